@@ -1,0 +1,17 @@
+/* Checks units in worker processes, through the result cache. */
+#ifndef NEONCHECK_DRIVER_ENGINE_H
+#define NEONCHECK_DRIVER_ENGINE_H
+
+#include "driver/settings.h"
+
+typedef struct Engine Engine;
+
+/* `settings` must outlive the engine. Workers start on demand and stay until it is closed. */
+Engine *engine_open(const Settings *settings);
+void engine_close(Engine *engine);
+
+/* One result for each unit, in order. A crash or a time-out is that unit's failure.
+ * `buffers` are read in place of the files of those paths. */
+ResultList engine_run(Engine *engine, Arena *arena, UnitList units, BufferList buffers);
+
+#endif

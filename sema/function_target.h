@@ -1,0 +1,18 @@
+/* The features that one function is compiled with. */
+#ifndef NEONCHECK_SEMA_FUNCTION_TARGET_H
+#define NEONCHECK_SEMA_FUNCTION_TARGET_H
+
+#include "sema/target.h"
+
+#include <clang-c/Index.h>
+
+typedef struct {
+    FeatureSet features;
+    const char *attribute;  /* the text of target("..."), its own or inherited, or NULL */
+    bool is_multiversioned; /* target_version or target_clones: the loader dispatches */
+} FunctionTarget;
+
+FunctionTarget function_target(Arena *arena, Prober *prober, const Target *target,
+                               CXCursor function);
+
+#endif

@@ -1,0 +1,46 @@
+/* What the feature gate and the inventory keep of a function once its AST is gone. */
+#ifndef NEONCHECK_SEMA_SUMMARY_H
+#define NEONCHECK_SEMA_SUMMARY_H
+
+#include "sema/finding.h"
+
+/* The conditions that must hold for a statement to run. */
+typedef struct {
+    FeatureSet proven;  /* by run-time tests that we understand */
+    bool is_unreadable; /* some condition may be a test that we do not understand */
+} Guard;
+
+typedef struct {
+    const char *intrinsic;
+    FeatureSet features;
+    Span span;
+    Guard guard;
+} FeatureUse;
+
+typedef struct {
+    const char *callee; /* a FunctionSummary's id */
+    Span span;
+    Guard guard;
+} CallEdge;
+
+typedef struct {
+    const char *id; /* the same in every unit that can call the function */
+    const char *name;
+    Span span;
+    FeatureSet enabled;
+    bool has_target_attribute, is_multiversioned, has_assembly, has_sve;
+    LIST(FeatureUse) uses;
+    LIST(CallEdge) calls;
+} FunctionSummary;
+
+typedef LIST(FunctionSummary) SummaryList;
+
+/* A project's own run-time test: when the function returns true, the features are present. */
+typedef struct {
+    const char *pattern;
+    FeatureSet features;
+} GuardFunction;
+
+typedef LIST(GuardFunction) GuardFunctionList;
+
+#endif

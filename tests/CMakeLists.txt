@@ -1,0 +1,25 @@
+# Tests need no registration: each unit/test_*.c and cli/test_*.py is found by its name.
+
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+find_program(TEST_PYTHON python3 HINTS /usr/bin)
+if(NOT CMOCKA_FOUND OR NOT TEST_PYTHON)
+    message(STATUS "The tests are left out: they need libcmocka-dev and python3.")
+    return()
+endif()
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${unit_tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE driver PkgConfig::CMOCKA)
+    add_test(NAME unit/${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()
+
+file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(source ${cli_tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_test(NAME cli/${name} COMMAND ${TEST_PYTHON} -B -m unittest ${name}
+        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+    set_tests_properties(cli/${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
+        "NEONCHECK=${PROJECT_BINARY_DIR}/neoncheck;NEONCHECK_CLANG=${NEONCHECK_CLANG}")
+endforeach()
