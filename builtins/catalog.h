@@ -41,6 +41,10 @@ extern const Intrinsic catalog[];
 extern const size_t catalog_size;
 extern const int catalog_clang_major;
 
+/* The real header's text before its first intrinsic and after its last, without comments. */
+const char *catalog_prologue(Header header);
+const char *catalog_epilogue(Header header);
+
 /* The first entry of that name, or NULL. */
 const Intrinsic *catalog_find(const char *name, size_t length);
 /* The next entry of the same name, or NULL. */
@@ -51,6 +55,9 @@ const Builtin *use_builtin(const Registry *registry, const BuiltinUse *use);
 /* The values that an immediate may take, by the records and our corrections to them. */
 bool intrinsic_range(const Registry *registry, const Intrinsic *intrinsic, unsigned parameter,
                      Range *range);
+/* The source of the correction that narrows the records' range of that immediate, or NULL. */
+const char *intrinsic_range_correction(const Registry *registry, const Intrinsic *intrinsic,
+                                       unsigned parameter);
 /* A feature expression for all that a call needs: `features` and those of its records. */
 const char *intrinsic_features(Arena *arena, const Registry *registry, const Intrinsic *intrinsic);
 

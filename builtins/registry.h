@@ -10,7 +10,16 @@ typedef struct {
     int low, high;
 } Range;
 
-typedef struct ImmediateCheck ImmediateCheck;
+typedef enum { MEASURE_NOTHING, MEASURE_LANE_BITS, MEASURE_LANES } Measure;
+
+/* An argument may be from `low` to `offset` + `measure` / `divisor`. A type code overrides
+ * `lane_bits`, and stands in for a `vector_bits` of 0. */
+typedef struct {
+    unsigned argument;
+    int low, offset;
+    Measure measure;
+    unsigned divisor, lane_bits, vector_bits;
+} ImmediateCheck;
 
 typedef struct {
     const char *name; /* in full: "__builtin_neon_vdot_s32" */
@@ -29,7 +38,8 @@ typedef struct {
 } Registry;
 
 const Registry *registry_embedded(void);
-/* On failure the error starts with "file:line: ". */
+/* On failure the error starts with "file:line: ". #include lines are not followed, and a later
+ * file's record replaces an earlier file's of the same name. */
 bool registry_parse(Arena *arena, BufferList files, Registry *registry, const char **error);
 const Builtin *registry_find(const Registry *registry, const char *name);
 

@@ -8,7 +8,9 @@ typedef struct {
     const char *spelling; /* as C */
     unsigned lanes;       /* 0 unless it is a vector */
     unsigned bits;        /* of the whole value; 0 where the target decides */
+    const char *element;  /* a vector's lane, or what a pointer points at, without qualifiers */
     bool is_pointer;
+    bool is_const;     /* of the value, or of what a pointer points at */
     bool is_immediate; /* the argument must be an integer constant expression */
 } BuiltinType;
 
