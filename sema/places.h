@@ -3,11 +3,43 @@
 #define NEONCHECK_SEMA_PLACES_H
 
 #include "sema/finding.h"
+#include "sema/lexer.h"
+#include "support/map.h"
 
 #include <clang-c/Index.h>
 
-typedef struct Places Places;
+/* A file as Clang read it. */
+typedef struct {
+    CXFile handle;
+    const char *path;
+    const char *bytes;
+    size_t size;
+    LIST(unsigned) line_starts; /* filled on first use */
+} Source;
 
+/* A byte of a file. Code from a macro's body is where the macro was used. */
+typedef struct {
+    Source *source; /* NULL for what no file holds */
+    unsigned offset;
+} Place;
+
+/* Start from {arena, unit, directory}. */
+typedef struct Places {
+    Arena *arena;
+    CXTranslationUnit unit;
+    const char *directory;
+    Map sources;
+} Places;
+
+Source *places_source(Places *places, CXFile file);
+Place place_at(Places *places, CXSourceLocation location);
+Lexer place_lexer(Place place);
+/* Empty if the place is in no file. */
+Token place_token(Place place);
+unsigned place_line(Places *places, Place place);
+
+Span span_between(Places *places, Source *source, size_t start, size_t end);
+Span span_of_token(Places *places, Place place);
 /* The token at the cursor's location: a declaration's name, or the start of an expression. */
 Span place_of_name(Places *places, CXCursor cursor);
 

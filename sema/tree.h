@@ -24,6 +24,14 @@ enum { DEEPEST_TREE = 4000 };
 Node *tree_build(Arena *arena, CXCursor root);
 /* NULL if there are fewer children. */
 Node *node_child(const Node *node, unsigned index);
+/* The next node of a walk over `root` and all below it, parents first. NULL at the end. */
+Node *node_following(const Node *node, const Node *root);
+/* Parentheses or an implicit conversion. */
+bool node_is_wrapper(const Node *node);
+bool node_is_cast(const Node *node);
+bool is_function_kind(enum CXCursorKind kind);
+/* The node with all the wrappers around it. */
+Node *node_outermost(Node *node);
 /* Looks through parentheses and implicit conversions. */
 Node *node_unwrap(Node *node);
 /* Looks through explicit casts too. */
@@ -36,5 +44,7 @@ const char *node_operator(Arena *arena, const Node *node);
 /* Copies and disposes. */
 const char *take_string(Arena *arena, CXString string);
 const char *cursor_name(Arena *arena, CXCursor cursor);
+/* As Clang prints it, with its attributes and without its body. */
+const char *cursor_declaration(Arena *arena, CXCursor cursor);
 
 #endif
