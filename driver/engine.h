@@ -14,4 +14,15 @@ void engine_close(Engine *engine);
  * `buffers` are read in place of the files of those paths. */
 ResultList engine_run(Engine *engine, Arena *arena, UnitList units, BufferList buffers);
 
+/* Lets a server attend to its client during a run, in place of the progress line. */
+typedef struct {
+    int descriptor;
+    /* Called when the descriptor is readable, and several times a second. False abandons the run:
+     * its unfinished units fail. */
+    bool (*attend)(void *context, double seconds_running);
+    void *context;
+} Attendant;
+
+void engine_set_attendant(Engine *engine, Attendant attendant);
+
 #endif

@@ -28,7 +28,8 @@ typedef struct {
     StringList record_files;
     Policy policy;
     unsigned jobs;
-    unsigned time_limit; /* seconds for one unit */
+    unsigned time_limit;   /* seconds for one unit */
+    unsigned memory_limit; /* MiB for one worker */
     bool uses_cache;
 } Settings;
 

@@ -20,7 +20,7 @@
 
 /* Loops with `item` pointing at each element. */
 #define EACH(item, list)                                                                           \
-    for (__typeof__((list).items) item = (list).items;                                             \
+    for (__typeof__((list).items + 0) item = (list).items;                                         \
          (item) && (item) < (list).items + (list).count; (item)++)
 
 #define LAST(list) ((list).items[(list).count - 1])

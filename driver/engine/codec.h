@@ -1,0 +1,70 @@
+/* The binary form of what crosses to a worker or goes into the cache. One function for each type
+ * both writes and reads it, so the two cannot disagree. Only one build ever reads its own bytes. */
+#ifndef NEONCHECK_DRIVER_ENGINE_CODEC_H
+#define NEONCHECK_DRIVER_ENGINE_CODEC_H
+
+#include "sema/analysis.h"
+#include "sema/dependencies.h"
+#include "support/text.h"
+
+/* One copy of each string, however many results mention it. */
+typedef struct {
+    Arena *arena; /* for the index; the strings go where the values go */
+    Map strings;
+} StringPool;
+
+typedef struct {
+    Arena *scratch;
+    bool is_reading;
+    /* Writing */
+    Text output;
+    Map numbers; /* of the strings written so far */
+    size_t string_count;
+    /* Reading */
+    Arena *arena;
+    const char *at, *end;
+    StringList strings;
+    StringPool *pool; /* may be NULL */
+    bool is_damaged;  /* from here on, all values read are zero */
+} Codec;
+
+Codec codec_writer(Arena *scratch);
+Codec codec_reader(Arena *arena, Arena *scratch, const char *bytes, size_t size);
+/* Whether a reader used all its bytes and found no fault. */
+bool codec_is_complete(const Codec *codec);
+
+/* Returns the value read, or the one written. */
+uint64_t code_number(Codec *codec, uint64_t value);
+void code_string(Codec *codec, const char **string);
+void code_bytes(Codec *codec, const char **bytes, size_t *size);
+/* Codes a list's length. When reading, it points the list at that many zeroed items. */
+void code_length(Codec *codec, void *items_pointer, size_t *count, size_t item_size);
+
+/* For a field of any integer, enum or bool type. */
+#define CODE_NUMBER(codec, field)                                                                  \
+    do {                                                                                           \
+        uint64_t number = code_number((codec), (uint64_t)(field));                                 \
+        if ((codec)->is_reading) {                                                                 \
+            (field) = (__typeof__(field))number;                                                   \
+        }                                                                                          \
+    } while (0)
+
+#define CODE_LIST(codec, list, code_item)                                                          \
+    do {                                                                                           \
+        code_length((codec), (void *)&(list).items, &(list).count,                                 \
+                    sizeof(__typeof__(*(list).items)));                                            \
+        for (size_t item = 0; item < (list).count; item++) {                                       \
+            (code_item)((codec), &(list).items[item]);                                             \
+        }                                                                                          \
+    } while (0)
+
+/* In codec_types.c. When reading, the value must start out all zero. */
+void code_unit(Codec *codec, Unit *unit);
+void code_buffers(Codec *codec, BufferList *buffers);
+void code_result(Codec *codec, Result *result);
+void code_dependencies(Codec *codec, Dependencies *dependencies);
+/* These only write, for the cache's key. The checks' registry is left to code_registry. */
+void code_registry(Codec *codec, const Registry *registry);
+void code_checks(Codec *codec, Checks *checks);
+
+#endif

@@ -1,0 +1,238 @@
+/* Hands units to workers in order, one at a time each, and enforces the limits from outside. */
+#include "driver/engine.h"
+
+#include "driver/engine/worker.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    DEFAULT_TIME_LIMIT = 120,    /* seconds */
+    DEFAULT_MEMORY_LIMIT = 4096, /* MiB */
+    MOST_WORKERS = 256,
+    TICK = 100, /* milliseconds between looks at the limits */
+};
+
+typedef struct {
+    Worker worker;
+    bool is_busy;
+    size_t unit;
+    double started; /* on the run's clock */
+} Slot;
+
+struct Engine {
+    Arena arena;
+    const Settings *settings;
+    LIST(Slot) slots;
+    uint64_t run_count;
+    Attendant attendant;
+};
+
+typedef struct {
+    Engine *engine;
+    Arena *arena;
+    StringPool pool;
+    UnitList units;
+    BufferList buffers;
+    ResultList results;
+    size_t started, finished;
+    double clock, last_tick; /* seconds since the run began */
+    struct timespec last_reading;
+    bool shows_progress;
+} Run;
+
+/* A container's quota may be far below the number of cores that it sees. */
+static size_t usable_cores(Arena *arena) {
+    cpu_set_t cores;
+    size_t count =
+        sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : MOST_WORKERS;
+    Buffer limit;
+    if (file_read(arena, "/sys/fs/cgroup/cpu.max", &limit)) {
+        char *rest = NULL;
+        size_t quota = strtoul(limit.bytes, &rest, 10);
+        size_t period = strtoul(rest, NULL, 10);
+        if (quota && period && quota / period < count) {
+            count = (quota + period - 1) / period;
+        }
+    }
+    return count;
+}
+
+Engine *engine_open(const Settings *settings) {
+    Arena arena = {0};
+    Engine *engine = NEW(&arena, Engine);
+    size_t jobs = settings->jobs ? settings->jobs : usable_cores(&arena);
+    engine->settings = settings;
+    engine->slots.count = jobs < MOST_WORKERS ? jobs : MOST_WORKERS;
+    engine->slots.items = NEW_ARRAY(&arena, Slot, engine->slots.count);
+    engine->arena = arena;
+    (void)signal(SIGCHLD, SIG_DFL); /* if our caller ignores it, no worker's status is kept */
+    return engine;
+}
+
+void engine_close(Engine *engine) {
+    Arena arena = engine->arena;
+    EACH (slot, engine->slots) {
+        if (slot->worker.pid) {
+            worker_dismiss(&slot->worker);
+        }
+    }
+    EACH (slot, engine->slots) {
+        if (slot->worker.pid) {
+            worker_reap(&slot->worker, &arena);
+        }
+    }
+    arena_close(&arena);
+}
+
+void engine_set_attendant(Engine *engine, Attendant attendant) {
+    engine->attendant = attendant;
+}
+
+static void finish(Run *run, Slot *slot, Result result) {
+    run->results.items[slot->unit] = result;
+    run->finished++;
+    slot->is_busy = false;
+}
+
+static void stop(Run *run, Slot *slot, const char *failure) {
+    worker_kill(&slot->worker);
+    worker_reap(&slot->worker, run->arena);
+    finish(run, slot, (Result){.failure = failure});
+}
+
+/* False if no worker can be started. */
+static bool assign(Run *run, Slot *slot) {
+    Request request = {run->engine->run_count, run->units.items[run->started], run->buffers};
+    if (slot->worker.pid && !worker_send(&slot->worker, request)) {
+        worker_kill(&slot->worker); /* it died while idle, which is not this unit's fault */
+        worker_reap(&slot->worker, run->arena);
+    }
+    if (!slot->worker.pid) {
+        if (!worker_start(&slot->worker, run->engine->settings)) {
+            return false;
+        }
+        worker_send(&slot->worker, request); /* a failure shows when the answer is awaited */
+    }
+    slot->is_busy = true;
+    slot->unit = run->started++;
+    slot->started = run->clock;
+    return true;
+}
+
+static void assign_all(Run *run) {
+    EACH (slot, run->engine->slots) {
+        if (slot->is_busy || run->started == run->units.count || assign(run, slot)) {
+            continue;
+        }
+        if (run->started == run->finished) {
+            slot->unit = run->started++;
+            const char *failure = format(run->arena, "no worker could start: %s", strerror(errno));
+            finish(run, slot, (Result){.failure = failure});
+        }
+    }
+}
+
+static void collect(Run *run, Slot *slot) {
+    Result result = {0};
+    if (!worker_receive(&slot->worker, run->arena, &run->pool, &result)) {
+        result = (Result){.failure = worker_reap(&slot->worker, run->arena)};
+    }
+    finish(run, slot, result);
+}
+
+/* Waits at most one tick. */
+static void collect_all(Run *run) {
+    Engine *engine = run->engine;
+    struct pollfd waits[MOST_WORKERS + 1];
+    size_t count = engine->slots.count;
+    for (size_t index = 0; index < count; index++) {
+        const Slot *slot = &engine->slots.items[index];
+        waits[index] = (struct pollfd){slot->is_busy ? slot->worker.socket : -1, POLLIN};
+    }
+    waits[count] =
+        (struct pollfd){engine->attendant.attend ? engine->attendant.descriptor : -1, POLLIN};
+    poll(waits, count + 1, run->started > run->finished ? TICK : 0);
+    for (size_t index = 0; index < count; index++) {
+        if (waits[index].revents) {
+            collect(run, &engine->slots.items[index]);
+        }
+    }
+}
+
+/* A long gap means that we were suspended, as by Ctrl-Z, which is no unit's fault. */
+static void advance_clock(Run *run) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    double gap = (double)(now.tv_sec - run->last_reading.tv_sec) +
+                 (double)(now.tv_nsec - run->last_reading.tv_nsec) / 1e9;
+    run->clock += gap < 1 ? gap : TICK / 1e3;
+    run->last_reading = now;
+}
+
+static void enforce_limits(Run *run) {
+    const Settings *settings = run->engine->settings;
+    unsigned seconds = settings->time_limit ? settings->time_limit : DEFAULT_TIME_LIMIT;
+    unsigned mebibytes = settings->memory_limit ? settings->memory_limit : DEFAULT_MEMORY_LIMIT;
+    EACH (slot, run->engine->slots) {
+        if (slot->is_busy && run->clock - slot->started > seconds) {
+            stop(run, slot, format(run->arena, "it passed the time limit of %u s", seconds));
+        } else if (slot->is_busy && worker_memory(&slot->worker) >> 20 > mebibytes) {
+            stop(run, slot, format(run->arena, "it passed the memory limit of %u MiB", mebibytes));
+        }
+    }
+}
+
+static void tick(Run *run) {
+    advance_clock(run);
+    if (run->clock - run->last_tick < TICK / 1e3) {
+        return;
+    }
+    run->last_tick = run->clock;
+    enforce_limits(run);
+    if (run->shows_progress) {
+        (void)fprintf(stderr, "\rneoncheck: checked %zu of %zu", run->finished, run->units.count);
+    }
+}
+
+static void abandon(Run *run) {
+    static const char failure[] = "its check was abandoned";
+    EACH (slot, run->engine->slots) {
+        if (slot->is_busy) {
+            stop(run, slot, failure);
+        }
+    }
+    for (; run->started < run->units.count; run->started++, run->finished++) {
+        run->results.items[run->started].failure = failure;
+    }
+}
+
+ResultList engine_run(Engine *engine, Arena *arena, UnitList units, BufferList buffers) {
+    Arena scratch = {0};
+    const Attendant *attendant = &engine->attendant;
+    Run run = {engine, arena, .pool = {&scratch}, .units = units, .buffers = buffers};
+    run.results = (ResultList){NEW_ARRAY(arena, Result, units.count), units.count, units.count};
+    run.shows_progress =
+        !attendant->attend && isatty(STDERR_FILENO) && !equal(getenv("TERM"), "dumb");
+    clock_gettime(CLOCK_MONOTONIC, &run.last_reading);
+    engine->run_count++;
+    while (run.finished < units.count) {
+        assign_all(&run);
+        collect_all(&run);
+        tick(&run);
+        if (attendant->attend && !attendant->attend(attendant->context, run.clock)) {
+            abandon(&run);
+        }
+    }
+    if (run.shows_progress && run.last_tick > 0) {
+        (void)fputs("\r\033[K", stderr);
+    }
+    arena_close(&scratch);
+    return run.results;
+}

@@ -1,0 +1,205 @@
+/* Both ends of a worker's socket. A message is its size, then its bytes. */
+#include "driver/engine/worker.h"
+
+#include "driver/engine/cache.h"
+#include "driver/engine/isolation.h"
+#include "driver/system_headers.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static bool send_all(int socket, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t sent = send(socket, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR) {
+            return false;
+        }
+        done += sent < 0 ? 0 : (size_t)sent;
+    }
+    return true;
+}
+
+static bool receive_all(int socket, void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t received = recv(socket, (char *)bytes + done, size - done, 0);
+        if (received == 0 || (received < 0 && errno != EINTR)) {
+            return false;
+        }
+        done += received < 0 ? 0 : (size_t)received;
+    }
+    return true;
+}
+
+static bool send_message(int socket, const Codec *writer) {
+    const Text *message = &writer->output;
+    return send_all(socket, &message->size, sizeof message->size) &&
+           send_all(socket, message->bytes, message->size);
+}
+
+static bool receive_message(int socket, Arena *arena, Arena *scratch, Codec *reader) {
+    size_t size = 0;
+    if (!receive_all(socket, &size, sizeof size)) {
+        return false;
+    }
+    char *bytes = arena_alloc(scratch, size);
+    *reader = codec_reader(arena, scratch, bytes, size);
+    return receive_all(socket, bytes, size);
+}
+
+static void code_request(Codec *codec, Request *request) {
+    CODE_NUMBER(codec, request->run);
+    code_unit(codec, &request->unit);
+    code_buffers(codec, &request->buffers);
+}
+
+/* What a worker keeps from unit to unit. */
+typedef struct {
+    const Settings *settings;
+    Analyzer *analyzer; /* NULL while the cache has had every answer */
+    Cache *cache;       /* NULL if there is none */
+} Workshop;
+
+static Result check_unit(Workshop *shop, Arena *arena, Request *request) {
+    Checks checks = shop->settings->checks;
+    checks.buffers = request->buffers;
+    EACH (buffer, shop->settings->checks.buffers) {
+        PUSH(arena, checks.buffers, *buffer);
+    }
+    system_headers_add(arena, shop->settings, &request->unit, &checks.buffers);
+
+    Result result = {0};
+    CacheQuery query = {.run = request->run, .unit = &request->unit, .checks = &checks};
+    if (shop->cache && cache_find(shop->cache, arena, &query, &result)) {
+        return result;
+    }
+    if (!shop->analyzer) {
+        shop->analyzer = analyzer_open();
+    }
+    Dependencies dependencies = {0};
+    result =
+        analyze(shop->analyzer, arena, &request->unit, &checks, shop->cache ? &dependencies : NULL);
+    if (shop->cache && !result.failure) {
+        cache_store(shop->cache, arena, &query, &dependencies, &result);
+    }
+    return result;
+}
+
+static bool serve_request(Workshop *shop, Arena *arena, int socket) {
+    Codec reader;
+    if (!receive_message(socket, arena, arena, &reader)) {
+        return false;
+    }
+    Request request = {0};
+    code_request(&reader, &request);
+    Result result = check_unit(shop, arena, &request);
+    Codec writer = codec_writer(arena);
+    code_result(&writer, &result);
+    return send_message(socket, &writer);
+}
+
+static void serve(const Settings *settings, int socket) {
+    Workshop shop = {settings, .cache = settings->uses_cache ? cache_open(settings) : NULL};
+    for (bool is_wanted = true; is_wanted;) {
+        Arena arena = {0};
+        is_wanted = serve_request(&shop, &arena, socket);
+        arena_close(&arena);
+    }
+    if (shop.analyzer) {
+        analyzer_close(shop.analyzer);
+    }
+    if (shop.cache) {
+        cache_close(shop.cache);
+    }
+}
+
+bool worker_start(Worker *worker, const Settings *settings) {
+    int ends[2] = {-1, -1};
+    int log = isolation_open_log();
+    pid_t parent = getpid();
+    (void)fflush(NULL);
+    bool is_connected = log >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
+    pid_t pid = is_connected ? fork() : -1;
+    if (pid == 0) {
+        close(ends[0]);
+        serve(settings, isolation_enter(parent, ends[1], log));
+        isolation_exit();
+    }
+    int cause = errno;
+    close(ends[1]);
+    if (pid < 0) {
+        close(ends[0]);
+        close(log);
+        errno = cause;
+        return false;
+    }
+    *worker = (Worker){.pid = pid, .socket = ends[0], .log = log};
+    return true;
+}
+
+bool worker_send(Worker *worker, Request request) {
+    Arena scratch = {0};
+    Codec writer = codec_writer(&scratch);
+    code_request(&writer, &request);
+    bool is_sent = send_message(worker->socket, &writer);
+    arena_close(&scratch);
+    return is_sent;
+}
+
+bool worker_receive(Worker *worker, Arena *arena, StringPool *pool, Result *result) {
+    Arena scratch = {0};
+    Codec reader;
+    bool is_received = receive_message(worker->socket, arena, &scratch, &reader);
+    if (is_received) {
+        reader.pool = pool;
+        code_result(&reader, result);
+        if (!codec_is_complete(&reader)) {
+            *result = (Result){.failure = "its worker sent a malformed result"};
+        }
+    }
+    arena_close(&scratch);
+    return is_received;
+}
+
+size_t worker_memory(const Worker *worker) {
+    Arena arena = {0};
+    Buffer figures;
+    size_t pages = 0;
+    if (file_read(&arena, format(&arena, "/proc/%ld/statm", (long)worker->pid), &figures)) {
+        pages = strtoul(figures.bytes + strcspn(figures.bytes, " "), NULL, 10);
+    }
+    arena_close(&arena);
+    return pages * (size_t)getpagesize();
+}
+
+/* Closing the socket would not do: younger workers hold copies of it. */
+void worker_dismiss(Worker *worker) {
+    shutdown(worker->socket, SHUT_RDWR);
+}
+
+void worker_kill(Worker *worker) {
+    kill(worker->pid, SIGKILL);
+}
+
+const char *worker_reap(Worker *worker, Arena *arena) {
+    int status = 0;
+    while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR) {
+    }
+    close(worker->socket);
+    isolation_close_log(worker->log);
+    *worker = (Worker){0};
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
+        return "its worker was killed, perhaps because the machine ran out of memory";
+    }
+    if (WIFSIGNALED(status)) {
+        return format(arena, "checking it crashed (%s)", strsignal(WTERMSIG(status)));
+    }
+    if (WEXITSTATUS(status) == STATUS_STACK_OVERFLOW) {
+        return "it nests too deeply: checking it overflowed the stack";
+    }
+    return format(arena, "checking it crashed (exit status %d)", WEXITSTATUS(status));
+}

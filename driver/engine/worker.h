@@ -1,0 +1,37 @@
+/* A forked process that checks one unit at a time, as its parent sees it. */
+#ifndef NEONCHECK_DRIVER_ENGINE_WORKER_H
+#define NEONCHECK_DRIVER_ENGINE_WORKER_H
+
+#include "driver/engine/codec.h"
+#include "driver/settings.h"
+
+#include <sys/types.h>
+
+/* An all-zero Worker is not running. */
+typedef struct {
+    pid_t pid;
+    int socket;
+    int log; /* where its own output goes */
+} Worker;
+
+typedef struct {
+    uint64_t run; /* within one run, a worker looks at each file on disk only once */
+    Unit unit;
+    BufferList buffers;
+} Request;
+
+/* On failure the cause is in errno. */
+bool worker_start(Worker *worker, const Settings *settings);
+/* These two fail if the worker has died. */
+bool worker_send(Worker *worker, Request request);
+bool worker_receive(Worker *worker, Arena *arena, StringPool *pool, Result *result);
+/* Resident bytes. */
+size_t worker_memory(const Worker *worker);
+
+/* Tells an idle worker to leave. */
+void worker_dismiss(Worker *worker);
+void worker_kill(Worker *worker);
+/* Waits for its end, and words that as a unit's failure. */
+const char *worker_reap(Worker *worker, Arena *arena);
+
+#endif
