@@ -3,6 +3,9 @@
 #define NEONCHECK_SEMA_SUMMARY_H
 
 #include "sema/finding.h"
+#include "sema/function_target.h"
+#include "sema/places.h"
+#include "sema/tree.h"
 
 /* The conditions that must hold for a statement to run. */
 typedef struct {
@@ -42,5 +45,16 @@ typedef struct {
 } GuardFunction;
 
 typedef LIST(GuardFunction) GuardFunctionList;
+
+/* Keeps what the functions of one unit share. It lives in the arena. */
+typedef struct Summarizer Summarizer;
+
+Summarizer *summarizer_open(Arena *arena, Places *places, const char *unit_file,
+                            GuardFunctionList guard_functions);
+/* Takes each function definition of the user's, instantiations too. The summary goes in `arena`. */
+void summarize_function(Summarizer *summarizer, Arena *arena, Node *function, FunctionTarget target,
+                        SummaryList *summaries);
+/* At the end of a unit: drops what cannot matter to any other unit or to the gate. */
+void summaries_prune(SummaryList *summaries);
 
 #endif
