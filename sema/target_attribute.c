@@ -2,10 +2,12 @@
  * line, even for arch= and cpu=; only "no" takes away. */
 #include "sema/function_target.h"
 
-#include "builtins/runtime_tests.h"
+#include "build_info.h"
 #include "support/text.h"
 
 #include <string.h>
+
+enum { LAST_COMMON_BASE = 2 };
 
 typedef struct {
     Arena *arena;
@@ -35,44 +37,52 @@ static void disable(Reader *reader, FeatureSet removed) {
     }
 }
 
-/* The features under an extension's name. Those named after an architecture come only with it. */
+/* The common extensions mean the same to every Clang, so they need no probe. */
 static FeatureSet extension_features(Reader *reader, const char *name) {
     if (name[0] == 'v' && (name[1] == '8' || name[1] == '9')) {
         return probe(reader, "-march=arm", name);
     }
     FeatureSet named = feature_named(name);
-    if (!named) {
-        const RuntimeTest *test = runtime_test_named(TEST_CPU_SUPPORTS, name);
-        named = test ? features_listed(test->features) : 0;
+    if (!named || (named & FEATURE_BIT(V8_1A)) || features_base(named) > LAST_COMMON_BASE) {
+        return probe(reader, "-march=armv8-a+", name);
     }
-    named &= ~(FEATURE_BIT(V8_1A) | FEATURE_BIT(V8_3A) | FEATURE_BIT(V8_5A));
-    return features_required(named | (named & FEATURE_BIT(NEON) ? AARCH64_FEATURES : 0));
+    FeatureSet simd_only = FEATURE_BIT(FP16FML) | FEATURE_BIT(BF16) | FEATURE_BIT(I8MM);
+    if (NEONCHECK_CLANG_MAJOR >= 22 && (named & simd_only)) {
+        named |= FEATURE_BIT(NEON);
+    }
+    named = features_required(named);
+    return named & FEATURE_BIT(NEON) ? named | AARCH64_FEATURES : named;
 }
 
-static void apply_extension(Reader *reader, const char *name) {
-    const char *removed = after_prefix(name, "no-");
-    removed = removed ? removed : after_prefix(name, "no");
-    if (removed) {
-        FeatureSet named = feature_named(removed);
-        disable(reader, named & ~FEATURE_BIT(V8_1A));
-    } else {
-        reader->features |= extension_features(reader, name);
+/* Clang takes away only what is named as -march names it. */
+static void remove_extension(Reader *reader, const char *name) {
+    FeatureSet named = feature_named(name) & ~FEATURE_BIT(V8_1A);
+    if (named && (equal(name, "crypto") || equal(name, feature_after(NULL, named)->extension))) {
+        disable(reader, named);
     }
 }
 
 static void apply_aarch64(Reader *reader, const char *item) {
+    const char *architecture = after_prefix(item, "arch=");
+    const char *cpu = after_prefix(item, "cpu=");
+    if (!architecture && !cpu && strchr(item, '=')) {
+        return; /* tune=, branch-protection= */
+    }
     StringList parts = strings_split(reader->arena, item, "+");
-    EACH (part, parts) {
-        const char *architecture = after_prefix(*part, "arch=");
-        const char *cpu = after_prefix(*part, "cpu=");
-        if (architecture) {
-            reader->features |= probe(reader, "-march=", architecture);
-        } else if (cpu) {
-            reader->features |= probe(reader, "-mcpu=", cpu);
-        } else if (!strchr(*part, '=')) {
-            apply_extension(reader, *part);
+    size_t first = 0;
+    if (architecture || cpu) {
+        /* An extension can mean more on a later architecture, so ask for the whole first. */
+        const char *option = cpu ? "-mcpu=" : "-march=";
+        FeatureSet whole = probe(reader, option, cpu ? cpu : architecture);
+        reader->features |= whole ? whole : probe(reader, option, strchr(parts.items[0], '=') + 1);
+        first = 1;
+    }
+    for (size_t index = first; index < parts.count; index++) {
+        const char *removed = after_prefix(parts.items[index], "no");
+        if (removed) {
+            remove_extension(reader, removed + (*removed == '-'));
         } else {
-            return; /* branch-protection=pac-ret+leaf */
+            reader->features |= extension_features(reader, parts.items[index]);
         }
     }
 }
@@ -112,8 +122,6 @@ static void apply_arm32(Reader *reader, StringList items) {
         const char *removed = after_prefix(*item, "no-");
         if (starts_with(*item, "fpu=") || starts_with(*item, "arch=armv") || **item == '+') {
             for_gcc |= gcc_arm32_features(reader, *item);
-        } else if (starts_with(*item, "arch=")) {
-            for_gcc |= probe(reader, "-mcpu=", *item + strlen("arch="));
         } else if (!strchr(*item, '=') && !equal(*item, "arm") && !equal(*item, "thumb")) {
             add_cc1_flag(arena, &flags, "-target-feature",
                          format(arena, "%c%s", removed ? '-' : '+', removed ? removed : *item));
