@@ -1,3 +1,25 @@
+# The generator shares the record parser with the library that it writes tables for.
+file(GLOB records_sources CONFIGURE_DEPENDS
+    records/*.c feature_expression.c registry.c type_code.c type_string.c)
+add_library(records STATIC ${records_sources})
+target_link_libraries(records PUBLIC support)
+
+file(GLOB generator_sources CONFIGURE_DEPENDS generator/*.c)
+add_executable(generate_tables ${generator_sources})
+target_link_libraries(generate_tables PRIVATE records)
+
+set(tables ${PROJECT_BINARY_DIR}/generated/tables.c)
+set(clang_files
+    ${CLANG_RESOURCE_DIR}/include/arm_neon.h ${CLANG_RESOURCE_DIR}/include/arm_fp16.h
+    ${CLANG_RECORDS_DIR}/arm_neon.inc ${CLANG_RECORDS_DIR}/arm_fp16.inc)
+add_custom_command(OUTPUT ${tables}
+    COMMAND generate_tables ${tables} ${clang_files}
+    DEPENDS generate_tables ${clang_files}
+    COMMENT "Reading the records and headers of Clang ${NEONCHECK_CLANG}"
+    VERBATIM)
+set_source_files_properties(${tables} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+
 file(GLOB builtins_sources CONFIGURE_DEPENDS *.c)
-add_library(builtins STATIC ${builtins_sources})
-target_link_libraries(builtins PUBLIC support)
+list(REMOVE_ITEM builtins_sources ${records_sources})
+add_library(builtins STATIC ${builtins_sources} ${tables})
+target_link_libraries(builtins PUBLIC records)

@@ -19,6 +19,8 @@ typedef struct {
 typedef struct {
     const char *type; /* "int8x16_t", "const uint8_t *"; "int" for an immediate */
     bool is_immediate;
+    /* Arm's type where compilers declare another, as for vbsl_p64. Both are right. Mostly NULL. */
+    const char *other_type;
 } Parameter;
 
 /* One definition of an intrinsic. The two byte orders' definitions count as one. */

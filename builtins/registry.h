@@ -43,6 +43,8 @@ const Registry *registry_embedded(void);
 bool registry_parse(Arena *arena, BufferList files, Registry *registry, const char **error);
 const Builtin *registry_find(const Registry *registry, const char *name);
 
+/* False if the range depends on a type and there is none. */
+bool immediate_check_range(const ImmediateCheck *check, int type_code, Range *range);
 /* False if the record sets no range for that argument. `type_code` is -1 if there is none. */
 bool builtin_range(const Builtin *builtin, unsigned argument, int type_code, Range *range);
 
