@@ -1,0 +1,318 @@
+/* libclang splits the commands and reads response files. It gives no cause for a failure, and
+ * takes a truncated file for an empty one, so jansson checks the file first. */
+#include "driver/inputs/database.h"
+
+#include "driver/inputs/sources.h"
+#include "driver/inputs/words.h"
+#include "driver/output.h"
+
+#include <clang-c/CXCompilationDatabase.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define COMMANDS_NAME "compile_commands.json"
+#define FLAGS_NAME "compile_flags.txt"
+
+static const char *taken(Arena *arena, CXString string) {
+    const char *copy = copy_string(arena, clang_getCString(string));
+    clang_disposeString(string);
+    return copy;
+}
+
+static bool is_wrapper(const char *word) {
+    const char *name = path_base_name(word);
+    return is_among(name, "ccache* sccache* distcc icecc buildcache gomacc env time nice xcrun") ||
+           (word[0] != '-' && strchr(word, '=')); /* NAME=value, for the environment */
+}
+
+static Entry entry_of(Arena *arena, CXCompileCommand command) {
+    Entry entry = {.directory = taken(arena, clang_CompileCommand_getDirectory(command))};
+    entry.file = path_canonical(arena, entry.directory,
+                                taken(arena, clang_CompileCommand_getFilename(command)));
+    for (unsigned i = 0; i < clang_CompileCommand_getNumArgs(command); i++) {
+        const char *word = taken(arena, clang_CompileCommand_getArg(command, i));
+        if (entry.compiler || word[0] == '-') {
+            PUSH(arena, entry.arguments, word);
+        } else if (!is_wrapper(word)) {
+            entry.compiler = word;
+        }
+    }
+    return entry;
+}
+
+/* libclang prints its complaints, so standard error is shut meanwhile. */
+static bool read_folder(Arena *arena, const char *folder, EntryList *entries) {
+    int saved = dup(STDERR_FILENO);
+    int sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (saved >= 0 && sink >= 0) {
+        dup2(sink, STDERR_FILENO);
+    }
+    CXCompilationDatabase database = clang_CompilationDatabase_fromDirectory(folder, NULL);
+    CXCompileCommands commands = clang_CompilationDatabase_getAllCompileCommands(database);
+    for (unsigned i = 0; i < clang_CompileCommands_getSize(commands); i++) {
+        PUSH(arena, *entries, entry_of(arena, clang_CompileCommands_getCommand(commands, i)));
+    }
+    clang_CompileCommands_dispose(commands);
+    clang_CompilationDatabase_dispose(database);
+    if (saved >= 0) {
+        dup2(saved, STDERR_FILENO);
+        close(saved);
+    }
+    if (sink >= 0) {
+        close(sink);
+    }
+    return entries->count > 0;
+}
+
+/* libclang reads only a file of the usual name, and prefers a flags file beside it. */
+static const char *read_copy(Arena *arena, const char *text, EntryList *entries) {
+    const char *scratch = getenv("TMPDIR");
+    char *folder = format(arena, "%s/neoncheck-XXXXXX", scratch && *scratch ? scratch : "/tmp");
+    bool has_folder = mkdtemp(folder);
+    const char *copy = path_join(arena, folder, COMMANDS_NAME);
+    const char *problem = NULL;
+    if (!has_folder || !file_replace(copy, text, strlen(text))) {
+        problem = format(arena, "cannot write %s: %s", copy, strerror(errno));
+    } else if (!read_folder(arena, folder, entries)) {
+        problem = "libclang cannot read it";
+    }
+    if (has_folder) {
+        unlink(copy);
+        rmdir(folder);
+    }
+    return problem;
+}
+
+static const char *dumped(Arena *arena, const json_t *value) {
+    size_t size = json_dumpb(value, NULL, 0, 0);
+    char *text = arena_alloc(arena, size + 1);
+    json_dumpb(value, text, size, 0);
+    return text;
+}
+
+static const char *entry_defect(const json_t *entry) {
+    if (!json_is_object(entry)) {
+        return "is not an object";
+    }
+    if (!json_string_length(json_object_get(entry, "file"))) {
+        return "needs a \"file\" string";
+    }
+    if (!json_is_string(json_object_get(entry, "directory"))) {
+        return "needs a \"directory\" string";
+    }
+    const json_t *arguments = json_object_get(entry, "arguments");
+    for (size_t i = 0; i < json_array_size(arguments); i++) {
+        if (!json_is_string(json_array_get(arguments, i))) {
+            return "has something other than a string in \"arguments\"";
+        }
+    }
+    if (!json_array_size(arguments) && !json_string_length(json_object_get(entry, "command"))) {
+        return "needs a \"command\" string or an \"arguments\" array";
+    }
+    return NULL;
+}
+
+/* Removes what libclang would refuse, and anchors a relative directory. True if that changed it. */
+static bool entry_mend(Arena *arena, json_t *entry, const char *folder) {
+    size_t size = json_object_size(entry);
+    const char *key;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe(entry, next, key, value) {
+        bool is_known = equal(key, "arguments") ? json_array_size(value) > 0
+                                                : is_among(key, "file directory command output") &&
+                                                      json_is_string(value);
+        if (!is_known) {
+            json_object_del(entry, key);
+        }
+    }
+    const char *directory = json_string_value(json_object_get(entry, "directory"));
+    bool is_relative = directory[0] != '/';
+    if (is_relative) {
+        json_object_set_new(entry, "directory",
+                            json_text(path_canonical(arena, folder, directory)));
+    }
+    return is_relative || json_object_size(entry) != size;
+}
+
+static const char *read_entries(Arena *arena, const char *text, json_t *root, Database *database) {
+    if (!json_is_array(root)) {
+        return "a compile database is an array of entries";
+    }
+    const char *folder = path_directory(arena, database->path);
+    bool is_mended = false;
+    for (size_t i = 0; i < json_array_size(root); i++) {
+        const char *defect = entry_defect(json_array_get(root, i));
+        if (defect) {
+            return format(arena, "entry %zu %s", i + 1, defect);
+        }
+        is_mended |= entry_mend(arena, json_array_get(root, i), folder);
+    }
+    bool is_usual = !is_mended && equal(path_base_name(database->path), COMMANDS_NAME);
+    if (json_array_size(root) == 0 ||
+        (is_usual && read_folder(arena, folder, &database->entries))) {
+        return NULL;
+    }
+    return read_copy(arena, is_mended ? dumped(arena, root) : text, &database->entries);
+}
+
+static const char *read_commands(Arena *arena, const char *text, Database *database) {
+    json_error_t failure;
+    json_t *root = json_loads(valid_utf8(arena, text), JSON_DECODE_ANY, &failure);
+    const char *problem =
+        root ? read_entries(arena, text, root, database)
+             : format(arena, "line %d is not valid JSON: %s", failure.line, failure.text);
+    json_decref(root);
+    return problem;
+}
+
+static const char *read_flags(Arena *arena, const char *text, Database *database) {
+    Entry *entry = NEW(arena, Entry);
+    entry->directory = path_directory(arena, database->path);
+    StringList lines = strings_split(arena, text, "\r\n");
+    EACH (line, lines) {
+        char *flag = copy_string(arena, *line + strspn(*line, " \t"));
+        for (size_t size = strlen(flag); size > 0 && strchr(" \t", flag[size - 1]); size--) {
+            flag[size - 1] = '\0';
+        }
+        PUSH(arena, entry->arguments, flag);
+    }
+    database->fixed = entry;
+    const char *problem = NULL;
+    response_files_expand(arena, entry->directory, &entry->arguments, &problem);
+    return problem;
+}
+
+static bool database_read(Arena *arena, const char *path, Database *database, const char **error) {
+    /* A link keeps its own place: relative paths in it mean the folder that the user sees. */
+    const char *folder = path_canonical(arena, ".", path_directory(arena, path));
+    *database = (Database){.path = path_join(arena, folder, path_base_name(path))};
+    Buffer file;
+    const char *problem = NULL;
+    if (!file_read(arena, path, &file)) {
+        problem = strerror(errno);
+    } else if (strlen(file.bytes) < file.size) {
+        problem = text_defect(arena, file.bytes, file.size);
+        problem = problem ? problem : "it holds a zero byte";
+    } else {
+        const char *text = file.bytes + byte_order_mark_size(file.bytes, file.size);
+        problem = (ends_with(path, ".txt") ? read_flags : read_commands)(arena, text, database);
+    }
+    if (problem) {
+        *error = format(arena, "%s: %s", display_path(arena, database->path), problem);
+    }
+    return !problem;
+}
+
+static const char *first_present(Arena *arena, const char *folder, const char *names) {
+    StringList candidates = strings_split(arena, names, " ");
+    EACH (name, candidates) {
+        const char *path = path_join(arena, folder, *name);
+        if (access(path, F_OK) == 0) {
+            return path;
+        }
+    }
+    return NULL;
+}
+
+const Database *inputs_database(Arena *arena, const Settings *settings, const char *folder,
+                                const char **error) {
+    static const char names[] = COMMANDS_NAME " build/" COMMANDS_NAME " " FLAGS_NAME;
+    const char *given = settings->inputs.build_directory;
+    const char *path = given;
+    if (given && is_directory(given)) {
+        path = first_present(arena, given, names);
+        if (!path) {
+            *error = format(arena,
+                            "%s has no " COMMANDS_NAME "; CMake writes one with "
+                            "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and bear does for other builds",
+                            given);
+            return NULL;
+        }
+    } else if (!given && settings->inputs.flags.count == 0) {
+        path = first_present(arena, folder, names);
+        path = path ? path : first_present(arena, settings->root, names);
+    }
+    Database *database = NEW(arena, Database);
+    return !path || database_read(arena, path, database, error) ? database : NULL;
+}
+
+const char *database_path(const Database *database) {
+    return database->path;
+}
+
+bool database_above(Arena *arena, const char *file, Database *database, const char **error) {
+    *database = (Database){0};
+    for (const char *folder = file; folder[0] == '/' && folder[1];) {
+        folder = path_directory(arena, folder);
+        const char *path = path_join(arena, folder, FLAGS_NAME);
+        if (is_regular_file(path)) {
+            return database_read(arena, path, database, error);
+        }
+    }
+    return true;
+}
+
+static size_t common_size(const char *left, const char *right) {
+    size_t size = 0;
+    while (left[size] && left[size] == right[size]) {
+        size++;
+    }
+    return size;
+}
+
+/* In order of weight: the same name but for its extension, shared folders, language, name. */
+static size_t nearness(const char *source, const char *file, bool is_cxx) {
+    size_t folders = 0;
+    for (size_t i = common_size(source, file); i > 0; i--) {
+        folders += file[i - 1] == '/';
+    }
+    const char *name = path_base_name(file);
+    const char *source_name = path_base_name(source);
+    size_t letters = common_size(name, source_name);
+    bool is_twin = letters > strcspn(name, ".");
+    bool has_language = (file_kind(source) == FILE_CXX) == is_cxx;
+    return (size_t)is_twin << 24 | folders << 10 | (size_t)has_language << 9 | letters;
+}
+
+const Entry *database_nearest(const Database *database, const char *file, bool is_cxx) {
+    const Entry *best = NULL;
+    size_t best_nearness = 0;
+    EACH (entry, database->entries) {
+        size_t score =
+            file_kind(entry->file) == FILE_OTHER ? 0 : nearness(entry->file, file, is_cxx);
+        if (score > best_nearness) {
+            best = entry;
+            best_nearness = score;
+        }
+    }
+    return best;
+}
+
+bool response_files_expand(Arena *arena, const char *directory, StringList *arguments,
+                           const char **error) {
+    StringList command = {0};
+    PUSH(arena, command, "cc");
+    bool has_response_file = false;
+    EACH (argument, *arguments) {
+        has_response_file |= **argument == '@';
+        PUSH(arena, command, *argument);
+    }
+    if (!has_response_file) {
+        return true;
+    }
+    json_t *root = json_pack("[{s:o,s:s,s:o}]", "directory", json_text(directory), "file", "any.c",
+                             "arguments", json_texts(command));
+    EntryList entries = {0};
+    const char *problem = read_copy(arena, dumped(arena, root), &entries);
+    json_decref(root);
+    if (problem) {
+        *error = format(arena, "cannot read response files: %s", problem);
+    } else if (entries.count) {
+        *arguments = entries.items[0].arguments;
+    }
+    return !problem;
+}

@@ -1,0 +1,367 @@
+#include "driver/inputs/flags.h"
+
+#include "driver/inputs/machine.h"
+#include "driver/inputs/words.h"
+#include "support/files.h"
+#include "support/text.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const char kept_flags[] =
+    "-O -O0 -O1 -O2 -O3 -Os -Oz -Og -pthread -trigraphs -undef -nostdinc++ -fpermissive "
+    "-ffreestanding -fhosted -fno-builtin-* -ftemplate-depth=* -fconstexpr-depth=* "
+    "-fconstexpr-steps=* -fbracket-depth=* -fgnuc-version=* -flax-vector-conversions=none "
+    "-flax-vector-conversions=integer -flax-vector-conversions=all -stdlib=libc++ "
+    "-stdlib=libstdc++ -Wno-pointer-sign -Wno-incompatible-pointer-types "
+    "-Wno-implicit-function-declaration -Wno-c++11-narrowing";
+
+/* Each is kept as -fNAME and as -fno-NAME. */
+static const char kept_switches[] =
+    "signed-char unsigned-char short-enums short-wchar exceptions cxx-exceptions rtti builtin "
+    "fast-math finite-math-only math-errno gnu89-inline gnu-keywords asm ms-extensions declspec "
+    "blocks char8_t operator-names dollars-in-identifiers aligned-new aligned-allocation "
+    "sized-deallocation access-control delayed-template-parsing lax-vector-conversions";
+
+static const char machine_switches[] =
+    "-marm -mthumb -mgeneral-regs-only -mcrc -mnocrc -munaligned-access -mno-unaligned-access "
+    "-mstrict-align -mno-strict-align -msve-vector-bits=*";
+
+static const char x86_flags[] =
+    "-m32 -m64 -mx32 -mmmx -msse* -mssse3 -mavx* -mfma* -mf16c -mbmi* -mlzcnt -mpopcnt -maes "
+    "-mpclmul -msha -mvaes -mvpclmulqdq -mgfni -madx -mxop -mxsave* -mmovbe -mcx16 -mrdrnd "
+    "-mrdseed -mcrc32 -mamx* -mfpmath=* -mno-sse* -mno-ssse3 -mno-avx* -mno-mmx -mno-fma*";
+
+/* Dropped together with the word that follows. */
+static const char dropped_with_value[] =
+    "-o -MF -MT -MQ -MJ -B -L -l -T -u -z -e -A -Xlinker -Xassembler -Xanalyzer -Xarch_* -mllvm "
+    "--param --config -specs -wrapper -aux-info -dumpdir -dumpbase -dumpbase-ext -framework "
+    "-resource-dir -working-directory -gcc-toolchain -ivfsoverlay -iprefix -iwithprefix "
+    "-iwithprefixbefore -imultilib -imultiarch -serialize-diagnostics --serialize-diagnostics "
+    "-dependency-file -index-store-path -load -plugin -add-plugin -plugin-arg-*";
+
+static const struct {
+    const char *flag, *replacements;
+} translations[] = {
+    {"-Ofast", "-O3 -ffast-math"},
+    {"-O4", "-O3"},
+    /* The library's headers are searched last, so they shadow none of the project's. */
+    {"-nostdinc", "-nostdinc++"},
+    {"-nostdlibinc", "-nostdinc++"},
+    {"-Wno-narrowing", "-Wno-c++11-narrowing"},
+    {"-mhard-float", "-mfloat-abi=hard"},
+    {"-msoft-float", "-mfloat-abi=soft"},
+    {"-ansi", "-std=c89"},
+};
+
+typedef struct {
+    Arena *arena;
+    StringList words;
+    size_t next;
+    const char *directory;
+    Flags flags;
+} Reader;
+
+static void note_mistake(Reader *reader, const char *mistake) {
+    if (!reader->flags.mistake) {
+        reader->flags.mistake = mistake;
+    }
+}
+
+static const char *next_word(Reader *reader, const char *option) {
+    if (reader->next < reader->words.count) {
+        return reader->words.items[reader->next++];
+    }
+    note_mistake(reader, format(reader->arena, "the compiler flag %s needs a value", option));
+    return "";
+}
+
+/* The value of "-Ivalue", "-I value", "--name=value" or "--name value"; NULL for other words. */
+static const char *value_of(Reader *reader, const char *word, const char *option) {
+    const char *value = after_prefix(word, option);
+    if (!value || !*value) {
+        return value ? next_word(reader, option) : NULL;
+    }
+    if (starts_with(option, "--") || is_among(option, "-target -arch -target-*")) {
+        return strchr("= ", value[0]) ? value + 1 : NULL;
+    }
+    return value + strspn(value, " ");
+}
+
+static void keep(Reader *reader, const char *flag) {
+    PUSH(reader->arena, reader->flags.parsing, flag);
+}
+
+static const char *absolute(const Reader *reader, const char *path) {
+    return path_join(reader->arena, reader->directory, path);
+}
+
+static bool has_precompiled_twin(Arena *arena, const char *header) {
+    return access(format(arena, "%s.gch", header), F_OK) == 0 ||
+           access(format(arena, "%s.pch", header), F_OK) == 0;
+}
+
+static void keep_forced_include(Reader *reader, const char *option, const char *name) {
+    /* A name that the directory lacks is sought along the include path. */
+    const char *path = is_regular_file(absolute(reader, name)) ? absolute(reader, name) : name;
+    if (strings_contain(reader->flags.parsing, path)) {
+        return;
+    }
+    /* Clang's driver would load the twin, which another compiler made, in the header's place. */
+    bool bypasses_driver = has_precompiled_twin(reader->arena, absolute(reader, name));
+    const char *words[] = {"-Xclang", option, "-Xclang", path};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (bypasses_driver || i % 2 == 1) {
+            keep(reader, words[i]);
+        }
+    }
+}
+
+static bool read_forced_include(Reader *reader, const char *word) {
+    const char *value = value_of(reader, word, "-include-pch");
+    if (value) {
+        const char *extension = strrchr(value, '.');
+        value = copy_bytes(reader->arena, value, extension ? (size_t)(extension - value) : 0);
+        if (is_regular_file(absolute(reader, value))) {
+            keep_forced_include(reader, "-include", value);
+        }
+        return true;
+    }
+    static const char *const options[] = {"-include", "--include", "-imacros", "--imacros"};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        value = value_of(reader, word, options[i]);
+        if (value) {
+            keep_forced_include(reader, options[i - i % 2], value);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_preprocessor_option(Reader *reader, const char *word) {
+    static const struct {
+        const char *option, *spelling;
+        bool is_path;
+    } options[] = {
+        {"-D", "-D", false},
+        {"-U", "-U", false},
+        {"--define-macro", "-D", false},
+        {"--undefine-macro", "-U", false},
+        {"-I", "-I", true},
+        {"--include-directory", "-I", true},
+        {"-iquote", "-iquote", true},
+        {"-isystem", "-isystem", true},
+        {"-cxx-isystem", "-cxx-isystem", true},
+        {"-idirafter", "-idirafter", true},
+        {"-iframework", "-iframework", true},
+        {"-F", "-F", true},
+    };
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        const char *value = value_of(reader, word, options[i].option);
+        if (!value) {
+            continue;
+        }
+        /* Joined to an empty value, the option would swallow the next flag. */
+        if (*value && !equal(value, "-")) {
+            bool is_relative = options[i].is_path && value[0] != '='; /* "=" is the sysroot */
+            keep(reader, format(reader->arena, "%s%s", options[i].spelling,
+                                is_relative ? absolute(reader, value) : value));
+        }
+        return true;
+    }
+    return read_forced_include(reader, word);
+}
+
+/* Options of which the last one given holds. */
+static bool read_setting(Reader *reader, const char *word) {
+    Flags *flags = &reader->flags;
+    MachineFlags *machine = &flags->machine;
+    const struct {
+        const char *option, **setting;
+    } options[] = {
+        {"-x", &flags->language},
+        {"-std=", &flags->standard},
+        {"--std", &flags->standard},
+        {"--sysroot", &flags->sysroot},
+        {"-isysroot", &flags->sysroot},
+        {"--target", &machine->triple},
+        {"-target", &machine->triple},
+        {"-march=", &machine->march},
+        {"-mcpu=", &machine->mcpu},
+        {"-mfpu=", &machine->mfpu},
+        {"-mfloat-abi=", &machine->float_abi},
+    };
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        bool is_empty = ends_with(word, "=") && equal(word, options[i].option);
+        const char *value = is_empty ? "" : value_of(reader, word, options[i].option);
+        if (value) {
+            *options[i].setting = value;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_machine_flag(Reader *reader, const char *word) {
+    MachineFlags *machine = &reader->flags.machine;
+    const char *value = NULL;
+    if (is_among(word, x86_flags)) {
+        machine->has_x86_flags = true;
+    } else if (is_among(word, machine_switches)) {
+        PUSH(reader->arena, machine->switches, word);
+    } else if (is_among(word, "-mbig-endian -mlittle-endian")) {
+        machine->byte_order = word;
+    } else if ((value = value_of(reader, word, "-arch"))) {
+        /* A universal build names several. */
+        if (!machine->apple_arch || !is_arm_triple(machine->apple_arch)) {
+            machine->apple_arch = value;
+        }
+    } else if ((value = value_of(reader, word, "-target-feature"))) {
+        const char *words[] = {"-Xclang", "-target-feature", "-Xclang", value};
+        for (size_t i = 0; i < COUNT_OF(words) && is_among(value, "+* -*"); i++) {
+            PUSH(reader->arena, machine->switches, words[i]);
+        }
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool is_kept(const char *word) {
+    const char *name = after_prefix(word, starts_with(word, "-fno-") ? "-fno-" : "-f");
+    return is_among(word, kept_flags) || (name && is_among(name, kept_switches));
+}
+
+static void read_word(Reader *reader, const char *word) {
+    if (is_among(word, dropped_with_value)) {
+        next_word(reader, word);
+        return;
+    }
+    if (starts_with(word, "-m") && !is_among(word, x86_flags)) {
+        PUSH(reader->arena, reader->flags.machine.originals, word);
+    }
+    if (is_kept(word)) {
+        keep(reader, word);
+    } else if (word[0] == '@') {
+        /* CMake writes its module maps only while it builds. */
+        reader->flags.unread_file =
+            ends_with(word, ".modmap") ? reader->flags.unread_file : word + 1;
+    } else if (equal(word, "--driver-mode=g++")) {
+        reader->flags.has_cxx_driver = true;
+    } else if (!read_machine_flag(reader, word) && !read_setting(reader, word) &&
+               !read_preprocessor_option(reader, word) && !reader->flags.mistake) {
+        reader->flags.mistake = flag_mistake(reader->arena, word);
+    }
+}
+
+static StringList translated(Arena *arena, const char *word) {
+    for (size_t i = 0; i < COUNT_OF(translations); i++) {
+        if (equal(word, translations[i].flag)) {
+            return strings_split(arena, translations[i].replacements, " ");
+        }
+    }
+    StringList same = {0};
+    PUSH(arena, same, word);
+    return same;
+}
+
+/* Flags that are handed on to a later stage of the compiler face the same list as the rest. */
+static void unwrap(Arena *arena, StringList arguments, StringList *direct, StringList *wrapped) {
+    for (size_t i = 0; i < arguments.count; i++) {
+        const char *word = arguments.items[i];
+        if (is_among(word, "-Xclang -Xpreprocessor -Xarch_arm64") && i + 1 < arguments.count) {
+            PUSH(arena, *wrapped, arguments.items[++i]);
+        } else if (starts_with(word, "-Xclang=")) {
+            PUSH(arena, *wrapped, word + strlen("-Xclang="));
+        } else if (starts_with(word, "-Wp,")) {
+            strings_append(arena, wrapped, strings_split(arena, word + strlen("-Wp,"), ","));
+        } else if (*word) {
+            strings_append(arena, direct, translated(arena, word));
+        }
+    }
+}
+
+static void read_words(Reader *reader, StringList words) {
+    reader->words = words;
+    for (reader->next = 0; reader->next < words.count;) {
+        read_word(reader, words.items[reader->next++]);
+    }
+}
+
+Flags flags_read(Arena *arena, StringList arguments, const char *directory) {
+    StringList direct = {0};
+    StringList wrapped = {0};
+    unwrap(arena, arguments, &direct, &wrapped);
+    Reader reader = {.arena = arena, .directory = directory};
+    read_words(&reader, direct);
+    const char *mistake = reader.flags.mistake; /* the later stages have flags of their own */
+    read_words(&reader, wrapped);
+    reader.flags.mistake = mistake;
+    Flags *flags = &reader.flags;
+    if (flags->standard && !standard_for_clang(arena, flags->standard)) {
+        note_mistake(&reader, format(arena, "unknown language standard -std=%s", flags->standard));
+    }
+    flags->sysroot = flags->sysroot && *flags->sysroot ? absolute(&reader, flags->sysroot) : NULL;
+    return *flags;
+}
+
+StringList flags_from_msvc(Arena *arena, StringList arguments) {
+    static const struct {
+        const char *option, *spelling;
+    } options[] = {
+        {"I", "-I"},
+        {"D", "-D"},
+        {"U", "-U"},
+        {"FI", "-include"},
+        {"std:", "-std="},
+        {"imsvc", "-isystem"},
+        {"external:I", "-isystem"},
+        {"TP", "-xc++"},
+        {"TC", "-xc"},
+        {"clang:", ""},
+    };
+    StringList words = {0};
+    EACH (argument, arguments) {
+        const char *word = *argument;
+        for (size_t i = 0; i < COUNT_OF(options) && is_among(*argument, "/* -*"); i++) {
+            const char *value = after_prefix(*argument + 1, options[i].option);
+            word = value ? format(arena, "%s%s", options[i].spelling, value) : word;
+        }
+        PUSH(arena, words, word);
+    }
+    return words;
+}
+
+static const char *last_given(const char *earlier, const char *later) {
+    return later ? later : earlier;
+}
+
+static StringList concatenated(Arena *arena, StringList earlier, StringList later) {
+    StringList both = {0};
+    strings_append(arena, &both, earlier);
+    strings_append(arena, &both, later);
+    return both;
+}
+
+Flags flags_joined(Arena *arena, const Flags *earlier, const Flags *later) {
+    const MachineFlags *old = &earlier->machine;
+    const MachineFlags *new = &later->machine;
+    return (Flags){
+        .parsing = concatenated(arena, earlier->parsing, later->parsing),
+        .language = last_given(earlier->language, later->language),
+        .standard = last_given(earlier->standard, later->standard),
+        .sysroot = last_given(earlier->sysroot, later->sysroot),
+        .has_cxx_driver = earlier->has_cxx_driver || later->has_cxx_driver,
+        .machine = {.triple = last_given(old->triple, new->triple),
+                    .apple_arch = last_given(old->apple_arch, new->apple_arch),
+                    .march = last_given(old->march, new->march),
+                    .mcpu = last_given(old->mcpu, new->mcpu),
+                    .mfpu = last_given(old->mfpu, new->mfpu),
+                    .float_abi = last_given(old->float_abi, new->float_abi),
+                    .byte_order = last_given(old->byte_order, new->byte_order),
+                    .switches = concatenated(arena, old->switches, new->switches),
+                    .originals = concatenated(arena, old->originals, new->originals)},
+        .unread_file = last_given(earlier->unread_file, later->unread_file),
+        .mistake = last_given(later->mistake, earlier->mistake),
+    };
+}

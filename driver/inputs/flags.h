@@ -1,0 +1,38 @@
+/* Keeps the flags of a compiler's command line that affect parsing. Only flags on a list pass, so
+ * nothing that reaches libclang writes a file or loads code. */
+#ifndef NEONCHECK_DRIVER_INPUTS_FLAGS_H
+#define NEONCHECK_DRIVER_INPUTS_FLAGS_H
+
+#include "support/list.h"
+
+/* The flags that choose a target, as written. Each string is the last value given, or NULL. */
+typedef struct {
+    const char *triple, *apple_arch, *march, *mcpu, *mfpu, *float_abi;
+    const char *byte_order; /* -mbig-endian or -mlittle-endian */
+    StringList switches;    /* -mthumb and the like */
+    StringList originals;   /* every -m flag but those for x86 */
+    bool has_x86_flags;
+} MachineFlags;
+
+typedef struct {
+    StringList parsing; /* in the form that Unit.flags has */
+    const char *language, *standard, *sysroot;
+    bool has_cxx_driver;
+    MachineFlags machine;
+    const char *unread_file; /* a response file that was not expanded */
+    const char *mistake;     /* about the first word that no compiler would take */
+} Flags;
+
+/* Relative paths start at `directory`. */
+Flags flags_read(Arena *arena, StringList arguments, const char *directory);
+/* Rewrites the arguments of cl or clang-cl for flags_read. */
+StringList flags_from_msvc(Arena *arena, StringList arguments);
+/* The result of writing `later` after `earlier`. */
+Flags flags_joined(Arena *arena, const Flags *earlier, const Flags *later);
+
+/* The -std= value that the linked Clang takes for GCC's or a newer Clang's; NULL if unknown. */
+const char *standard_for_clang(Arena *arena, const char *standard);
+/* Why a flag that we do not keep cannot be meant; NULL if Clang or GCC has it. */
+const char *flag_mistake(Arena *arena, const char *flag);
+
+#endif

@@ -1,0 +1,203 @@
+/* Each header takes its facts from Clang's predefined macros, so one text serves every target. */
+#include "driver/inputs/overlay.h"
+
+#include "driver/inputs/machine.h"
+#include "support/text.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *name, *text;
+} Header;
+
+static const Header glibc_headers[] = {
+    {"gnu/stubs.h", ""},
+    {"bits/wordsize.h", "#ifdef __LP64__\n"
+                        "#define __WORDSIZE 64\n"
+                        "#else\n"
+                        "#define __WORDSIZE 32\n"
+                        "#define __WORDSIZE32_SIZE_ULONG 0\n"
+                        "#define __WORDSIZE32_PTRDIFF_LONG 0\n"
+                        "#endif\n"
+                        "#define __WORDSIZE_TIME64_COMPAT32 0\n"},
+    {"bits/timesize.h", "#include <bits/wordsize.h>\n"
+                        "#define __TIMESIZE __WORDSIZE\n"},
+    {"bits/endianness.h", "#ifdef __ARM_BIG_ENDIAN\n"
+                          "#define __BYTE_ORDER __BIG_ENDIAN\n"
+                          "#else\n"
+                          "#define __BYTE_ORDER __LITTLE_ENDIAN\n"
+                          "#endif\n"},
+    {"bits/long-double.h", "#if __LDBL_MANT_DIG__ == __DBL_MANT_DIG__\n"
+                           "#define __NO_LONG_DOUBLE_MATH 1\n"
+                           "#endif\n"
+                           "#define __LDOUBLE_REDIRECTS_TO_FLOAT128_ABI 0\n"},
+    {"bits/floatn.h", "#pragma once\n"
+                      "#define __HAVE_FLOAT128 0\n"
+                      "#define __HAVE_DISTINCT_FLOAT128 0\n"
+                      "#define __HAVE_FLOAT64X 0\n"
+                      "#define __HAVE_FLOAT64X_LONG_DOUBLE 0\n"
+                      "#include <bits/floatn-common.h>\n"},
+    {"bits/flt-eval-method.h", "#define __GLIBC_FLT_EVAL_METHOD 0\n"},
+    {"bits/math-vector.h", "#include <bits/libm-simd-decl-stubs.h>\n"},
+    {"bits/pthreadtypes-arch.h", "#pragma once\n"
+                                 "#define __NEONCHECK_SIZE(a32, a64) "
+                                 "(__SIZEOF_POINTER__ == 8 ? a64 : a32)\n"
+                                 "#define __SIZEOF_PTHREAD_ATTR_T __NEONCHECK_SIZE(36, 64)\n"
+                                 "#define __SIZEOF_PTHREAD_MUTEX_T __NEONCHECK_SIZE(24, 48)\n"
+                                 "#define __SIZEOF_PTHREAD_MUTEXATTR_T __NEONCHECK_SIZE(4, 8)\n"
+                                 "#define __SIZEOF_PTHREAD_COND_T 48\n"
+                                 "#define __SIZEOF_PTHREAD_CONDATTR_T __NEONCHECK_SIZE(4, 8)\n"
+                                 "#define __SIZEOF_PTHREAD_RWLOCK_T __NEONCHECK_SIZE(32, 56)\n"
+                                 "#define __SIZEOF_PTHREAD_RWLOCKATTR_T 8\n"
+                                 "#define __SIZEOF_PTHREAD_BARRIER_T __NEONCHECK_SIZE(20, 32)\n"
+                                 "#define __SIZEOF_PTHREAD_BARRIERATTR_T __NEONCHECK_SIZE(4, 8)\n"
+                                 "#define __LOCK_ALIGNMENT\n"
+                                 "#define __ONCE_ALIGNMENT\n"},
+    {"bits/fenv.h", "#define FE_INVALID 1\n"
+                    "#define FE_DIVBYZERO 2\n"
+                    "#define FE_OVERFLOW 4\n"
+                    "#define FE_UNDERFLOW 8\n"
+                    "#define FE_INEXACT 16\n"
+                    "#define FE_ALL_EXCEPT 31\n"
+                    "#define FE_TONEAREST 0\n"
+                    "#define FE_UPWARD 0x400000\n"
+                    "#define FE_DOWNWARD 0x800000\n"
+                    "#define FE_TOWARDZERO 0xc00000\n"
+                    "#define FE_DFL_ENV ((const fenv_t *)-1)\n"
+                    "#define FE_NOMASK_ENV ((const fenv_t *)-2)\n"
+                    "#define FE_DFL_MODE ((const femode_t *)-1)\n"
+                    "typedef unsigned fexcept_t, femode_t;\n"
+                    "#ifdef __aarch64__\n"
+                    "typedef struct { unsigned __fpcr, __fpsr; } fenv_t;\n"
+                    "#else\n"
+                    "typedef struct { unsigned __cw; } fenv_t;\n"
+                    "#endif\n"},
+    {"asm/bitsperlong.h", "#pragma once\n"
+                          "#define __BITS_PER_LONG (__SIZEOF_LONG__ * 8)\n"},
+    {"asm/posix_types.h", "#include <asm-generic/posix_types.h>\n"},
+    {"asm/unistd.h", "#include <asm-generic/unistd.h>\n"},
+    {"asm/byteorder.h", "#ifdef __ARM_BIG_ENDIAN\n"
+                        "#include <linux/byteorder/big_endian.h>\n"
+                        "#else\n"
+                        "#include <linux/byteorder/little_endian.h>\n"
+                        "#endif\n"},
+    {"asm/swab.h", ""},
+};
+
+/* Away from Linux, int64_t is long long. Clang's own <stdint.h> knows, when it is freestanding. */
+static const Header integer_headers[] = {
+    {"stdint.h", "#pragma push_macro(\"__STDC_HOSTED__\")\n"
+                 "#undef __STDC_HOSTED__\n"
+                 "#define __STDC_HOSTED__ 0\n"
+                 "#undef __CLANG_STDINT_H\n"
+                 "#include <stdint.h>\n"
+                 "#pragma pop_macro(\"__STDC_HOSTED__\")\n"},
+    {"bits/stdint-intn.h", "#include <stdint.h>\n"},
+    {"bits/stdint-uintn.h", "#include <stdint.h>\n"},
+};
+
+/* What code that detects features includes. */
+static const Header apple_headers[] = {
+    {"TargetConditionals.h", "#pragma once\n"
+                             "#ifndef TARGET_OS_MAC\n"
+                             "#define TARGET_OS_MAC 1\n"
+                             "#define TARGET_OS_OSX __is_target_os(macos)\n"
+                             "#define TARGET_OS_IOS __is_target_os(ios)\n"
+                             "#define TARGET_OS_IPHONE (!TARGET_OS_OSX)\n"
+                             "#endif\n"
+                             "#define TARGET_CPU_ARM64 (__SIZEOF_POINTER__ == 8)\n"
+                             "#define TARGET_CPU_ARM (!TARGET_CPU_ARM64)\n"},
+    {"Availability.h", ""},
+    {"AvailabilityMacros.h", ""},
+    {"machine/endian.h", "#include <endian.h>\n"},
+    {"malloc/malloc.h", "#include <stdlib.h>\n"
+                        "__BEGIN_DECLS size_t malloc_size(const void *); __END_DECLS\n"},
+    {"sys/sysctl.h", "#include <sys/types.h>\n"
+                     "#define CTL_HW 6\n"
+                     "#define HW_NCPU 3\n"
+                     "__BEGIN_DECLS\n"
+                     "int sysctl(int *, unsigned, void *, size_t *, void *, size_t);\n"
+                     "int sysctlbyname(const char *, void *, size_t *, void *, size_t);\n"
+                     "__END_DECLS\n"},
+};
+
+static const Header android_headers[] = {
+    {"android/api-level.h", "#include <sys/cdefs.h>\n"
+                            "#ifndef __ANDROID_API__\n"
+                            "#define __ANDROID_API__ 10000\n"
+                            "#endif\n"
+                            "__BEGIN_DECLS int android_get_device_api_level(void); __END_DECLS\n"},
+    {"android/log.h", "#pragma once\n"
+                      "#include <sys/cdefs.h>\n"
+                      "enum { ANDROID_LOG_VERBOSE = 2, ANDROID_LOG_DEBUG, ANDROID_LOG_INFO,\n"
+                      "       ANDROID_LOG_WARN, ANDROID_LOG_ERROR, ANDROID_LOG_FATAL };\n"
+                      "__BEGIN_DECLS\n"
+                      "int __android_log_write(int, const char *, const char *);\n"
+                      "int __android_log_print(int, const char *, const char *, ...);\n"
+                      "int __android_log_vprint(int, const char *, const char *, "
+                      "__builtin_va_list);\n"
+                      "__END_DECLS\n"},
+    {"sys/system_properties.h",
+     "#include <sys/cdefs.h>\n"
+     "#define PROP_VALUE_MAX 92\n"
+     "__BEGIN_DECLS int __system_property_get(const char *, char *); __END_DECLS\n"},
+};
+
+static const struct {
+    bool is_64_bit;
+    int bit;
+    const char *macro;
+} hardware_capabilities[] = {
+#define HWCAP_TEST(is_64_bit, word, bit, macro, features) {is_64_bit, bit, macro},
+#define CPU_SUPPORTS_TEST(...)
+#define SYSCTL_TEST(...)
+#define WINDOWS_TEST(...)
+#define FUNCTION_TEST(...)
+#include "data/runtime_tests.def"
+};
+
+/* `infix` goes after "HWCAP_": on 32-bit Arm, glibc says HWCAP_ARM_NEON for Linux's HWCAP_NEON. */
+static const char *capability_macros(Arena *arena, bool is_64_bit, const char *infix) {
+    Text text = {.arena = arena};
+    for (size_t i = 0; i < COUNT_OF(hardware_capabilities); i++) {
+        const char *macro = hardware_capabilities[i].macro;
+        const char *name = after_prefix(macro, "HWCAP_");
+        int bit = hardware_capabilities[i].bit;
+        if (hardware_capabilities[i].is_64_bit == is_64_bit && (name || !*infix)) {
+            /* A project may have defined it already, for the sake of older headers. */
+            macro = name ? format(arena, "HWCAP_%s%s", infix, name) : macro;
+            text_printf(&text, "#undef %s\n#define %s (1%s << %d)\n", macro, macro,
+                        bit > 30 ? "UL" : "", bit);
+        }
+    }
+    return text_string(&text);
+}
+
+static void add_headers(Arena *arena, const Header *headers, size_t count, BufferList *buffers) {
+    for (size_t i = 0; i < count; i++) {
+        PUSH(arena, *buffers,
+             (Buffer){path_join(arena, OVERLAY_FOLDER, headers[i].name), headers[i].text,
+                      strlen(headers[i].text)});
+    }
+}
+
+void overlay_add(Arena *arena, const char *triple, BufferList *buffers) {
+    add_headers(arena, glibc_headers, COUNT_OF(glibc_headers), buffers);
+    bool is_64_bit = is_64_bit_triple(triple);
+    bool is_android = strstr(triple, "android");
+    const Header capabilities[] = {
+        {"asm/hwcap.h", capability_macros(arena, is_64_bit, "")},
+        {"bits/hwcap.h", is_64_bit || is_android ? "#include <asm/hwcap.h>\n"
+                                                 : capability_macros(arena, false, "ARM_")},
+    };
+    add_headers(arena, capabilities, COUNT_OF(capabilities), buffers);
+    if (!strstr(triple, "linux")) {
+        add_headers(arena, integer_headers, COUNT_OF(integer_headers), buffers);
+    }
+    if (strstr(triple, "-apple-")) {
+        add_headers(arena, apple_headers, COUNT_OF(apple_headers), buffers);
+    }
+    if (is_android) {
+        add_headers(arena, android_headers, COUNT_OF(android_headers), buffers);
+    }
+}

@@ -1,0 +1,366 @@
+/* Makes the units of one file from its entry, the user's flags and --for. */
+#include "driver/inputs/machine.h"
+#include "driver/inputs/planner.h"
+#include "driver/inputs/sources.h"
+#include "driver/inputs/words.h"
+#include "driver/output.h"
+#include "support/pattern.h"
+
+#include <string.h>
+
+#if defined(__aarch64__) || defined(__arm__)
+#define HOST_IS_ARM true
+#else
+#define HOST_IS_ARM false
+#endif
+
+void planner_notice(Planner *planner, const char *pattern, ...) {
+    va_list arguments;
+    va_start(arguments, pattern);
+    const char *notice = format_list(planner->arena, pattern, arguments);
+    va_end(arguments);
+    strings_add_once(planner->arena, &planner->plan->notices, notice);
+}
+
+void planner_refuse(Planner *planner, const char *file, const char *reason) {
+    if (!map_get(&planner->seen_unchecked, file)) {
+        map_put(planner->arena, &planner->seen_unchecked, file, file);
+        PUSH(planner->arena, planner->plan->unchecked, (Unchecked){file, reason});
+    }
+}
+
+static bool read_user_flags(Arena *arena, StringList words, const char *directory, Flags *flags,
+                            const char **error) {
+    if (!response_files_expand(arena, directory, &words, error)) {
+        return false;
+    }
+    *flags = flags_read(arena, words, directory);
+    const char *triple = machine_triple(arena, &flags->machine);
+    if (flags->unread_file) {
+        *error = format(arena, "cannot read the response file %s", flags->unread_file);
+    } else if (flags->mistake) {
+        *error = flags->mistake;
+    } else if (!is_arm_triple(triple)) {
+        *error = format(arena, "%s is not an Arm target; try --target=aarch64-linux-gnu", triple);
+    } else if (flags->language && !is_among(flags->language, "c c++ c-header c++-header none")) {
+        *error = format(arena, "-x %s is neither C nor C++", flags->language);
+    } else {
+        return true;
+    }
+    return false;
+}
+
+bool planner_open(Planner *planner, const char **error) {
+    Arena *arena = planner->arena;
+    const Settings *settings = planner->settings;
+    *planner->plan = (Plan){.database = planner->database->path};
+    planner->directory = path_canonical(arena, ".", ".");
+    if (!read_user_flags(arena, settings->inputs.flags, planner->directory, &planner->typed,
+                         error)) {
+        return false;
+    }
+    if (!read_user_flags(arena, settings->inputs.default_flags, settings->root,
+                         &planner->configured, error)) {
+        const char *source = settings->config_path ? settings->config_path : settings->root;
+        *error = format(arena, "%s: %s", display_path(arena, source), *error);
+        return false;
+    }
+    EACH (name, settings->inputs.targets) {
+        planner->prober = planner->prober ? planner->prober : prober_open();
+        const Target *target = target_from_name(planner->prober, *name, error);
+        if (!target) {
+            *error = format(arena, "--for: %s", *error);
+            return false;
+        }
+        PUSH(arena, planner->targets, (NamedTarget){*name, target});
+    }
+    return true;
+}
+
+static int compare_units(const void *left, const void *right) {
+    const Unit *units[] = {left, right};
+    int order = strcmp(units[0]->file, units[1]->file);
+    if (order == 0 && units[0]->target) {
+        order = strcmp(units[0]->target, units[1]->target);
+    }
+    for (size_t i = 0; order == 0 && i < units[0]->flags.count; i++) {
+        order = i < units[1]->flags.count
+                    ? strcmp(units[0]->flags.items[i], units[1]->flags.items[i])
+                    : 1;
+    }
+    return order ? order : -(units[0]->flags.count < units[1]->flags.count);
+}
+
+static int compare_unchecked(const void *left, const void *right) {
+    return strcmp(((const Unchecked *)left)->file, ((const Unchecked *)right)->file);
+}
+
+void planner_close(Planner *planner) {
+    if (planner->prober) {
+        prober_close(planner->prober);
+    }
+    SORT(planner->plan->units, compare_units);
+    SORT(planner->plan->unchecked, compare_unchecked);
+    if (planner->retargeted_from) {
+        planner_notice(planner, "%s was made for %s; its files are retargeted to %s",
+                       display_path(planner->arena, planner->plan->database),
+                       planner->retargeted_from, planner->retargeted_to);
+    }
+}
+
+/* The sysroot that a cross compiler would find by itself, beside its own folder. */
+static const char *compiler_sysroot(Arena *arena, const char *compiler, const char *triple) {
+    const char *prefix = path_directory(arena, path_directory(arena, compiler));
+    const char *places[] = {"sysroot", format(arena, "%s/libc", triple),
+                            format(arena, "%s/sysroot", triple)};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        if (is_directory(format(arena, "%s/%s/usr/include", prefix, places[i]))) {
+            return path_join(arena, prefix, places[i]);
+        }
+    }
+    return NULL;
+}
+
+static const char *chosen_targets(Planner *planner) {
+    Arena *arena = planner->arena;
+    if (planner->targets.count) {
+        return strings_join(arena, planner->settings->inputs.targets, ", ");
+    }
+    const MachineFlags *typed = &planner->typed.machine;
+    const char *triple = machine_triple(arena, typed);
+    const char *usual = equal(triple, "aarch64-linux-gnu") ? "armv8-a" : NULL;
+    const char *level = typed->march ? typed->march : typed->mcpu ? typed->mcpu : usual;
+    return level ? format(arena, "%s (%s)", triple, level) : triple;
+}
+
+static void retarget(Planner *planner, const Entry *entry, Flags *flags) {
+    const MachineFlags *machine = &flags->machine;
+    const char *named = machine->apple_arch ? machine->apple_arch : machine->triple;
+    bool is_certain =
+        named || machine->has_x86_flags || (machine->march && !equal(machine->march, "native"));
+    if (is_certain || (entry->file && !HOST_IS_ARM && !planner->has_native_entry)) {
+        bool is_x86 = !named || is_among(named, "x86* i386* i486* i586* i686* amd64*");
+        planner->retargeted_from = is_x86 ? "an x86 host" : named;
+        planner->retargeted_to = chosen_targets(planner);
+        flags->machine = (MachineFlags){0};
+        flags->sysroot = entry->file ? NULL : flags->sysroot;
+    }
+}
+
+static Flags entry_flags(Planner *planner, const Entry *entry) {
+    Arena *arena = planner->arena;
+    const char *compiler = entry->compiler ? entry->compiler : "";
+    bool is_msvc = strings_contain(entry->arguments, "--driver-mode=cl");
+    StringList words = is_msvc ? flags_from_msvc(arena, entry->arguments) : entry->arguments;
+    Flags flags = flags_read(arena, words, entry->directory);
+    flags.has_cxx_driver |= strstr(path_base_name(compiler), "++") != NULL;
+    MachineFlags *machine = &flags.machine;
+    machine->triple = machine->triple ? machine->triple : compiler_triple(arena, compiler);
+    if (!machine_is_arm(machine)) {
+        retarget(planner, entry, &flags);
+    } else if (machine->triple && !flags.sysroot && compiler[0] == '/') {
+        flags.sysroot = compiler_sysroot(arena, compiler, machine->triple);
+    }
+    return flags;
+}
+
+static Flags with_typed_flags(Planner *planner, Flags flags) {
+    Arena *arena = planner->arena;
+    const MachineFlags *typed = &planner->typed.machine;
+    if (typed->triple || typed->apple_arch) {
+        const char *old = machine_triple(arena, &flags.machine);
+        bool is_chosen =
+            machine_is_arm(&flags.machine) && (flags.machine.triple || !is_64_bit_triple(old));
+        if (is_chosen && is_64_bit_triple(old) != is_64_bit_triple(machine_triple(arena, typed))) {
+            flags.machine = (MachineFlags){0};
+            flags.sysroot = NULL;
+        }
+        flags.machine.apple_arch = NULL;
+    }
+    return flags_joined(arena, &flags, &planner->typed);
+}
+
+static bool header_is_cxx(const char *file, const Buffer *text) {
+    Arena arena = {0};
+    Buffer read;
+    bool is_cxx =
+        text ? is_plainly_cxx(text->bytes)
+             : file_read(&arena, file, &read) &&
+                   is_plainly_cxx(read.bytes + byte_order_mark_size(read.bytes, read.size));
+    arena_close(&arena);
+    return is_cxx;
+}
+
+/* The value for -x, or NULL if the file is neither C nor C++. */
+static const char *language_of(const char *file, const Buffer *text, const Flags *flags,
+                               bool leans_to_cxx) {
+    FileKind kind = file_kind(file);
+    bool is_cxx = kind == FILE_CXX || kind == FILE_CXX_HEADER || leans_to_cxx;
+    if (flags->language && !equal(flags->language, "none")) {
+        if (!is_among(flags->language, "c c++ c-header c++-header")) {
+            return NULL;
+        }
+        is_cxx = starts_with(flags->language, "c++");
+    } else if (kind == FILE_OTHER) {
+        return NULL;
+    } else if (kind == FILE_HEADER && !is_cxx) {
+        is_cxx = (flags->standard && strstr(flags->standard, "++")) || header_is_cxx(file, text);
+    }
+    /* #pragma once holds in the main file only if that is parsed as a header. */
+    if (is_header(file)) {
+        return is_cxx ? "c++-header" : "c-header";
+    }
+    return is_cxx ? "c++" : "c";
+}
+
+typedef enum { FOLDER_PLAIN, FOLDER_OF_COMPILER, FOLDER_WITH_NEON_HEADER } FolderKind;
+
+static FolderKind folder_kind(Planner *planner, const char *folder) {
+    Arena *arena = planner->arena;
+    FolderKind *kind = map_get(&planner->include_folders, folder);
+    if (!kind) {
+        kind = NEW(arena, FolderKind);
+        bool has_neon = is_regular_file(path_join(arena, folder, "arm_neon.h"));
+        if (is_regular_file(path_join(arena, folder, "stdarg.h")) &&
+            (has_neon || is_regular_file(path_join(arena, folder, "xmmintrin.h")))) {
+            *kind = FOLDER_OF_COMPILER;
+        } else if (has_neon) {
+            *kind = FOLDER_WITH_NEON_HEADER;
+        }
+        map_put(arena, &planner->include_folders, folder, kind);
+    }
+    return *kind;
+}
+
+/* Another compiler's arm_neon.h must not hide Clang's. */
+static void add_parsing_flag(Planner *planner, StringList *flags, const char *flag) {
+    const char *folder = is_among(flag, "-I/* -isystem/* -idirafter/*") ? strchr(flag, '/') : NULL;
+    FolderKind kind = folder ? folder_kind(planner, folder) : FOLDER_PLAIN;
+    if (kind == FOLDER_WITH_NEON_HEADER && starts_with(flag, "-isystem")) {
+        PUSH(planner->arena, *flags, format(planner->arena, "-idirafter%s", folder));
+    } else if (kind != FOLDER_OF_COMPILER) {
+        PUSH(planner->arena, *flags, flag);
+    }
+}
+
+static void add_unit(Planner *planner, Unit unit, const Flags *flags, const char *language) {
+    Arena *arena = planner->arena;
+    PUSH(arena, unit.flags, format(arena, "-x%s", language));
+    const char *standard = flags->standard ? standard_for_clang(arena, flags->standard) : NULL;
+    if (standard && !strstr(standard, "++") == !strstr(language, "++")) {
+        PUSH(arena, unit.flags, format(arena, "-std=%s", standard));
+    }
+    if (flags->sysroot && is_directory(flags->sysroot)) {
+        PUSH(arena, unit.flags, format(arena, "--sysroot=%s", flags->sysroot));
+    } else if (flags->sysroot) {
+        planner_notice(planner, "the sysroot %s does not exist; this machine's headers stand in",
+                       flags->sysroot);
+    }
+    EACH (flag, flags->parsing) {
+        add_parsing_flag(planner, &unit.flags, *flag);
+    }
+    Arena scratch = {0};
+    const char *key = format(&scratch, "%s\n%s\n%s\n%s", unit.file, unit.target ? unit.target : "",
+                             strings_join(&scratch, unit.flags, "\n"),
+                             strings_join(&scratch, unit.gcc_flags, "\n"));
+    if (!map_get(&planner->seen_units, key)) {
+        map_put(arena, &planner->seen_units, key, unit.file);
+        PUSH(arena, planner->plan->units, unit);
+    }
+    arena_close(&scratch);
+}
+
+/* The target's flags, with what the policy allows in this file wherever the target can have it. */
+static MachineFlags machine_for(Planner *planner, const Target *target, const char *file) {
+    Arena *arena = planner->arena;
+    const Policy *policy = &planner->settings->policy;
+    FeatureSet allowed = 0;
+    EACH (allowance, policy->allowances) {
+        allowed |= path_matches_any(policy->root, allowance->paths, file) ? allowance->features : 0;
+    }
+    StringList plain = {0};
+    EACH (flag, target->flags) {
+        PUSH(arena, plain, copy_string(arena, *flag));
+    }
+    MachineFlags best = flags_read(arena, plain, "/").machine;
+    FeatureSet added = 0;
+    for (FeatureSet rest = allowed & ~target->features; rest; rest &= rest - 1) {
+        FeatureSet wanted = added | (rest & -rest);
+        const char *more = target_flags_adding(arena, target, wanted);
+        StringList words = strings_split(arena, more ? more : "", " ");
+        StringList all = {0};
+        strings_append(arena, &all, plain);
+        strings_append(arena, &all, words);
+        MachineFlags machine = flags_read(arena, all, "/").machine;
+        const char *error = NULL;
+        const Target *richer =
+            target_from_flags(planner->prober, machine_flags(arena, &machine, false), &error);
+        if (richer && (richer->features & wanted) == wanted) {
+            best = machine;
+            added = wanted;
+        }
+    }
+    return best;
+}
+
+static void add_for_each_target(Planner *planner, Unit unit, const Flags *own,
+                                const char *language) {
+    Arena *arena = planner->arena;
+    EACH (named, planner->targets) {
+        Flags flags = *own;
+        flags.machine = machine_for(planner, named->target, unit.file);
+        if (!equal(machine_triple(arena, &own->machine), machine_triple(arena, &flags.machine))) {
+            flags.sysroot = NULL;
+        }
+        unit.target = named->name;
+        unit.flags = machine_flags(arena, &flags.machine, false);
+        unit.gcc_flags = flags.machine.originals;
+        add_unit(planner, unit, &flags, language);
+    }
+}
+
+bool planner_add(Planner *planner, const char *file, const Buffer *text, const Entry *entry) {
+    Arena *arena = planner->arena;
+    bool is_own = entry && equal(entry->file, file);
+    bool is_borrowed = entry && entry->file && !is_own;
+    Flags flags = entry ? entry_flags(planner, entry) : planner->configured;
+    if (is_borrowed) {
+        flags.language = NULL;
+    }
+    if (is_own && file_kind(file) == FILE_OTHER && !flags.language) {
+        return false;
+    }
+    flags = with_typed_flags(planner, flags);
+    bool leans_to_cxx = is_own
+                            ? flags.has_cxx_driver
+                            : is_borrowed && is_header(file) && file_kind(entry->file) == FILE_CXX;
+    const char *language = language_of(file, text, &flags, leans_to_cxx);
+    if (!language) {
+        return false;
+    }
+    const char *defect =
+        text ? text_defect(arena, text->bytes, text->size) : file_defect(arena, file);
+    if (defect || flags.unread_file) {
+        planner_refuse(
+            planner, file,
+            defect ? defect : format(arena, "cannot read its response file %s", flags.unread_file));
+        return true;
+    }
+    Unit unit = {.file = file,
+                 .directory = entry && is_directory(entry->directory) ? entry->directory
+                                                                      : planner->directory,
+                 .is_built_by_gcc = entry && entry->compiler && is_gcc(entry->compiler) &&
+                                    !flags.machine.apple_arch};
+    if (planner->targets.count) {
+        add_for_each_target(planner, unit, &flags, language);
+        return true;
+    }
+    if (equal(flags.machine.march, "native") || equal(flags.machine.mcpu, "native")) {
+        planner_notice(planner, "-march=native and -mcpu=native name no Arm CPU here and are "
+                                "ignored; --for=CPU chooses one");
+    }
+    unit.flags = machine_flags(arena, &flags.machine, unit.is_built_by_gcc);
+    unit.gcc_flags = flags.machine.originals;
+    add_unit(planner, unit, &flags, language);
+    return true;
+}
