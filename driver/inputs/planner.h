@@ -5,6 +5,7 @@
 #include "driver/inputs/database.h"
 #include "driver/inputs/flags.h"
 #include "support/map.h"
+#include "support/text.h"
 
 typedef struct {
     const char *name;

@@ -116,6 +116,29 @@ static bool has_libc(Arena *arena, const char *include) {
     return is_regular_file(path_join(arena, include, "bits/wordsize.h"));
 }
 
+/* Gives other systems the macros that glibc and libstdc++ expect of Linux. */
+static void suit_gnu_headers(Search *search) {
+    if (strstr(search->triple, "-apple-")) {
+        PUSH(search->arena, search->flags, "-U__nonnull");
+    }
+    if (search->needs_cxx && !strstr(search->triple, "linux")) {
+        PUSH(search->arena, search->flags, "-D_GNU_SOURCE");
+        PUSH(search->arena, search->flags, "-D__GCC_ATOMIC_TEST_AND_SET_TRUEVAL=1");
+    }
+}
+
+/* With no version in the triple, Clang assumes a system too old for thread-local storage. */
+static void add_apple_version(Search *search) {
+    if (ends_with(search->triple, "-ios")) {
+        bool is_64_bit = is_64_bit_triple(search->triple);
+        PUSH(search->arena, search->flags,
+             is_64_bit ? "-mios-version-min=17" : "-mios-version-min=10");
+    } else if (strstr(search->triple, "-apple-") &&
+               is_among(strrchr(search->triple, '-'), "-macos -macosx -darwin")) {
+        PUSH(search->arena, search->flags, "-mmacos-version-min=14");
+    }
+}
+
 static void use_installed(Search *search, const Settings *settings, BufferList *buffers) {
     Arena *arena = search->arena;
     const char *multiarch = multiarch_of(search->triple);
@@ -133,11 +156,7 @@ static void use_installed(Search *search, const Settings *settings, BufferList *
     } else {
         overlay_add(arena, search->triple, buffers);
         add_folder(search, "-idirafter", OVERLAY_FOLDER);
-        /* Clang predefines it on Apple's systems, and glibc has a macro of that name. */
-        PUSH(arena, search->flags, "-U__nonnull");
-        if (search->needs_cxx) {
-            PUSH(arena, search->flags, "-D_GNU_SOURCE"); /* libstdc++ needs it; Linux has it */
-        }
+        suit_gnu_headers(search);
     }
     const char *host = host_multiarch();
     add_libstdcxx(search, "/usr/include", host);
@@ -175,6 +194,7 @@ void system_headers_add(Arena *arena, const Settings *settings, Unit *unit, Buff
     EACH (buffer, *buffers) {
         PUSH(arena, copies, *buffer);
     }
+    add_apple_version(&search);
     if (is_trusted) {
         use_sysroot(&search, sysroot);
     } else {
