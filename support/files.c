@@ -130,3 +130,25 @@ const char *path_below(const char *directory, const char *path) {
     }
     return rest[0] == '/' ? rest + 1 : NULL;
 }
+
+const char *path_relative(Arena *arena, const char *directory, const char *path) {
+    Text way = {.arena = arena};
+    for (; !path_below(directory, path) && !equal(directory, "/");
+         directory = path_directory(arena, directory)) {
+        text_add(&way, "../");
+    }
+    const char *rest = path_below(directory, path);
+    return rest ? format(arena, "%s%s", text_string(&way), rest) : path;
+}
+
+const char *folder_holding(Arena *arena, const char *folder, const char *name) {
+    struct stat status;
+    while (lstat(path_join(arena, folder, name), &status) != 0) {
+        const char *parent = path_directory(arena, folder);
+        if (equal(parent, folder)) {
+            return NULL;
+        }
+        folder = parent;
+    }
+    return folder;
+}

@@ -36,5 +36,9 @@ const char *path_directory(Arena *arena, const char *path);
 const char *path_base_name(const char *path);
 /* The part of a canonical path below a canonical directory, or NULL if it lies elsewhere. */
 const char *path_below(const char *directory, const char *path);
+/* The way from a canonical directory to a canonical path, through ".." where need be. */
+const char *path_relative(Arena *arena, const char *directory, const char *path);
+/* The nearest folder, at or above a canonical one, that has an entry of that name, or NULL. */
+const char *folder_holding(Arena *arena, const char *folder, const char *name);
 
 #endif

@@ -1,0 +1,42 @@
+/* The text of the files that findings point into, read once and indexed by line. */
+#ifndef NEONCHECK_DRIVER_SOURCES_H
+#define NEONCHECK_DRIVER_SOURCES_H
+
+#include "sema/finding.h"
+#include "support/files.h"
+#include "support/map.h"
+
+typedef struct {
+    Buffer text;
+    LIST(size_t) line_starts; /* the first is past a byte-order mark */
+} Source;
+
+/* Part of a source, without a terminator. */
+typedef struct {
+    const char *bytes;
+    size_t size;
+} Slice;
+
+/* Start from {.arena = arena, .buffers = those to read in place of files}. */
+typedef struct {
+    Arena *arena;
+    BufferList buffers;
+    Map by_path;
+} Sources;
+
+/* As in Clang, a line ends at LF, CRLF or CR. */
+Source source_index(Arena *arena, Buffer text);
+/* Without its line end. Empty if there is no such line. */
+Slice source_line(const Source *source, unsigned line);
+/* "\r\n" if the first line ends so, else "\n". */
+const char *source_line_end(const Source *source);
+/* False if the source has no such position. */
+bool source_offset(const Source *source, unsigned line, unsigned column, size_t *offset);
+Span source_span(const Source *source, size_t start, size_t end);
+
+/* Reads the buffer or the file into `arena`, and does not keep it. */
+bool sources_read(const Sources *sources, Arena *arena, const char *path, Buffer *text);
+/* A file that cannot be read has no lines. */
+const Source *sources_get(Sources *sources, const char *path);
+
+#endif

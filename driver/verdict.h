@@ -1,0 +1,21 @@
+/* From the units' results to the findings that the user is shown. Prints nothing. */
+#ifndef NEONCHECK_DRIVER_VERDICT_H
+#define NEONCHECK_DRIVER_VERDICT_H
+
+#include "driver/inputs.h"
+#include "driver/sources.h"
+
+typedef struct {
+    FindingList findings; /* sorted */
+    size_t suppressed;    /* findings hidden by comments */
+    size_t known;         /* findings hidden by the known-findings file */
+    size_t mended;        /* known findings, in files that were read, that did not occur */
+} Verdict;
+
+/* Merges the findings, runs the gate, and applies excludes, severities, suppression comments and
+ * known findings. `results` holds one result for each of the plan's units. Give `sources` the
+ * buffers that were checked. False if the baseline or the known-findings file is at fault. */
+bool verdict_reach(Arena *arena, const Settings *settings, const Plan *plan, ResultList results,
+                   Sources *sources, Verdict *verdict, const char **error);
+
+#endif
