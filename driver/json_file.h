@@ -8,7 +8,7 @@
 
 typedef struct {
     Arena *arena;
-    Source source;
+    SourceText source;
     json_t *root;
     const char *error; /* "file:line:column: cause", after a failure */
 } JsonFile;

@@ -22,7 +22,7 @@ static int compare_unchecked(const void *left_item, const void *right_item) {
     return order ? order : strcmp(left->reason, right->reason);
 }
 
-static UncheckedList collect_unchecked(Arena *arena, const Run *run) {
+static UncheckedList collect_unchecked(Arena *arena, Run *run) {
     UncheckedList all = {0};
     EACH (input, run->plan.unchecked) {
         PUSH(arena, all, *input);

@@ -1,10 +1,11 @@
 #include "driver/sources.h"
 
-Source source_index(Arena *arena, Buffer text) {
-    Source source = {.text = text};
+SourceText source_index(Arena *arena, Buffer text) {
+    SourceText source = {.text = text, .is_ascii = true};
     size_t start = byte_order_mark_size(text.bytes, text.size);
     PUSH(arena, source.line_starts, start);
     for (size_t at = start; at < text.size; at++) {
+        source.is_ascii &= (unsigned char)text.bytes[at] < 0x80;
         bool precedes_feed = at + 1 < text.size && text.bytes[at + 1] == '\n';
         if (text.bytes[at] == '\n' || (text.bytes[at] == '\r' && !precedes_feed)) {
             PUSH(arena, source.line_starts, at + 1);
@@ -13,7 +14,7 @@ Source source_index(Arena *arena, Buffer text) {
     return source;
 }
 
-Slice source_line(const Source *source, unsigned line) {
+Slice source_line(const SourceText *source, unsigned line) {
     if (line == 0 || line > source->line_starts.count) {
         return (Slice){.bytes = ""};
     }
@@ -27,12 +28,12 @@ Slice source_line(const Source *source, unsigned line) {
     return (Slice){bytes + start, end - start};
 }
 
-const char *source_line_end(const Source *source) {
+const char *source_line_end(const SourceText *source) {
     Slice first = source_line(source, 1);
     return source->line_starts.count > 1 && first.bytes[first.size] == '\r' ? "\r\n" : "\n";
 }
 
-bool source_offset(const Source *source, unsigned line, unsigned column, size_t *offset) {
+bool source_offset(const SourceText *source, unsigned line, unsigned column, size_t *offset) {
     if (line == 0 || line > source->line_starts.count || column == 0 ||
         column - 1 > source_line(source, line).size) {
         return false;
@@ -41,7 +42,7 @@ bool source_offset(const Source *source, unsigned line, unsigned column, size_t 
     return true;
 }
 
-static void locate(const Source *source, size_t offset, unsigned *line, unsigned *column) {
+static void locate(const SourceText *source, size_t offset, unsigned *line, unsigned *column) {
     size_t low = 0;
     size_t high = source->line_starts.count;
     while (high - low > 1) {
@@ -52,7 +53,7 @@ static void locate(const Source *source, size_t offset, unsigned *line, unsigned
     *column = (unsigned)(offset - source->line_starts.items[low]) + 1;
 }
 
-Span source_span(const Source *source, size_t start, size_t end) {
+Span source_span(const SourceText *source, size_t start, size_t end) {
     Span span = {.file = source->text.path};
     locate(source, start, &span.line, &span.column);
     locate(source, end, &span.end_line, &span.end_column);
@@ -69,10 +70,10 @@ bool sources_read(const Sources *sources, Arena *arena, const char *path, Buffer
     return is_regular_file(path) && file_read(arena, path, text);
 }
 
-const Source *sources_get(Sources *sources, const char *path) {
-    Source *source = map_get(&sources->by_path, path);
+const SourceText *sources_get(Sources *sources, const char *path) {
+    SourceText *source = map_get(&sources->by_path, path);
     if (!source) {
-        source = NEW(sources->arena, Source);
+        source = NEW(sources->arena, SourceText);
         Buffer text;
         if (sources_read(sources, sources->arena, path, &text)) {
             *source = source_index(sources->arena, text);

@@ -9,7 +9,8 @@
 typedef struct {
     Buffer text;
     LIST(size_t) line_starts; /* the first is past a byte-order mark */
-} Source;
+    bool is_ascii;
+} SourceText;
 
 /* Part of a source, without a terminator. */
 typedef struct {
@@ -25,18 +26,18 @@ typedef struct {
 } Sources;
 
 /* As in Clang, a line ends at LF, CRLF or CR. */
-Source source_index(Arena *arena, Buffer text);
+SourceText source_index(Arena *arena, Buffer text);
 /* Without its line end. Empty if there is no such line. */
-Slice source_line(const Source *source, unsigned line);
+Slice source_line(const SourceText *source, unsigned line);
 /* "\r\n" if the first line ends so, else "\n". */
-const char *source_line_end(const Source *source);
+const char *source_line_end(const SourceText *source);
 /* False if the source has no such position. */
-bool source_offset(const Source *source, unsigned line, unsigned column, size_t *offset);
-Span source_span(const Source *source, size_t start, size_t end);
+bool source_offset(const SourceText *source, unsigned line, unsigned column, size_t *offset);
+Span source_span(const SourceText *source, size_t start, size_t end);
 
 /* Reads the buffer or the file into `arena`, and does not keep it. */
 bool sources_read(const Sources *sources, Arena *arena, const char *path, Buffer *text);
 /* A file that cannot be read has no lines. */
-const Source *sources_get(Sources *sources, const char *path);
+const SourceText *sources_get(Sources *sources, const char *path);
 
 #endif
