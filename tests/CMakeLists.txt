@@ -12,6 +12,8 @@ foreach(source ${unit_tests})
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE driver PkgConfig::CMOCKA)
+    # Otherwise our print_error would replace cmocka's own.
+    target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL)
     add_test(NAME unit/${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
 

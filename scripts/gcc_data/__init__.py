@@ -1,0 +1,1 @@
+"""Derives the tables in data/gcc/ by questioning real GCC cross compilers."""
