@@ -1,5 +1,7 @@
 # Tests need no registration: each unit/test_*.c and cli/test_*.py is found by its name.
 
+add_subdirectory(fuzz)
+
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 find_program(TEST_PYTHON python3 HINTS /usr/bin)
 if(NOT CMOCKA_FOUND OR NOT TEST_PYTHON)
