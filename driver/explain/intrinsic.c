@@ -68,9 +68,8 @@ static const char *guard(Arena *arena, const Intrinsic *intrinsic, FeatureSet ne
     if (!definition_on(intrinsic, false)) {
         PUSH(arena, tests, "defined(__aarch64__)");
     }
-    if (tested != FEATURE_BIT(NEON) && (tested & ~AARCH64_FEATURES)) {
-        tested &= ~FEATURE_BIT(NEON); /* the extension's macro is what people test */
-    }
+    /* Beside an extension's macro, __ARM_NEON would be noise. */
+    tested = tested & ~AARCH64_FEATURES ? tested & ~FEATURE_BIT(NEON) : tested | FEATURE_BIT(NEON);
     EACH_FEATURE (feature, tested) {
         bool is_scalar = intrinsic->header == HEADER_FP16 && feature->condition;
         PUSH(arena, tests,
@@ -80,23 +79,26 @@ static const char *guard(Arena *arena, const Intrinsic *intrinsic, FeatureSet ne
     return strings_join(arena, tests, " && ");
 }
 
-static void add_gcc_versions(Page *page, json_t *architecture, const char *label, const char *name,
-                             bool is_aarch64) {
+static const char *architecture_key(bool is_aarch64) {
+    return is_aarch64 ? "aarch64" : "arm";
+}
+
+static void add_gcc_versions(Page *page, const char *label, const char *name, bool is_aarch64) {
     Arena *arena = page->arena;
     StringList having = {0};
     StringList lacking = {0};
-    json_t *versions = json_array();
     for (size_t index = 0; index < gcc_release_count(); index++) {
         const GccRelease *release = gcc_release_at(index);
         if (gcc_release_is_aarch64(release) == is_aarch64) {
             bool has_it = gcc_ever_has_intrinsic(release, name);
             int major = gcc_release_major(release);
             strings_add_once(arena, has_it ? &having : &lacking, format(arena, "%d", major));
-            json_array_append_new(versions,
-                                  json_pack("{s:i, s:b}", "version", major, "available", has_it));
+            json_array_append_new(json_object_get(page->json, "gcc"),
+                                  json_pack("{s:s, s:i, s:b}", "architecture",
+                                            architecture_key(is_aarch64), "version", major,
+                                            "available", has_it));
         }
     }
-    json_object_set_new(architecture, "gcc", versions);
     if (having.count) {
         page_row(page, label, format(arena, "in GCC %s", strings_join(arena, having, ", ")));
     }
@@ -110,17 +112,17 @@ static void add_architecture(Page *page, const Registry *registry, const Intrins
     Arena *arena = page->arena;
     const char *label = is_aarch64 ? "AArch64" : "32-bit Arm";
     const Intrinsic *intrinsic = definition_on(first, is_aarch64);
-    if (!intrinsic) {
-        page_row(page, label, "not available");
-        return;
+    if (intrinsic) {
+        FeatureSet needs = intrinsic_needs(arena, registry, intrinsic);
+        const char *flags = smallest_target_flags(arena, is_aarch64, needs);
+        json_array_append_new(
+            json_object_get(page->json, "architectures"),
+            json_pack("{s:s, s:s}", "name", architecture_key(is_aarch64), "flags", flags));
+        page_code_row(page, label, flags);
+    } else {
+        page_row(page, label, format(arena, "not in Clang %d", catalog_clang_major));
     }
-    FeatureSet needs = intrinsic_needs(arena, registry, intrinsic);
-    const char *flags = smallest_target_flags(arena, is_aarch64, needs);
-    json_t *architecture =
-        json_pack("{s:s, s:s}", "name", is_aarch64 ? "aarch64" : "arm", "flags", flags);
-    page_code_row(page, label, flags);
-    add_gcc_versions(page, architecture, label, intrinsic->name, is_aarch64);
-    json_array_append_new(json_object_get(page->json, "architectures"), architecture);
+    add_gcc_versions(page, label, first->name, is_aarch64);
 }
 
 static void add_builtins(Page *page, const Intrinsic *intrinsic) {
@@ -164,6 +166,7 @@ Page intrinsic_page(Arena *arena, const Registry *registry, const Intrinsic *int
     page_list(&page, "features", "features", feature_names(arena, needs));
     page_field(&page, "guard", "guard", format(arena, "#if %s", guard(arena, intrinsic, needs)));
     page_set_new(&page, "architectures", json_array());
+    page_set_new(&page, "gcc", json_array());
     add_architecture(&page, registry, intrinsic, true);
     add_architecture(&page, registry, intrinsic, false);
     add_builtins(&page, intrinsic);
