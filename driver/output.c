@@ -6,8 +6,8 @@
 
 static const char replacement[] = "\xEF\xBF\xBD";
 
-/* The length of the valid UTF-8 sequence that starts here, or 0. */
-static size_t sequence_length(const unsigned char *bytes) {
+size_t utf8_length(const char *string) {
+    const unsigned char *bytes = (const unsigned char *)string;
     unsigned lead = bytes[0];
     if (lead < 0x80) {
         return 1;
@@ -34,7 +34,7 @@ static bool is_control(const unsigned char *bytes) {
 static const char *cleaned(Arena *arena, const char *string, bool keeps_controls) {
     Text text = {.arena = arena};
     for (const unsigned char *at = (const unsigned char *)string; *at;) {
-        size_t length = sequence_length(at);
+        size_t length = utf8_length((const char *)at);
         if (length && (keeps_controls || !is_control(at))) {
             text_add_bytes(&text, at, length);
         } else {
@@ -58,6 +58,10 @@ const char *display_path(Arena *arena, const char *path) {
     return relative ? relative : path;
 }
 
+const char *counted(Arena *arena, size_t count, const char *noun) {
+    return format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
 json_t *json_text(const char *string) {
     if (!string) {
         return json_null();
@@ -79,6 +83,12 @@ json_t *json_texts(StringList strings) {
 void json_print_new(json_t *value) {
     json_dumpf(value, stdout, JSON_INDENT(2));
     putchar('\n');
+    json_decref(value);
+}
+
+void json_print_after(const char *prefix, json_t *value) {
+    fputs(prefix, stdout);
+    json_dumpf(value, stdout, 0);
     json_decref(value);
 }
 

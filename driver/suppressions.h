@@ -2,12 +2,13 @@
 #ifndef NEONCHECK_DRIVER_SUPPRESSIONS_H
 #define NEONCHECK_DRIVER_SUPPRESSIONS_H
 
+#include "driver/coverage.h"
 #include "driver/inputs.h"
 #include "driver/sources.h"
 
 /* Removes from and adds to `findings`. Returns how many it removed. */
 size_t suppressions_apply(Arena *arena, const Settings *settings, const Plan *plan,
-                          ResultList results, Sources *sources, FindingList *findings);
+                          const Coverage *coverage, Sources *sources, FindingList *findings);
 
 /* The edit that puts a suppression comment above the finding. False if none could hide it. */
 bool suppression_edit(Sources *sources, const Finding *finding, Edit *edit);

@@ -2,6 +2,7 @@
 #ifndef NEONCHECK_DRIVER_VERDICT_H
 #define NEONCHECK_DRIVER_VERDICT_H
 
+#include "driver/coverage.h"
 #include "driver/inputs.h"
 #include "driver/sources.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     size_t suppressed;    /* findings hidden by comments */
     size_t known;         /* findings hidden by the known-findings file */
     size_t mended;        /* known findings, in files that were read, that did not occur */
+    Coverage coverage;
 } Verdict;
 
 /* Merges the findings, runs the gate, and applies excludes, severities, suppression comments and

@@ -1,0 +1,15 @@
+/* A source line as a terminal shows it, and the marks that go under a span of it. */
+#ifndef NEONCHECK_DRIVER_REPORTS_EXCERPT_H
+#define NEONCHECK_DRIVER_REPORTS_EXCERPT_H
+
+#include "driver/sources.h"
+
+typedef struct {
+    const char *code;  /* printable, with tabs expanded, and clipped if it is very long */
+    const char *marks; /* blanks, then "^~~~" */
+} Excerpt;
+
+/* `start` and `end` are byte offsets in the line. Character widths follow the thread's locale. */
+Excerpt excerpt_of(Arena *arena, Slice line, size_t start, size_t end);
+
+#endif

@@ -1,0 +1,118 @@
+#include "driver/reports/report.h"
+
+#include "driver/output.h"
+#include "support/pattern.h"
+
+static const struct {
+    const char *name;
+    void (*print)(Arena *arena, const Report *report);
+} formats[] = {
+    {"text", report_text},
+    {"json", report_json},
+    {"sarif", report_sarif},
+    {"github", report_github},
+};
+
+static void list_uncompiled(Arena *arena, Report *report) {
+    const Settings *settings = report->settings;
+    EACH (covered, report->verdict.coverage.files) {
+        const SourceFile *file = &(*covered)->file;
+        if (path_matches_any(settings->root, settings->inputs.excludes, file->path)) {
+            continue;
+        }
+        EACH (lines, file->skipped) {
+            if (lines->has_neon) {
+                PUSH(arena, report->uncompiled,
+                     (Uncompiled){file->path, lines->first, lines->last});
+            }
+        }
+    }
+}
+
+Report report_make(Arena *arena, const Settings *settings, const Run *run, Sources *sources,
+                   Verdict verdict) {
+    Report report = {.settings = settings,
+                     .sources = sources,
+                     .verdict = verdict,
+                     .unchecked = run->unchecked,
+                     .units = run->plan.units.count};
+    const char *counted_file = NULL;
+    EACH (result, run->results) {
+        const char *file = run->plan.units.items[result - run->results.items].file;
+        if (!result->failure && !equal(file, counted_file)) {
+            counted_file = file;
+            report.checked_files++;
+        }
+        report.calls += result->calls;
+    }
+    EACH (finding, verdict.findings) {
+        *(finding->severity == SEVERITY_ERROR ? &report.errors : &report.warnings) += 1;
+    }
+    if (settings->lists_uncompiled) {
+        list_uncompiled(arena, &report);
+    }
+    return report;
+}
+
+void report_print(Arena *arena, const Report *report) {
+    for (size_t index = 0; index < COUNT_OF(formats); index++) {
+        if (equal(formats[index].name, report->settings->format)) {
+            formats[index].print(arena, report);
+        }
+    }
+    if (!equal(report->settings->format, "text") && report_no_calls_hint(report)) {
+        print_notice("%s", report_no_calls_hint(report));
+    }
+}
+
+const char *severity_name(Severity severity) {
+    return severity == SEVERITY_ERROR ? "error" : "warning";
+}
+
+const char *report_no_calls_hint(const Report *report) {
+    if (report->calls > 0 || report->checked_files == 0) {
+        return NULL;
+    }
+    return "No NEON call was checked. Usually #if compiled the NEON code out, because the flags "
+           "lack the target or a macro that the project's Arm build defines; --list-uncompiled "
+           "shows such code.";
+}
+
+const char *report_repository(Arena *arena, const Report *report) {
+    const char *top = folder_holding(arena, report->settings->root, ".git");
+    return top ? top : report->settings->root;
+}
+
+const char *report_full_message(Arena *arena, const Report *report, const Finding *finding) {
+    Text text = {.arena = arena};
+    text_add(&text, printable(arena, finding->message));
+    if (finding->help) {
+        text_printf(&text, "\nhelp: %s", printable(arena, finding->help));
+    }
+    if (report->settings->inputs.targets.count > 0 && finding->targets.count > 0) {
+        text_printf(&text, "\ntargets: %s",
+                    printable(arena, strings_join(arena, finding->targets, ", ")));
+    }
+    return text_string(&text);
+}
+
+static unsigned utf16_column(const SourceText *source, unsigned line, unsigned column) {
+    Slice text = source_line(source, line);
+    if (source->is_ascii || column == 0 || column - 1 > text.size) {
+        return column;
+    }
+    unsigned units = 1;
+    for (size_t at = 0; at < column - 1;) {
+        size_t length = utf8_length(text.bytes + at);
+        units += length == 4 ? 2 : 1;
+        at += length ? length : 1;
+    }
+    return units;
+}
+
+Span report_utf16_span(const Report *report, Span span) {
+    const SourceText *source = sources_get(report->sources, span.file);
+    span.column = utf16_column(source, span.line, span.column);
+    span.end_column = utf16_column(source, span.end_line, span.end_column);
+    return span;
+}

@@ -1,0 +1,44 @@
+/* What `check` prints. Each format is one file in this folder and one row in report.c. */
+#ifndef NEONCHECK_DRIVER_REPORTS_REPORT_H
+#define NEONCHECK_DRIVER_REPORTS_REPORT_H
+
+#include "driver/run.h"
+#include "driver/verdict.h"
+
+/* NEON code that #if skipped in every unit. */
+typedef struct {
+    const char *file;
+    unsigned line, end_line;
+} Uncompiled;
+
+typedef struct {
+    const Settings *settings;
+    Sources *sources;
+    Verdict verdict;
+    UncheckedList unchecked;
+    LIST(Uncompiled) uncompiled; /* only with --list-uncompiled */
+    size_t units, calls, errors, warnings;
+    size_t checked_files; /* the distinct main files of the units that did not fail */
+} Report;
+
+Report report_make(Arena *arena, const Settings *settings, const Run *run, Sources *sources,
+                   Verdict verdict);
+/* In the format that the settings name. */
+void report_print(Arena *arena, const Report *report);
+
+void report_text(Arena *arena, const Report *report);
+void report_json(Arena *arena, const Report *report);
+void report_sarif(Arena *arena, const Report *report);
+void report_github(Arena *arena, const Report *report);
+
+const char *severity_name(Severity severity);
+/* Why a run that checked no call may have done so. NULL if it checked some, or could not check. */
+const char *report_no_calls_hint(const Report *report);
+/* The top of the Git work tree that holds the project, or else the project's root. */
+const char *report_repository(Arena *arena, const Report *report);
+/* The message, then the help and the targets of --for, a line each. */
+const char *report_full_message(Arena *arena, const Report *report, const Finding *finding);
+/* The span with its columns counted in UTF-16 code units. */
+Span report_utf16_span(const Report *report, Span span);
+
+#endif

@@ -1,0 +1,178 @@
+/* The report for people, in the form that compilers use and editors can follow. */
+#include "driver/output.h"
+#include "driver/reports/excerpt.h"
+#include "driver/reports/report.h"
+#include "sema/rules/rule.h"
+
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_NAMED_FILES = 10 };
+
+typedef struct {
+    const char *bold, *error, *warning, *note, *marks, *plain;
+} Palette;
+
+static const Palette colors = {"\033[1m",    "\033[1;31m", "\033[1;35m",
+                               "\033[1;36m", "\033[1;32m", "\033[0m"};
+static const Palette no_colors = {"", "", "", "", "", ""};
+
+typedef struct {
+    Arena *arena;
+    const Report *report;
+    const Palette *palette;
+} Printer;
+
+static bool uses_color(ColorChoice choice) {
+    const char *refusal = getenv("NO_COLOR");
+    return choice == COLOR_ALWAYS || (choice == COLOR_AUTO && isatty(STDOUT_FILENO) &&
+                                      !(refusal && *refusal) && !equal(getenv("TERM"), "dumb"));
+}
+
+/* A CI runner would take a line that starts with "::" for a command. */
+static const char *shown_path(Arena *arena, const char *path) {
+    const char *shown = printable(arena, display_path(arena, path));
+    return starts_with(shown + strspn(shown, " \t"), "::") ? format(arena, "./%s", shown) : shown;
+}
+
+static void print_heading(const Printer *printer, Span span, const char *color, const char *kind,
+                          const char *message) {
+    const Palette *palette = printer->palette;
+    if (span.file) {
+        printf("%s%s:%u:%u: ", palette->bold, shown_path(printer->arena, span.file), span.line,
+               span.column);
+    }
+    printf("%s%s:%s %s", color, kind, palette->plain, printable(printer->arena, message));
+}
+
+static void print_excerpt(const Printer *printer, Span span) {
+    if (!span.file) {
+        return;
+    }
+    Slice line = source_line(sources_get(printer->report->sources, span.file), span.line);
+    if (line.size == 0) {
+        return;
+    }
+    size_t end = span.end_line > span.line ? line.size : span.end_column - 1;
+    Excerpt excerpt = excerpt_of(printer->arena, line, span.column - 1, end);
+    int gutter = printf("%5u", span.line);
+    printf(" | %s\n%*s | %s%s%s\n", excerpt.code, gutter, "", printer->palette->marks,
+           excerpt.marks, printer->palette->plain);
+}
+
+static void print_detail(const Printer *printer, const char *label, const char *text) {
+    printf("   %s%s:%s %s\n", printer->palette->note, label, printer->palette->plain,
+           printable(printer->arena, text));
+}
+
+static void print_finding(const Printer *printer, const Finding *finding) {
+    const Palette *palette = printer->palette;
+    print_heading(printer, finding->span,
+                  finding->severity == SEVERITY_ERROR ? palette->error : palette->warning,
+                  severity_name(finding->severity), finding->message);
+    printf(" [%s]\n", finding->rule->name);
+    print_excerpt(printer, finding->span);
+    if (printer->report->settings->inputs.targets.count > 0 && finding->targets.count > 0) {
+        print_detail(printer, "targets", strings_join(printer->arena, finding->targets, ", "));
+    }
+    if (finding->help) {
+        print_detail(printer, "help", finding->help);
+    }
+    EACH (fix, finding->fixes) {
+        print_detail(printer, fix->is_safe ? "fix" : "unsafe fix", fix->title);
+    }
+    EACH (note, finding->notes) {
+        print_heading(printer, note->span, palette->note, "note", note->message);
+        putchar('\n');
+        print_excerpt(printer, note->span);
+    }
+}
+
+static void print_uncompiled(const Printer *printer) {
+    EACH (code, printer->report->uncompiled) {
+        print_heading(printer, (Span){code->file, code->line, 1}, printer->palette->note, "note",
+                      format(printer->arena, "no target compiled the NEON code on lines %u to %u",
+                             code->line, code->end_line));
+        putchar('\n');
+    }
+    if (printer->report->settings->lists_uncompiled && printer->report->uncompiled.count == 0) {
+        puts("#if skipped no NEON code in the files that were read.");
+    }
+}
+
+static void print_unchecked(Arena *arena, UncheckedList unchecked) {
+    StringList names = {0};
+    size_t count = 0;
+    EACH (entry, unchecked) {
+        if ((entry == unchecked.items || !equal(entry[-1].file, entry->file)) &&
+            ++count <= MOST_NAMED_FILES) {
+            PUSH(arena, names, shown_path(arena, entry->file));
+        }
+    }
+    if (count > 0) {
+        printf("%s could not be checked: %s%s\n", counted(arena, count, "file"),
+               strings_join(arena, names, ", "), count > names.count ? ", ..." : "");
+    }
+}
+
+static size_t count_fixable(FindingList findings) {
+    size_t count = 0;
+    EACH (finding, findings) {
+        bool is_fixable = false;
+        EACH (fix, finding->fixes) {
+            is_fixable |= fix->is_safe;
+        }
+        count += is_fixable;
+    }
+    return count;
+}
+
+static void print_summary(Arena *arena, const Report *report) {
+    const Verdict *verdict = &report->verdict;
+    StringList parts = {0};
+    if (report->errors > 0) {
+        PUSH(arena, parts, counted(arena, report->errors, "error"));
+    }
+    if (report->warnings > 0) {
+        PUSH(arena, parts, counted(arena, report->warnings, "warning"));
+    }
+    if (parts.count == 0) {
+        PUSH(arena, parts, report->unchecked.count ? "incomplete" : "no findings");
+    }
+    if (verdict->suppressed > 0) {
+        PUSH(arena, parts, format(arena, "%zu suppressed", verdict->suppressed));
+    }
+    if (verdict->known > 0) {
+        PUSH(arena, parts, format(arena, "%zu known", verdict->known));
+    }
+    printf("Checked %s in %s: %s.\n", counted(arena, report->calls, "call"),
+           counted(arena, report->checked_files, "file"), strings_join(arena, parts, ", "));
+    size_t fixable = count_fixable(verdict->findings);
+    if (fixable > 0 && !report->settings->applies_fixes) {
+        printf("--fix can mend %s.\n", counted(arena, fixable, "finding"));
+    }
+    print_unchecked(arena, report->unchecked);
+    if (report_no_calls_hint(report)) {
+        puts(report_no_calls_hint(report));
+    }
+}
+
+void report_text(Arena *arena, const Report *report) {
+    const Palette *palette = uses_color(report->settings->color) ? &colors : &no_colors;
+    /* The report is UTF-8 whatever the user's locale, and wcwidth must know that. */
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    locale_t previous = uselocale(utf8);
+    EACH (finding, report->verdict.findings) {
+        Arena scratch = {0};
+        print_finding(&(Printer){&scratch, report, palette}, finding);
+        arena_close(&scratch);
+    }
+    uselocale(previous);
+    if (utf8) {
+        freelocale(utf8);
+    }
+    print_uncompiled(&(Printer){arena, report, palette});
+    print_summary(arena, report);
+}
