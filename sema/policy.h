@@ -20,4 +20,13 @@ typedef struct {
     LIST(Allowance) allowances;
 } Policy;
 
+/* An fnmatch pattern, against the whole name or any part of it that follows a "::". */
+bool function_matches(const char *pattern, const char *name);
+/* Each is true if the allowance has no pattern of that kind. `function` may be NULL. */
+bool allowance_covers_file(const Policy *policy, const Allowance *allowance, const char *file);
+bool allowance_covers_function(const Allowance *allowance, const char *function);
+/* Whether the allowances for that place, with what their features imply, hold all the features. */
+bool policy_allows(const Policy *policy, const char *file, const char *function,
+                   FeatureSet features);
+
 #endif

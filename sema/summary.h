@@ -7,12 +7,15 @@
 #include "sema/places.h"
 #include "sema/tree.h"
 
+#define LOCAL_ID "#"
+
 /* The conditions that must hold for a statement to run. */
 typedef struct {
     FeatureSet proven;  /* by run-time tests that we understand */
     bool is_unreadable; /* some condition may be a test that we do not understand */
 } Guard;
 
+/* The first of a function's calls of one intrinsic. One call stands for all those of plain NEON. */
 typedef struct {
     const char *intrinsic;
     FeatureSet features;
@@ -20,6 +23,7 @@ typedef struct {
     Guard guard;
 } FeatureUse;
 
+/* Taking a function's address counts as a call under an unreadable guard. */
 typedef struct {
     const char *callee; /* a FunctionSummary's id */
     Span span;
@@ -27,11 +31,13 @@ typedef struct {
 } CallEdge;
 
 typedef struct {
-    const char *id; /* the same in every unit that can call the function */
-    const char *name;
+    const char *id;   /* the same in every unit, unless it starts with LOCAL_ID */
+    const char *name; /* with its namespaces and classes; a lambda has its function's */
     Span span;
     FeatureSet enabled;
     bool has_target_attribute, is_multiversioned, has_assembly, has_sve;
+    bool is_entry;       /* code that we do not see may call it by name */
+    bool is_discardable; /* it is compiled only if the unit refers to it */
     LIST(FeatureUse) uses;
     LIST(CallEdge) calls;
 } FunctionSummary;
@@ -51,7 +57,8 @@ typedef struct Summarizer Summarizer;
 
 Summarizer *summarizer_open(Arena *arena, Places *places, const char *unit_file,
                             GuardFunctionList guard_functions);
-/* Takes each function definition of the user's, instantiations too. The summary goes in `arena`. */
+/* Takes each function definition of the user's, with instantiations and lambda expressions, and
+ * each global variable, whose initialiser may refer to functions. The summary goes in `arena`. */
 void summarize_function(Summarizer *summarizer, Arena *arena, Node *function, FunctionTarget target,
                         SummaryList *summaries);
 /* At the end of a unit: drops what cannot matter to any other unit or to the gate. */

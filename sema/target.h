@@ -34,8 +34,8 @@ const char *target_option(const Target *target, const char *prefix);
 
 /* Whether Clang predefines an __ARM_* or other architecture macro for the target. */
 bool target_defines(Prober *prober, const Target *target, const char *macro);
-/* The flags, accepted by Clang and GCC, that add features: "-march=armv8.2-a+bf16". They go
- * after the target's own flags, and are separated by spaces. */
+/* The flags, accepted by Clang and GCC, that add features: "-march=armv8.2-a+bf16". They are
+ * separated by spaces and override the target's own. A -march among them replaces its -mcpu. */
 const char *target_flags_adding(Arena *arena, const Target *target, FeatureSet features);
 /* The flags of the smallest target with those features. */
 const char *smallest_target_flags(Arena *arena, bool is_aarch64, FeatureSet features);

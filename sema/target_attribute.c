@@ -122,6 +122,8 @@ static void apply_arm32(Reader *reader, StringList items) {
         const char *removed = after_prefix(*item, "no-");
         if (starts_with(*item, "fpu=") || starts_with(*item, "arch=armv") || **item == '+') {
             for_gcc |= gcc_arm32_features(reader, *item);
+        } else if (starts_with(*item, "arch=")) {
+            add_cc1_flag(arena, &flags, "-target-cpu", *item + strlen("arch="));
         } else if (!strchr(*item, '=') && !equal(*item, "arm") && !equal(*item, "thumb")) {
             add_cc1_flag(arena, &flags, "-target-feature",
                          format(arena, "%c%s", removed ? '-' : '+', removed ? removed : *item));

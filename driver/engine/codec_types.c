@@ -166,6 +166,8 @@ static void code_function(Codec *codec, FunctionSummary *function) {
     CODE_NUMBER(codec, function->is_multiversioned);
     CODE_NUMBER(codec, function->has_assembly);
     CODE_NUMBER(codec, function->has_sve);
+    CODE_NUMBER(codec, function->is_entry);
+    CODE_NUMBER(codec, function->is_discardable);
     CODE_LIST(codec, function->uses, code_feature_use);
     CODE_LIST(codec, function->calls, code_call_edge);
 }
