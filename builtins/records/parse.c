@@ -216,7 +216,7 @@ bool registry_parse(Arena *arena, BufferList files, Registry *registry, const ch
     EACH (file, files) {
         Parser parser = {.tokens = tokens_open(arena, file, &macros), .records = records};
         read_statements(&parser);
-        if (parser.records.count == records.count && !macros.entries) {
+        if (parser.records.count == records.count) {
             tokens_fail(&parser.tokens, 1, "the file holds no builtin records");
         }
         if (parser.tokens.error) {
