@@ -26,6 +26,10 @@ typedef struct {
 static const Command commands[] = {
     {"check", command_check, INPUTS, "Report the faults in NEON code. This is the default command.",
      "text, json, sarif, github", .reads_config = true},
+    {"explain", command_explain, "INTRINSIC|BUILTIN|RULE|FEATURE|CPU...",
+     "Describe each, or list the names that match a pattern such as 'vdot*'.", "text, json"},
+    {"registry", command_registry, "[--records FILE]...", "List Clang's builtin records.",
+     "text, json"},
 };
 
 static void print_help(void) {

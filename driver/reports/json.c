@@ -3,13 +3,14 @@
 #include "driver/reports/report.h"
 #include "sema/rules/rule.h"
 
-/* Adds the span's fields to the object. */
+/* Adds the span's fields to the object. A note may have none. */
 static json_t *with_span(Arena *arena, json_t *object, Span span) {
-    json_object_update_new(object,
-                           json_pack("{so si si si si}", "file",
-                                     json_text(span.file ? display_path(arena, span.file) : NULL),
-                                     "line", span.line, "column", span.column, "end_line",
-                                     span.end_line, "end_column", span.end_column));
+    if (span.file) {
+        json_object_update_new(object, json_pack("{so si si si si}", "file",
+                                                 json_text(display_path(arena, span.file)), "line",
+                                                 span.line, "column", span.column, "end_line",
+                                                 span.end_line, "end_column", span.end_column));
+    }
     return object;
 }
 
