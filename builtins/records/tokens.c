@@ -137,8 +137,8 @@ static void read_token(Tokens *tokens) {
     } else if (first > ' ' && first < 0x7f) {
         take(tokens, TOKEN_MARK, is_at(tokens, "::") ? 2 : 1);
     } else {
-        tokens_fail(tokens, tokens->line, "stray byte 0x%02x: records are ASCII or UTF-8 text",
-                    first);
+        tokens_fail(tokens, tokens->line,
+                    "stray byte 0x%02x: outside comments, records are plain ASCII", first);
     }
 }
 

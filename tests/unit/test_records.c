@@ -15,7 +15,7 @@ enum { INT16X4 = 1, INT16X8 = 33, NO_CODE = -1 };
     "static constexpr llvm::StringTable BuiltinStrings = BuiltinStringsStorage;\n"
 #define INFO(offsets)                                                                              \
     "Builtin::Info{Builtin::Info::StrOffsets{" offsets "}, HeaderDesc::NO_HEADER, "                \
-                                                       "ALL_LANGUAGES},\n"
+    "ALL_LANGUAGES},\n"
 
 static Arena arena;
 
