@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     GccBits bits;
     const char *architecture;
+    GccBits cpu_bits; /* of -mcpu, or empty */
     const char *fpu; /* one chosen by name, which outlasts a change of architecture, or NULL */
 } GccIsa;
 

@@ -60,11 +60,18 @@ static bool choose_fpu(const GccRelease *release, GccIsa *isa, GccWord name) {
     return fpu != NULL;
 }
 
-/* A named FPU overrides the architecture's, whichever came first. */
+/* A named FPU overrides the architecture's, whichever came first. GCC then takes -mcpu and an
+ * architecture that differ only in vector extensions for the same thing, and follows the CPU. */
 static void settle_fpu(const GccRelease *release, GccIsa *isa) {
-    if (isa->fpu) {
-        modify(isa, gcc_modifier(release, "-mfpu=", gcc_word(isa->fpu)));
+    if (!isa->fpu) {
+        return;
     }
+    const GccBase *architecture = gcc_base(release, false, gcc_word(isa->architecture));
+    if (starts_with(architecture->name, "armv8.") &&
+        isa->cpu_bits.modes & architecture->bits.modes) {
+        memcpy(isa->bits.features, isa->cpu_bits.features, sizeof(isa->bits.features));
+    }
+    modify(isa, gcc_modifier(release, "-mfpu=", gcc_word(isa->fpu)));
 }
 
 static bool apply_word(const GccRelease *release, GccIsa *isa, GccWord word) {
@@ -123,8 +130,13 @@ static GccWord value_of(const char *flag) {
 }
 
 static bool apply_flag(const GccRelease *release, GccIsa *isa, const char *option, GccWord value) {
-    if (equal(option, "-mcpu=") || equal(option, "-march=")) {
-        return choose_base(release, isa, equal(option, "-mcpu="), value);
+    if (equal(option, "-mcpu=")) {
+        bool is_known = choose_base(release, isa, true, value);
+        isa->cpu_bits = isa->bits;
+        return is_known;
+    }
+    if (equal(option, "-march=")) {
+        return choose_base(release, isa, false, value);
     }
     if (equal(option, "-mfpu=")) {
         return choose_fpu(release, isa, value);

@@ -66,6 +66,10 @@ def study(compiler: Compiler, intrinsics: set[str], types: set[str]) -> Release:
     targets = headers.defined_targets(compiler, model)
     # The headers paste some names together, so their text does not show them all.
     intrinsics = intrinsics | {name for name in targets if headers.INTRINSIC.match(name + "(")}
+    if not compiler.aarch64:
+        public = {name: target for name, target in targets.items() if name in intrinsics}
+        for name in headers.needing_armv8_fpu(compiler, model, public):
+            targets[name] += "," + headers.ARMV8_FPU
     declared_when = learn_declarations(compiler, model, sorted(intrinsics), sorted(types))
     macros = intrinsics & set(compiler.macros(model.richest_flags, headers.INCLUDES) or {})
     targets |= dict.fromkeys(macros, headers.PLAIN_AARCH64 if compiler.aarch64 else "")

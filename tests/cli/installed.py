@@ -1,0 +1,48 @@
+"""What the tests of an installed neoncheck share."""
+
+import json
+from pathlib import Path
+
+from harness import NEONCHECK, ProjectTest
+
+BUILD = Path(NEONCHECK).parent
+# vdotq_s32 needs dotprod, which armv8-a lacks.
+FAULTY = """#include <arm_neon.h>
+int32x4_t sum(int32x4_t total, int8x16_t row) {
+    return vdotq_s32(total, row, row);
+}
+"""
+CLEAN = FAULTY.replace("vdotq_s32(total, row, row)", "vpadalq_s16(total, vpaddlq_s8(row))")
+
+
+class InstalledTest(ProjectTest):
+    def install(self, build=BUILD):
+        """Installs, then moves the prefix, so that nothing can depend on where it was."""
+        first = self.folder.parent / "first"
+        self.execute("cmake", "--install", build, "--prefix", first)
+        prefix = first.rename(self.folder.parent / "some prefix")
+        self.environment["PATH"] = f"{prefix}/bin:{self.environment['PATH']}"
+        return prefix
+
+    def assert_checks(self, program):
+        self.write("main job/faulty.c", FAULTY)
+        self.write("main job/clean.c", CLEAN)
+        report = self.execute(program, "--format=json", "--no-cache", "main job", status=1).stdout
+        self.assertEqual([(Path(d["file"]).name, d["line"], d["rule"])
+                          for d in json.loads(report)["diagnostics"]],
+                         [("faulty.c", 3, "missing-feature")])
+
+    def commit(self, folder):
+        """Makes the folder a git repository, and returns its commit."""
+        git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.invalid",
+               "-c", "commit.gpgsign=false"]
+        self.execute(*git, "init", "--quiet")
+        self.execute(*git, "add", "--all")
+        self.execute(*git, "commit", "--quiet", "--no-verify", "--message", "Add everything")
+        return self.execute(*git, "rev-parse", "HEAD").stdout.strip()
+
+    def use_hook(self, repository, commit, hook):
+        self.environment["PRE_COMMIT_HOME"] = str(self.folder.parent / "hooks")
+        self.write(".pre-commit-config.yaml", {
+            "repos": [{"repo": f"file://{repository}", "rev": commit, "hooks": [hook]}]})
+        self.commit(self.folder)
