@@ -23,6 +23,11 @@ typedef struct {
     unsigned offset;
 } Place;
 
+typedef struct {
+    Source *source; /* NULL if the text cannot be told */
+    unsigned start, end;
+} Excerpt;
+
 /* Start from {arena, unit, directory}. */
 typedef struct Places {
     Arena *arena;

@@ -64,9 +64,18 @@ Node *node_following(const Node *node, const Node *root) {
 }
 
 bool node_is_wrapper(const Node *node) {
-    return node->child_count == 1 && !node->call &&
-           (node->kind == CXCursor_ParenExpr || node->kind == CXCursor_UnexposedExpr) &&
-           clang_isExpression(node->first->kind);
+    if (node->child_count != 1 || node->call || !clang_isExpression(node->first->kind)) {
+        return false;
+    }
+    if (node->kind != CXCursor_UnexposedExpr) {
+        return node->kind == CXCursor_ParenExpr;
+    }
+    /* libclang gives the same kind to va_arg, swizzles and what is left of a faulty expression. */
+    return clang_equalLocations(clang_getCursorLocation(node->cursor),
+                                clang_getCursorLocation(node->first->cursor)) &&
+           clang_getCursorType(node->cursor).kind != CXType_Dependent &&
+           clang_getCanonicalType(clang_getCursorType(node->first->cursor)).kind !=
+               CXType_ExtVector;
 }
 
 bool node_is_cast(const Node *node) {

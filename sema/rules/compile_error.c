@@ -1,10 +1,69 @@
-#include "sema/rules/rule.h"
+#include "sema/report.h"
+#include "sema/stand_ins.h"
+
+enum { MOST_REPORTED = 5 };
+
+/* GCC before 14, and Clang in C89, take a call of an undeclared function with a warning. */
+static bool is_tolerated(const Facts *facts, const Diagnostic *diagnostic) {
+    const Unit *unit = facts->pass->unit;
+    return diagnostic->is_warning &&
+           (!starts_with(diagnostic->message, "call to undeclared") || unit->is_built_by_gcc ||
+            strings_contain(unit->flags, "-Wno-implicit-function-declaration"));
+}
+
+static int compare_order(const void *left, const void *right) {
+    const Diagnostic *first = left;
+    const Diagnostic *second = right;
+    return (first->order > second->order) - (first->order < second->order);
+}
+
+static void report_error(Facts *facts, const Diagnostic *diagnostic) {
+    const char *message = plain_message(facts->arena, diagnostic->message);
+    Place place = diagnostic->place;
+    if (is_stand_in(place.source)) {
+        bool is_neon = equal(path_base_name(place.source->path), "arm_neon.h");
+        message = format(facts->arena, "in %s: %s", path_base_name(place.source->path), message);
+        place = facts->includes[is_neon ? HEADER_NEON : HEADER_FP16];
+    }
+    Finding *finding = report(facts, &rule_compile_error, (Site){place}, "%s", message);
+    add_clang_notes(facts, finding, diagnostic);
+    NeonType type;
+    if (diagnostic->is_fatal && ends_with(message, "file not found")) {
+        finding->help = "give its folder with -- -I DIR, or the project's compile database with -p; "
+                        "a generated header must be built first";
+    } else if (diagnostic->undeclared && neon_type_parse(diagnostic->undeclared, &type) && type.lanes) {
+        finding->help = "add #include <arm_neon.h> before this code";
+    }
+    facts->failure = facts->failure ? facts->failure : message;
+}
+
+static void check(Facts *facts) {
+    DiagnosticList errors = {0};
+    EACH (diagnostic, facts->diagnostics) {
+        if (diagnostic->is_fatal) {
+            report_error(facts, diagnostic);
+            return;
+        }
+        if (!diagnostic->is_claimed && !is_tolerated(facts, diagnostic)) {
+            PUSH(facts->arena, errors, *diagnostic);
+        }
+    }
+    SORT(errors, compare_order);
+    for (size_t index = 0; index < errors.count && index < MOST_REPORTED; index++) {
+        report_error(facts, &errors.items[index]);
+    }
+}
 
 const Rule rule_compile_error = {
     .name = "compile-error",
     .severity = SEVERITY_ERROR,
     .summary = "The file could not be parsed",
-    .explanation = "Clang rejects the file for a reason that has nothing to do with NEON.",
+    .explanation =
+        "Clang rejects the file for a reason that no other rule explains, most often a missing "
+        "include folder or macro. Faults may hide in what it could not read, so the file counts "
+        "as unchecked and the exit status is 2. The first five errors are shown.",
     .bad = "#include \"no_such_header.h\"\n",
     .good = "#include <stdint.h>\n",
+    .check = check,
+    .compilers = AS_CLANG,
 };

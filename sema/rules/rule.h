@@ -18,6 +18,7 @@ struct Rule {
      */
     void (*check)(Facts *facts);
     void (*check_project)(Project *project);
+    unsigned compilers; /* the passes that `check` runs in; 0 for AS_CLANG | AS_GCC */
 };
 
 #define RULE(id) extern const Rule rule_##id;

@@ -1,0 +1,122 @@
+#include "sema/parse.h"
+
+#include "build_info.h"
+#include "sema/disguise.h"
+#include "sema/phantoms.h"
+#include "sema/user_files.h"
+#include "support/text.h"
+
+#include <string.h>
+
+typedef struct {
+    Selection selection;
+    StringList phantoms;
+} Declarations;
+
+static StringList parser_flags(Arena *arena, const Pass *pass) {
+    StringList flags = {0};
+    strings_append(arena, &flags, pass->unit->flags);
+    /* -Wno-everything also lifts the errors that older compilers only warned about. */
+    static const char *const ours[] = {"-resource-dir=" NEONCHECK_RESOURCE_DIR,
+                                       "-fno-spell-checking",
+                                       "-ferror-limit=0",
+                                       "-Wno-everything",
+                                       "-Wimplicit-function-declaration",
+                                       "-Wmacro-redefined"};
+    for (size_t index = 0; index < COUNT_OF(ours); index++) {
+        PUSH(arena, flags, ours[index]);
+    }
+    return flags;
+}
+
+static CXTranslationUnit run_clang(Parser *parser, Arena *arena, const Pass *pass,
+                                   const Declarations *declarations) {
+    StringList flags = {0};
+    BufferList buffers = {0};
+    EACH (buffer, pass->checks->buffers) {
+        PUSH(arena, buffers, *buffer);
+    }
+    for (Header header = 0; header < HEADER_COUNT; header++) {
+        PUSH(arena, buffers, stand_in_header(arena, pass, header, &declarations->selection));
+    }
+    unsigned options = CXTranslationUnit_DetailedPreprocessingRecord;
+    if (pass->compiler != AS_CLANG) {
+        disguise_add(arena, pass, &flags, &buffers);
+        options |= CXTranslationUnit_KeepGoing; /* past that compiler's own headers */
+    }
+    if (declarations->phantoms.count) {
+        PUSH(arena, buffers, phantoms_header(arena, declarations->phantoms));
+        PUSH(arena, flags, "-include");
+        PUSH(arena, flags, PHANTOM_PATH);
+    }
+    strings_append(arena, &flags, parser_flags(arena, pass));
+    struct CXUnsavedFile *unsaved = NEW_ARRAY(arena, struct CXUnsavedFile, buffers.count);
+    EACH (buffer, buffers) {
+        unsaved[buffer - buffers.items] =
+            (struct CXUnsavedFile){buffer->path, buffer->bytes, buffer->size};
+    }
+    CXTranslationUnit unit = NULL;
+    clang_parseTranslationUnit2(parser->index, pass->unit->file, flags.items, (int)flags.count,
+                                unsaved, (unsigned)buffers.count, options, &unit);
+    return unit;
+}
+
+static bool is_cpp(const Unit *unit) {
+    bool is_c = ends_with(unit->file, ".c") || ends_with(unit->file, ".h") ||
+                ends_with(unit->file, ".i") || ends_with(unit->file, ".m");
+    EACH (flag, unit->flags) {
+        is_c = starts_with(*flag, "-x") ? !strstr(*flag, "++") : is_c;
+    }
+    return !is_c;
+}
+
+static bool is_unselected(const Selection *selection, const char *name) {
+    const Intrinsic *intrinsic = name ? catalog_find(name, strlen(name)) : NULL;
+    return intrinsic && !selection_has(selection, intrinsic);
+}
+
+/* Makes the declarations fit what the parse met. False if they already did. */
+static bool improve(Parser *parser, Facts *facts, Declarations *declarations) {
+    Selection *selection = &declarations->selection;
+    bool is_missing =
+        !scan_confirm(&parser->scanner, facts->places, facts->pass->checks->buffers, selection);
+    EACH (diagnostic, facts->diagnostics) {
+        if (diagnostic->is_fatal && facts->pass->compiler == AS_CLANG) {
+            return false;
+        }
+        is_missing |= is_unselected(selection, diagnostic->undeclared);
+    }
+    selection->is_everything |= is_missing;
+    return is_missing || phantoms_extend(facts->arena, facts, &declarations->phantoms);
+}
+
+bool parse_unit(Parser *parser, Facts *facts) {
+    enum { MOST_PARSES = 5 };
+    Arena *arena = facts->arena;
+    const Pass *pass = facts->pass;
+    const Facts blank = *facts;
+    Declarations declarations = {
+        scan_unit(&parser->scanner, arena, pass->unit, pass->checks->buffers)};
+    for (int parses = 1;; parses++) {
+        CXTranslationUnit unit = run_clang(parser, arena, pass, &declarations);
+        if (!unit) {
+            return false;
+        }
+        facts->places = NEW(arena, Places);
+        *facts->places = (Places){arena, unit, pass->unit->directory};
+        facts->macros = NEW(arena, Macros);
+        facts->macros->places = facts->places;
+        facts->types.arena = arena;
+        facts->is_cpp = is_cpp(pass->unit);
+        facts->has_phantoms = declarations.phantoms.count > 0;
+        facts->diagnostics = diagnostics_read(facts->places);
+        user_files_read(facts);
+        if (parses == MOST_PARSES || !improve(parser, facts, &declarations)) {
+            return true;
+        }
+        parse_close(facts);
+        *facts = blank;
+    }
+}
+
+void parse_close(Facts *facts) { clang_disposeTranslationUnit(facts->places->unit); }

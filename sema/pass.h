@@ -1,0 +1,19 @@
+/* One reading of a unit, as one compiler would preprocess it. */
+#ifndef NEONCHECK_SEMA_PASS_H
+#define NEONCHECK_SEMA_PASS_H
+
+#include "builtins/gcc.h"
+#include "sema/analysis.h"
+
+typedef enum { AS_CLANG = 1, AS_GCC = 2, AS_MSVC = 4 } Compiler;
+
+typedef struct {
+    const Unit *unit;
+    const Checks *checks;
+    const Target *target;
+    Compiler compiler;
+    const GccRelease *gcc; /* with its settings for the whole file, in a pass as GCC */
+    GccIsa gcc_isa;
+} Pass;
+
+#endif

@@ -1,0 +1,148 @@
+#include "sema/call_queries.h"
+#include "sema/report.h"
+#include "sema/stand_ins.h"
+
+#include <string.h>
+
+static Finding *report_count(Facts *facts, const Call *call, size_t expected, const char *given) {
+    Finding *finding = report_call(facts, &rule_argument_count, call,
+                                   "%s takes %zu argument%s, but is given %s", call->name, expected,
+                                   expected == 1 ? "" : "s", given);
+    if (call->intrinsic) {
+        finding->help = format(facts->arena, "it is %s", prototype_of(facts->arena, call->intrinsic));
+    }
+    return finding;
+}
+
+/* A macro call's arguments as the programmer meant them, with braces and brackets as groups. */
+typedef struct {
+    LIST(Excerpt) split; /* those that hold a comma which the preprocessor splits them at */
+    size_t count;
+} Arguments;
+
+static Arguments read_arguments(Arena *arena, Excerpt call) {
+    const char *bytes = call.source->bytes;
+    Lexer lexer = {bytes + call.start, bytes + call.end};
+    lexer_next(&lexer);
+    lexer_next(&lexer);
+    Arguments arguments = {0};
+    Excerpt argument = {call.source};
+    int braces = 0;
+    bool is_split = false;
+    for (Token token; (token = lexer_next(&lexer)).kind;) {
+        if (token_is(token, ")") || (token_is(token, ",") && braces <= 0)) {
+            arguments.count += argument.start != 0;
+            if (is_split) {
+                PUSH(arena, arguments.split, argument);
+            }
+            argument.start = 0;
+            is_split = false;
+            continue;
+        }
+        argument.start = argument.start ? argument.start : (unsigned)(token.start - bytes);
+        is_split |= token_is(token, ",");
+        braces += token_is(token, "{") || token_is(token, "[") || token_is(token, "<");
+        braces -= token_is(token, "}") || token_is(token, "]") || token_is(token, ">");
+        if (token_is(token, "(")) {
+            lexer_skip_group(&lexer);
+        }
+        argument.end = (unsigned)(lexer.at - bytes);
+    }
+    return arguments;
+}
+
+static void report_commas(Facts *facts, const Call *call, Arguments arguments) {
+    Finding *finding = report_call(facts, &rule_argument_count, call,
+                                   "%s is a macro, so the commas in its argument split it",
+                                   call->name);
+    finding->help = "put parentheses around the argument";
+    if (macro_covers(facts->macros, call->site.place)) {
+        return;
+    }
+    EACH (argument, arguments.split) {
+        offer_wrapping(facts, finding, *argument, "", "add the parentheses");
+    }
+    for (; finding->fixes.count > 1; finding->fixes.count--) {
+        EACH (edit, LAST(finding->fixes).edits) {
+            PUSH(facts->arena, finding->fixes.items[0].edits, *edit);
+        }
+    }
+}
+
+/* The preprocessor drops the arguments of such a call, and Clang then takes the macro's name for
+ * an undeclared one. That second complaint has the call's place. */
+static void check_macro_call(Facts *facts, Diagnostic *complaint, const Intrinsic *intrinsic) {
+    Place place = complaint->place;
+    complaint->is_claimed = true;
+    EACH (echo, facts->diagnostics) {
+        if (equal(echo->undeclared, intrinsic->name)) {
+            echo->is_claimed = true;
+            bool is_before = echo->place.source == place.source &&
+                             echo->place.offset <= complaint->place.offset;
+            place = is_before ? echo->place : place;
+        }
+    }
+    Call call = {intrinsic->name, .site = {place, NULL, intrinsic->name}, .intrinsic = intrinsic};
+    Arguments arguments = {0};
+    if (token_is(place_token(place), intrinsic->name)) {
+        arguments = read_arguments(facts->arena, excerpt_from(place));
+    }
+    bool is_too_many = strstr(complaint->message, "too many");
+    if (arguments.split.count && arguments.count == intrinsic->parameter_count) {
+        report_commas(facts, &call, arguments);
+    } else if (!is_reported(facts, place)) {
+        report_count(facts, &call, intrinsic->parameter_count, is_too_many ? "more" : "fewer");
+    }
+}
+
+static const Intrinsic *miscounted_macro(Facts *facts, const Diagnostic *diagnostic) {
+    if (strstr(diagnostic->message, "arguments provided to function-like macro")) {
+        EACH (note, diagnostic->notes) {
+            const Intrinsic *first = intrinsic_named_by(place_token(note->place));
+            if (first && is_stand_in(note->place.source)) {
+                return definition_for(first, facts->pass->target->is_aarch64);
+            }
+        }
+    }
+    return NULL;
+}
+
+static void check(Facts *facts) {
+    EACH (item, facts->calls) {
+        const Call *call = *item;
+        if (call->is_declared && !call->is_judged && !call->has_pack &&
+            (call->intrinsic || call->signature)) {
+            report_count(facts, call,
+                         call->intrinsic ? call->intrinsic->parameter_count
+                                         : call->signature->parameters.count,
+                         format(facts->arena, "%zu", call->arguments.count));
+        }
+    }
+    EACH (diagnostic, facts->diagnostics) {
+        const Intrinsic *intrinsic = miscounted_macro(facts, diagnostic);
+        if (intrinsic) {
+            check_macro_call(facts, diagnostic, intrinsic);
+        }
+    }
+}
+
+const Rule rule_argument_count = {
+    .name = "argument-count",
+    .severity = SEVERITY_ERROR,
+    .summary = "An intrinsic is given too many or too few arguments",
+    .explanation =
+        "Besides plain slips, this catches a trap: many intrinsics are functions in GCC and "
+        "macros in Clang, and a macro's argument is split at every comma that is not inside "
+        "parentheses, such as those of a compound literal or a template argument list.",
+    .bad = "#include <arm_neon.h>\n"
+           "\n"
+           "float32x2_t point(float x, float y) {\n"
+           "    return vld1_f32((float[]){x, y});\n"
+           "}\n",
+    .good = "#include <arm_neon.h>\n"
+            "\n"
+            "float32x2_t point(float x, float y) {\n"
+            "    return vld1_f32(((float[]){x, y}));\n"
+            "}\n",
+    .check = check,
+};

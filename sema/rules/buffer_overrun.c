@@ -1,0 +1,74 @@
+#include "sema/report.h"
+
+#include <string.h>
+
+/* How many bytes a load or store touches, or 0. */
+static long long access_size(const Intrinsic *intrinsic) {
+    bool is_load = starts_with(intrinsic->name, "vld");
+    NeonType data;
+    if ((!is_load && (!starts_with(intrinsic->name, "vst") || intrinsic->parameter_count < 2)) ||
+        !neon_type_parse(is_load ? intrinsic->result : intrinsic->parameters[1].type, &data)) {
+        return 0;
+    }
+    bool is_one_lane =
+        !data.lanes || strstr(intrinsic->name, "_lane_") || strstr(intrinsic->name, "_dup_");
+    unsigned lanes = (data.vectors > 1 ? data.vectors : 1) * (is_one_lane ? 1 : data.lanes);
+    return (long long)lanes * data.lane_bits / 8;
+}
+
+static void check_call(Facts *facts, const Call *call) {
+    Arena *arena = facts->arena;
+    Object object = call->arguments.items[0].object;
+    long long size = object.size ? access_size(call->intrinsic) : 0;
+    if (!size || object.offset < 0 || object.offset + size <= object.size) {
+        return;
+    }
+    Finding *finding = report(
+        facts, &rule_buffer_overrun, call->site, "%s %s %lld bytes%s %s, which has %lld", call->name,
+        starts_with(call->name, "vld") ? "reads" : "writes", size,
+        object.offset ? format(arena, " at offset %lld of", object.offset)
+                      : (starts_with(call->name, "vld") ? " from" : " to"),
+        object.name ? object.name : "an object", object.size);
+    point_at_argument(facts, finding, call, 0);
+    finding->help = format(arena, "make it at least %lld bytes long, or use a narrower or _lane form",
+                           object.offset + size);
+    if (object.name) {
+        add_note(facts, finding, object.declaration, format(arena, "%s is declared here", object.name));
+    }
+}
+
+static void check(Facts *facts) {
+    EACH (item, facts->calls) {
+        const Call *call = *item;
+        if (call->is_judged && call->intrinsic && call->is_emitted && call->arguments.count) {
+            check_call(facts, call);
+        }
+    }
+}
+
+const Rule rule_buffer_overrun = {
+    .name = "buffer-overrun",
+    .severity = SEVERITY_WARNING,
+    .summary = "A load or store is certain to pass the end of its object",
+    .explanation =
+        "A full vector is loaded from three floats, or an x2 or interleaved form is used on one "
+        "vector's worth of memory. It works until the object lies at the end of a page, or a "
+        "store meets a neighbour. Only constant offsets into objects of known size are judged: "
+        "array parameters and the last array of a struct may be longer than they are declared.",
+    .bad = "#include <arm_neon.h>\n"
+           "\n"
+           "float colour[3];\n"
+           "\n"
+           "void paint(float32x4_t rgb) {\n"
+           "    vst1q_f32(colour, rgb);\n"
+           "}\n",
+    .good = "#include <arm_neon.h>\n"
+            "\n"
+            "float colour[3];\n"
+            "\n"
+            "void paint(float32x4_t rgb) {\n"
+            "    vst1_f32(colour, vget_low_f32(rgb));\n"
+            "    vst1q_lane_f32(colour + 2, rgb, 2);\n"
+            "}\n",
+    .check = check,
+};

@@ -1,0 +1,174 @@
+#include "builtins/arm_macros.h"
+#include "sema/call_queries.h"
+#include "sema/condition.h"
+#include "sema/report.h"
+#include "sema/stand_ins.h"
+
+#include <string.h>
+
+/* Real macros that some compilers or targets leave undefined although they have the feature. */
+static const struct {
+    const char *narrow, *portable;
+    FeatureSet feature;
+    const char *why;
+} narrow_macros[] = {
+    {"__ARM_NEON__", "__ARM_NEON", FEATURE_BIT(NEON), "is not defined on AArch64, except by Apple"},
+    {"__ARM_FEATURE_CRYPTO", "__ARM_FEATURE_AES", FEATURE_BIT(AES), "needs both aes and sha2"},
+    {"__ARM_FEATURE_CRYPTO", "__ARM_FEATURE_SHA2", FEATURE_BIT(SHA2), "needs both aes and sha2"},
+    {"__ARM_VFPV4__", "__ARM_FEATURE_FMA", FEATURE_BIT(VFP4), "is defined only by 32-bit Clang"},
+};
+
+/* A macro's name in the condition of a branch. */
+typedef struct {
+    const Branch *branch;
+    const char *name;
+    Excerpt excerpt;
+} Test;
+
+static bool is_own_macro(Facts *facts, const char *name) {
+    EACH (file, facts->files) {
+        if (strings_contain(file->defined, name)) {
+            return true;
+        }
+    }
+    EACH (flag, facts->pass->unit->flags) {
+        if (starts_with(*flag, "-U") && equal(*flag + 2, name)) {
+            return true;
+        }
+    }
+    return !facts->pass->gcc && macro_is_defined(facts->macros, name);
+}
+
+static void offer_name(Facts *facts, Finding *finding, Test test, const char *right, bool is_safe) {
+    offer_replacement(facts, finding, test.excerpt, right, format(facts->arena, "test %s", right),
+                      is_safe);
+}
+
+static Site site_of(Test test) {
+    return (Site){{test.excerpt.source, test.excerpt.start}};
+}
+
+static void check_spelling(Facts *facts, Test test) {
+    const char *right = NULL;
+    if (!arm_macro_is_mistake(test.name, &right) || is_own_macro(facts, test.name) ||
+        (right && text_names(test.branch->condition, right))) {
+        return;
+    }
+    Finding *finding =
+        report(facts, &rule_feature_macro, site_of(test), "no compiler defines %s%s", test.name,
+               right ? format(facts->arena, "; did you mean %s?", right) : "");
+    finding->help = right ? format(facts->arena, "test %s", right)
+                          : "`neoncheck explain FEATURE` names the macro of each feature";
+    if (right) {
+        offer_name(facts, finding, test, right, false);
+    }
+}
+
+/* What the text of a branch says about the NEON code in it. */
+typedef struct {
+    bool has_neon, cannot_run;
+    FeatureSet needs;
+} Contents;
+
+static Contents contents_of(Facts *facts, const Branch *branch) {
+    const Target *target = facts->pass->target;
+    Contents contents = {0};
+    Lexer lexer = {branch->body, branch->body_end};
+    for (Token previous = {0}, token; (token = lexer_next(&lexer)).kind; previous = token) {
+        const char *word = copy_bytes(facts->arena, token.start, token.size);
+        const Intrinsic *first = intrinsic_named_by(token);
+        const Intrinsic *intrinsic = definition_for(first, target->is_aarch64);
+        contents.needs |= intrinsic ? intrinsic_needs(facts, intrinsic, target->features) : 0;
+        contents.has_neon |= first || strstr(word, "arm_neon") ||
+                             (token_is(previous, "define") && strcasestr(word, "neon"));
+        /* Assembly is written for one architecture, whatever the guard says. */
+        contents.cannot_run |= (first && !intrinsic) || equal(word, "asm") || starts_with(word, "__asm");
+    }
+    contents.cannot_run |= (contents.needs & ~target->features) != 0;
+    return contents;
+}
+
+static bool is_worth_having(Contents dropped, Contents kept, FeatureSet feature) {
+    if (feature == FEATURE_BIT(NEON)) {
+        return dropped.has_neon && !dropped.cannot_run && !kept.has_neon;
+    }
+    /* On AArch64 every CPU has FMA, so no intrinsic lists it as a need. */
+    bool is_used = (dropped.needs & feature) || (feature == FEATURE_BIT(VFP4) && dropped.has_neon);
+    return is_used && !dropped.cannot_run && !(kept.needs & feature & ~FEATURE_BIT(VFP4));
+}
+
+static void check_reach(Facts *facts, Test test, size_t row) {
+    const char *portable = narrow_macros[row].portable;
+    FeatureSet feature = narrow_macros[row].feature;
+    if (!(facts->pass->target->features & feature) || macro_holds(facts, test.name) ||
+        is_own_macro(facts, test.name)) {
+        return;
+    }
+    const Branch *kept = branch_taken(test.branch);
+    const Branch *wanted = branch_taken_if_defined(facts, test.branch, test.name);
+    if (!wanted || wanted == kept ||
+        !is_worth_having(contents_of(facts, wanted), kept ? contents_of(facts, kept) : (Contents){0},
+                         feature)) {
+        return;
+    }
+    Finding *finding = report(facts, &rule_feature_macro, site_of(test),
+                              "%s %s, so this guard drops NEON code that the target can run",
+                              test.name, narrow_macros[row].why);
+    finding->help = format(facts->arena, "test %s", portable);
+    /* The first two are two spellings of one thing. The others let different instructions in. */
+    offer_name(facts, finding, test, portable, feature == FEATURE_BIT(NEON));
+}
+
+static void check_branch(Facts *facts, const Branch *branch) {
+    Lexer lexer = branch->condition;
+    for (Token token; (token = lexer_next(&lexer)).kind;) {
+        if (token.kind != TOKEN_WORD || token.start[0] != '_') {
+            continue;
+        }
+        unsigned start = (unsigned)(token.start - branch->source->bytes);
+        Test test = {branch, copy_bytes(facts->arena, token.start, token.size),
+                     {branch->source, start, start + (unsigned)token.size}};
+        check_spelling(facts, test);
+        for (size_t row = 0; row < COUNT_OF(narrow_macros); row++) {
+            if (equal(test.name, narrow_macros[row].narrow)) {
+                check_reach(facts, test, row);
+            }
+        }
+    }
+}
+
+static void check(Facts *facts) {
+    EACH (file, facts->files) {
+        EACH (branch, file->branches) {
+            if (branch_is_reached(*branch)) {
+                check_branch(facts, *branch);
+            }
+        }
+    }
+}
+
+const Rule rule_feature_macro = {
+    .name = "feature-macro",
+    .severity = SEVERITY_WARNING,
+    .summary = "An #if tests a misspelt macro, or drops NEON code that the target could run",
+    .explanation =
+        "An undefined macro is simply false, so the build succeeds with the slow path. This "
+        "reports __ARM_* names that no compiler defines, and guards that rest on __ARM_NEON__, "
+        "__ARM_FEATURE_CRYPTO or __ARM_VFPV4__ alone where the target has the feature but not "
+        "that macro. Macros of newer compilers and a project's own are left alone.",
+    .bad = "#ifdef __ARM_NEON__\n"
+           "#include <arm_neon.h>\n"
+           "\n"
+           "void clear(uint8_t *block) {\n"
+           "    vst1q_u8(block, vdupq_n_u8(0));\n"
+           "}\n"
+           "#endif\n",
+    .good = "#ifdef __ARM_NEON\n"
+            "#include <arm_neon.h>\n"
+            "\n"
+            "void clear(uint8_t *block) {\n"
+            "    vst1q_u8(block, vdupq_n_u8(0));\n"
+            "}\n"
+            "#endif\n",
+    .check = check,
+};

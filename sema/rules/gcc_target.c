@@ -1,0 +1,94 @@
+#include "sema/gcc_view.h"
+#include "sema/report.h"
+
+static const char *compiled_for(Facts *facts, const Function *function) {
+    return function && function->target.attribute
+               ? format(facts->arena, "target(\"%s\")", function->target.attribute)
+               : facts->pass->target->name;
+}
+
+static bool is_open(Facts *facts, Place place) {
+    return !is_reported(facts, place) || is_reported_by(facts, place, &rule_gcc_target);
+}
+
+static void report_refused_attribute(Facts *facts, const Function *function) {
+    Site site = {function->place, function};
+    Finding *finding = report(facts, &rule_gcc_target, site, "GCC %d does not accept target(\"%s\")",
+                              gcc_release_major(facts->pass->gcc), function->target.attribute);
+    finding->help = "both compilers take the forms \"+crc\" and \"arch=armv8.2-a+dotprod\"";
+}
+
+static void check_call(Facts *facts, const Call *call) {
+    const Pass *pass = facts->pass;
+    const Function *function = call->site.function;
+    GccIsa isa;
+    if (!gcc_isa_of(facts, function, &isa)) {
+        if (function && function->target.attribute && !function->target.is_multiversioned) {
+            report_refused_attribute(facts, function);
+        }
+        return;
+    }
+    if (!call->is_emitted || !gcc_has_intrinsic(pass->gcc, pass->gcc_isa, call->name) ||
+        gcc_accepts_call(facts, call) || !is_open(facts, call->site.place)) {
+        return;
+    }
+    Finding *finding = report(facts, &rule_gcc_target, call->site,
+                              "GCC %d cannot inline %s into code for %s",
+                              gcc_release_major(pass->gcc), call->name, compiled_for(facts, function));
+    const char *demand = gcc_intrinsic_target(pass->gcc, call->name);
+    finding->features = features_essential(call->needs);
+    finding->help = demand && *demand
+                        ? format(facts->arena, "GCC asks for all of target(\"%s\"); add that to the "
+                                               "flags or to the function", demand)
+                        : "the function's target must include all that the file's flags enable";
+}
+
+static void check_inline_call(Facts *facts, const InlineCall *call) {
+    GccIsa caller;
+    GccIsa callee;
+    if (gcc_isa_of(facts, call->site.function, &caller) && gcc_isa_of(facts, call->callee, &callee) &&
+        !gcc_can_inline(facts->pass->gcc, caller, callee) && !has_unread_target(facts)) {
+        Finding *finding = report(facts, &rule_gcc_target, call->site,
+                                  "GCC %d cannot inline %s, which is for %s, into code for %s",
+                                  gcc_release_major(facts->pass->gcc), call->callee->name,
+                                  compiled_for(facts, call->callee),
+                                  compiled_for(facts, call->site.function));
+        finding->help = "arch= replaces the file's architecture; add features with target(\"+name\")";
+        add_note(facts, finding, call->callee->place, "it is declared always_inline here");
+    }
+}
+
+static void check(Facts *facts) {
+    EACH (call, facts->calls) {
+        check_call(facts, *call);
+    }
+    EACH (call, facts->inline_calls) {
+        check_inline_call(facts, call);
+    }
+}
+
+const Rule rule_gcc_target = {
+    .name = "gcc-target",
+    .severity = SEVERITY_ERROR,
+    .summary = "GCC cannot inline a call under features that Clang accepts",
+    .explanation =
+        "GCC inlines an intrinsic only into a function that has every feature of the block that "
+        "declares it. GCC 12 wants an armv8.2-a base for dotprod and +crypto for AES, although it "
+        "defines their macros without. An arch= attribute below the file's -march has the same "
+        "effect on always_inline functions. Only with --compilers.",
+    .bad = "#include <arm_neon.h>\n"
+           "\n"
+           "__attribute__((target(\"+aes\")))\n"
+           "uint8x16_t round_of(uint8x16_t state, uint8x16_t key) {\n"
+           "    return vaesmcq_u8(vaeseq_u8(state, key));\n"
+           "}\n",
+    .good = "#include <arm_neon.h>\n"
+            "\n"
+            "__attribute__((target(\"+crypto\")))\n"
+            "uint8x16_t round_of(uint8x16_t state, uint8x16_t key) {\n"
+            "    return vaesmcq_u8(vaeseq_u8(state, key));\n"
+            "}\n",
+    .example_options = "--compilers=gcc-12",
+    .check = check,
+    .compilers = AS_GCC,
+};

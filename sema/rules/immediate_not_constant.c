@@ -1,0 +1,54 @@
+#include "sema/call_queries.h"
+#include "sema/report.h"
+
+#include <fnmatch.h>
+
+static const char *help_for(const Call *call, const Argument *argument) {
+    if (argument->is_const_variable) {
+        return "a const variable is not a constant in C; use an enum or a macro";
+    }
+    if (fnmatch("v?(q|r)sh[lr]?(q)_n_*", call->name, FNM_EXTMATCH) == 0) {
+        return "for a count that varies, use the vshl family, which shifts right by a negative one";
+    }
+    return "use a literal, an enum, a macro or a template parameter; inlining does not make a "
+           "function's parameter constant";
+}
+
+static void check(Facts *facts) {
+    EACH (item, facts->calls) {
+        const Call *call = *item;
+        for (unsigned index = 0; index < call->arguments.count; index++) {
+            const Argument *argument = &call->arguments.items[index];
+            if (argument->constancy == CONSTANT_NO) {
+                Finding *finding =
+                    report_call(facts, &rule_immediate_not_constant, call,
+                                "the %s of %s must be an integer constant expression",
+                                immediate_role(facts->arena, call, index), call->name);
+                point_at_argument(facts, finding, call, index);
+                finding->help = help_for(call, argument);
+            }
+        }
+    }
+}
+
+const Rule rule_immediate_not_constant = {
+    .name = "immediate-not-constant",
+    .severity = SEVERITY_ERROR,
+    .summary = "A lane, shift or other immediate is not a constant expression",
+    .explanation =
+        "GCC accepts any value that its optimiser can work out, and a variable count for some "
+        "shifts. Clang and Arm's specification demand an integer constant expression, which a "
+        "function's parameter never is, and a const variable is only in C++.",
+    .bad = "#include <arm_neon.h>\n"
+           "\n"
+           "uint8x8_t dim(uint8x8_t pixels, int steps) {\n"
+           "    return vshr_n_u8(pixels, steps);\n"
+           "}\n",
+    .good = "#include <arm_neon.h>\n"
+            "\n"
+            "uint8x8_t dim(uint8x8_t pixels, int steps) {\n"
+            "    return vshl_u8(pixels, vdup_n_s8((int8_t)-steps));\n"
+            "}\n",
+    .check = check,
+    .compilers = AS_CLANG,
+};

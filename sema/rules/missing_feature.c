@@ -1,0 +1,119 @@
+#include "sema/call_queries.h"
+#include "sema/gcc_view.h"
+#include "sema/report.h"
+#include "sema/stand_ins.h"
+
+static const char *guard_for(Arena *arena, FeatureSet features) {
+    StringList macros = {0};
+    EACH_FEATURE (feature, features) {
+        if (feature->macro) {
+            PUSH(arena, macros, feature->macro);
+        }
+    }
+    if (macros.count <= 1) {
+        return macros.count ? format(arena, "#ifdef %s", macros.items[0]) : NULL;
+    }
+    return format(arena, "#if defined(%s)", strings_join(arena, macros, ") && defined("));
+}
+
+static const char *help_for(Facts *facts, const Call *call, FeatureSet missing) {
+    Arena *arena = facts->arena;
+    const Function *function = call->site.function;
+    const char *flags = target_flags_adding(arena, facts->pass->target, missing);
+    const char *guard = guard_for(arena, missing);
+    if (function && function->target.attribute && call->is_declared) {
+        return format(arena, "add %s to the target attribute of %s, or compile with %s",
+                      features_phrase(arena, missing), function->name, flags);
+    }
+    return guard ? format(arena, "compile with %s, or guard the call with\n%s", flags, guard)
+                 : format(arena, "compile with %s", flags);
+}
+
+static void report_missing(Facts *facts, const Call *call, FeatureSet missing) {
+    Arena *arena = facts->arena;
+    const Function *function = call->site.function;
+    const char *target = facts->pass->target->name;
+    if (function && function->target.attribute && call->is_declared) {
+        target = format(arena, "%s with target(\"%s\")", target, function->target.attribute);
+    }
+    FeatureSet named = features_essential(missing);
+    const char *phrase = features_phrase(arena, named);
+    Finding *finding = report(facts, &rule_missing_feature, call->site,
+                              "%s needs %s, which %s lacks", call->name, phrase, target);
+    finding->features = named;
+    finding->help = help_for(facts, call, named);
+    add_guard_note(facts, finding, call->site, phrase);
+    if (function && function->gcc_pragmas.count && !facts->pass->unit->is_built_by_gcc) {
+        finding->help = format(arena, "Clang ignores #pragma GCC target; %s", finding->help);
+    }
+}
+
+/* Some targets cannot so much as include the header. All that follows from that is one fault. */
+static bool check_header(Facts *facts) {
+    Place include = facts->includes[HEADER_NEON];
+    bool is_refused = false;
+    EACH (diagnostic, facts->diagnostics) {
+        is_refused |= is_stand_in(diagnostic->place.source) && !diagnostic->is_warning;
+    }
+    if (!is_refused || !include.source || (facts->pass->target->features & FEATURE_BIT(NEON))) {
+        return false;
+    }
+    Finding *finding = report(facts, &rule_missing_feature, (Site){include},
+                              "arm_neon.h needs neon, which %s lacks", facts->pass->target->name);
+    finding->features = FEATURE_BIT(NEON);
+    finding->help = format(facts->arena, "compile with %s, or guard the NEON code with\n#ifdef __ARM_NEON",
+                           target_flags_adding(facts->arena, facts->pass->target, FEATURE_BIT(NEON)));
+    EACH (diagnostic, facts->diagnostics) {
+        diagnostic->is_claimed = true;
+    }
+    facts->is_settled = true;
+    return true;
+}
+
+static bool does_gcc_accept(const Facts *facts, const Call *call) {
+    return facts->pass->compiler == AS_GCC &&
+           (!call->intrinsic || !call->is_declared || gcc_accepts_call(facts, call));
+}
+
+static void check(Facts *facts) {
+    if (check_header(facts)) {
+        return;
+    }
+    EACH (item, facts->calls) {
+        const Call *call = *item;
+        /* Whether a header declares a name depends on the file's flags alone. */
+        FeatureSet missing = call->needs & ~(call->is_declared ? features_at(facts, call->site)
+                                                               : facts->pass->target->features);
+        if (missing && (call->is_emitted || !call->is_declared) && !is_absent(facts, call) &&
+            !does_gcc_accept(facts, call)) {
+            report_missing(facts, call, missing);
+        }
+    }
+}
+
+const Rule rule_missing_feature = {
+    .name = "missing-feature",
+    .severity = SEVERITY_ERROR,
+    .summary = "An intrinsic needs a feature that its function is not compiled with",
+    .explanation =
+        "Many intrinsics belong to an optional extension such as dotprod, fullfp16 or bf16. "
+        "Compilers find a missing one only when they generate code, so editors show nothing, a "
+        "build stops at the first faulty function, and an unused inline function hides the fault "
+        "until someone calls it. A function's features come from -march, -mcpu and -mfpu, and "
+        "from its target attribute.",
+    .bad = "#include <arm_neon.h>\n"
+           "\n"
+           "uint32x4_t sum(uint32x4_t total, uint8x16_t bytes) {\n"
+           "    return vdotq_u32(total, bytes, vdupq_n_u8(1));\n"
+           "}\n",
+    .good = "#include <arm_neon.h>\n"
+            "\n"
+            "uint32x4_t sum(uint32x4_t total, uint8x16_t bytes) {\n"
+            "#ifdef __ARM_FEATURE_DOTPROD\n"
+            "    return vdotq_u32(total, bytes, vdupq_n_u8(1));\n"
+            "#else\n"
+            "    return vpadalq_u16(total, vpaddlq_u8(bytes));\n"
+            "#endif\n"
+            "}\n",
+    .check = check,
+};

@@ -1,0 +1,65 @@
+#include "builtins/replacements.h"
+#include "sema/call_queries.h"
+#include "sema/report.h"
+
+static const char *architecture(const Facts *facts) {
+    return facts->pass->target->is_aarch64 ? "AArch64" : "32-bit Arm";
+}
+
+static const char *guard_help(const Facts *facts) {
+    return facts->pass->target->is_aarch64 ? "guard it with #ifndef __aarch64__"
+                                           : "guard it with #ifdef __aarch64__";
+}
+
+static void report_intrinsic(Facts *facts, const Call *call) {
+    Finding *finding = report_call(facts, &rule_unavailable_intrinsic, call,
+                                   "%s does not exist on %s", call->name, architecture(facts));
+    const char *advice =
+        facts->pass->target->is_aarch64 ? NULL : replacement_for(facts->arena, call->name);
+    finding->help = advice ? format(facts->arena, "on 32-bit Arm, use %s; or %s", advice,
+                                    guard_help(facts))
+                           : guard_help(facts);
+    add_guard_note(facts, finding, call->site, "AArch64");
+}
+
+static void check(Facts *facts) {
+    const Pass *pass = facts->pass;
+    EACH (call, facts->calls) {
+        if (is_absent(facts, *call) &&
+            !(pass->gcc && gcc_ever_has_intrinsic(pass->gcc, (*call)->name))) {
+            report_intrinsic(facts, *call);
+        }
+    }
+    EACH (use, facts->type_uses) {
+        if (!use->is_declared && !(pass->gcc && gcc_ever_has_type(pass->gcc, use->name))) {
+            Finding *finding = report(facts, &rule_unavailable_intrinsic, use->site,
+                                      "the type %s does not exist on %s%s", use->name,
+                                      architecture(facts),
+                                      pass->target->is_aarch64 ? " with this Clang" : "");
+            finding->help = pass->target->is_aarch64 ? NULL : guard_help(facts);
+        }
+    }
+}
+
+const Rule rule_unavailable_intrinsic = {
+    .name = "unavailable-intrinsic",
+    .severity = SEVERITY_ERROR,
+    .summary = "An intrinsic or NEON type does not exist on this architecture",
+    .explanation =
+        "About two in five intrinsics exist only on AArch64, among them division, reductions "
+        "across lanes and everything on doubles. __ARM_NEON and __ARM_ARCH >= 8 are true on "
+        "32-bit Arm as well, so neither guards them. A project's own fallback with the "
+        "intrinsic's name is left alone.",
+    .bad = "#include <arm_neon.h>\n"
+           "\n"
+           "float total(float32x2_t pair) {\n"
+           "    return vaddv_f32(pair);\n"
+           "}\n",
+    .good = "#include <arm_neon.h>\n"
+            "\n"
+            "float total(float32x2_t pair) {\n"
+            "    return vget_lane_f32(vpadd_f32(pair, pair), 0);\n"
+            "}\n",
+    .example_options = "--for=armv7-a",
+    .check = check,
+};
