@@ -3,6 +3,7 @@
 #define NEONCHECK_SEMA_FACTS_H
 
 #include "builtins/catalog.h"
+#include "builtins/type_string.h"
 #include "sema/diagnostics.h"
 #include "sema/directives.h"
 #include "sema/function_target.h"
