@@ -50,7 +50,7 @@ list(FILTER driver_sources EXCLUDE REGEX "/driver/main\\.c$")
 add_library(driver STATIC ${driver_sources})
 target_link_libraries(driver PUBLIC sema PkgConfig::JANSSON)
 
-add_executable(neoncheck EXCLUDE_FROM_ALL driver/main.c)
+add_executable(neoncheck driver/main.c)
 target_link_libraries(neoncheck PRIVATE driver)
 
 if(BUILD_TESTING)

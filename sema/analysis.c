@@ -40,7 +40,9 @@ void analyzer_close(Analyzer *analyzer) {
     arena_close(&arena);
 }
 
-Prober *analyzer_prober(Analyzer *analyzer) { return analyzer->prober; }
+Prober *analyzer_prober(Analyzer *analyzer) {
+    return analyzer->prober;
+}
 
 /* Clang complains of each call of a phantom. One in code that it threw away is known only so. */
 static void claim_phantom_errors(Facts *facts) {
@@ -101,7 +103,8 @@ static void run_pass(Analysis *analysis, const Pass *pass) {
     if (has_fatal_error(&facts)) {
         /* What follows a missing header is not the code that the user compiles. */
         rule_compile_error.check(&facts);
-    } else if (walk_unit(&facts, analysis->analyzer->prober, is_main_pass ? &result->functions : NULL)) {
+    } else if (walk_unit(&facts, analysis->analyzer->prober,
+                         is_main_pass ? &result->functions : NULL)) {
         claim_phantom_errors(&facts);
         run_rules(&facts);
     } else {

@@ -26,7 +26,7 @@ static FeatureSet condition_features(const Intrinsic *intrinsic, bool is_aarch64
     return features;
 }
 
-FeatureSet intrinsic_needs(Facts *facts, const Intrinsic *intrinsic, FeatureSet enabled) {
+FeatureSet features_for_call(Facts *facts, const Intrinsic *intrinsic, FeatureSet enabled) {
     const char *expression =
         intrinsic_features(facts->arena, facts->pass->checks->registry, intrinsic);
     return features_needed(facts->arena, expression, enabled) |
@@ -34,7 +34,8 @@ FeatureSet intrinsic_needs(Facts *facts, const Intrinsic *intrinsic, FeatureSet 
            condition_features(intrinsic, facts->pass->target->is_aarch64);
 }
 
-/* Clang declares every builtin everywhere, and crashes on one that only AArch64's intrinsics use. */
+/* Clang declares every builtin everywhere, and crashes on one that only AArch64's intrinsics use.
+ */
 static bool is_aarch64_builtin(const char *name) {
     bool is_used = false;
     for (const Intrinsic *each = catalog; each < catalog + catalog_size; each++) {
@@ -68,14 +69,16 @@ int call_type_code(const Call *call) {
 const char *immediate_role(Arena *arena, const Call *call, unsigned index) {
     static const struct {
         const char *pattern, *role;
-    } roles[] = {{"vcopy*", NULL},          {"*_lane*", "lane"}, {"vcvt*_n_*", "count of fraction bits"},
-                 {"v*_n_*", "shift"},       {"vext*", "start lane"}, {"vxar*", "rotation"}};
+    } roles[] = {
+        {"vcopy*", NULL},    {"*_lane*", "lane"},     {"vcvt*_n_*", "count of fraction bits"},
+        {"v*_n_*", "shift"}, {"vext*", "start lane"}, {"vxar*", "rotation"}};
     for (size_t row = 0; row < COUNT_OF(roles) && call->intrinsic; row++) {
         if (fnmatch(roles[row].pattern, call->name, 0) == 0) {
             return roles[row].role ? roles[row].role : index == 1 ? "target lane" : "source lane";
         }
     }
-    bool is_code = call->builtin && call->builtin->is_overloaded && index + 1 == call->arguments.count;
+    bool is_code =
+        call->builtin && call->builtin->is_overloaded && index + 1 == call->arguments.count;
     return is_code ? "type code" : format(arena, "immediate (argument %u)", index + 1);
 }
 

@@ -4,7 +4,7 @@
 
 #include "sema/facts.h"
 
-FeatureSet intrinsic_needs(Facts *facts, const Intrinsic *intrinsic, FeatureSet enabled);
+FeatureSet features_for_call(Facts *facts, const Intrinsic *intrinsic, FeatureSet enabled);
 /* The features that the code at a site is compiled with. */
 FeatureSet features_at(const Facts *facts, Site site);
 /* Whether the callee exists on the other architecture only. */

@@ -22,8 +22,9 @@ typedef struct {
 static FeatureSet needs_of(Facts *facts, Callee *callee, FeatureSet enabled) {
     if (!callee->needs || callee->enabled != enabled) {
         callee->enabled = enabled;
-        callee->needs = callee->intrinsic ? intrinsic_needs(facts, callee->intrinsic, enabled)
-                                          : features_needed(facts->arena, callee->features, enabled);
+        callee->needs = callee->intrinsic
+                            ? features_for_call(facts, callee->intrinsic, enabled)
+                            : features_needed(facts->arena, callee->features, enabled);
     }
     return callee->needs;
 }
@@ -35,7 +36,8 @@ static void describe_by_name(Facts *facts, Callee *callee) {
     if (callee->builtin) {
         Signature *signature = NEW(facts->arena, Signature);
         const char *error = NULL;
-        bool is_decoded = type_string_decode(facts->arena, callee->builtin->type, signature, &error);
+        bool is_decoded =
+            type_string_decode(facts->arena, callee->builtin->type, signature, &error);
         callee->signature = is_decoded ? signature : NULL;
         callee->features = callee->builtin->features;
     }
@@ -110,9 +112,10 @@ static bool is_function_pointer(const Node *node) {
 
 Node *call_around(Node *reference) {
     Node *callee = reference;
-    while (callee->parent && callee->parent->child_count == 1 &&
-           (callee->parent->kind == CXCursor_ParenExpr ||
-            (callee->parent->kind == CXCursor_UnexposedExpr && is_function_pointer(callee->parent)))) {
+    while (
+        callee->parent && callee->parent->child_count == 1 &&
+        (callee->parent->kind == CXCursor_ParenExpr ||
+         (callee->parent->kind == CXCursor_UnexposedExpr && is_function_pointer(callee->parent)))) {
         callee = callee->parent;
     }
     Node *call = callee->parent;
@@ -125,7 +128,7 @@ static const ValueType *argument_type(Facts *facts, Node *node) {
     static const ValueType unknown = {.spelling = "?"};
     Node *written = node_unwrap(node);
     const ValueType *type = type_of(&facts->types, written);
-    bool is_class = facts->is_cpp && type->kind == VALUE_RECORD; /* it may convert itself */
+    bool is_class = facts->is_cpp && type->kind == TYPE_RECORD; /* it may convert itself */
     return is_class || written->kind == CXCursor_InitListExpr ? &unknown : type;
 }
 
@@ -150,9 +153,9 @@ static void read_arguments(Facts *facts, Call *call) {
         Argument *argument = &call->arguments.items[index];
         if (takes_immediate(call, index)) {
             read_immediate(facts, call->site.function, argument);
-        } else if (call->intrinsic && argument->type->kind == VALUE_POINTER) {
+        } else if (call->intrinsic && argument->type->kind == TYPE_POINTER) {
             argument->object = object_behind(facts, argument->node);
-        } else if (argument->type->kind == VALUE_NUMBER && index == 0) {
+        } else if (argument->type->kind == TYPE_NUMBER && index == 0) {
             argument->constancy = node_integer(node_unwrap(argument->node), &argument->value)
                                       ? CONSTANT_YES
                                       : CONSTANT_UNKNOWN;
@@ -183,7 +186,8 @@ static bool does_emission_matter(const Facts *facts, const Call *call) {
            (call->arguments.count && call->arguments.items[0].object.size);
 }
 
-void call_read(CallReader *reader, const Function *function, Node *reference, CXCursor declaration) {
+void call_read(CallReader *reader, const Function *function, Node *reference,
+               CXCursor declaration) {
     Facts *facts = reader->facts;
     Callee *callee = callee_of(reader, declaration);
     Node *node = call_around(reference);

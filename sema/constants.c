@@ -52,13 +52,14 @@ static bool is_faulty(const Node *root) {
 }
 
 void read_immediate(Facts *facts, const Function *function, Argument *argument) {
-    if (argument->type->kind != VALUE_NUMBER) {
+    if (argument->type->kind != TYPE_NUMBER) {
         return;
     }
     if (!has_integer_lanes(argument->type->neon)) {
         argument->constancy = facts->is_cpp ? CONSTANT_UNKNOWN : CONSTANT_NO;
     } else if (node_integer(argument->node, &argument->value)) {
-        argument->is_const_variable = !facts->is_cpp && reads_variable(facts->arena, argument->node);
+        argument->is_const_variable =
+            !facts->is_cpp && reads_variable(facts->arena, argument->node);
         argument->constancy = argument->is_const_variable ? CONSTANT_NO : CONSTANT_YES;
     } else if (!is_faulty(argument->node) &&
                !(facts->is_cpp && may_become_constant(function, argument->node))) {
@@ -122,8 +123,8 @@ static bool is_dead_child(Facts *facts, const Function *function, const Node *ch
         return child != parent->last ||
                clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(parent->cursor));
     default:
-        return clang_isExpression(child->kind) &&
-               (clang_isDeclaration(parent->kind) || (node_is_cast(parent) && child != parent->last));
+        return clang_isExpression(child->kind) && (clang_isDeclaration(parent->kind) ||
+                                                   (node_is_cast(parent) && child != parent->last));
     }
 }
 

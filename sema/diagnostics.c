@@ -26,17 +26,17 @@ static bool mentions_any(const char *message, const char *const *phrases) {
 }
 
 bool is_conversion_error(const Diagnostic *diagnostic) {
-    static const char *const phrases[] = {
-        "incompatible type",  "incompatible result type", "cannot initialize",
-        "no viable conversion", "no matching function",     "cannot convert between vector",
-        "is ambiguous",       NULL};
+    static const char *const phrases[] = {"incompatible type",    "incompatible result type",
+                                          "cannot initialize",    "no viable conversion",
+                                          "no matching function", "cannot convert between vector",
+                                          "is ambiguous",         NULL};
     return mentions_any(diagnostic->message, phrases);
 }
 
 bool is_call_error(const Diagnostic *diagnostic) {
-    static const char *const phrases[] = {"arguments to function call", "argument to '__builtin",
-                                          "argument value", "argument should be",
-                                          "__builtin_neon function", NULL};
+    static const char *const phrases[] = {
+        "arguments to function call", "argument to '__builtin",  "argument value",
+        "argument should be",         "__builtin_neon function", NULL};
     return is_conversion_error(diagnostic) || mentions_any(diagnostic->message, phrases);
 }
 
@@ -109,14 +109,16 @@ Diagnostic *diagnostic_within(DiagnosticList diagnostics, Excerpt excerpt, Diagn
     size_t low = previous ? (size_t)(previous - diagnostics.items) + 1 : 0;
     for (size_t high = previous ? low : diagnostics.count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (compare_places(diagnostics.items[middle].place, (Place){excerpt.source, excerpt.start}) < 0) {
+        if (compare_places(diagnostics.items[middle].place,
+                           (Place){excerpt.source, excerpt.start}) < 0) {
             low = middle + 1;
         } else {
             high = middle;
         }
     }
-    bool is_within = excerpt.source && low < diagnostics.count &&
-                     compare_places(diagnostics.items[low].place, (Place){excerpt.source, excerpt.end}) < 0;
+    bool is_within =
+        excerpt.source && low < diagnostics.count &&
+        compare_places(diagnostics.items[low].place, (Place){excerpt.source, excerpt.end}) < 0;
     return is_within ? &diagnostics.items[low] : NULL;
 }
 

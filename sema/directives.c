@@ -40,7 +40,8 @@ static Branch *close_branch(DirectiveReader *reader, const char *at) {
 static void open_branch(DirectiveReader *reader, Token keyword, Branch *previous) {
     Source *source = reader->file->source;
     Branch *branch = NEW(reader->places->arena, Branch);
-    *branch = (Branch){source, keyword, reader->lexer, .parent = reader->open, .previous = previous};
+    *branch =
+        (Branch){source, keyword, reader->lexer, .parent = reader->open, .previous = previous};
     while (lexer_next_in_line(&reader->lexer).kind) {
     }
     branch->condition.end = branch->body = reader->lexer.at;
@@ -120,8 +121,9 @@ void directives_read(Places *places, UserFile *file) {
             file->leaks_target |= token_is(token, "target") && token_is(previous, "GCC");
         }
     }
-    file->leaks_target |= reader.targets.count > 0 && !clang_Location_isFromMainFile(
-        clang_getLocationForOffset(places->unit, source->handle, 0));
+    file->leaks_target |=
+        reader.targets.count > 0 &&
+        !clang_Location_isFromMainFile(clang_getLocationForOffset(places->unit, source->handle, 0));
 }
 
 bool branch_is_reached(const Branch *branch) {

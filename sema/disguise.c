@@ -7,15 +7,17 @@
 #include <string.h>
 
 /* The C library picks its attributes and float types by compiler, and must pick Clang's. */
-static const char opening[] = "#pragma clang system_header\n"
-                              "#if __has_include(<features.h>)\n#include <features.h>\n#endif\n"
-                              "#if __has_include(<bits/floatn.h>)\n#include <bits/floatn.h>\n#endif\n"
-                              "#undef __clang__\n#undef __clang_major__\n#undef __clang_minor__\n"
-                              "#undef __clang_patchlevel__\n#undef __clang_version__\n"
-                              "#undef __llvm__\n#undef __GNUC__\n#undef __GNUC_MINOR__\n";
+static const char opening[] =
+    "#pragma clang system_header\n"
+    "#if __has_include(<features.h>)\n#include <features.h>\n#endif\n"
+    "#if __has_include(<bits/floatn.h>)\n#include <bits/floatn.h>\n#endif\n"
+    "#undef __clang__\n#undef __clang_major__\n#undef __clang_minor__\n"
+    "#undef __clang_patchlevel__\n#undef __clang_version__\n"
+    "#undef __llvm__\n#undef __GNUC__\n#undef __GNUC_MINOR__\n";
 
 static void add_gcc_macros(Text *text, const Pass *pass) {
-    text_printf(text, "#define __GNUC__ %d\n#define __GNUC_MINOR__ %s\n", gcc_release_major(pass->gcc),
+    text_printf(text, "#define __GNUC__ %d\n#define __GNUC_MINOR__ %s\n",
+                gcc_release_major(pass->gcc),
                 strings_split(text->arena, gcc_release_version(pass->gcc), ".").items[1]);
     for (size_t index = 0; index < arm_macro_count; index++) {
         if (!equal(arm_macros[index], "__ARM_BIG_ENDIAN")) {
@@ -25,8 +27,8 @@ static void add_gcc_macros(Text *text, const Pass *pass) {
     StringList definitions = gcc_macros(text->arena, pass->gcc, pass->gcc_isa);
     EACH (definition, definitions) {
         int length = (int)strcspn(*definition, "=");
-        text_printf(text, "#undef %.*s\n#define %.*s %s\n", length, *definition, length, *definition,
-                    *definition + length + 1);
+        text_printf(text, "#undef %.*s\n#define %.*s %s\n", length, *definition, length,
+                    *definition, *definition + length + 1);
     }
     if (!gcc_has_type(pass->gcc, pass->gcc_isa, "__fp16")) {
         text_add(text, "typedef __fp16 " FP16_TYPEDEF ";\n#define __fp16 " FP16_TYPEDEF "\n");

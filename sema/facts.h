@@ -33,7 +33,7 @@ typedef enum { CONSTANT_UNKNOWN, CONSTANT_YES, CONSTANT_NO } Constancy;
 
 /* What a pointer is known to point into. */
 typedef struct {
-    const char *name; /* NULL if it has none */
+    const char *name;       /* NULL if it has none */
     long long size, offset; /* in bytes; the size is 0 if it is unknown */
     Place declaration;
 } Object;
@@ -60,8 +60,8 @@ typedef struct Call {
     LIST(Argument) arguments;
     FeatureSet needs;
     bool is_declared;
-    bool is_judged; /* it has a signature and as many arguments as that asks for */
-    bool has_pack;  /* a parameter pack hides the number of arguments */
+    bool is_judged;  /* it has a signature and as many arguments as that asks for */
+    bool has_pack;   /* a parameter pack hides the number of arguments */
     bool is_emitted; /* false in a dead branch, in sizeof and the like */
 } Call;
 
@@ -72,7 +72,12 @@ typedef struct {
     NeonType from, to;
 } Conversion;
 
-typedef enum { EXTENSION_BRACES, EXTENSION_SUBSCRIPT, EXTENSION_OPERATOR, EXTENSION_CAST } ExtensionKind;
+typedef enum {
+    EXTENSION_BRACES,
+    EXTENSION_SUBSCRIPT,
+    EXTENSION_OPERATOR,
+    EXTENSION_CAST
+} ExtensionKind;
 
 /* A use of GNU C's vector syntax on a NEON type. */
 typedef struct {
@@ -112,7 +117,7 @@ typedef struct Facts {
     Places *places;
     Macros *macros;
     TypeReader types;
-    Map first_uses; /* of each instantiation, as a Site */
+    Map first_uses;     /* of each instantiation, as a Site */
     Map local_pointers; /* the Object of each, in the trees up to this root */
     const Node *local_pointers_root;
 

@@ -87,7 +87,8 @@ bool macro_is_number(Macros *macros, Excerpt use) {
     if (!definition) {
         return false;
     }
-    Lexer lexer = place_lexer(place_at(macros->places, clang_getCursorLocation(definition->cursor)));
+    Lexer lexer =
+        place_lexer(place_at(macros->places, clang_getCursorLocation(definition->cursor)));
     lexer_next(&lexer);
     return lexer_next_in_line(&lexer).kind == TOKEN_NUMBER && !lexer_next_in_line(&lexer).kind;
 }
@@ -117,7 +118,8 @@ static unsigned search_body(Search *search, const Definition *definition, unsign
     Token name = lexer_next(&lexer);
     for (Token token = lexer_next_in_line(&lexer); token.kind; token = lexer_next_in_line(&lexer)) {
         const char *word = copy_bytes(places->arena, token.start, token.size);
-        unsigned length = equal(word, search->takes_pasting ? "##" : search->intrinsic) ? depth + 1 : 0;
+        unsigned length =
+            equal(word, search->takes_pasting ? "##" : search->intrinsic) ? depth + 1 : 0;
         if (!length && token.kind == TOKEN_WORD && !map_get(&search->visited, word)) {
             map_put(places->arena, &search->visited, word, search);
             const Definition *inner = definition_of(search->macros, word);
@@ -127,9 +129,9 @@ static unsigned search_body(Search *search, const Definition *definition, unsign
         }
         if (length) {
             place.offset = (unsigned)(token.start - place.source->bytes);
-            search->chain[depth] =
-                (Note){span_of_token(places, place),
-                       format(places->arena, "expanded from macro %.*s", (int)name.size, name.start)};
+            search->chain[depth] = (Note){
+                span_of_token(places, place),
+                format(places->arena, "expanded from macro %.*s", (int)name.size, name.start)};
             return length;
         }
     }

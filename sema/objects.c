@@ -80,7 +80,8 @@ static Object member_object(Facts *facts, Node *member) {
     }
     /* Loading from &point.x to get x, y, z and w is usual, so the whole struct is the object. */
     Node *base = member->first;
-    if (!base || !clang_equalCursors(clang_getTypeDeclaration(canonical_type(base->cursor)), record)) {
+    if (!base ||
+        !clang_equalCursors(clang_getTypeDeclaration(canonical_type(base->cursor)), record)) {
         return unknown;
     }
     Object object = object_of(facts, base);
@@ -122,7 +123,8 @@ static Object object_of(Facts *facts, Node *value) {
     case CXCursor_StringLiteral:
         return whole(facts, type, clang_getNullCursor());
     case CXCursor_UnaryOperator:
-        return equal(node_operator(facts->arena, value), "*") ? dereferenced(facts, value) : unknown;
+        return equal(node_operator(facts->arena, value), "*") ? dereferenced(facts, value)
+                                                              : unknown;
     default:
         return unknown;
     }
@@ -173,16 +175,17 @@ Object object_behind(Facts *facts, Node *pointer) {
     pointer = node_uncast(pointer);
     if (pointer->kind == CXCursor_BinaryOperator) {
         const char *symbol = node_operator(facts->arena, pointer);
-        bool is_left = type_of(&facts->types, pointer->first)->kind == VALUE_POINTER;
+        bool is_left = type_of(&facts->types, pointer->first)->kind == TYPE_POINTER;
         Node *base = is_left ? pointer->first : pointer->last;
         if ((!equal(symbol, "+") && !equal(symbol, "-")) ||
-            type_of(&facts->types, base)->kind != VALUE_POINTER) {
+            type_of(&facts->types, base)->kind != TYPE_POINTER) {
             return unknown;
         }
         return moved(object_behind(facts, base), base, is_left ? pointer->last : pointer->first,
                      equal(symbol, "+") ? 1 : -1);
     }
-    if (pointer->kind == CXCursor_UnaryOperator && equal(node_operator(facts->arena, pointer), "&")) {
+    if (pointer->kind == CXCursor_UnaryOperator &&
+        equal(node_operator(facts->arena, pointer), "&")) {
         return object_of(facts, pointer->first);
     }
     if (canonical_type(pointer->cursor).kind == CXType_ConstantArray) {

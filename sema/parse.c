@@ -119,4 +119,6 @@ bool parse_unit(Parser *parser, Facts *facts) {
     }
 }
 
-void parse_close(Facts *facts) { clang_disposeTranslationUnit(facts->places->unit); }
+void parse_close(Facts *facts) {
+    clang_disposeTranslationUnit(facts->places->unit);
+}

@@ -111,7 +111,8 @@ Buffer phantoms_header(Arena *arena, StringList names) {
         if (neon_type_parse(*name, &type)) {
             add_type(&text, *name, type);
         } else {
-            text_printf(&text, "extern struct " PHANTOM_PREFIX "%s { char c; } %s;\n", *name, *name);
+            text_printf(&text, "extern struct " PHANTOM_PREFIX "%s { char c; } %s;\n", *name,
+                        *name);
         }
     }
     return (Buffer){PHANTOM_PATH, text_string(&text), text.size};

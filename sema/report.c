@@ -13,7 +13,9 @@ static const Rule *reporter_of(const Facts *facts, Place place) {
     return map_get(facts->reported, span_key(facts->arena, span_of_token(facts->places, place)));
 }
 
-bool is_reported(const Facts *facts, Place place) { return reporter_of(facts, place) != NULL; }
+bool is_reported(const Facts *facts, Place place) {
+    return reporter_of(facts, place) != NULL;
+}
 
 bool is_reported_by(const Facts *facts, Place place, const Rule *rule) {
     return reporter_of(facts, place) == rule;
@@ -62,7 +64,8 @@ static void add_instantiation_notes(Facts *facts, Finding *finding, const Functi
     enum { LONGEST_CHAIN = 6 };
     for (int depth = 0; depth < LONGEST_CHAIN && function && function->instantiation; depth++) {
         CXCursor cursor = function->instantiation->cursor;
-        const Site *use = map_get_bytes(&facts->first_uses, (const void *)cursor.data, sizeof(void *));
+        const Site *use =
+            map_get_bytes(&facts->first_uses, (const void *)cursor.data, sizeof(void *));
         add_note(facts, finding,
                  use ? use->place : place_at(facts->places, clang_getCursorLocation(cursor)),
                  format(facts->arena, "in the instantiation of %s%s",
@@ -171,7 +174,7 @@ bool is_usable(Facts *facts, Site site, const char *intrinsic) {
     const Intrinsic *entry =
         definition_for(catalog_find(intrinsic, strlen(intrinsic)), pass->target->is_aarch64);
     FeatureSet enabled = features_at(facts, site);
-    return entry && (intrinsic_needs(facts, entry, enabled) & ~enabled) == 0;
+    return entry && (features_for_call(facts, entry, enabled) & ~enabled) == 0;
 }
 
 const char *reinterpret_name(Facts *facts, Site site, NeonType to, NeonType from) {

@@ -15,8 +15,9 @@ typedef struct {
 static const char *intrinsic_for(Rewriter *rewriter, const char *stem, const char *form) {
     Arena *arena = rewriter->facts->arena;
     NeonType type = rewriter->extension->type;
-    const char *name = format(arena, "%s%s%s_%s", stem, type.lanes * type.lane_bits == 128 ? "q" : "",
-                              form, neon_type_suffix(arena, type));
+    const char *name =
+        format(arena, "%s%s%s_%s", stem, type.lanes * type.lane_bits == 128 ? "q" : "", form,
+               neon_type_suffix(arena, type));
     return is_usable(rewriter->facts, rewriter->extension->site, name) ? name : NULL;
 }
 
@@ -25,7 +26,8 @@ static const char *text_of(Rewriter *rewriter, Node *node) {
     Facts *facts = rewriter->facts;
     Node *inner = node_unwrap(node);
     bool has_comma = equal(node_operator(facts->arena, inner), ",");
-    Excerpt excerpt = editable_excerpt(facts, rewriter->extension->site.function, has_comma ? node : inner);
+    Excerpt excerpt =
+        editable_excerpt(facts, rewriter->extension->site.function, has_comma ? node : inner);
     /* A constant's macro is copied as it stands. */
     if (!excerpt.source && !inner->first) {
         Excerpt name = excerpt_of(facts, inner);
@@ -79,8 +81,8 @@ static Rewrite finished(Rewriter *rewriter, Node *node, const char *intrinsic, c
     Excerpt old = excerpt_of(facts, node);
     Place last = {old.source, old.end - 1};
     /* It may end in a constant's macro, which text_of has then accepted. */
-    if (rewriter->is_editable && old.source && is_editable_at(facts, rewriter->extension->site.function,
-                                                              (Place){old.source, old.start})) {
+    if (rewriter->is_editable && old.source &&
+        is_editable_at(facts, rewriter->extension->site.function, (Place){old.source, old.start})) {
         bool ends_in_constant = node->kind != CXCursor_ArraySubscriptExpr &&
                                 excerpt_of(facts, node_unwrap(node->last)).end == old.end;
         rewrite.old = ends_in_constant || !macro_covers(facts->macros, last) ? old : rewrite.old;
@@ -117,9 +119,10 @@ static Rewrite rewrite_cast(Rewriter *rewriter, Node *node) {
     Facts *facts = rewriter->facts;
     const ValueType *from = type_of(&facts->types, node_unwrap(node->last));
     const ValueType *to = type_of(&facts->types, node);
-    const char *name = from->kind == VALUE_VECTOR && to->kind == VALUE_VECTOR
-                           ? reinterpret_name(facts, rewriter->extension->site, to->neon, from->neon)
-                           : NULL;
+    const char *name =
+        from->kind == TYPE_VECTOR && to->kind == TYPE_VECTOR
+            ? reinterpret_name(facts, rewriter->extension->site, to->neon, from->neon)
+            : NULL;
     rewriter->is_editable &= !has_disputed_type(facts, node->last);
     return name ? finished(rewriter, node, name,
                            format(facts->arena, "%s(%s)", name, text_of(rewriter, node->last)))
@@ -131,11 +134,11 @@ static const char *vector_operand(Rewriter *rewriter, Node *node) {
     Facts *facts = rewriter->facts;
     const ValueType *type = type_of(&facts->types, node_unwrap(node));
     const char *text = text_of(rewriter, node);
-    if (type->kind == VALUE_NUMBER) {
+    if (type->kind == TYPE_NUMBER) {
         const char *spread = intrinsic_for(rewriter, "vdup", "_n");
         return spread ? format(facts->arena, "%s(%s)", spread, text) : NULL;
     }
-    return type->kind == VALUE_VECTOR && neon_types_equal(type->neon, rewriter->extension->type)
+    return type->kind == TYPE_VECTOR && neon_types_equal(type->neon, rewriter->extension->type)
                ? text
                : NULL;
 }
@@ -157,13 +160,15 @@ static const char *binary_intrinsic(Rewriter *rewriter, Node *node, const char *
     static const char *const stems[] = {"vadd", "vsub", "vmul", "vdiv", "vand", "vorr", "veor"};
     if (starts_with(symbol, "<<") || starts_with(symbol, ">>")) {
         *right = text_of(rewriter, node->last);
-        return is_constant_within(rewriter, node->last, *symbol == '>', rewriter->extension->type.lane_bits - 1)
+        return is_constant_within(rewriter, node->last, *symbol == '>',
+                                  rewriter->extension->type.lane_bits - 1)
                    ? intrinsic_for(rewriter, *symbol == '<' ? "vshl" : "vshr", "_n")
                    : NULL;
     }
     const char *found = strchr(symbols, *symbol);
     *right = vector_operand(rewriter, node->last);
-    return found && symbol[1] != *symbol ? intrinsic_for(rewriter, stems[found - symbols], "") : NULL;
+    return found && symbol[1] != *symbol ? intrinsic_for(rewriter, stems[found - symbols], "")
+                                         : NULL;
 }
 
 static Rewrite rewrite_operator(Rewriter *rewriter, Node *node) {
@@ -176,7 +181,8 @@ static Rewrite rewrite_operator(Rewriter *rewriter, Node *node) {
     }
     if (node->kind == CXCursor_UnaryOperator) {
         bool is_known = equal(symbol, "-") || equal(symbol, "~");
-        const char *name = is_known ? intrinsic_for(rewriter, *symbol == '-' ? "vneg" : "vmvn", "") : NULL;
+        const char *name =
+            is_known ? intrinsic_for(rewriter, *symbol == '-' ? "vneg" : "vmvn", "") : NULL;
         return name ? finished(rewriter, node, name, format(facts->arena, "%s(%s)", name, left))
                     : (Rewrite){0};
     }

@@ -127,7 +127,8 @@ static void follow_include(Scan *scan, const char *includer, const char *include
     const char *name = include + 1;
     if (include[0] == '"') {
         const char *beside = path_join(scan->arena, path_directory(scan->arena, includer), name);
-        if (follow_file(scan, strstr(name, "./") ? path_canonical(scan->arena, "/", beside) : beside,
+        if (follow_file(scan,
+                        strstr(name, "./") ? path_canonical(scan->arena, "/", beside) : beside,
                         depth)) {
             return;
         }

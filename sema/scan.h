@@ -9,7 +9,7 @@
 
 typedef struct {
     bool is_everything;
-    bool *has;  /* by position in the catalog; set for a name's first definition */
+    bool *has;   /* by position in the catalog; set for a name's first definition */
     Map covered; /* the paths that were scanned */
 } Selection;
 

@@ -63,7 +63,8 @@ static void add_prototype(Text *text, const Intrinsic *intrinsic, bool is_macro,
 
 const Intrinsic *stand_in_intrinsic(Place name) {
     Token token = place_token(name);
-    size_t prefix = token.size > strlen(MACRO_PREFIX) && token.start[0] == '_' ? strlen(MACRO_PREFIX) : 0;
+    size_t prefix =
+        token.size > strlen(MACRO_PREFIX) && token.start[0] == '_' ? strlen(MACRO_PREFIX) : 0;
     const Intrinsic *intrinsic = catalog_find(token.start + prefix, token.size - prefix);
     const char *end = memchr(token.start, '\n', name.source->size - name.offset);
     for (; intrinsic && end && end[-1] == '+'; end--) {
@@ -81,7 +82,8 @@ static void switch_condition(Text *text, const char *from, const char *to) {
     }
 }
 
-static void add_intrinsics(Text *text, const Pass *pass, Header header, const Selection *selection) {
+static void add_intrinsics(Text *text, const Pass *pass, Header header,
+                           const Selection *selection) {
     const char *condition = "";
     const Intrinsic *first = catalog;
     for (const Intrinsic *intrinsic = catalog; intrinsic < catalog + catalog_size; intrinsic++) {

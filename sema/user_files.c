@@ -106,8 +106,10 @@ void user_files_read(Facts *facts) {
     }
     clang_disposeSourceRangeList(skipped);
     EACH (tally, census.tallies) {
-        UserFile file = {(*tally)->source, skipped_lines(facts->arena, *tally),
- (*tally)->inclusions > 1 && !clang_isFileMultipleIncludeGuarded(facts->places->unit, (*tally)->source->handle)};
+        UserFile file = {
+            (*tally)->source, skipped_lines(facts->arena, *tally),
+            (*tally)->inclusions > 1 &&
+                !clang_isFileMultipleIncludeGuarded(facts->places->unit, (*tally)->source->handle)};
         directives_read(facts->places, &file);
         facts->has_target_pragmas |= file.pragmas.count > 0;
         PUSH(facts->arena, facts->files, file);

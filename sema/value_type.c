@@ -49,14 +49,14 @@ static bool read_number(CXType type, ValueType *value) {
 
 static void read_vector(Arena *arena, CXType type, ValueType *value) {
     const char *spelling = take_string(arena, clang_getTypeSpelling(type));
-    value->kind = VALUE_GNU_VECTOR;
+    value->kind = TYPE_GNU_VECTOR;
     value->bits = bits_of(type);
     if (!strstr(spelling, "neon_vector_type") && !strstr(spelling, "neon_polyvector_type")) {
         return;
     }
     ValueType lane = {.neon = {LANE_MFLOAT, 8}};
     read_number(clang_getCanonicalType(clang_getElementType(type)), &lane);
-    value->kind = VALUE_VECTOR;
+    value->kind = TYPE_VECTOR;
     value->neon = (NeonType){strstr(spelling, "polyvector") ? LANE_POLY : lane.neon.kind,
                              lane.neon.lane_bits, (unsigned)clang_getNumElements(type), 1};
     value->spelling = neon_type_name(arena, value->neon);
@@ -67,12 +67,12 @@ static void read_record(Arena *arena, CXType type, ValueType *value) {
     const char *name = cursor_name(arena, declaration);
     bool is_tuple = neon_type_parse(name, &value->neon) && value->neon.vectors > 1 &&
                     clang_Location_isInSystemHeader(clang_getCursorLocation(declaration));
-    value->kind = is_tuple ? VALUE_TUPLE : VALUE_RECORD;
+    value->kind = is_tuple ? TYPE_TUPLE : TYPE_RECORD;
     value->spelling = is_tuple ? name : value->spelling;
 }
 
 static void read_pointer(TypeReader *reader, CXType type, ValueType *value) {
-    value->kind = VALUE_POINTER;
+    value->kind = TYPE_POINTER;
     if (type.kind == CXType_Pointer) {
         value->pointee = value_type(reader, clang_getPointeeType(type));
         return;
@@ -99,7 +99,7 @@ const ValueType *value_type(TypeReader *reader, CXType type) {
     value->is_volatile = clang_isVolatileQualifiedType(canonical);
     switch (canonical.kind) {
     case CXType_Void:
-        value->kind = VALUE_VOID;
+        value->kind = TYPE_VOID;
         break;
     case CXType_Vector:
     case CXType_ExtVector:
@@ -115,7 +115,7 @@ const ValueType *value_type(TypeReader *reader, CXType type) {
         read_pointer(reader, canonical, value);
         break;
     default:
-        value->kind = read_number(canonical, value) ? VALUE_NUMBER : VALUE_UNKNOWN;
+        value->kind = read_number(canonical, value) ? TYPE_NUMBER : TYPE_UNKNOWN;
     }
     return value;
 }

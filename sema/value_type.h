@@ -7,18 +7,18 @@
 #include "support/map.h"
 
 typedef enum {
-    VALUE_UNKNOWN, /* it depends on a template parameter or on faulty code */
-    VALUE_VOID,
-    VALUE_NUMBER,
-    VALUE_POINTER, /* arrays too */
-    VALUE_VECTOR,
-    VALUE_GNU_VECTOR,
-    VALUE_TUPLE, /* uint8x16x2_t and the like */
-    VALUE_RECORD,
-} ValueKind;
+    TYPE_UNKNOWN, /* it depends on a template parameter or on faulty code */
+    TYPE_VOID,
+    TYPE_NUMBER,
+    TYPE_POINTER, /* arrays too */
+    TYPE_VECTOR,
+    TYPE_GNU_VECTOR,
+    TYPE_TUPLE, /* uint8x16x2_t and the like */
+    TYPE_RECORD,
+} TypeKind;
 
 typedef struct ValueType {
-    ValueKind kind;
+    TypeKind kind;
     const char *spelling;
     NeonType neon; /* of a vector, tuple or number; lane_bits is 0 if NEON has no such lanes */
     unsigned bits; /* of a number or of either kind of vector */

@@ -6,7 +6,7 @@ static Site site_of(Facts *facts, const Function *function, Node *node) {
     Node *written = node_unwrap(node);
     CXSourceLocation start = clang_getRangeStart(clang_getCursorExtent(written->cursor));
     return (Site){place_at(facts->places, start), function,
- written->call ? written->call->name : NULL};
+                  written->call ? written->call->name : NULL};
 }
 
 static bool is_assignment(Facts *facts, const Node *node) {
@@ -20,7 +20,7 @@ bool has_disputed_type(Facts *facts, Node *node) {
     }
     const ValueType *left = type_of(&facts->types, node_unwrap(node->first));
     const ValueType *right = type_of(&facts->types, node_unwrap(node->last));
-    return (left->kind != VALUE_NUMBER && right->kind != VALUE_NUMBER &&
+    return (left->kind != TYPE_NUMBER && right->kind != TYPE_NUMBER &&
             (left->kind != right->kind || !neon_types_equal(left->neon, right->neon))) ||
            has_disputed_type(facts, node->first) || has_disputed_type(facts, node->last);
 }
@@ -37,11 +37,11 @@ void conversion_read(Facts *facts, const Function *function, Node *node) {
         return;
     }
     const ValueType *to = type_of(&facts->types, node);
-    if (to->kind != VALUE_VECTOR) {
+    if (to->kind != TYPE_VECTOR) {
         return;
     }
     const ValueType *from = type_of(&facts->types, node->first);
-    if (from->kind != VALUE_VECTOR || from->bits != to->bits ||
+    if (from->kind != TYPE_VECTOR || from->bits != to->bits ||
         neon_types_equal(from->neon, to->neon) || !node_is_wrapper(node)) {
         return;
     }
@@ -53,7 +53,7 @@ void conversion_read(Facts *facts, const Function *function, Node *node) {
 }
 
 static bool is_vector(Facts *facts, const Node *node) {
-    return node && type_of(&facts->types, node)->kind == VALUE_VECTOR;
+    return node && type_of(&facts->types, node)->kind == TYPE_VECTOR;
 }
 
 /* The NEON vector on which the node uses GNU syntax, or NULL. */
@@ -71,13 +71,13 @@ static Node *extended_vector(Facts *facts, Node *node, ExtensionKind *kind) {
         Node *operand = node_unwrap(node->last);
         const ValueType *from = type_of(&facts->types, operand);
         const ValueType *to = type_of(&facts->types, node);
-        if (to->kind == VALUE_VECTOR && from->kind == VALUE_VECTOR) {
+        if (to->kind == TYPE_VECTOR && from->kind == TYPE_VECTOR) {
             return neon_types_equal(from->neon, to->neon) ? NULL : node;
         }
-        if (to->kind == VALUE_VECTOR && from->kind == VALUE_NUMBER) {
+        if (to->kind == TYPE_VECTOR && from->kind == TYPE_NUMBER) {
             return node;
         }
-        return to->kind == VALUE_NUMBER && from->kind == VALUE_VECTOR ? operand : NULL;
+        return to->kind == TYPE_NUMBER && from->kind == TYPE_VECTOR ? operand : NULL;
     }
     if (node->kind != CXCursor_BinaryOperator && node->kind != CXCursor_UnaryOperator &&
         node->kind != CXCursor_CompoundAssignOperator) {

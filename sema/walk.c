@@ -56,7 +56,8 @@ static FeatureSet pragma_features(Walker *walker, StringList pragmas) {
 
 static Function *function_of(Walker *walker, CXCursor cursor) {
     Facts *facts = walker->facts;
-    Function *function = map_get_bytes(&walker->functions, (const void *)cursor.data, sizeof(void *));
+    Function *function =
+        map_get_bytes(&walker->functions, (const void *)cursor.data, sizeof(void *));
     if (function) {
         return function;
     }
@@ -67,12 +68,13 @@ static Function *function_of(Walker *walker, CXCursor cursor) {
         .cursor = cursor,
         .place = place,
         .target = function_target(facts->arena, walker->prober, facts->pass->target, cursor),
-        .gcc_pragmas = facts->has_target_pragmas ? target_pragmas_at(facts->files, place)
-                                                 : (StringList){0},
+        .gcc_pragmas =
+            facts->has_target_pragmas ? target_pragmas_at(facts->files, place) : (StringList){0},
         .is_template = facts->is_cpp && is_template(cursor),
         .instantiation = facts->is_cpp && is_instantiation(cursor) ? function : NULL};
     function->target.features |= pragma_features(walker, function->gcc_pragmas);
-    map_put_bytes(facts->arena, &walker->functions, (const void *)cursor.data, sizeof(void *), function);
+    map_put_bytes(facts->arena, &walker->functions, (const void *)cursor.data, sizeof(void *),
+                  function);
     return function;
 }
 
@@ -89,7 +91,8 @@ static const Function *lambda_function(Walker *walker, const Function *outer, co
 
 static void note_inline_call(Walker *walker, Site site, CXCursor declaration) {
     CXCursor definition = clang_getCursorDefinition(declaration);
-    if (!site.function || !is_function_kind(definition.kind) || !clang_Cursor_hasAttrs(definition) ||
+    if (!site.function || !is_function_kind(definition.kind) ||
+        !clang_Cursor_hasAttrs(definition) ||
         !is_user_location(walker->facts, clang_getCursorLocation(definition))) {
         return;
     }
@@ -210,7 +213,8 @@ static enum CXChildVisitResult visit_top(CXCursor cursor, CXCursor parent, CXCli
     }
     if (!is_user_location(facts, clang_getCursorLocation(cursor))) {
         if (cursor.kind == CXCursor_FunctionDecl &&
-            clang_Cursor_getStorageClass(cursor) == CX_SC_Static && !clang_isCursorDefinition(cursor)) {
+            clang_Cursor_getStorageClass(cursor) == CX_SC_Static &&
+            !clang_isCursorDefinition(cursor)) {
             PUSH(facts->arena, walker->names.prototypes, cursor);
         }
     } else if (facts->is_cpp && is_function_kind(cursor.kind) && is_instantiation(cursor)) {
@@ -223,16 +227,15 @@ static enum CXChildVisitResult visit_top(CXCursor cursor, CXCursor parent, CXCli
 
 bool walk_unit(Facts *facts, Prober *prober, SummaryList *summaries) {
     const Pass *pass = facts->pass;
-    Walker walker = {
-        .facts = facts,
-        .prober = prober,
-        .calls = {facts},
-        .names = {facts},
-        .summaries = summaries,
-        .summarizer = summarizer_open(facts->arena, facts->places, pass->unit->file,
-                                      pass->checks->guard_functions),
-        .reads_types = facts->has_phantoms || pass->compiler == AS_GCC,
-        .reads_extensions = pass->compiler == AS_MSVC || pass->target->is_big_endian};
+    Walker walker = {.facts = facts,
+                     .prober = prober,
+                     .calls = {facts},
+                     .names = {facts},
+                     .summaries = summaries,
+                     .summarizer = summarizer_open(facts->arena, facts->places, pass->unit->file,
+                                                   pass->checks->guard_functions),
+                     .reads_types = facts->has_phantoms || pass->compiler == AS_GCC,
+                     .reads_extensions = pass->compiler == AS_MSVC || pass->target->is_big_endian};
     clang_visitChildren(clang_getTranslationUnitCursor(facts->places->unit), visit_top, &walker);
     /* Templates go first, so that a fault in one as it is written is reported as such. */
     EACH (instantiation, walker.instantiations) {

@@ -32,7 +32,7 @@ static int add_character(Text *code, const char *bytes, size_t length, size_t co
     return width_of(shown);
 }
 
-Excerpt excerpt_of(Arena *arena, Slice line, size_t start, size_t end) {
+Snippet snippet_of(Arena *arena, Slice line, size_t start, size_t end) {
     start = start < line.size ? start : line.size;
     size_t first =
         line.size > LONGEST_EXCERPT && start > LONGEST_EXCERPT / 2 ? start - CONTEXT_BEFORE : 0;
@@ -63,5 +63,5 @@ Excerpt excerpt_of(Arena *arena, Slice line, size_t start, size_t end) {
     }
     text_add(&code, at < line.size ? "..." : "");
     text_add(&marks, has_caret ? "" : "^");
-    return (Excerpt){text_string(&code), text_string(&marks)};
+    return (Snippet){text_string(&code), text_string(&marks)};
 }

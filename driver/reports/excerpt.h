@@ -7,9 +7,9 @@
 typedef struct {
     const char *code;  /* printable, with tabs expanded, and clipped if it is very long */
     const char *marks; /* blanks, then "^~~~" */
-} Excerpt;
+} Snippet;
 
 /* `start` and `end` are byte offsets in the line. Character widths follow the thread's locale. */
-Excerpt excerpt_of(Arena *arena, Slice line, size_t start, size_t end);
+Snippet snippet_of(Arena *arena, Slice line, size_t start, size_t end);
 
 #endif

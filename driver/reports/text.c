@@ -56,7 +56,7 @@ static void print_excerpt(const Printer *printer, Span span) {
         return;
     }
     size_t end = span.end_line > span.line ? line.size : span.end_column - 1;
-    Excerpt excerpt = excerpt_of(printer->arena, line, span.column - 1, end);
+    Snippet excerpt = snippet_of(printer->arena, line, span.column - 1, end);
     int gutter = printf("%5u", span.line);
     printf(" | %s\n%*s | %s%s%s\n", excerpt.code, gutter, "", printer->palette->marks,
            excerpt.marks, printer->palette->plain);

@@ -5,11 +5,12 @@
 #include <string.h>
 
 static Finding *report_count(Facts *facts, const Call *call, size_t expected, const char *given) {
-    Finding *finding = report_call(facts, &rule_argument_count, call,
-                                   "%s takes %zu argument%s, but is given %s", call->name, expected,
-                                   expected == 1 ? "" : "s", given);
+    Finding *finding =
+        report_call(facts, &rule_argument_count, call, "%s takes %zu argument%s, but is given %s",
+                    call->name, expected, expected == 1 ? "" : "s", given);
     if (call->intrinsic) {
-        finding->help = format(facts->arena, "it is %s", prototype_of(facts->arena, call->intrinsic));
+        finding->help =
+            format(facts->arena, "it is %s", prototype_of(facts->arena, call->intrinsic));
     }
     return finding;
 }
@@ -52,9 +53,9 @@ static Arguments read_arguments(Arena *arena, Excerpt call) {
 }
 
 static void report_commas(Facts *facts, const Call *call, Arguments arguments) {
-    Finding *finding = report_call(facts, &rule_argument_count, call,
-                                   "%s is a macro, so the commas in its argument split it",
-                                   call->name);
+    Finding *finding =
+        report_call(facts, &rule_argument_count, call,
+                    "%s is a macro, so the commas in its argument split it", call->name);
     finding->help = "put parentheses around the argument";
     if (macro_covers(facts->macros, call->site.place)) {
         return;
@@ -77,8 +78,8 @@ static void check_macro_call(Facts *facts, Diagnostic *complaint, const Intrinsi
     EACH (echo, facts->diagnostics) {
         if (equal(echo->undeclared, intrinsic->name)) {
             echo->is_claimed = true;
-            bool is_before = echo->place.source == place.source &&
-                             echo->place.offset <= complaint->place.offset;
+            bool is_before =
+                echo->place.source == place.source && echo->place.offset <= complaint->place.offset;
             place = is_before ? echo->place : place;
         }
     }

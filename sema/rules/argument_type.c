@@ -4,7 +4,7 @@
 #include <string.h>
 
 static bool is_any_vector(const ValueType *type) {
-    return type->kind == VALUE_VECTOR || type->kind == VALUE_GNU_VECTOR;
+    return type->kind == TYPE_VECTOR || type->kind == TYPE_GNU_VECTOR;
 }
 
 /* Two NEON vectors are left to vector-type-mismatch, and two pointers to pointer-type. */
@@ -13,30 +13,30 @@ static bool fits_intrinsic(const Facts *facts, const char *parameter, const Argu
     NeonType wanted = {0};
     if (strchr(parameter, '*')) {
         bool is_null = argument->constancy == CONSTANT_YES && argument->value == 0;
-        return given->kind == VALUE_POINTER || is_null;
+        return given->kind == TYPE_POINTER || is_null;
     }
     if (!neon_type_parse(parameter, &wanted) || !wanted.lanes) {
         /* In 32-bit GCC a vector of one lane is a plain number, and Clang's C lets it pass. */
         bool is_one_lane = !facts->pass->target->is_aarch64 && !facts->is_cpp &&
-                           given->kind == VALUE_VECTOR && given->neon.lanes == 1;
-        return given->kind == VALUE_NUMBER || is_one_lane;
+                           given->kind == TYPE_VECTOR && given->neon.lanes == 1;
+        return given->kind == TYPE_NUMBER || is_one_lane;
     }
     if (wanted.vectors > 1) {
-        return given->kind == VALUE_TUPLE && neon_types_equal(given->neon, wanted);
+        return given->kind == TYPE_TUPLE && neon_types_equal(given->neon, wanted);
     }
-    return given->kind == VALUE_VECTOR ||
-           (given->kind == VALUE_GNU_VECTOR && given->bits == wanted.lanes * wanted.lane_bits);
+    return given->kind == TYPE_VECTOR ||
+           (given->kind == TYPE_GNU_VECTOR && given->bits == wanted.lanes * wanted.lane_bits);
 }
 
 static bool fits_builtin(const BuiltinType *parameter, const Argument *argument) {
     const ValueType *given = argument->type;
     if (parameter->is_pointer) {
-        return given->kind == VALUE_POINTER || argument->constancy == CONSTANT_YES;
+        return given->kind == TYPE_POINTER || argument->constancy == CONSTANT_YES;
     }
     if (parameter->lanes) {
         return is_any_vector(given) && (!parameter->bits || given->bits == parameter->bits);
     }
-    return given->kind == VALUE_NUMBER || (given->kind == VALUE_VECTOR && given->neon.lanes == 1);
+    return given->kind == TYPE_NUMBER || (given->kind == TYPE_VECTOR && given->neon.lanes == 1);
 }
 
 static const char *help_for(Arena *arena, const Call *call, const char *parameter,
@@ -44,13 +44,15 @@ static const char *help_for(Arena *arena, const Call *call, const char *paramete
     NeonType wanted;
     bool wants_vector = neon_type_parse(parameter, &wanted) && wanted.lanes && wanted.vectors == 1;
     const char *quad = wants_vector && wanted.lanes * wanted.lane_bits == 128 ? "q" : "";
-    if (wants_vector && given->kind == VALUE_NUMBER) {
-        return format(arena, "fill a vector with vdup%s_n_%s", quad, neon_type_suffix(arena, wanted));
+    if (wants_vector && given->kind == TYPE_NUMBER) {
+        return format(arena, "fill a vector with vdup%s_n_%s", quad,
+                      neon_type_suffix(arena, wanted));
     }
-    if (wants_vector && given->kind == VALUE_POINTER) {
-        return format(arena, "load the vector with vld1%s_%s", quad, neon_type_suffix(arena, wanted));
+    if (wants_vector && given->kind == TYPE_POINTER) {
+        return format(arena, "load the vector with vld1%s_%s", quad,
+                      neon_type_suffix(arena, wanted));
     }
-    if (wants_vector && given->kind == VALUE_TUPLE) {
+    if (wants_vector && given->kind == TYPE_TUPLE) {
         return "pick one of its vectors with .val[N]";
     }
     return call->intrinsic ? format(arena, "it is %s", prototype_of(arena, call->intrinsic)) : NULL;
@@ -58,7 +60,7 @@ static const char *help_for(Arena *arena, const Call *call, const char *paramete
 
 static void check_argument(Facts *facts, const Call *call, unsigned index) {
     const Argument *argument = &call->arguments.items[index];
-    if (argument->type->kind == VALUE_UNKNOWN) {
+    if (argument->type->kind == TYPE_UNKNOWN) {
         return;
     }
     const char *parameter = call->intrinsic ? call->intrinsic->parameters[index].type
@@ -67,9 +69,9 @@ static void check_argument(Facts *facts, const Call *call, unsigned index) {
                         : fits_builtin(&call->signature->parameters.items[index], argument)) {
         return;
     }
-    Finding *finding = report_call(facts, &rule_argument_type, call,
-                                   "argument %u of %s must be %s, but is %s", index + 1, call->name,
-                                   parameter, argument->type->spelling);
+    Finding *finding =
+        report_call(facts, &rule_argument_type, call, "argument %u of %s must be %s, but is %s",
+                    index + 1, call->name, parameter, argument->type->spelling);
     point_at_argument(facts, finding, call, index);
     finding->help = help_for(facts->arena, call, parameter, argument->type);
 }
@@ -81,7 +83,7 @@ static void check_refusal(Facts *facts, Diagnostic *diagnostic) {
         diagnostic->is_claimed = true;
         const char *cause = refusal_cause(facts->arena, diagnostic);
         const Rule *rule = names_two_vectors(facts->arena, cause) ? &rule_vector_type_mismatch
-                                                                 : &rule_argument_type;
+                                                                  : &rule_argument_type;
         Finding *finding = report(facts, rule, (Site){diagnostic->place, NULL, name},
                                   "%s does not take these arguments: %s", name, cause);
         add_clang_notes(facts, finding, diagnostic);

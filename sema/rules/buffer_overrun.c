@@ -23,17 +23,19 @@ static void check_call(Facts *facts, const Call *call) {
     if (!size || object.offset < 0 || object.offset + size <= object.size) {
         return;
     }
-    Finding *finding = report(
-        facts, &rule_buffer_overrun, call->site, "%s %s %lld bytes%s %s, which has %lld", call->name,
-        starts_with(call->name, "vld") ? "reads" : "writes", size,
-        object.offset ? format(arena, " at offset %lld of", object.offset)
-                      : (starts_with(call->name, "vld") ? " from" : " to"),
-        object.name ? object.name : "an object", object.size);
+    Finding *finding =
+        report(facts, &rule_buffer_overrun, call->site, "%s %s %lld bytes%s %s, which has %lld",
+               call->name, starts_with(call->name, "vld") ? "reads" : "writes", size,
+               object.offset ? format(arena, " at offset %lld of", object.offset)
+                             : (starts_with(call->name, "vld") ? " from" : " to"),
+               object.name ? object.name : "an object", object.size);
     point_at_argument(facts, finding, call, 0);
-    finding->help = format(arena, "make it at least %lld bytes long, or use a narrower or _lane form",
-                           object.offset + size);
+    finding->help =
+        format(arena, "make it at least %lld bytes long, or use a narrower or _lane form",
+               object.offset + size);
     if (object.name) {
-        add_note(facts, finding, object.declaration, format(arena, "%s is declared here", object.name));
+        add_note(facts, finding, object.declaration,
+                 format(arena, "%s is declared here", object.name));
     }
 }
 

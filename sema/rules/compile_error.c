@@ -29,9 +29,11 @@ static void report_error(Facts *facts, const Diagnostic *diagnostic) {
     add_clang_notes(facts, finding, diagnostic);
     NeonType type;
     if (diagnostic->is_fatal && ends_with(message, "file not found")) {
-        finding->help = "give its folder with -- -I DIR, or the project's compile database with -p; "
-                        "a generated header must be built first";
-    } else if (diagnostic->undeclared && neon_type_parse(diagnostic->undeclared, &type) && type.lanes) {
+        finding->help =
+            "give its folder with -- -I DIR, or the project's compile database with -p; "
+            "a generated header must be built first";
+    } else if (diagnostic->undeclared && neon_type_parse(diagnostic->undeclared, &type) &&
+               type.lanes) {
         finding->help = "add #include <arm_neon.h> before this code";
     }
     facts->failure = facts->failure ? facts->failure : message;

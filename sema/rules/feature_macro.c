@@ -78,11 +78,12 @@ static Contents contents_of(Facts *facts, const Branch *branch) {
         const char *word = copy_bytes(facts->arena, token.start, token.size);
         const Intrinsic *first = intrinsic_named_by(token);
         const Intrinsic *intrinsic = definition_for(first, target->is_aarch64);
-        contents.needs |= intrinsic ? intrinsic_needs(facts, intrinsic, target->features) : 0;
+        contents.needs |= intrinsic ? features_for_call(facts, intrinsic, target->features) : 0;
         contents.has_neon |= first || strstr(word, "arm_neon") ||
                              (token_is(previous, "define") && strcasestr(word, "neon"));
         /* Assembly is written for one architecture, whatever the guard says. */
-        contents.cannot_run |= (first && !intrinsic) || equal(word, "asm") || starts_with(word, "__asm");
+        contents.cannot_run |=
+            (first && !intrinsic) || equal(word, "asm") || starts_with(word, "__asm");
     }
     contents.cannot_run |= (contents.needs & ~target->features) != 0;
     return contents;
@@ -107,8 +108,8 @@ static void check_reach(Facts *facts, Test test, size_t row) {
     const Branch *kept = branch_taken(test.branch);
     const Branch *wanted = branch_taken_if_defined(facts, test.branch, test.name);
     if (!wanted || wanted == kept ||
-        !is_worth_having(contents_of(facts, wanted), kept ? contents_of(facts, kept) : (Contents){0},
-                         feature)) {
+        !is_worth_having(contents_of(facts, wanted),
+                         kept ? contents_of(facts, kept) : (Contents){0}, feature)) {
         return;
     }
     Finding *finding = report(facts, &rule_feature_macro, site_of(test),
@@ -126,7 +127,8 @@ static void check_branch(Facts *facts, const Branch *branch) {
             continue;
         }
         unsigned start = (unsigned)(token.start - branch->source->bytes);
-        Test test = {branch, copy_bytes(facts->arena, token.start, token.size),
+        Test test = {branch,
+                     copy_bytes(facts->arena, token.start, token.size),
                      {branch->source, start, start + (unsigned)token.size}};
         check_spelling(facts, test);
         for (size_t row = 0; row < COUNT_OF(narrow_macros); row++) {

@@ -13,8 +13,9 @@ static bool is_open(Facts *facts, Place place) {
 
 static void report_refused_attribute(Facts *facts, const Function *function) {
     Site site = {function->place, function};
-    Finding *finding = report(facts, &rule_gcc_target, site, "GCC %d does not accept target(\"%s\")",
-                              gcc_release_major(facts->pass->gcc), function->target.attribute);
+    Finding *finding =
+        report(facts, &rule_gcc_target, site, "GCC %d does not accept target(\"%s\")",
+               gcc_release_major(facts->pass->gcc), function->target.attribute);
     finding->help = "both compilers take the forms \"+crc\" and \"arch=armv8.2-a+dotprod\"";
 }
 
@@ -32,28 +33,32 @@ static void check_call(Facts *facts, const Call *call) {
         gcc_accepts_call(facts, call) || !is_open(facts, call->site.place)) {
         return;
     }
-    Finding *finding = report(facts, &rule_gcc_target, call->site,
-                              "GCC %d cannot inline %s into code for %s",
-                              gcc_release_major(pass->gcc), call->name, compiled_for(facts, function));
+    Finding *finding =
+        report(facts, &rule_gcc_target, call->site, "GCC %d cannot inline %s into code for %s",
+               gcc_release_major(pass->gcc), call->name, compiled_for(facts, function));
     const char *demand = gcc_intrinsic_target(pass->gcc, call->name);
     finding->features = features_essential(call->needs);
     finding->help = demand && *demand
-                        ? format(facts->arena, "GCC asks for all of target(\"%s\"); add that to the "
-                                               "flags or to the function", demand)
+                        ? format(facts->arena,
+                                 "GCC asks for all of target(\"%s\"); add that to the "
+                                 "flags or to the function",
+                                 demand)
                         : "the function's target must include all that the file's flags enable";
 }
 
 static void check_inline_call(Facts *facts, const InlineCall *call) {
     GccIsa caller;
     GccIsa callee;
-    if (gcc_isa_of(facts, call->site.function, &caller) && gcc_isa_of(facts, call->callee, &callee) &&
+    if (gcc_isa_of(facts, call->site.function, &caller) &&
+        gcc_isa_of(facts, call->callee, &callee) &&
         !gcc_can_inline(facts->pass->gcc, caller, callee) && !has_unread_target(facts)) {
-        Finding *finding = report(facts, &rule_gcc_target, call->site,
-                                  "GCC %d cannot inline %s, which is for %s, into code for %s",
-                                  gcc_release_major(facts->pass->gcc), call->callee->name,
-                                  compiled_for(facts, call->callee),
-                                  compiled_for(facts, call->site.function));
-        finding->help = "arch= replaces the file's architecture; add features with target(\"+name\")";
+        Finding *finding =
+            report(facts, &rule_gcc_target, call->site,
+                   "GCC %d cannot inline %s, which is for %s, into code for %s",
+                   gcc_release_major(facts->pass->gcc), call->callee->name,
+                   compiled_for(facts, call->callee), compiled_for(facts, call->site.function));
+        finding->help =
+            "arch= replaces the file's architecture; add features with target(\"+name\")";
         add_note(facts, finding, call->callee->place, "it is declared always_inline here");
     }
 }

@@ -19,8 +19,9 @@ static const char *help_for(Facts *facts, const char *name, bool is_type) {
         const GccRelease *later = gcc_release_at(index);
         if (gcc_release_is_aarch64(later) == pass->target->is_aarch64 &&
             gcc_release_major(later) > gcc_release_major(pass->gcc) && ever_has(later, name)) {
-            return format(facts->arena, "GCC %d has it; keep a fallback under\n"
-                                        "#if !defined(__clang__) && __GNUC__ < %d",
+            return format(facts->arena,
+                          "GCC %d has it; keep a fallback under\n"
+                          "#if !defined(__clang__) && __GNUC__ < %d",
                           gcc_release_major(later), gcc_release_major(later));
         }
     }
@@ -29,7 +30,8 @@ static const char *help_for(Facts *facts, const char *name, bool is_type) {
 
 static void report_absence(Facts *facts, Site site, const char *name, bool is_type) {
     const Pass *pass = facts->pass;
-    if (!is_reported(facts, site.place) || is_reported_by(facts, site.place, &rule_gcc_unavailable)) {
+    if (!is_reported(facts, site.place) ||
+        is_reported_by(facts, site.place, &rule_gcc_unavailable)) {
         report(facts, &rule_gcc_unavailable, site, "GCC %d lacks %s%s on %s",
                gcc_release_major(pass->gcc), is_type ? "the type " : "", name, architecture(pass))
             ->help = help_for(facts, name, is_type);
@@ -41,7 +43,8 @@ static void check(Facts *facts) {
     EACH (item, facts->calls) {
         const Call *call = *item;
         bool is_known = call->intrinsic || gcc_ever_has_intrinsic(pass->gcc, call->name);
-        if (call->builtin || (is_known && !gcc_has_intrinsic(pass->gcc, pass->gcc_isa, call->name))) {
+        if (call->builtin ||
+            (is_known && !gcc_has_intrinsic(pass->gcc, pass->gcc_isa, call->name))) {
             report_absence(facts, call->site, call->name, false);
         }
     }

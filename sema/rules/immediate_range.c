@@ -29,8 +29,8 @@ static void check_argument(Facts *facts, const Call *call, unsigned index) {
     finding->help = format(arena, "the valid range is %d..%d", range.low, range.high);
     if (call->intrinsic &&
         intrinsic_range_correction(facts->pass->checks->registry, call->intrinsic, index)) {
-        finding->help = format(arena, "%s by Arm's specification, though Clang may accept more",
-                               finding->help);
+        finding->help =
+            format(arena, "%s by Arm's specification, though Clang may accept more", finding->help);
     } else if (call->site.function && call->site.function->instantiation) {
         finding->help = format(arena, "%s, also in a branch that is not taken; use if constexpr",
                                finding->help);

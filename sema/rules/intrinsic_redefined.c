@@ -30,7 +30,8 @@ static void check_diagnostic(Facts *facts, Diagnostic *diagnostic) {
     EACH (note, diagnostic->notes) {
         bool is_other_end = starts_with(note->message, "previous de") ||
                             (is_in_header && starts_with(note->message, "macro '"));
-        if (!is_other_end || !note->place.source || is_stand_in(note->place.source) == is_in_header) {
+        if (!is_other_end || !note->place.source ||
+            is_stand_in(note->place.source) == is_in_header) {
             continue;
         }
         const char *name = intrinsic_at(facts, is_in_header ? diagnostic->place : note->place);

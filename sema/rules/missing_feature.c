@@ -61,8 +61,9 @@ static bool check_header(Facts *facts) {
     Finding *finding = report(facts, &rule_missing_feature, (Site){include},
                               "arm_neon.h needs neon, which %s lacks", facts->pass->target->name);
     finding->features = FEATURE_BIT(NEON);
-    finding->help = format(facts->arena, "compile with %s, or guard the NEON code with\n#ifdef __ARM_NEON",
-                           target_flags_adding(facts->arena, facts->pass->target, FEATURE_BIT(NEON)));
+    finding->help =
+        format(facts->arena, "compile with %s, or guard the NEON code with\n#ifdef __ARM_NEON",
+               target_flags_adding(facts->arena, facts->pass->target, FEATURE_BIT(NEON)));
     EACH (diagnostic, facts->diagnostics) {
         diagnostic->is_claimed = true;
     }

@@ -16,7 +16,8 @@ static bool wanted_by(Facts *facts, const Call *call, unsigned index, Wanted *wa
         const char *name = starts_with(type, "const ") ? type + strlen("const ") : type;
         wanted->is_const = strstr(type, "const") != NULL;
         return strchr(type, '*') &&
-               neon_type_parse(copy_bytes(facts->arena, name, strcspn(name, " *")), &wanted->element);
+               neon_type_parse(copy_bytes(facts->arena, name, strcspn(name, " *")),
+                               &wanted->element);
     }
     int code = call_type_code(call);
     wanted->is_const = call->builtin->is_const_pointer;
@@ -27,10 +28,10 @@ static bool wanted_by(Facts *facts, const Call *call, unsigned index, Wanted *wa
 }
 
 static Fit element_fit(const Facts *facts, NeonType wanted, const ValueType *given) {
-    if (given->kind == VALUE_VOID) {
+    if (given->kind == TYPE_VOID) {
         return facts->is_cpp ? OTHER_TYPE : FITS;
     }
-    if (given->kind != VALUE_NUMBER || given->neon.lane_bits != wanted.lane_bits ||
+    if (given->kind != TYPE_NUMBER || given->neon.lane_bits != wanted.lane_bits ||
         has_integer_lanes(given->neon) != has_integer_lanes(wanted)) {
         return OTHER_TYPE;
     }
@@ -62,12 +63,13 @@ static const char *help_for(Arena *arena, Fit fit, Wanted wanted, const ValueTyp
         return given->is_volatile ? "the access would not be volatile; copy through a plain object"
                                   : "a store needs memory that may be written";
     }
-    if (given->kind == VALUE_NUMBER && given->bits != wanted.element.lane_bits) {
-        return format(arena, "the lanes have %u bits and the data %u; use the intrinsic for the "
-                             "data's type, or cast the pointer if that is meant",
+    if (given->kind == TYPE_NUMBER && given->bits != wanted.element.lane_bits) {
+        return format(arena,
+                      "the lanes have %u bits and the data %u; use the intrinsic for the "
+                      "data's type, or cast the pointer if that is meant",
                       wanted.element.lane_bits, given->bits);
     }
-    if (given->kind == VALUE_NUMBER && given->neon.lane_bits && !given->is_plain_char &&
+    if (given->kind == TYPE_NUMBER && given->neon.lane_bits && !given->is_plain_char &&
         given->neon.kind != wanted.element.kind) {
         return format(arena, "use the _%s form and a vreinterpret, or cast the pointer",
                       neon_type_suffix(arena, given->neon));
@@ -78,7 +80,7 @@ static const char *help_for(Arena *arena, Fit fit, Wanted wanted, const ValueTyp
 static void check_argument(Facts *facts, const Call *call, unsigned index) {
     const ValueType *pointer = call->arguments.items[index].type;
     Wanted wanted;
-    if (pointer->kind != VALUE_POINTER || pointer->pointee->kind == VALUE_UNKNOWN ||
+    if (pointer->kind != TYPE_POINTER || pointer->pointee->kind == TYPE_UNKNOWN ||
         !wanted_by(facts, call, index, &wanted)) {
         return;
     }
@@ -91,9 +93,9 @@ static void check_argument(Facts *facts, const Call *call, unsigned index) {
         return;
     }
     Arena *arena = facts->arena;
-    Finding *finding = report_call(facts, &rule_pointer_type, call, "%s takes %s%s *, but is given %s",
-                                   call->name, wanted.is_const ? "const " : "",
-                                   neon_type_name(arena, wanted.element), pointer->spelling);
+    Finding *finding = report_call(
+        facts, &rule_pointer_type, call, "%s takes %s%s *, but is given %s", call->name,
+        wanted.is_const ? "const " : "", neon_type_name(arena, wanted.element), pointer->spelling);
     point_at_argument(facts, finding, call, index);
     finding->help = help_for(arena, fit, wanted, given);
     int gcc_major = facts->pass->gcc ? gcc_release_major(facts->pass->gcc) : 0;

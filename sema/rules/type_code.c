@@ -12,10 +12,9 @@ static void check(Facts *facts) {
         long long code = LAST(call->arguments).value;
         NeonType type;
         bool has_type = code >= 0 && code < 64 && type_code_decode((unsigned)code, &type);
-        Finding *finding =
-            report_call(facts, &rule_type_code, call, "%s does not take type code %lld%s",
-                        call->name, code,
-                        has_type ? format(arena, " (%s)", neon_type_name(arena, type)) : "");
+        Finding *finding = report_call(
+            facts, &rule_type_code, call, "%s does not take type code %lld%s", call->name, code,
+            has_type ? format(arena, " (%s)", neon_type_name(arena, type)) : "");
         point_at_argument(facts, finding, call, call->arguments.count - 1);
         StringList allowed = {0};
         for (unsigned each = 0; each < 64; each++) {

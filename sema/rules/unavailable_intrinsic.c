@@ -16,9 +16,9 @@ static void report_intrinsic(Facts *facts, const Call *call) {
                                    "%s does not exist on %s", call->name, architecture(facts));
     const char *advice =
         facts->pass->target->is_aarch64 ? NULL : replacement_for(facts->arena, call->name);
-    finding->help = advice ? format(facts->arena, "on 32-bit Arm, use %s; or %s", advice,
-                                    guard_help(facts))
-                           : guard_help(facts);
+    finding->help =
+        advice ? format(facts->arena, "on 32-bit Arm, use %s; or %s", advice, guard_help(facts))
+               : guard_help(facts);
     add_guard_note(facts, finding, call->site, "AArch64");
 }
 
@@ -32,10 +32,9 @@ static void check(Facts *facts) {
     }
     EACH (use, facts->type_uses) {
         if (!use->is_declared && !(pass->gcc && gcc_ever_has_type(pass->gcc, use->name))) {
-            Finding *finding = report(facts, &rule_unavailable_intrinsic, use->site,
-                                      "the type %s does not exist on %s%s", use->name,
-                                      architecture(facts),
-                                      pass->target->is_aarch64 ? " with this Clang" : "");
+            Finding *finding = report(
+                facts, &rule_unavailable_intrinsic, use->site, "the type %s does not exist on %s%s",
+                use->name, architecture(facts), pass->target->is_aarch64 ? " with this Clang" : "");
             finding->help = pass->target->is_aarch64 ? NULL : guard_help(facts);
         }
     }

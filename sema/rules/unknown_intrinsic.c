@@ -8,8 +8,8 @@ static void report_undeclared(Facts *facts, const Call *call) {
     if (call->intrinsic) {
         header = call->intrinsic->header == HEADER_NEON ? "arm_neon.h" : "arm_fp16.h";
     }
-    Finding *finding = report_call(facts, &rule_unknown_intrinsic, call,
-                                   "%s is not declared here", call->name);
+    Finding *finding =
+        report_call(facts, &rule_unknown_intrinsic, call, "%s is not declared here", call->name);
     finding->help = format(facts->arena, "add #include <%s> before this code", header);
 }
 
@@ -41,7 +41,8 @@ static void check(Facts *facts) {
             if (!pass->gcc) {
                 report_undeclared(facts, call);
             }
-        } else if (!pass->gcc || (call->name[0] == 'v' && !gcc_ever_has_intrinsic(pass->gcc, call->name))) {
+        } else if (!pass->gcc ||
+                   (call->name[0] == 'v' && !gcc_ever_has_intrinsic(pass->gcc, call->name))) {
             report_misspelt(facts, call);
         }
     }

@@ -52,8 +52,8 @@ static const char *help_for(Arena *arena, const Extension *extension) {
     case EXTENSION_BRACES:
         return format(arena, "load the lanes from an array with vld1%s_%s", quad, suffix);
     case EXTENSION_SUBSCRIPT:
-        return format(arena, "use vget%s_lane_%s or vset%s_lane_%s with a constant lane", quad, suffix,
-                      quad, suffix);
+        return format(arena, "use vget%s_lane_%s or vset%s_lane_%s with a constant lane", quad,
+                      suffix, quad, suffix);
     case EXTENSION_OPERATOR:
         return "use the intrinsic for this operation";
     default:
@@ -68,11 +68,12 @@ static void check_extension(Facts *facts, const Extension *extension) {
                 : !depends_on_lane_order(facts, extension)) {
         return;
     }
-    Finding *finding = report(facts, &rule_vector_extension, extension->site,
-                              is_msvc ? "%s %s is a GNU extension, which MSVC rejects"
-                                      : "on a big-endian target, %s %s does not follow the "
-                                        "intrinsics' lane order",
-                              construct_name(facts, extension), neon_type_name(arena, extension->type));
+    Finding *finding =
+        report(facts, &rule_vector_extension, extension->site,
+               is_msvc ? "%s %s is a GNU extension, which MSVC rejects"
+                       : "on a big-endian target, %s %s does not follow the "
+                         "intrinsics' lane order",
+               construct_name(facts, extension), neon_type_name(arena, extension->type));
     finding->severity = is_msvc ? SEVERITY_ERROR : SEVERITY_WARNING;
     finding->help = help_for(arena, extension);
     Excerpt whole = excerpt_of(facts, extension->node);

@@ -7,8 +7,9 @@ static bool is_permitted(const Facts *facts, NeonType from, NeonType to) {
     EACH (flag, facts->pass->unit->flags) {
         const char *mode = after_prefix(*flag, "-flax-vector-conversions");
         if (mode || equal(*flag, "-fno-lax-vector-conversions")) {
-            is_permitted = equal(mode, "=all") || (mode && !equal(mode, "=none") &&
-                                                   has_integer_lanes(from) && has_integer_lanes(to));
+            is_permitted =
+                equal(mode, "=all") ||
+                (mode && !equal(mode, "=none") && has_integer_lanes(from) && has_integer_lanes(to));
         }
     }
     return is_permitted && from.lanes * from.lane_bits == to.lanes * to.lane_bits;
@@ -26,10 +27,12 @@ static void advise(Facts *facts, Finding *finding, Conversion conversion) {
                        editable_excerpt(facts, conversion.site.function, conversion.node), name,
                        format(arena, "insert %s", name));
     } else if (from_bits > to_bits) {
-        finding->help = format(arena, "take a half with vget_low_%s or vget_high_%s, or use the q form",
-                               suffix, suffix);
+        finding->help =
+            format(arena, "take a half with vget_low_%s or vget_high_%s, or use the q form", suffix,
+                   suffix);
     } else if (from_bits < to_bits) {
-        finding->help = format(arena, "join two halves with vcombine_%s, or use the 64-bit form", suffix);
+        finding->help =
+            format(arena, "join two halves with vcombine_%s, or use the 64-bit form", suffix);
     }
 }
 
@@ -37,10 +40,11 @@ static void check_argument(Facts *facts, const Call *call, unsigned index) {
     const Argument *argument = &call->arguments.items[index];
     const Parameter *parameter = &call->intrinsic->parameters[index];
     NeonType wanted;
-    if (argument->type->kind != VALUE_VECTOR || equal(argument->type->spelling, parameter->type) ||
+    if (argument->type->kind != TYPE_VECTOR || equal(argument->type->spelling, parameter->type) ||
         equal(argument->type->spelling, parameter->other_type) ||
         !neon_type_parse(parameter->type, &wanted) || !wanted.lanes || wanted.vectors != 1 ||
-        is_permitted(facts, argument->type->neon, wanted) || has_disputed_type(facts, argument->node)) {
+        is_permitted(facts, argument->type->neon, wanted) ||
+        has_disputed_type(facts, argument->node)) {
         return;
     }
     Finding *finding = report_call(facts, &rule_vector_type_mismatch, call,
@@ -56,12 +60,12 @@ static void check_conversion(Facts *facts, Conversion conversion) {
     }
     Arena *arena = facts->arena;
     const char *from = neon_type_name(arena, conversion.from);
-    const char *value = conversion.site.intrinsic
-                            ? format(arena, "%s gives %s, which is", conversion.site.intrinsic, from)
-                            : format(arena, "this %s is", from);
-    Finding *finding = report(facts, &rule_vector_type_mismatch, conversion.site,
-                              "%s implicitly converted to %s", value,
-                              neon_type_name(arena, conversion.to));
+    const char *value = conversion.site.intrinsic ? format(arena, "%s gives %s, which is",
+                                                           conversion.site.intrinsic, from)
+                                                  : format(arena, "this %s is", from);
+    Finding *finding =
+        report(facts, &rule_vector_type_mismatch, conversion.site, "%s implicitly converted to %s",
+               value, neon_type_name(arena, conversion.to));
     advise(facts, finding, conversion);
 }
 
@@ -94,8 +98,8 @@ static void check_refusals(Facts *facts) {
 static void check(Facts *facts) {
     EACH (item, facts->calls) {
         const Call *call = *item;
-        for (unsigned index = 0; call->is_judged && call->intrinsic && index < call->arguments.count;
-             index++) {
+        for (unsigned index = 0;
+             call->is_judged && call->intrinsic && index < call->arguments.count; index++) {
             check_argument(facts, call, index);
         }
     }
