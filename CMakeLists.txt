@@ -53,6 +53,8 @@ target_link_libraries(driver PUBLIC sema PkgConfig::JANSSON)
 add_executable(neoncheck driver/main.c)
 target_link_libraries(neoncheck PRIVATE driver)
 
+include(cmake/Install.cmake)
+
 if(BUILD_TESTING)
     add_subdirectory(tests)
 endif()

@@ -30,7 +30,7 @@ typedef struct {
     GccBits bits;
     const char *architecture;
     GccBits cpu_bits; /* of -mcpu, or empty */
-    const char *fpu; /* one chosen by name, which outlasts a change of architecture, or NULL */
+    const char *fpu;  /* one chosen by name, which outlasts a change of architecture, or NULL */
 } GccIsa;
 
 /* Reads -march, -mcpu, -mfpu, -mfloat-abi, -mfp16-format and -mgeneral-regs-only, and skips other
