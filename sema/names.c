@@ -44,6 +44,12 @@ void names_read_typedef(NameReader *reader, CXCursor declaration) {
     map_put(arena, &reader->own_types, cursor_name(arena, declaration), reader);
 }
 
+/* Whether the file is the compiler's or ours, rather than the user's or the C library's. */
+static bool is_compiler_header(const Source *source) {
+    return is_stand_in(source) || starts_with(source->path, MADE_UP_FOLDER) ||
+           starts_with(path_base_name(source->path), "arm_");
+}
+
 void names_read_type_use(NameReader *reader, const Function *function, const Node *reference) {
     Facts *facts = reader->facts;
     CXCursor declaration = clang_getCursorReferenced(reference->cursor);
@@ -55,7 +61,10 @@ void names_read_type_use(NameReader *reader, const Function *function, const Nod
         return;
     }
     Source *home = place_at(facts->places, clang_getCursorLocation(declaration)).source;
+    bool is_phantom = home && equal(home->path, PHANTOM_PATH);
+    if (!home || !is_compiler_header(home)) {
+        return;
+    }
     Site site = {place_at(facts->places, clang_getCursorLocation(reference->cursor)), function};
-    PUSH(facts->arena, facts->type_uses,
-         (TypeUse){site, name, .is_declared = !home || !equal(home->path, PHANTOM_PATH)});
+    PUSH(facts->arena, facts->type_uses, (TypeUse){site, name, .is_declared = !is_phantom});
 }

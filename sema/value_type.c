@@ -18,6 +18,17 @@ static unsigned bits_of(CXType type) {
     return size > 0 ? (unsigned)size * 8 : 0;
 }
 
+/* libclang has no kind for these two. */
+static bool read_unexposed_number(CXType type, ValueType *value) {
+    CXString string = clang_getTypeSpelling(type);
+    bool is_bfloat = ends_with(clang_getCString(string), "__bf16");
+    bool is_mfloat = ends_with(clang_getCString(string), "__mfp8");
+    clang_disposeString(string);
+    value->bits = is_bfloat ? 16 : 8;
+    value->neon = (NeonType){is_bfloat ? LANE_BFLOAT : LANE_MFLOAT, value->bits};
+    return is_bfloat || is_mfloat;
+}
+
 static bool read_number(CXType type, ValueType *value) {
     if (type.kind == CXType_Enum) {
         type = clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
@@ -31,13 +42,11 @@ static bool read_number(CXType type, ValueType *value) {
     } else if (type.kind == CXType_Half || type.kind == CXType_Float ||
                type.kind == CXType_Double) {
         value->neon.kind = LANE_FLOAT;
-    } else if (type.kind == CXType_BFloat16) {
-        value->neon.kind = LANE_BFLOAT;
     } else if (type.kind == CXType_Float16 || type.kind == CXType_LongDouble) {
         value->neon.kind = LANE_FLOAT;
         has_lanes = false;
     } else {
-        return false;
+        return read_unexposed_number(type, value);
     }
     value->bits = bits_of(type);
     value->neon.lane_bits = has_lanes ? value->bits : 0;
@@ -54,7 +63,7 @@ static void read_vector(Arena *arena, CXType type, ValueType *value) {
     if (!strstr(spelling, "neon_vector_type") && !strstr(spelling, "neon_polyvector_type")) {
         return;
     }
-    ValueType lane = {.neon = {LANE_MFLOAT, 8}};
+    ValueType lane = {0};
     read_number(clang_getCanonicalType(clang_getElementType(type)), &lane);
     value->kind = TYPE_VECTOR;
     value->neon = (NeonType){strstr(spelling, "polyvector") ? LANE_POLY : lane.neon.kind,
