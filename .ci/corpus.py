@@ -19,7 +19,7 @@ Line = tuple[str, int]
 
 # With fewer calls, NEON code was compiled out and the run proves nothing.
 LEAST_CALLS = {"kernels": 500, "libraries": 10000}
-MODES = [[], ["--compilers=gcc-12"], ["--host-headers"]]
+MODES: list[list[str]] = [[], ["--compilers=gcc-12"], ["--host-headers"]]
 
 # The rule that must fire, and how to break a line. Each edit keeps the call's result type or
 # its arguments, so that it makes one fault.
@@ -105,8 +105,8 @@ def finds_planted_faults(tool: str, corpus: Path, name: str) -> bool:
     found = {(finding["file"], finding["line"], finding["rule"]) for finding in findings}
     missed = [f"{file}:{number}: missed {rule}" for (file, number), rule in planted.items()
               if (file, number, rule) not in found]
-    stray = [describe(finding) for finding in findings
-             if finding["severity"] == "error" and (finding["file"], finding["line"]) not in planted]
+    stray = [describe(finding) for finding in findings if finding["severity"] == "error"
+             and (finding["file"], finding["line"]) not in planted]
     print(f"{name}: found {len(planted) - len(missed)} of {len(planted)} planted faults, "
           f"and {len(stray)} errors on other lines", *missed, *stray, sep="\n    ")
     return len(planted) >= LEAST_PLANTED[name] and not missed and not stray

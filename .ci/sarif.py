@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-import jsonschema  # type: ignore[import]
+import jsonschema
 
 
 def case_runs(cases: Path) -> list[tuple[list[str], int]]:

@@ -18,7 +18,10 @@ packages_for() {
                 neovim pre-commit zsh bash-completion man-db dpkg-dev file
             ;;
         fuzz) echo clang-19 libclang-rt-19-dev ;;
-        lint) echo git clang-format-19 clang-tidy-19 libcmocka-dev shellcheck flake8 mypy ;;
+        lint)
+            echo git clang-format-19 clang-tidy-19 libcmocka-dev \
+                shellcheck flake8 mypy python3-typeshed
+            ;;
         other-clangs) echo clang-{16,22} libclang-{16,22}-dev libclang-rt-{16,22}-dev ;;
         esac
     done

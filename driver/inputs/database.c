@@ -256,42 +256,6 @@ bool database_above(Arena *arena, const char *file, Database *database, const ch
     return true;
 }
 
-static size_t common_size(const char *left, const char *right) {
-    size_t size = 0;
-    while (left[size] && left[size] == right[size]) {
-        size++;
-    }
-    return size;
-}
-
-/* In order of weight: the same name but for its extension, shared folders, language, name. */
-static size_t nearness(const char *source, const char *file, bool is_cxx) {
-    size_t folders = 0;
-    for (size_t i = common_size(source, file); i > 0; i--) {
-        folders += file[i - 1] == '/';
-    }
-    const char *name = path_base_name(file);
-    const char *source_name = path_base_name(source);
-    size_t letters = common_size(name, source_name);
-    bool is_twin = letters > strcspn(name, ".");
-    bool has_language = (file_kind(source) == FILE_CXX) == is_cxx;
-    return (size_t)is_twin << 24 | folders << 10 | (size_t)has_language << 9 | letters;
-}
-
-const Entry *database_nearest(const Database *database, const char *file, bool is_cxx) {
-    const Entry *best = NULL;
-    size_t best_nearness = 0;
-    EACH (entry, database->entries) {
-        size_t score =
-            file_kind(entry->file) == FILE_OTHER ? 0 : nearness(entry->file, file, is_cxx);
-        if (score > best_nearness) {
-            best = entry;
-            best_nearness = score;
-        }
-    }
-    return best;
-}
-
 bool response_files_expand(Arena *arena, const char *directory, StringList *arguments,
                            const char **error) {
     StringList command = {0};

@@ -21,8 +21,6 @@ struct Database {
 
 /* The flags file in the nearest folder above `file`. Its path is NULL if there is none. */
 bool database_above(Arena *arena, const char *file, Database *database, const char **error);
-/* The C or C++ entry whose flags are likeliest to suit a file that has none, or NULL. */
-const Entry *database_nearest(const Database *database, const char *file, bool is_cxx);
 /* Puts the contents of response files in place of each @FILE that can be read. */
 bool response_files_expand(Arena *arena, const char *directory, StringList *arguments,
                            const char **error);

@@ -1,24 +1,10 @@
 /* Chooses the files to check, and the database entry for each. */
-#include "driver/inputs/machine.h"
 #include "driver/inputs/planner.h"
 #include "driver/inputs/sources.h"
 #include "driver/output.h"
 
 #include <errno.h>
 #include <string.h>
-
-/* In a database made on an Arm machine, plain `cc` is no sign of x86. */
-static bool has_native_entry(const Database *database) {
-    EACH (entry, database->entries) {
-        EACH (argument, entry->arguments) {
-            if (starts_with(*argument, "-march=arm") || starts_with(*argument, "-mcpu=") ||
-                starts_with(*argument, "-mfpu=")) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
 
 static void add_named(Planner *planner, const char *file, const Buffer *text, const Entry *entry) {
     if (!planner_add(planner, file, text, entry)) {
@@ -43,15 +29,12 @@ static bool add_unlisted(Planner *planner, const char *file, const Buffer *text,
     if (above.path && !planner->plan->database) {
         planner->plan->database = above.path;
     }
-    FileKind kind = file_kind(file);
-    const Entry *nearest =
-        database_nearest(database, file, kind == FILE_CXX || kind == FILE_CXX_HEADER);
+    const Entry *nearest = entry_nearest(planner, file);
     size_t units = planner->plan->units.count;
     add_named(planner, file, text, above.fixed ? above.fixed : nearest ? nearest : database->fixed);
     if (nearest && planner->plan->units.count > units) {
-        planner_notice(planner, "%s has no entry in %s and borrows the flags of %s",
-                       display_path(arena, file), display_path(arena, database->path),
-                       display_path(arena, nearest->file));
+        PUSH(arena, planner->borrowers, file);
+        planner->lender = nearest->file;
     }
     return true;
 }
@@ -87,6 +70,18 @@ static bool add_entries_below(Planner *planner, const char *folder) {
     return is_listed;
 }
 
+/* A source that another includes is often a fragment, which does not parse alone. */
+static Map sources_included(Planner *planner, StringList files) {
+    Flags flags = flags_joined(planner->arena, &planner->configured, &planner->typed);
+    Map included = {0};
+    EACH (file, files) {
+        if (!is_header(*file)) {
+            skim_included(&planner->skimmer, *file, flags.parsing, &included);
+        }
+    }
+    return included;
+}
+
 static bool add_folder(Planner *planner, const char *folder, const char **error) {
     planner->plan->is_whole_project |=
         equal(folder, planner->settings->root) || path_below(folder, planner->settings->root);
@@ -104,8 +99,11 @@ static bool add_folder(Planner *planner, const char *folder, const char **error)
     } else if (!files.count) {
         planner_refuse(planner, folder, "it holds no C or C++ file to check");
     }
+    Map included = sources_included(planner, files);
     EACH (file, files) {
-        if (!add_unlisted(planner, *file, NULL, error)) {
+        if (!is_header(*file) && map_get(&included, *file)) {
+            PUSH(planner->arena, planner->fragments, *file);
+        } else if (!add_unlisted(planner, *file, NULL, error)) {
             return false;
         }
     }
@@ -142,6 +140,47 @@ static bool add_argument(Planner *planner, const char *argument, const char **er
                               : add_file(planner, path, NULL, error);
 }
 
+/* The deepest folder that holds every unit below the project's root; NULL if there is none. */
+static const char *source_folder(const Planner *planner) {
+    const char *folder = NULL;
+    EACH (unit, planner->plan->units) {
+        if (path_below(planner->settings->root, unit->file)) {
+            folder = folder ? folder : unit->file;
+            while (!path_below(folder, unit->file)) {
+                folder = path_directory(planner->arena, folder);
+            }
+        }
+    }
+    return folder;
+}
+
+/* A build for x86 often leaves out the very files that matter here. */
+static void mention_unlisted_neon(Planner *planner) {
+    Arena *arena = planner->arena;
+    const char *folder = source_folder(planner);
+    if (!folder) {
+        return;
+    }
+    Map known = {0};
+    EACH (entry, planner->database->entries) {
+        map_put(arena, &known, entry->file, entry);
+    }
+    UncheckedList unreadable = {0};
+    StringList sources = sources_below(arena, planner->settings, folder, &unreadable);
+    StringList unlisted = {0};
+    EACH (file, sources) {
+        if (!map_get(&known, *file) && skim_includes_neon(&planner->skimmer, *file)) {
+            PUSH(arena, unlisted, *file);
+        }
+    }
+    if (unlisted.count) {
+        planner_notice(planner,
+                       "the database leaves out NEON code: %s; name such files to check them, or "
+                       "configure a build for Arm",
+                       files_in_brief(arena, unlisted));
+    }
+}
+
 static bool add_project(Planner *planner, const char **error) {
     Arena *arena = planner->arena;
     const Settings *settings = planner->settings;
@@ -152,7 +191,11 @@ static bool add_project(Planner *planner, const char **error) {
     }
     if (database->path) {
         *error = format(arena, "%s lists no C or C++ file", display_path(arena, database->path));
-        return add_entries_below(planner, NULL);
+        bool is_listed = add_entries_below(planner, NULL);
+        if (planner->retargeted_from) {
+            mention_unlisted_neon(planner);
+        }
+        return is_listed;
     }
     if (settings->config_path) {
         return add_folder(planner, settings->root, error);
@@ -181,11 +224,7 @@ static bool add_arguments(Planner *planner, const char **error) {
 /* Plans `file`, or the command line's arguments if that is NULL. */
 bool inputs_plan_buffer(Arena *arena, const Settings *settings, const Database *database,
                         const Buffer *file, Plan *plan, const char **error) {
-    Planner planner = {.arena = arena,
-                       .settings = settings,
-                       .database = database,
-                       .plan = plan,
-                       .has_native_entry = has_native_entry(database)};
+    Planner planner = {.arena = arena, .settings = settings, .database = database, .plan = plan};
     const char *problem = NULL;
     bool is_planned =
         planner_open(&planner, &problem) &&

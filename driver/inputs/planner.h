@@ -4,7 +4,7 @@
 
 #include "driver/inputs/database.h"
 #include "driver/inputs/flags.h"
-#include "support/map.h"
+#include "driver/inputs/skim.h"
 #include "support/text.h"
 
 typedef struct {
@@ -23,7 +23,11 @@ typedef struct {
     Prober *prober; /* open only for --for */
     LIST(NamedTarget) targets;
     Map seen_units, seen_unchecked, include_folders;
-    const char *retargeted_from, *retargeted_to;
+    Skimmer skimmer;
+    Map included; /* for an entry, the Map of the files that it includes */
+    /* For the notices. `lender` gave its flags to the last of the borrowers. */
+    const char *retargeted_from, *lender;
+    StringList x86_files, fragments, borrowers;
     bool has_native_entry; /* one that names no triple but has flags for Arm */
 } Planner;
 
@@ -34,6 +38,15 @@ void planner_close(Planner *planner);
 
 void planner_notice(Planner *planner, const char *pattern, ...) PRINTF_LIKE(2, 3);
 void planner_refuse(Planner *planner, const char *file, const char *reason);
+/* "a.c and 3 more". The list must not be empty, and gets sorted. */
+const char *files_in_brief(Arena *arena, StringList files);
+
+/* An entry's flags over the configuration's. If they were for another processor, its target flags
+ * are gone and `foreign` names it. */
+Flags entry_flags(const Planner *planner, const Entry *entry, const char **foreign);
+/* The C or C++ entry whose flags are likeliest to suit a file that has none, or NULL. */
+const Entry *entry_nearest(Planner *planner, const char *file);
+
 /* Adds the units of a file, under the flags of `entry`, which may be NULL or another file's.
  * `text` is NULL to read it from disk. False if the file is not C or C++. */
 bool planner_add(Planner *planner, const char *file, const Buffer *text, const Entry *entry);

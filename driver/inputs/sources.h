@@ -11,8 +11,6 @@ enum { LARGEST_SOURCE_MB = 64 };
 /* By the name alone. FILE_HEADER may be either language. */
 FileKind file_kind(const char *path);
 bool is_header(const char *path);
-/* Whether a header uses C++ outside any test of __cplusplus. */
-bool is_plainly_cxx(const char *text);
 
 /* Why the text, or the file, cannot be checked; NULL if it can. */
 const char *text_defect(Arena *arena, const char *bytes, size_t size);

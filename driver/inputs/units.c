@@ -3,166 +3,9 @@
 #include "driver/inputs/planner.h"
 #include "driver/inputs/sources.h"
 #include "driver/inputs/words.h"
-#include "driver/output.h"
 #include "support/pattern.h"
 
 #include <string.h>
-
-#if defined(__aarch64__) || defined(__arm__)
-#define HOST_IS_ARM true
-#else
-#define HOST_IS_ARM false
-#endif
-
-void planner_notice(Planner *planner, const char *pattern, ...) {
-    va_list arguments;
-    va_start(arguments, pattern);
-    const char *notice = format_list(planner->arena, pattern, arguments);
-    va_end(arguments);
-    strings_add_once(planner->arena, &planner->plan->notices, notice);
-}
-
-void planner_refuse(Planner *planner, const char *file, const char *reason) {
-    if (!map_get(&planner->seen_unchecked, file)) {
-        map_put(planner->arena, &planner->seen_unchecked, file, file);
-        PUSH(planner->arena, planner->plan->unchecked, (Unchecked){file, reason});
-    }
-}
-
-static bool read_user_flags(Arena *arena, StringList words, const char *directory, Flags *flags,
-                            const char **error) {
-    if (!response_files_expand(arena, directory, &words, error)) {
-        return false;
-    }
-    *flags = flags_read(arena, words, directory);
-    const char *triple = machine_triple(arena, &flags->machine);
-    if (flags->unread_file) {
-        *error = format(arena, "cannot read the response file %s", flags->unread_file);
-    } else if (flags->mistake) {
-        *error = flags->mistake;
-    } else if (!is_arm_triple(triple)) {
-        *error = format(arena, "%s is not an Arm target; try --target=aarch64-linux-gnu", triple);
-    } else if (flags->language && !is_among(flags->language, "c c++ c-header c++-header none")) {
-        *error = format(arena, "-x %s is neither C nor C++", flags->language);
-    } else {
-        return true;
-    }
-    return false;
-}
-
-bool planner_open(Planner *planner, const char **error) {
-    Arena *arena = planner->arena;
-    const Settings *settings = planner->settings;
-    *planner->plan = (Plan){.database = planner->database->path};
-    planner->directory = path_canonical(arena, ".", ".");
-    if (!read_user_flags(arena, settings->inputs.flags, planner->directory, &planner->typed,
-                         error)) {
-        return false;
-    }
-    if (!read_user_flags(arena, settings->inputs.default_flags, settings->root,
-                         &planner->configured, error)) {
-        const char *source = settings->config_path ? settings->config_path : settings->root;
-        *error = format(arena, "%s: %s", display_path(arena, source), *error);
-        return false;
-    }
-    EACH (name, settings->inputs.targets) {
-        planner->prober = planner->prober ? planner->prober : prober_open();
-        const Target *target = target_from_name(planner->prober, *name, error);
-        if (!target) {
-            *error = format(arena, "--for: %s", *error);
-            return false;
-        }
-        PUSH(arena, planner->targets, (NamedTarget){*name, target});
-    }
-    return true;
-}
-
-static int compare_units(const void *left, const void *right) {
-    const Unit *units[] = {left, right};
-    int order = strcmp(units[0]->file, units[1]->file);
-    if (order == 0 && units[0]->target) {
-        order = strcmp(units[0]->target, units[1]->target);
-    }
-    for (size_t i = 0; order == 0 && i < units[0]->flags.count; i++) {
-        order = i < units[1]->flags.count
-                    ? strcmp(units[0]->flags.items[i], units[1]->flags.items[i])
-                    : 1;
-    }
-    return order ? order : -(units[0]->flags.count < units[1]->flags.count);
-}
-
-static int compare_unchecked(const void *left, const void *right) {
-    return strcmp(((const Unchecked *)left)->file, ((const Unchecked *)right)->file);
-}
-
-void planner_close(Planner *planner) {
-    if (planner->prober) {
-        prober_close(planner->prober);
-    }
-    SORT(planner->plan->units, compare_units);
-    SORT(planner->plan->unchecked, compare_unchecked);
-    if (planner->retargeted_from) {
-        planner_notice(planner, "%s was made for %s; its files are retargeted to %s",
-                       display_path(planner->arena, planner->plan->database),
-                       planner->retargeted_from, planner->retargeted_to);
-    }
-}
-
-/* The sysroot that a cross compiler would find by itself, beside its own folder. */
-static const char *compiler_sysroot(Arena *arena, const char *compiler, const char *triple) {
-    const char *prefix = path_directory(arena, path_directory(arena, compiler));
-    const char *places[] = {"sysroot", format(arena, "%s/libc", triple),
-                            format(arena, "%s/sysroot", triple)};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        if (is_directory(format(arena, "%s/%s/usr/include", prefix, places[i]))) {
-            return path_join(arena, prefix, places[i]);
-        }
-    }
-    return NULL;
-}
-
-static const char *chosen_targets(Planner *planner) {
-    Arena *arena = planner->arena;
-    if (planner->targets.count) {
-        return strings_join(arena, planner->settings->inputs.targets, ", ");
-    }
-    const MachineFlags *typed = &planner->typed.machine;
-    const char *triple = machine_triple(arena, typed);
-    const char *usual = equal(triple, "aarch64-linux-gnu") ? "armv8-a" : NULL;
-    const char *level = typed->march ? typed->march : typed->mcpu ? typed->mcpu : usual;
-    return level ? format(arena, "%s (%s)", triple, level) : triple;
-}
-
-static void retarget(Planner *planner, const Entry *entry, Flags *flags) {
-    const MachineFlags *machine = &flags->machine;
-    const char *named = machine->apple_arch ? machine->apple_arch : machine->triple;
-    bool is_certain =
-        named || machine->has_x86_flags || (machine->march && !equal(machine->march, "native"));
-    if (is_certain || (entry->file && !HOST_IS_ARM && !planner->has_native_entry)) {
-        bool is_x86 = !named || is_among(named, "x86* i386* i486* i586* i686* amd64*");
-        planner->retargeted_from = is_x86 ? "an x86 host" : named;
-        planner->retargeted_to = chosen_targets(planner);
-        flags->machine = (MachineFlags){0};
-        flags->sysroot = entry->file ? NULL : flags->sysroot;
-    }
-}
-
-static Flags entry_flags(Planner *planner, const Entry *entry) {
-    Arena *arena = planner->arena;
-    const char *compiler = entry->compiler ? entry->compiler : "";
-    bool is_msvc = strings_contain(entry->arguments, "--driver-mode=cl");
-    StringList words = is_msvc ? flags_from_msvc(arena, entry->arguments) : entry->arguments;
-    Flags flags = flags_read(arena, words, entry->directory);
-    flags.has_cxx_driver |= strstr(path_base_name(compiler), "++") != NULL;
-    MachineFlags *machine = &flags.machine;
-    machine->triple = machine->triple ? machine->triple : compiler_triple(arena, compiler);
-    if (!machine_is_arm(machine)) {
-        retarget(planner, entry, &flags);
-    } else if (machine->triple && !flags.sysroot && compiler[0] == '/') {
-        flags.sysroot = compiler_sysroot(arena, compiler, machine->triple);
-    }
-    return flags;
-}
 
 static Flags with_typed_flags(Planner *planner, Flags flags) {
     Arena *arena = planner->arena;
@@ -183,10 +26,9 @@ static Flags with_typed_flags(Planner *planner, Flags flags) {
 static bool header_is_cxx(const char *file, const Buffer *text) {
     Arena arena = {0};
     Buffer read;
-    bool is_cxx =
-        text ? is_plainly_cxx(text->bytes)
-             : file_read(&arena, file, &read) &&
-                   is_plainly_cxx(read.bytes + byte_order_mark_size(read.bytes, read.size));
+    bool is_cxx = text ? is_plainly_cxx(text->bytes)
+                       : !file_defect(&arena, file) && file_read(&arena, file, &read) &&
+                             is_plainly_cxx(read.bytes);
     arena_close(&arena);
     return is_cxx;
 }
@@ -323,7 +165,8 @@ bool planner_add(Planner *planner, const char *file, const Buffer *text, const E
     Arena *arena = planner->arena;
     bool is_own = entry && equal(entry->file, file);
     bool is_borrowed = entry && entry->file && !is_own;
-    Flags flags = entry ? entry_flags(planner, entry) : planner->configured;
+    const char *foreign = NULL;
+    Flags flags = entry ? entry_flags(planner, entry, &foreign) : planner->configured;
     if (is_borrowed) {
         flags.language = NULL;
     }
@@ -331,9 +174,8 @@ bool planner_add(Planner *planner, const char *file, const Buffer *text, const E
         return false;
     }
     flags = with_typed_flags(planner, flags);
-    bool leans_to_cxx = is_own
-                            ? flags.has_cxx_driver
-                            : is_borrowed && is_header(file) && file_kind(entry->file) == FILE_CXX;
+    bool leans_to_cxx =
+        is_borrowed ? is_header(file) && file_kind(entry->file) == FILE_CXX : flags.has_cxx_driver;
     const char *language = language_of(file, text, &flags, leans_to_cxx);
     if (!language) {
         return false;
@@ -344,6 +186,13 @@ bool planner_add(Planner *planner, const char *file, const Buffer *text, const E
         planner_refuse(
             planner, file,
             defect ? defect : format(arena, "cannot read its response file %s", flags.unread_file));
+        return true;
+    }
+    if (foreign) {
+        planner->retargeted_from = foreign;
+    }
+    if (is_own && foreign && !text && skim_needs_x86(&planner->skimmer, file, flags.parsing)) {
+        PUSH(arena, planner->x86_files, file);
         return true;
     }
     Unit unit = {.file = file,

@@ -1,0 +1,135 @@
+/* What an entry of the database means for Arm, and which entry suits a file that has none. */
+#include "driver/inputs/machine.h"
+#include "driver/inputs/planner.h"
+#include "driver/inputs/sources.h"
+#include "driver/inputs/words.h"
+
+#include <string.h>
+
+#if defined(__aarch64__) || defined(__arm__)
+#define HOST_IS_ARM true
+#else
+#define HOST_IS_ARM false
+#endif
+
+enum { MOST_INCLUDERS_TRIED = 300 };
+
+/* The sysroot that a cross compiler would find by itself, beside its own folder. */
+static const char *compiler_sysroot(Arena *arena, const char *compiler, const char *triple) {
+    const char *prefix = path_directory(arena, path_directory(arena, compiler));
+    const char *places[] = {"sysroot", format(arena, "%s/libc", triple),
+                            format(arena, "%s/sysroot", triple)};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        if (is_directory(format(arena, "%s/%s/usr/include", prefix, places[i]))) {
+            return path_join(arena, prefix, places[i]);
+        }
+    }
+    return NULL;
+}
+
+/* What flags that show no sign of Arm were made for; NULL if that may be Arm after all. */
+static const char *foreign_machine(const Planner *planner, const Entry *entry,
+                                   const MachineFlags *machine) {
+    const char *named = machine->apple_arch ? machine->apple_arch : machine->triple;
+    if (named && !is_among(named, "x86* i386* i486* i586* i686* amd64*")) {
+        return named;
+    }
+    bool is_certain =
+        named || machine->has_x86_flags || (machine->march && !equal(machine->march, "native"));
+    bool is_likely = entry->file && !HOST_IS_ARM && !planner->has_native_entry;
+    return is_certain || is_likely ? "an x86 host" : NULL;
+}
+
+Flags entry_flags(const Planner *planner, const Entry *entry, const char **foreign) {
+    Arena *arena = planner->arena;
+    const char *compiler = entry->compiler ? entry->compiler : "";
+    bool is_msvc = strings_contain(entry->arguments, "--driver-mode=cl");
+    StringList words = is_msvc ? flags_from_msvc(arena, entry->arguments) : entry->arguments;
+    Flags flags = flags_read(arena, words, entry->directory);
+    flags.has_cxx_driver |= strstr(path_base_name(compiler), "++") != NULL;
+    MachineFlags *machine = &flags.machine;
+    machine->triple = machine->triple ? machine->triple : compiler_triple(arena, compiler);
+    Flags defaults = planner->configured;
+    defaults.language = NULL;
+    *foreign = NULL;
+    if (machine_is_arm(machine)) {
+        defaults.machine = (MachineFlags){0};
+        if (machine->triple && !flags.sysroot && compiler[0] == '/') {
+            flags.sysroot = compiler_sysroot(arena, compiler, machine->triple);
+        }
+    } else if ((*foreign = foreign_machine(planner, entry, machine))) {
+        *machine = (MachineFlags){0};
+        flags.sysroot = NULL;
+    }
+    return flags_joined(arena, &defaults, &flags);
+}
+
+static size_t common_size(const char *left, const char *right) {
+    size_t size = 0;
+    while (left[size] && left[size] == right[size]) {
+        size++;
+    }
+    return size;
+}
+
+/* In order of weight: the same name but for its extension, shared folders, language, name. */
+static size_t nearness(const char *source, const char *file, bool is_cxx) {
+    size_t folders = 0;
+    for (size_t i = common_size(source, file); i > 0; i--) {
+        folders += file[i - 1] == '/';
+    }
+    const char *name = path_base_name(file);
+    const char *source_name = path_base_name(source);
+    size_t letters = common_size(name, source_name);
+    bool is_twin = letters > strcspn(name, ".");
+    bool has_language = (file_kind(source) == FILE_CXX) == is_cxx;
+    return (size_t)is_twin << 24 | folders << 10 | (size_t)has_language << 9 | letters;
+}
+
+typedef struct {
+    const Entry *entry;
+    size_t nearness;
+} Candidate;
+
+static int compare_candidates(const void *left_item, const void *right_item) {
+    const Candidate *left = left_item;
+    const Candidate *right = right_item;
+    if (left->nearness != right->nearness) {
+        return left->nearness > right->nearness ? -1 : 1;
+    }
+    return left->entry < right->entry ? -1 : left->entry > right->entry;
+}
+
+static bool entry_includes(Planner *planner, const Entry *entry, const char *file) {
+    Map *included = map_get_bytes(&planner->included, &entry, sizeof entry);
+    if (!included) {
+        included = NEW(planner->arena, Map);
+        map_put_bytes(planner->arena, &planner->included, &entry, sizeof entry, included);
+        const char *foreign = NULL;
+        skim_included(&planner->skimmer, entry->file, entry_flags(planner, entry, &foreign).parsing,
+                      included);
+    }
+    return map_get(included, file);
+}
+
+const Entry *entry_nearest(Planner *planner, const char *file) {
+    FileKind kind = file_kind(file);
+    Arena scratch = {0};
+    LIST(Candidate) candidates = {0};
+    EACH (entry, planner->database->entries) {
+        if (file_kind(entry->file) != FILE_OTHER) {
+            bool is_cxx = kind == FILE_CXX || kind == FILE_CXX_HEADER;
+            PUSH(&scratch, candidates, (Candidate){entry, nearness(entry->file, file, is_cxx)});
+        }
+    }
+    SORT(candidates, compare_candidates);
+    const Entry *best = candidates.count ? candidates.items[0].entry : NULL;
+    for (size_t i = 0; is_header(file) && i < candidates.count && i < MOST_INCLUDERS_TRIED; i++) {
+        if (entry_includes(planner, candidates.items[i].entry, file)) {
+            best = candidates.items[i].entry;
+            break;
+        }
+    }
+    arena_close(&scratch);
+    return best;
+}

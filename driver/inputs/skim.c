@@ -1,0 +1,195 @@
+#include "driver/inputs/skim.h"
+
+#include "driver/inputs/sources.h"
+#include "driver/inputs/words.h"
+#include "support/text.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    bool is_quoted, is_conditional;
+} Include;
+
+typedef LIST(Include) IncludeList;
+
+static const char *after_blanks(const char *text) {
+    return text + strspn(text, " \t");
+}
+
+static bool opens_with_keyword(const char *line) {
+    static const char *const openings[] = {
+        "namespace ", "namespace{",  "inline namespace ", "template <", "template<",  "class ",
+        "using ",     "enum class ", "public:",           "private:",   "extern \"C",
+    };
+    for (size_t i = 0; i < COUNT_OF(openings); i++) {
+        if (starts_with(line, openings[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* <vector> and "matrix.hpp" are C++; <stdio.h> and "table.inc" say nothing. */
+static bool names_cxx_header(Arena *arena, const char *operand) {
+    if (operand[0] != '<' && operand[0] != '"') {
+        return false;
+    }
+    const char *name = copy_bytes(arena, operand + 1, strcspn(operand + 1, ">\""));
+    return !strchr(name, '.') || file_kind(name) == FILE_CXX_HEADER;
+}
+
+/* Blanks the comments, and the literals that could be mistaken for code. */
+static char *without_comments(Arena *arena, const char *text) {
+    char *code = copy_string(arena, text + byte_order_mark_size(text, strnlen(text, 3)));
+    for (char *at = code; *(at += strcspn(at, "/\""));) {
+        size_t size = 0;
+        if (starts_with(at, "/*")) {
+            const char *end = strstr(at + 2, "*/");
+            size = end ? (size_t)(end + 2 - at) : strlen(at);
+        } else if (starts_with(at, "//")) {
+            size = strcspn(at, "\n");
+        } else if (*at == '"') {
+            at += 1 + strcspn(at + 1, "\"\n");
+        }
+        memset(at, ' ', size);
+        at += *at != '\0';
+    }
+    return code;
+}
+
+static bool has_scope_operator(const char *line) {
+    const char *colons = strstr(line, "::");
+    return colons && colons > line && is_word_byte(colons[-1]) && is_word_byte(colons[2]) &&
+           !strpbrk(line, "\"[");
+}
+
+bool is_plainly_cxx(const char *text) {
+    Arena arena = {0};
+    StringList lines = strings_split(&arena, without_comments(&arena, text), "\r\n");
+    unsigned depth = 0; /* of #if, counted from the outermost test of __cplusplus */
+    bool is_cxx = false;
+    for (size_t i = 0; i < lines.count && !is_cxx; i++) {
+        const char *line = after_blanks(lines.items[i]);
+        const char *directive = line[0] == '#' ? after_blanks(line + 1) : "";
+        if (starts_with(directive, "if")) {
+            depth += depth > 0 || strstr(directive, "__cplusplus");
+        } else if (starts_with(directive, "elif")) {
+            depth += depth == 0 && strstr(directive, "__cplusplus");
+        } else if (starts_with(directive, "endif")) {
+            depth -= depth > 0;
+        } else if (depth == 0 && starts_with(directive, "include")) {
+            is_cxx = names_cxx_header(&arena, after_blanks(directive + strlen("include")));
+        } else if (depth == 0 && line[0] != '#') {
+            is_cxx = opens_with_keyword(line) || has_scope_operator(line);
+        }
+    }
+    arena_close(&arena);
+    return is_cxx;
+}
+
+static void read_includes(Arena *arena, StringList lines, IncludeList *includes) {
+    unsigned depth = 0;
+    unsigned directives = 0;
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = after_blanks(lines.items[i]);
+        if (line[0] != '#') {
+            continue;
+        }
+        const char *directive = after_blanks(line + 1);
+        const char *operand = after_blanks(directive + strspn(directive, "include"));
+        bool is_guard = directives++ == 0 && starts_with(directive, "ifndef") &&
+                        i + 1 < lines.count && strstr(lines.items[i + 1], "define");
+        if (starts_with(directive, "if") && !is_guard) {
+            depth++;
+        } else if (starts_with(directive, "endif")) {
+            depth -= depth > 0;
+        } else if (starts_with(directive, "include") && is_among(operand, "<* \"*")) {
+            const char *name = copy_bytes(arena, operand + 1, strcspn(operand + 1, ">\""));
+            PUSH(arena, *includes, (Include){name, operand[0] == '"', depth > 0});
+        }
+    }
+}
+
+static IncludeList includes_of(Skimmer *skimmer, const char *file) {
+    IncludeList *includes = map_get(&skimmer->includes, file);
+    if (!includes) {
+        includes = NEW(skimmer->arena, IncludeList);
+        map_put(skimmer->arena, &skimmer->includes, file, includes);
+        Arena scratch = {0};
+        Buffer text;
+        if (!file_defect(&scratch, file) && file_read(&scratch, file, &text)) {
+            const char *code = without_comments(&scratch, text.bytes);
+            read_includes(skimmer->arena, strings_split(&scratch, code, "\r\n"), includes);
+        }
+        arena_close(&scratch);
+    }
+    return *includes;
+}
+
+/* NULL for a header of the system or the compiler. */
+static const char *resolve(Arena *arena, const Include *include, const char *includer,
+                           StringList flags) {
+    const char *beside = path_join(arena, path_directory(arena, includer), include->name);
+    if (include->is_quoted && is_regular_file(beside)) {
+        return path_canonical(arena, "/", beside);
+    }
+    EACH (flag, flags) {
+        if (is_among(*flag, "-I/* -iquote/* -isystem/*")) {
+            const char *path = path_join(arena, strchr(*flag, '/'), include->name);
+            if (is_regular_file(path)) {
+                return path_canonical(arena, "/", path);
+            }
+        }
+    }
+    return NULL;
+}
+
+void skim_included(Skimmer *skimmer, const char *file, StringList flags, Map *found) {
+    Arena scratch = {0};
+    StringList pending = {0};
+    PUSH(&scratch, pending, file);
+    for (size_t next = 0; next < pending.count; next++) {
+        const char *includer = pending.items[next];
+        IncludeList includes = includes_of(skimmer, includer);
+        EACH (include, includes) {
+            const char *path = resolve(&scratch, include, includer, flags);
+            if (path && !equal(path, file) && !map_get(found, path)) {
+                map_put(skimmer->arena, found, path, file);
+                PUSH(&scratch, pending, path);
+            }
+        }
+    }
+    arena_close(&scratch);
+}
+
+bool skim_needs_x86(Skimmer *skimmer, const char *file, StringList flags) {
+    bool *needs_x86 = map_get(&skimmer->needs_x86, file);
+    if (needs_x86) {
+        return *needs_x86;
+    }
+    needs_x86 = NEW(skimmer->arena, bool);
+    map_put(skimmer->arena, &skimmer->needs_x86, file, needs_x86);
+    Arena scratch = {0};
+    IncludeList includes = includes_of(skimmer, file);
+    EACH (include, includes) {
+        if (!include->is_conditional && !*needs_x86) {
+            const char *path = resolve(&scratch, include, file, flags);
+            *needs_x86 = path ? skim_needs_x86(skimmer, path, flags)
+                              : ends_with(include->name, "mmintrin.h") ||
+                                    is_among(include->name, "x86intrin.h x86gprintrin.h cpuid.h");
+        }
+    }
+    arena_close(&scratch);
+    return *needs_x86;
+}
+
+bool skim_includes_neon(Skimmer *skimmer, const char *file) {
+    IncludeList includes = includes_of(skimmer, file);
+    EACH (include, includes) {
+        if (strstr(include->name, "neon")) {
+            return true;
+        }
+    }
+    return false;
+}

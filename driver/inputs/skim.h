@@ -1,0 +1,26 @@
+/* What a quick look at the text of a file shows, before it has flags to be preprocessed with. */
+#ifndef NEONCHECK_DRIVER_INPUTS_SKIM_H
+#define NEONCHECK_DRIVER_INPUTS_SKIM_H
+
+#include "support/list.h"
+#include "support/map.h"
+
+/* Whether a header uses C++ outside any test of __cplusplus. */
+bool is_plainly_cxx(const char *text);
+
+/* Reads each file once. Start from {.arena = arena}. */
+typedef struct {
+    Arena *arena;
+    Map includes, needs_x86;
+} Skimmer;
+
+/* In the next two, the -I flags among `flags` say where headers are. Paths are canonical. */
+
+/* Adds to `found` the files that `file` includes, at any depth and under any #if. */
+void skim_included(Skimmer *skimmer, const char *file, StringList flags, Map *found);
+/* Whether it reaches a header of x86 intrinsics under no #if, and so cannot compile for Arm. */
+bool skim_needs_x86(Skimmer *skimmer, const char *file, StringList flags);
+/* Whether the file itself includes a header with "neon" in its name. */
+bool skim_includes_neon(Skimmer *skimmer, const char *file);
+
+#endif
