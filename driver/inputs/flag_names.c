@@ -59,10 +59,10 @@ static bool flag_exists(Arena *arena, const char *flag) {
 }
 
 const char *flag_mistake(Arena *arena, const char *flag) {
-    if (flag[0] != '-') {
+    if (flag[0] && flag[0] != '-') {
         return format(arena, "%s is not a compiler flag; files go before --", flag);
     }
-    if (flag_exists(arena, flag)) {
+    if (!flag[0] || flag_exists(arena, flag)) {
         return NULL;
     }
     static const char *const common[] = {"--target=", "--sysroot=", "-std=", "-march=", "-mcpu="};

@@ -275,7 +275,7 @@ static void unwrap(Arena *arena, StringList arguments, StringList *direct, Strin
             PUSH(arena, *wrapped, word + strlen("-Xclang="));
         } else if (starts_with(word, "-Wp,")) {
             strings_append(arena, wrapped, strings_split(arena, word + strlen("-Wp,"), ","));
-        } else if (*word) {
+        } else {
             strings_append(arena, direct, translated(arena, word));
         }
     }
