@@ -22,6 +22,13 @@ enum {
 #define AARCH64_FEATURES                                                                           \
     (FEATURE_BIT(NEON) | FEATURE_BIT(FP16CONV) | FEATURE_BIT(VFP4) | FEATURE_BIT(FP_ARMV8))
 
+/* What compilers leave alone unless an intrinsic or an attribute asks for it. */
+#define FEATURES_ONLY_ON_REQUEST                                                                   \
+    (FEATURE_BIT(CRC) | FEATURE_BIT(AES) | FEATURE_BIT(SHA2) | FEATURE_BIT(SM4) |                  \
+     FEATURE_BIT(JSCONV) | FEATURE_BIT(SME) | FEATURE_BIT(LUT) | FEATURE_BIT(FP8) |                \
+     FEATURE_BIT(FP8DOT2) | FEATURE_BIT(FP8DOT4) | FEATURE_BIT(FP8FMA) | FEATURE_BIT(F8F16MM) |    \
+     FEATURE_BIT(F8F32MM))
+
 /* Loops with `feature` pointing at the row of each member. */
 #define EACH_FEATURE(feature, set)                                                                 \
     for (const Feature *feature = feature_after(NULL, (set)); feature;                             \

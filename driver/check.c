@@ -96,6 +96,9 @@ ExitStatus command_check(Arena *arena, const Settings *settings) {
     if (!settings->prints_diff) {
         report_print(arena, &report);
     }
+    EACH (notice, check.verdict.notices) {
+        print_notice("%s", *notice);
+    }
     if (check.verdict.mended > 0) {
         print_notice("%s did not occur; --write-known-findings brings the file up to date",
                      counted(arena, check.verdict.mended, "known finding"));

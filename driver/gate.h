@@ -3,9 +3,15 @@
 #define NEONCHECK_DRIVER_GATE_H
 
 #include "driver/inputs.h"
+#include "sema/project.h"
 
-/* Adds to `findings`. False if the baseline is unknown. Does nothing without a policy. */
+/* Adds to `findings`, and to `notices` what the user should know of units that the baseline does
+ * not apply to. False if the baseline is unknown. Does nothing without a policy. */
 bool gate_check(Arena *arena, const Settings *settings, const Plan *plan, ResultList results,
-                FindingList *findings, const char **error);
+                FindingList *findings, StringList *notices, const char **error);
+
+/* The step of that which gives each unit the baseline that applies to it. */
+bool gate_set_baselines(Project *project, const Settings *settings, StringList *notices,
+                        const char **error);
 
 #endif

@@ -26,6 +26,11 @@ typedef struct {
 static const Command commands[] = {
     {"check", command_check, INPUTS, "Report the faults in NEON code. This is the default command.",
      "text, json, sarif, github", .reads_config = true},
+    {"features", command_features, INPUTS,
+     "List the features that the code needs, and the CPUs that can run it.", "text, markdown, json",
+     .reads_config = true},
+    {"init", command_init, INPUTS, "Write a .neoncheck.json that describes the project as it is.",
+     "text", .reads_config = true},
     {"explain", command_explain, "INTRINSIC|BUILTIN|RULE|FEATURE|CPU...",
      "Describe each, or list the names that match a pattern such as 'vdot*'.", "text, json"},
     {"registry", command_registry, "[--records FILE]...", "List Clang's builtin records.",

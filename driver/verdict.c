@@ -31,6 +31,9 @@ bool verdict_reach(Arena *arena, const Settings *settings, const Plan *plan, Res
                    Sources *sources, Verdict *verdict, const char **error) {
     *verdict = (Verdict){.findings = findings_merge(arena, &settings->policy, plan->units, results),
                          .coverage = coverage_of(arena, plan->units, results)};
+    if (!gate_check(arena, settings, plan, results, &verdict->findings, &verdict->notices, error)) {
+        return false;
+    }
     /* Suppressions come first: a comment in a macro is in use even if only excluded files expand
      * it, and the findings about comments have severities too. */
     verdict->suppressed =

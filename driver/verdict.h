@@ -12,6 +12,7 @@ typedef struct {
     size_t known;         /* findings hidden by the known-findings file */
     size_t mended;        /* known findings, in files that were read, that did not occur */
     Coverage coverage;
+    StringList notices; /* for standard error */
 } Verdict;
 
 /* Merges the findings, runs the gate, and applies excludes, severities, suppression comments and

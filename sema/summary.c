@@ -120,12 +120,16 @@ static bool is_empty_assembly(Places *places, const Node *node) {
     return lexer_next(&lexer).kind == TOKEN_MARK;
 }
 
+/* Before Clang 19, no record asks for "neon". */
+static FeatureSet needs_of(const Call *call) {
+    bool is_scalar = call->needs == FEATURE_BIT(CRC) || call->needs == FEATURE_BIT(FULLFP16);
+    return is_scalar ? call->needs : call->needs | FEATURE_BIT(NEON);
+}
+
 static void read_node(Walk *walk, Node *node) {
     if (node->call) {
         if (node->call->is_emitted) {
-            /* Before Clang 19, plain NEON needs no feature by name. */
-            FeatureSet needs = node->call->needs ? node->call->needs : FEATURE_BIT(NEON);
-            add_use(walk, node, node->call->name, needs);
+            add_use(walk, node, node->call->name, needs_of(node->call));
         }
     } else if (node->kind == CXCursor_CallExpr) {
         read_call(walk, node);

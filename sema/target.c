@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFAULT_TRIPLE "aarch64-linux-gnu"
 #define PROBE_FILE "/neoncheck/probe.c"
 
 typedef struct {
@@ -95,7 +94,7 @@ bool is_target_flag(const char *flag) {
 /* The triple comes first. */
 static StringList choose_flags(Arena *arena, StringList flags) {
     StringList chosen = {0};
-    PUSH(arena, chosen, "--target=" DEFAULT_TRIPLE);
+    PUSH(arena, chosen, "--target=" AARCH64_TRIPLE);
     for (size_t index = 0; index < flags.count; index++) {
         const char **flag = &flags.items[index];
         if (index + 3 < flags.count && equal(flag[0], "-Xclang") && equal(flag[2], "-Xclang") &&

@@ -4,6 +4,9 @@
 
 #include "builtins/features.h"
 
+#define AARCH64_TRIPLE "aarch64-linux-gnu"
+#define ARM32_TRIPLE "arm-linux-gnueabihf"
+
 typedef struct {
     const char *triple;
     const char *name; /* for messages: "armv8.2-a+fp16", "cortex-a53", "armv7-a with neon" */
@@ -20,6 +23,7 @@ Prober *prober_open(void);
 void prober_close(Prober *prober);
 
 bool is_target_flag(const char *flag);
+bool is_aarch64_triple(const char *triple);
 
 /* Reads the target flags among `flags`, each in its joined form. The target and the error live as
  * long as the prober. NULL if Clang refuses the triple, -march, -mcpu or -mfpu. */

@@ -7,9 +7,6 @@
 
 #include <string.h>
 
-#define AARCH64_TRIPLE "aarch64-linux-gnu"
-#define ARM32_TRIPLE "arm-linux-gnueabihf"
-
 enum { MOST_TYPOS = 2 };
 
 static const char *const architectures[] = {"armv8-a",   "armv7-a",   "armv8.1-a", "armv8.2-a",
@@ -115,7 +112,7 @@ static bool is_triple(const char *name) {
     return starts_with(name, "aarch64") || starts_with(name, "arm64");
 }
 
-static bool is_aarch64_triple(const char *triple) {
+bool is_aarch64_triple(const char *triple) {
     return starts_with(triple, "aarch64") || starts_with(triple, "arm64");
 }
 
@@ -129,7 +126,12 @@ static const char *arm32_flags(Arena *arena, const char *architecture) {
                       is_armv8 ? fpu : "");
     }
     /* GCC names the FPU as an extension, armv7-a+neon-vfpv4, and Clang does not. */
-    const char *fpu = strstr(architecture, "+neon");
+    const char *fpu = strchr(architecture, '+');
+    if (equal(fpu, "+fp") || equal(fpu, "+nosimd")) {
+        return format(arena, "-march=%.*s -mfpu=vfpv3-d16", (int)(fpu - architecture),
+                      architecture);
+    }
+    fpu = fpu && (starts_with(fpu, "+neon") || starts_with(fpu, "+vfp")) ? fpu : NULL;
     return fpu ? format(arena, "-march=%.*s -mfpu=%s", (int)(fpu - architecture), architecture,
                         fpu + 1)
                : format(arena, "-march=%s -mfpu=neon", architecture);

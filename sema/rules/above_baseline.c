@@ -1,0 +1,60 @@
+#include "sema/project.h"
+#include "sema/rules/rule.h"
+#include "support/text.h"
+
+static void report(Project *project, const ProjectFunction *function, const FeatureUse *use,
+                   const Feature *feature) {
+    Arena *arena = project->arena;
+    Finding finding = {&rule_above_baseline, .span = use->span, .intrinsic = use->intrinsic,
+                       .features = feature_bit(feature)};
+    finding.message = format(arena, "%s needs %s, which the baseline %s lacks%s", use->intrinsic,
+                             feature->name, project->policy->baseline,
+                             function->allowance ? " and the allowance does not grant" : "");
+    if (function->allowance) {
+        PUSH(arena, finding.notes, allowance_note(arena, function->allowance));
+        finding.help = format(arena, "if the callers of %s test for %s, add it to the allowance",
+                              function->summary->name, feature->name);
+    } else {
+        finding.help = format(arena,
+                              "call %s only after a run-time test for %s, and give it a target "
+                              "attribute or an allowance in .neoncheck.json",
+                              function->summary->name, feature->name);
+    }
+    project_report(project, function->unit, function, finding);
+}
+
+static void check(Project *project) {
+    EACH (function, project->functions) {
+        FeatureSet reported = 0;
+        EACH (use, (*function)->summary->uses) {
+            FeatureSet excess = use_excess(project, *function, use) & ~reported;
+            EACH_FEATURE (feature, excess) {
+                report(project, *function, use, feature);
+            }
+            reported |= excess;
+        }
+    }
+}
+
+const Rule rule_above_baseline = {
+    .name = "above-baseline",
+    .severity = SEVERITY_ERROR,
+    .summary = "An intrinsic needs a feature that the oldest supported CPU lacks",
+    .explanation = "The flags enable the feature, so the code compiles, and then dies with SIGILL "
+                   "on the baseline CPU. Code that is dispatched at run time is left alone: a "
+                   "function with a target attribute, or one that an allowance covers, as far as "
+                   "the allowance goes. Each function is reported once for each feature.",
+    .bad = "#include <arm_neon.h>\n"
+           "\n"
+           "uint8x16_t encrypt_round(uint8x16_t block, uint8x16_t key) {\n"
+           "    return vaeseq_u8(block, key);\n"
+           "}\n",
+    .good = "#include <arm_neon.h>\n"
+            "\n"
+            "__attribute__((target(\"+crypto\")))\n"
+            "uint8x16_t encrypt_round(uint8x16_t block, uint8x16_t key) {\n"
+            "    return vaeseq_u8(block, key);\n"
+            "}\n",
+    .example_options = "--baseline=raspberry-pi-4 -- -march=armv8-a+crypto",
+    .check_project = check,
+};
