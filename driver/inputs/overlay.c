@@ -72,6 +72,25 @@ static const Header glibc_headers[] = {
                     "#else\n"
                     "typedef struct { unsigned __cw; } fenv_t;\n"
                     "#endif\n"},
+    {"bits/sigcontext.h",
+     "#pragma once\n"
+     "#ifdef __aarch64__\n"
+     "struct sigcontext { unsigned long long fault_address, regs[31], sp, pc, pstate;\n"
+     "                    unsigned char __reserved[4096] __attribute__((aligned(16))); };\n"
+     "#else\n"
+     "struct sigcontext { unsigned long trap_no, error_code, oldmask, arm_r0, arm_r1, arm_r2,\n"
+     "    arm_r3, arm_r4, arm_r5, arm_r6, arm_r7, arm_r8, arm_r9, arm_r10, arm_fp, arm_ip,\n"
+     "    arm_sp, arm_lr, arm_pc, arm_cpsr, fault_address; };\n"
+     "#endif\n"},
+    {"sys/ucontext.h", "#pragma once\n"
+                       "#include <bits/sigcontext.h>\n"
+                       "#include <bits/types/sigset_t.h>\n"
+                       "#include <bits/types/stack_t.h>\n"
+                       "typedef struct sigcontext mcontext_t;\n"
+                       "typedef struct ucontext_t {\n"
+                       "    unsigned long uc_flags; struct ucontext_t *uc_link; stack_t uc_stack;\n"
+                       "    sigset_t uc_sigmask; mcontext_t uc_mcontext;\n"
+                       "} ucontext_t;\n"},
     {"asm/bitsperlong.h", "#pragma once\n"
                           "#define __BITS_PER_LONG (__SIZEOF_LONG__ * 8)\n"},
     {"asm/posix_types.h", "#include <asm-generic/posix_types.h>\n"},
@@ -86,7 +105,8 @@ static const Header glibc_headers[] = {
 
 /* Away from Linux, int64_t is long long. Clang's own <stdint.h> knows, when it is freestanding. */
 static const Header integer_headers[] = {
-    {"stdint.h", "#pragma push_macro(\"__STDC_HOSTED__\")\n"
+    {"stdint.h", "#include <bits/types.h>\n" /* first: Clang takes some of its names for macros */
+                 "#pragma push_macro(\"__STDC_HOSTED__\")\n"
                  "#undef __STDC_HOSTED__\n"
                  "#define __STDC_HOSTED__ 0\n"
                  "#undef __CLANG_STDINT_H\n"
@@ -164,11 +184,12 @@ static const char *capability_macros(Arena *arena, bool is_64_bit, const char *i
         const char *name = after_prefix(macro, "HWCAP_");
         int bit = hardware_capabilities[i].bit;
         if (hardware_capabilities[i].is_64_bit == is_64_bit && (name || !*infix)) {
-            /* A project may have defined it already, for the sake of older headers. */
             macro = name ? format(arena, "HWCAP_%s%s", infix, name) : macro;
-            text_printf(&text, "#undef %s\n#define %s (1%s << %d)\n", macro, macro,
-                        bit > 30 ? "UL" : "", bit);
+            text_printf(&text, "#define %s (1%s << %d)\n", macro, bit > 30 ? "UL" : "", bit);
         }
+    }
+    if (!is_64_bit && !*infix) {
+        text_add(&text, "#define HWCAP_IDIV (HWCAP_IDIVA | HWCAP_IDIVT)\n");
     }
     return text_string(&text);
 }

@@ -133,8 +133,7 @@ static void add_apple_version(Search *search) {
         bool is_64_bit = is_64_bit_triple(search->triple);
         PUSH(search->arena, search->flags,
              is_64_bit ? "-mios-version-min=17" : "-mios-version-min=10");
-    } else if (strstr(search->triple, "-apple-") &&
-               is_among(strrchr(search->triple, '-'), "-macos -macosx -darwin")) {
+    } else if (is_among(strrchr(search->triple, '-'), "-macos -macosx -darwin")) {
         PUSH(search->arena, search->flags, "-mmacos-version-min=14");
     }
 }
@@ -146,7 +145,6 @@ static void use_installed(Search *search, const Settings *settings, BufferList *
     const char *cross = may_cross ? format(arena, "/usr/%s/include", multiarch) : NULL;
     const char *native = may_cross ? format(arena, "/usr/include/%s", multiarch) : NULL;
     PUSH(arena, search->flags, "-nostdlibinc");
-    PUSH(arena, search->flags, "--gcc-toolchain=" OVERLAY_FOLDER);
     if (cross && has_libc(arena, cross)) {
         add_libstdcxx(search, cross, multiarch);
         add_folder(search, "-idirafter", cross);
@@ -194,7 +192,13 @@ void system_headers_add(Arena *arena, const Settings *settings, Unit *unit, Buff
     EACH (buffer, *buffers) {
         PUSH(arena, copies, *buffer);
     }
-    add_apple_version(&search);
+    if (strstr(search.triple, "-apple-")) {
+        add_apple_version(&search);
+    } else {
+        /* The search for GCC is half of a small file's system calls, and would put an installed
+         * cross compiler's headers ahead of a sysroot's. */
+        PUSH(arena, search.flags, "--gcc-toolchain=" OVERLAY_FOLDER);
+    }
     if (is_trusted) {
         use_sysroot(&search, sysroot);
     } else {
