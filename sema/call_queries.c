@@ -9,8 +9,7 @@ FeatureSet features_at(const Facts *facts, Site site) {
     return site.function ? site.function->target.features : facts->pass->target->features;
 }
 
-/* The features without which the header's #if leaves an intrinsic out. */
-static FeatureSet condition_features(const Intrinsic *intrinsic, bool is_aarch64) {
+FeatureSet condition_features(const Intrinsic *intrinsic, bool is_aarch64) {
     static const struct {
         const char *test;
         FeatureSet features;

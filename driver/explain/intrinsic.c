@@ -2,32 +2,18 @@
 #include "driver/explain/topics.h"
 
 #include "builtins/gcc.h"
+#include "builtins/replacements.h"
 #include "builtins/type_code.h"
 #include "driver/explain/explain.h"
+#include "sema/call_queries.h"
 
 #include <string.h>
 
-const char *intrinsic_signature(Arena *arena, const Intrinsic *intrinsic) {
-    StringList types = {0};
-    for (unsigned index = 0; index < intrinsic->parameter_count; index++) {
-        const Parameter *parameter = &intrinsic->parameters[index];
-        PUSH(arena, types, parameter->is_immediate ? "const int" : parameter->type);
-    }
-    return format(arena, "%s %s(%s)", intrinsic->result, intrinsic->name,
-                  strings_join(arena, types, ", "));
-}
+#define ARM32_LABEL "32-bit Arm"
 
 FeatureSet intrinsic_needs(Arena *arena, const Registry *registry, const Intrinsic *intrinsic) {
-    FeatureSet needs = features_needed(arena, intrinsic_features(arena, registry, intrinsic), 0);
-    if (!intrinsic->on_arm32) {
-        return needs;
-    }
-    EACH_FEATURE (feature, AARCH64_FEATURES) {
-        if (strstr(intrinsic->condition, feature->macro ? feature->macro : feature->condition)) {
-            needs |= feature_bit(feature);
-        }
-    }
-    return strstr(intrinsic->condition, "__ARM_ARCH >= 8") ? needs | FEATURE_BIT(FP_ARMV8) : needs;
+    return features_needed(arena, intrinsic_features(arena, registry, intrinsic), 0) |
+           condition_features(intrinsic, !intrinsic->on_arm32);
 }
 
 static const Intrinsic *definition_on(const Intrinsic *intrinsic, bool is_aarch64) {
@@ -110,7 +96,7 @@ static void add_gcc_versions(Page *page, const char *label, const char *name, bo
 static void add_architecture(Page *page, const Registry *registry, const Intrinsic *first,
                              bool is_aarch64) {
     Arena *arena = page->arena;
-    const char *label = is_aarch64 ? "AArch64" : "32-bit Arm";
+    const char *label = is_aarch64 ? "AArch64" : ARM32_LABEL;
     const Intrinsic *intrinsic = definition_on(first, is_aarch64);
     if (intrinsic) {
         FeatureSet needs = intrinsic_needs(arena, registry, intrinsic);
@@ -152,7 +138,7 @@ static void add_builtins(Page *page, const Intrinsic *intrinsic) {
 }
 
 Page intrinsic_page(Arena *arena, const Registry *registry, const Intrinsic *intrinsic) {
-    const char *signature = intrinsic_signature(arena, intrinsic);
+    const char *signature = prototype_of(arena, intrinsic);
     Page page = page_open(arena, "intrinsic", intrinsic->name, signature);
     page_set_new(&page, "signature", json_text(signature));
     page_set_new(&page, "result", json_text(intrinsic->result));
@@ -169,6 +155,10 @@ Page intrinsic_page(Arena *arena, const Registry *registry, const Intrinsic *int
     page_set_new(&page, "gcc", json_array());
     add_architecture(&page, registry, intrinsic, true);
     add_architecture(&page, registry, intrinsic, false);
+    const char *advice =
+        definition_on(intrinsic, false) ? NULL : replacement_for(arena, intrinsic->name);
+    page_set_new(&page, "arm_replacement", json_text(advice));
+    page_row(&page, ARM32_LABEL, advice ? format(arena, "use %s", advice) : NULL);
     add_builtins(&page, intrinsic);
     return page;
 }

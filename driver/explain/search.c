@@ -2,6 +2,7 @@
 #include "driver/explain/topics.h"
 
 #include "builtins/devices.h"
+#include "sema/call_queries.h"
 #include "support/spelling.h"
 
 #include <ctype.h>
@@ -52,7 +53,7 @@ static void add_match(Page *page, const Registry *registry, const Topic *topic) 
     if (topic->intrinsic) {
         FeatureSet needs = intrinsic_needs(arena, registry, topic->intrinsic) & ~FEATURE_BIT(NEON);
         const char *features = strings_join(arena, feature_names(arena, needs), ", ");
-        summary = intrinsic_signature(arena, topic->intrinsic);
+        summary = prototype_of(arena, topic->intrinsic);
         row = needs ? format(arena, "%s  [%s]", summary, features) : summary;
     }
     page_code_row(page, topic->kind, row);

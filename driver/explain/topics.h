@@ -22,8 +22,6 @@ bool pattern_page(Arena *arena, const Registry *registry, const char *pattern, P
 /* "; did you mean ...?", or "". */
 const char *topic_suggestions(Arena *arena, const Registry *registry, const char *word);
 
-/* "int8x8_t vshr_n_s8(int8x8_t, const int)" */
-const char *intrinsic_signature(Arena *arena, const Intrinsic *intrinsic);
 /* What its records need, and what the #if around it asks of 32-bit Arm. */
 FeatureSet intrinsic_needs(Arena *arena, const Registry *registry, const Intrinsic *intrinsic);
 /* "defined(__ARM_FEATURE_DOTPROD)" */

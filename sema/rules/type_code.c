@@ -1,28 +1,72 @@
 #include "sema/call_queries.h"
 #include "sema/report.h"
 
-static void check(Facts *facts) {
+#include <string.h>
+
+static Finding *report_code(Facts *facts, const Call *call, const Builtin *builtin,
+                            long long code) {
     Arena *arena = facts->arena;
+    NeonType type;
+    bool has_type = code >= 0 && code < 64 && type_code_decode((unsigned)code, &type);
+    const char *subject =
+        call->builtin ? call->name : format(arena, "%s calls %s, which", call->name, builtin->name);
+    Finding *finding =
+        report_call(facts, &rule_type_code, call, "%s does not take type code %lld%s", subject,
+                    code, has_type ? format(arena, " (%s)", neon_type_name(arena, type)) : "");
+    StringList allowed = {0};
+    for (unsigned each = 0; each < 64; each++) {
+        if ((builtin->mask >> each & 1) && type_code_decode(each, &type)) {
+            PUSH(arena, allowed, format(arena, "%s (%u)", neon_type_name(arena, type), each));
+        }
+    }
+    finding->help =
+        format(arena, "it takes %s", allowed.count ? strings_join(arena, allowed, ", ") : "none");
+    return finding;
+}
+
+static void check_builtin(Facts *facts, const Call *call) {
+    if (call->builtin->is_overloaded && LAST(call->arguments).constancy == CONSTANT_YES &&
+        call_type_code(call) < 0) {
+        Finding *finding = report_code(facts, call, call->builtin, LAST(call->arguments).value);
+        point_at_argument(facts, finding, call, call->arguments.count - 1);
+    }
+}
+
+/* Only another Clang's records can refuse the codes that the header passes. */
+static void check_intrinsic(Facts *facts, const Call *call) {
+    for (unsigned index = 0; index < call->intrinsic->use_count; index++) {
+        const BuiltinUse *use = &call->intrinsic->uses[index];
+        const Builtin *builtin = use_builtin(facts->pass->checks->registry, use);
+        if (builtin->is_overloaded && use->type_code >= 0 &&
+            !(builtin->mask >> use->type_code & 1)) {
+            report_code(facts, call, builtin, use->type_code);
+            return;
+        }
+    }
+}
+
+/* libclang judges codes and ranges by its own records, which those of --records overrule. */
+static void overrule_clang(Facts *facts, const Call *call) {
+    Excerpt excerpt = excerpt_from(call->site.place);
+    for (Diagnostic *each = diagnostic_within(facts->diagnostics, excerpt, NULL); each;
+         each = diagnostic_within(facts->diagnostics, excerpt, each)) {
+        each->is_claimed |= strstr(each->message, "__builtin_neon function") ||
+                            strstr(each->message, "outside the valid range");
+    }
+}
+
+static void check(Facts *facts) {
+    bool has_other_records = facts->pass->checks->registry != registry_embedded();
     EACH (item, facts->calls) {
         const Call *call = *item;
-        if (!call->is_judged || !call->builtin || !call->builtin->is_overloaded ||
-            LAST(call->arguments).constancy != CONSTANT_YES || call_type_code(call) >= 0) {
-            continue;
+        if (call->is_judged && call->builtin) {
+            check_builtin(facts, call);
         }
-        long long code = LAST(call->arguments).value;
-        NeonType type;
-        bool has_type = code >= 0 && code < 64 && type_code_decode((unsigned)code, &type);
-        Finding *finding = report_call(
-            facts, &rule_type_code, call, "%s does not take type code %lld%s", call->name, code,
-            has_type ? format(arena, " (%s)", neon_type_name(arena, type)) : "");
-        point_at_argument(facts, finding, call, call->arguments.count - 1);
-        StringList allowed = {0};
-        for (unsigned each = 0; each < 64; each++) {
-            if ((call->builtin->mask >> each & 1) && type_code_decode(each, &type)) {
-                PUSH(arena, allowed, format(arena, "%s (%u)", neon_type_name(arena, type), each));
-            }
+        if (call->is_judged && call->builtin && has_other_records) {
+            overrule_clang(facts, call);
+        } else if (call->is_judged && call->intrinsic && has_other_records) {
+            check_intrinsic(facts, call);
         }
-        finding->help = format(arena, "it takes %s", strings_join(arena, allowed, ", "));
     }
 }
 

@@ -35,6 +35,7 @@ class Topics(ExplainTest):
         across, fused = self.topics("vaddvq_f32", "vfmaq_f32")
         self.assertEqual(across["architectures"], [{"name": "aarch64", "flags": "-march=armv8-a"}])
         self.assertIn("defined(__aarch64__)", across["guard"])
+        self.assertIn("vpadd_f32", across["arm_replacement"])
         self.assertIn("-mfpu=neon-vfpv4", fused["architectures"][1]["flags"])
 
     def test_gcc_versions_agree_with_the_real_gcc(self):

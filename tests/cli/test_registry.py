@@ -104,6 +104,12 @@ class Records(CallsTest):
         self.assertEqual(self.our_findings(calls, [], "--records", "edited.inc"),
                          {signed: ["type-code"], intrinsic: ["type-code"]})
 
+    def test_a_wider_range_overrules_libclang(self):
+        self.write("own.inc", OWN_RECORDS.replace("u = 1", "u = 9").replace("dotprod", "neon"))
+        calls = [f"{SHIFT}({value('int8x8_t')}, {count}, 0)" for count in (11, 12)]
+        self.assertEqual(self.our_findings(calls, [], "--records=own.inc"),
+                         {calls[1]: ["immediate-range"]})
+
     def test_other_ranges_and_features_change_the_verdict(self):
         self.write("own.inc", OWN_RECORDS)
         calls = [f"vshr_n_s8({value('int8x8_t')}, {count})" for count in (3, 4)]
