@@ -47,8 +47,8 @@ static Guard loop_guard(Scope *scope, Node *clause) {
             return loop_guard(scope, clause->last);
         }
         if (is_among(operator_name, counting, COUNT_OF(counting))) {
-            bool may_test = equal(operator_name, "!=") || equal(operator_name, ">");
-            Value value = may_test ? value_of(scope, clause) : VALUE_PLAIN;
+            bool compares = equal(operator_name, "!=") || equal(operator_name, ">");
+            Value value = compares ? value_of(scope, clause) : VALUE_PLAIN;
             return value_is_test(value) ? value.when_true : GUARD_NONE;
         }
     }
@@ -68,11 +68,11 @@ static Guard loop_body_guard(Scope *scope, const Node *loop) {
     return guard;
 }
 
-static Guard switch_guard(Scope *scope, const Node *statement) {
+/* Of an if or switch statement. */
+static bool may_test(Scope *scope, const Node *statement) {
     Node *subject = branches_of(statement).condition;
     Value value = subject ? value_of(scope, subject) : VALUE_UNREADABLE;
-    return guard_is_none(value.when_true) && guard_is_none(value.when_false) ? GUARD_NONE
-                                                                             : GUARD_UNREADABLE;
+    return !guard_is_none(value.when_true) || !guard_is_none(value.when_false);
 }
 
 /* What the right side of && or || can count on. */
@@ -157,14 +157,17 @@ static Guard guard_after_call(Scope *scope, Node *call) {
     return sounds_final(callee->name) ? GUARD_UNREADABLE : GUARD_NONE;
 }
 
-/* A loop, switch or try block guards what follows if it can leave the function on a test. */
+/* A loop, switch or try block may guard what follows if it holds both a test and a way out. */
 static Guard guard_after_nest(Scope *scope, Node *nest) {
-    for (Node *node = nest->first; node; node = node_following(node, nest)) {
-        bool leaves =
-            node->kind == CXCursor_ReturnStmt || node->kind == CXCursor_GotoStmt ||
-            node->kind == CXCursor_CXXThrowExpr ||
-            (node->kind == CXCursor_CallExpr && !guard_is_none(guard_after_call(scope, node)));
-        if (leaves && guard_at(scope, node).is_unreadable) {
+    bool leaves = false;
+    for (Node *node = nest; node && !leaves; node = node_following(node, nest)) {
+        leaves = node->kind == CXCursor_ReturnStmt || node->kind == CXCursor_GotoStmt ||
+                 node->kind == CXCursor_CXXThrowExpr ||
+                 (node->kind == CXCursor_CallExpr && !guard_is_none(guard_after_call(scope, node)));
+    }
+    for (Node *node = nest; node && leaves; node = node_following(node, nest)) {
+        bool branches = node->kind == CXCursor_IfStmt || node->kind == CXCursor_SwitchStmt;
+        if (node->kind == CXCursor_CXXCatchStmt || (branches && may_test(scope, node))) {
             return GUARD_UNREADABLE;
         }
     }
@@ -237,7 +240,7 @@ static Guard guard_within(Scope *scope, Node *parent, Node *child) {
     case CXCursor_WhileStmt:
         return child == parent->last ? loop_body_guard(scope, parent) : GUARD_NONE;
     case CXCursor_SwitchStmt:
-        return child == parent->last ? switch_guard(scope, parent) : GUARD_NONE;
+        return child == parent->last && may_test(scope, parent) ? GUARD_UNREADABLE : GUARD_NONE;
     case CXCursor_CXXCatchStmt:
     case CXCursor_GenericSelectionExpr:
         return GUARD_UNREADABLE;

@@ -135,6 +135,16 @@ static void walk_children(Walker *walker, const Function *function, Node *node) 
     }
 }
 
+/* `function` is NULL for a global variable. */
+static void summarize(Walker *walker, const Function *function, Node *node) {
+    const Target *unit = walker->facts->pass->target;
+    FunctionTarget plain = {.features = unit->features, .is_aarch64 = unit->is_aarch64};
+    if (walker->summaries) {
+        summarize_function(walker->summarizer, walker->facts->arena, node,
+                           function ? function->target : plain, walker->summaries);
+    }
+}
+
 static void walk_function(Walker *walker, const Function *outer, Node *node) {
     names_read_function(&walker->names, node->cursor);
     if (!clang_isCursorDefinition(node->cursor)) {
@@ -150,10 +160,7 @@ static void walk_function(Walker *walker, const Function *outer, Node *node) {
         function->instantiation = outer->instantiation;
     }
     walk_children(walker, function, node);
-    if (walker->summaries) {
-        summarize_function(walker->summarizer, walker->facts->arena, node, function->target,
-                           walker->summaries);
-    }
+    summarize(walker, function, node);
 }
 
 static void walk_node(Walker *walker, const Function *function, Node *node) {
@@ -184,6 +191,12 @@ static void walk_node(Walker *walker, const Function *function, Node *node) {
         break;
     }
     walk_children(walker, function, node);
+    bool is_global =
+        !function && (node->kind == CXCursor_VarDecl || node->kind == CXCursor_FieldDecl);
+    if (node->kind == CXCursor_LambdaExpr ||
+        (is_global && node->last && clang_isExpression(node->last->kind))) {
+        summarize(walker, function, node);
+    }
     /* Only now is it known which of the nodes below are calls. */
     if (node->kind == CXCursor_UnexposedExpr && walker->facts->includes[HEADER_NEON].source) {
         conversion_read(walker->facts, function, node);

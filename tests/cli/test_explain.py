@@ -109,6 +109,7 @@ class Rules(ExplainTest):
         for rule in self.topics():
             options = shlex.split(rule["example_options"] or "")
             with self.subTest(rule=rule["name"]):
+                self.write(".neoncheck.json", rule.get("example_config", "{}"))
                 self.write("bad.c", rule["bad"])
                 self.write("good.c", rule["good"])
                 reported = {name for name, _ in self.found("bad.c", *options)}
