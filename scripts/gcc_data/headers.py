@@ -14,7 +14,6 @@ INTRINSIC = re.compile(r"\b(v[a-z0-9]+(?:_[a-z0-9]+)+)\s*\(")
 TYPE = re.compile(r"\b(?:(?:u?int|[bm]?float|poly)\d+(?:x\d+)+|(?:[bm]?float|poly)\d+)_t\b")
 BUILT_IN_TYPES = {"__fp16", "__bf16", "__mfp8"}
 PLAIN_AARCH64 = "+nothing+simd"
-ARMV8_FPU = "fpu=neon-fp-armv8"
 
 
 def names_in(folders: Iterable[Path]) -> tuple[set[str], set[str]]:
@@ -103,27 +102,6 @@ def registered_targets(compiler: Compiler, model: Model, names: Sequence[str]) -
     if missing := sorted(set(names) - set(targets)):
         raise ProbeError(f"no single extension makes these usable: {missing[:20]}")
     return targets
-
-
-def needing_armv8_fpu(compiler: Compiler, model: Model, targets: dict[str, str]) -> set[str]:
-    """On 32-bit Arm some intrinsics inline under fpu=neon, and their builtins are then refused."""
-    names = sorted(name for name, target in targets.items() if target.count("fpu=") == 1
-                   and target.split(",")[0] == "fpu=neon" and not name.startswith("vst"))
-    old = declared(compiler, ["-march=armv7-a+simd", "-mfp16-format=ieee"], names, [])
-    calls = sample_calls(compiler, model, [name for name in names
-                                           if name not in old or "arch=" in targets[name]])
-    lines = [f"volatile __auto_type {name}_result = {calls[name][0]};" for name in calls]
-    source = INCLUDES + "void f(void *anything) { " + "\n".join(lines) + "}"
-    header = (compiler.include / "arm_neon.h").read_text().split("\n")
-
-    def refused(fpu: str) -> set[str]:
-        errors = compiler.run([*model.richest_flags, "-m" + fpu, "-O1", "-S", "-o-"], source).errors
-        if "inlining failed" in errors or "confused by earlier errors" in errors:
-            raise ProbeError(f"not every builtin was expanded:\n{errors[:2000]}")
-        found = re.findall(r"arm_neon.h:(\d+):\d+: error: this builtin is not supported", errors)
-        return {INTRINSIC.findall("\n".join(header[:int(line)][-12:]))[-1] for line in found}
-
-    return refused("fpu=neon") - refused(ARMV8_FPU)
 
 
 def advice(target: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from . import aarch64, arm, headers
+from . import aarch64, arm, arm_builtins, headers
 from .compiler import Compiler
 from .model import Model
 from .rules import Learner, Rule
@@ -68,8 +68,8 @@ def study(compiler: Compiler, intrinsics: set[str], types: set[str]) -> Release:
     intrinsics = intrinsics | {name for name in targets if headers.INTRINSIC.match(name + "(")}
     if not compiler.aarch64:
         public = {name: target for name, target in targets.items() if name in intrinsics}
-        for name in headers.needing_armv8_fpu(compiler, model, public):
-            targets[name] += "," + headers.ARMV8_FPU
+        for name, demand in arm_builtins.further_demands(compiler, model, public).items():
+            targets[name] = f"{targets[name]},{demand}".lstrip(",")
     declared_when = learn_declarations(compiler, model, sorted(intrinsics), sorted(types))
     macros = intrinsics & set(compiler.macros(model.richest_flags, headers.INCLUDES) or {})
     targets |= dict.fromkeys(macros, headers.PLAIN_AARCH64 if compiler.aarch64 else "")

@@ -137,8 +137,8 @@ class CMakePackageTest(PrefixTest):
         self.write("lib/CMakeLists.txt", """
             add_library(faulty clean.c)
             target_sources(faulty PRIVATE "$<1:${CMAKE_CURRENT_SOURCE_DIR}/faulty one.c>")
-            add_library(clean clean.c defined.c)
-            target_compile_definitions(clean PRIVATE FROM_CMAKE)""")
+            add_library(sound clean.c defined.c)
+            target_compile_definitions(sound PRIVATE FROM_CMAKE)""")
         self.write("CMakeLists.txt", f"""
             cmake_minimum_required(VERSION 3.20)
             project(codec C)
@@ -157,8 +157,8 @@ class CMakePackageTest(PrefixTest):
     def test_checks_a_project_that_builds_for_the_host(self):
         self.configure("""
             neoncheck_add_test()
-            neoncheck_add_test(NAME clean TARGETS clean FOR armv7-a armv8-a COMPILERS gcc-12 msvc)
-            neoncheck_add_test(NAME faulty TARGETS clean faulty)
+            neoncheck_add_test(NAME clean TARGETS sound FOR armv7-a armv8-a COMPILERS gcc-12 msvc)
+            neoncheck_add_test(NAME faulty TARGETS sound faulty)
             neoncheck_add_test(NAME flags SOURCES "lib/faulty one.c" FLAGS -march=armv8.4-a)
             neoncheck_add_test(NAME baseline SOURCES lib BASELINE cortex-a53 FLAGS -march=armv8.4-a)
             neoncheck_add_test(NAME lenient OPTIONS --fail-on=never)""")
