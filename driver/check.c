@@ -25,7 +25,8 @@ static const char *usage_problem(const Settings *settings) {
         return "--diff only prints a patch, so it does not go with --format, --list-uncompiled or "
                "--write-known-findings";
     }
-    if (settings->applies_fixes && strings_contain(settings->inputs.paths, "-")) {
+    if (settings->applies_fixes &&
+        (settings->inputs.stdin_name || strings_contain(settings->inputs.paths, "-"))) {
         return "--fix cannot change standard input; use --diff";
     }
     return NULL;
@@ -84,10 +85,8 @@ ExitStatus command_check(Arena *arena, const Settings *settings) {
     if (!run_units(arena, settings, &check.run) || !judge(&check)) {
         return EXIT_TROUBLE;
     }
-    if ((settings->applies_fixes || settings->prints_diff) &&
-        !fixes_apply(arena, &check.settings, &check.verdict, &check.run)) {
-        return EXIT_TROUBLE;
-    }
+    bool is_fixed = !(settings->applies_fixes || settings->prints_diff) ||
+                    fixes_apply(arena, &check.settings, &check.verdict, &check.run);
     if (settings->applies_fixes && !judge(&check)) {
         return EXIT_TROUBLE;
     }
@@ -103,5 +102,5 @@ ExitStatus command_check(Arena *arena, const Settings *settings) {
         print_notice("%s did not occur; --write-known-findings brings the file up to date",
                      counted(arena, check.verdict.mended, "known finding"));
     }
-    return is_recorded ? status_of(&report) : EXIT_TROUBLE;
+    return is_fixed && is_recorded ? status_of(&report) : EXIT_TROUBLE;
 }

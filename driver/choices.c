@@ -14,17 +14,14 @@ enum { SHORTEST_PREFIX = 4 };
 const char *nearest_choice(const char *word, StringList choices) {
     size_t length = strlen(word);
     Speller speller = speller_for(word, length < 5 ? 1 : 2 + (size_t)(length > 10));
-    const char *longer = NULL;
     EACH (choice, choices) {
-        if (strcasecmp(word, *choice) == 0) {
+        if (strcasecmp(word, *choice) == 0 ||
+            (length >= SHORTEST_PREFIX && starts_with(*choice, word))) {
             return *choice;
         }
         speller_offer(&speller, *choice);
-        if (!longer && length >= SHORTEST_PREFIX && starts_with(*choice, word)) {
-            longer = *choice;
-        }
     }
-    return speller.best ? speller.best : longer;
+    return speller.best;
 }
 
 static const char *with_all_choices(Arena *arena, const char *kind, const char *word,

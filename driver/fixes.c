@@ -157,8 +157,8 @@ static const char *obstacle(Arena *arena, const Buffer *original) {
     return is_same ? NULL : "it changed while it was being checked";
 }
 
+/* Leaves the fixer with the results of the texts that the files now have. */
 static bool write_files(Fixer *fixer) {
-    bool are_all_written = true;
     EACH (patch, fixer->patches) {
         const Buffer *text = &(*patch)->present.text;
         const char *cause = obstacle(fixer->arena, &(*patch)->original);
@@ -167,10 +167,18 @@ static bool write_files(Fixer *fixer) {
         }
         if (cause) {
             print_error("%s was not fixed: %s", display_path(fixer->arena, text->path), cause);
-            are_all_written = false;
+            **patch = patch_open(fixer->arena, (*patch)->original);
+            map_put(fixer->arena, &fixer->is_stale, text->path, *patch);
         }
     }
-    return are_all_written;
+    if (!fixer->is_stale.entries) {
+        return true;
+    }
+    const char *error = NULL;
+    if (!check_again(fixer, &(Verdict){0}, &error)) {
+        print_error("%s", error);
+    }
+    return false;
 }
 
 static void print_for_terminal(Arena *arena, Slice diff) {
@@ -218,28 +226,35 @@ static void keep_changed_patches(Fixer *fixer) {
     SORT(fixer->patches, compare_patches);
 }
 
-bool fixes_apply(Arena *arena, const Settings *settings, const Verdict *verdict, Run *run) {
-    Fixer fixer = {.arena = arena, .settings = settings, .run = *run};
-    fixer.run.results.items =
-        arena_copy(arena, run->results.items, run->results.count * sizeof(Result));
+static bool fix_all(Fixer *fixer, const Verdict *verdict, Run *run) {
     const char *error = NULL;
-    fixer.engine = engine_open(settings);
-    bool is_settled = settle(&fixer, *verdict, &error);
-    engine_close(fixer.engine);
-    if (!is_settled) {
+    if (!settle(fixer, *verdict, &error)) {
         print_error("nothing was fixed: %s", error);
         return false;
     }
-    keep_changed_patches(&fixer);
-    if (settings->prints_diff) {
-        print_diff(&fixer);
-    } else if (write_files(&fixer)) {
-        run->results = fixer.run.results;
-    } else {
-        return false;
+    keep_changed_patches(fixer);
+    if (fixer->settings->prints_diff) {
+        print_diff(fixer);
+        return true;
     }
-    print_notice("%s %s in %s", settings->prints_diff ? "--fix would make" : "made",
-                 counted(arena, fixer.applied, "change"),
-                 counted(arena, fixer.patches.count, "file"));
-    return true;
+    bool are_all_written = write_files(fixer);
+    run->results = fixer->run.results;
+    return are_all_written;
+}
+
+bool fixes_apply(Arena *arena, const Settings *settings, const Verdict *verdict, Run *run) {
+    Fixer fixer = {
+        .arena = arena, .settings = settings, .run = *run, .engine = engine_open(settings)};
+    fixer.run.results.items =
+        arena_copy(arena, run->results.items, run->results.count * sizeof(Result));
+    bool is_done = fix_all(&fixer, verdict, run);
+    engine_close(fixer.engine);
+    if (is_done && fixer.patches.count > 0) {
+        print_notice("%s %s in %s", settings->prints_diff ? "the patch fixes" : "fixed",
+                     counted(arena, fixer.applied, "finding"),
+                     counted(arena, fixer.patches.count, "file"));
+    } else if (is_done && verdict->findings.count > 0) {
+        print_notice("no finding has a %sfix", settings->allows_unsafe_fixes ? "" : "safe ");
+    }
+    return is_done;
 }

@@ -68,7 +68,7 @@ static const char *identity_of(Arena *arena, const Entry *entry) {
 
 static Entry entry_of(Arena *arena, const char *folder, Sources *sources, const Finding *finding) {
     /* A finding about a file's flags has nothing to do with the line that it is put on. */
-    bool is_about_code = !equal(finding->rule->name, "flags-above-baseline");
+    bool is_about_code = finding->rule != &rule_flags_above_baseline;
     Slice line = source_line(sources_get(sources, finding->span.file), finding->span.line);
     Entry entry = {.fields = {[FILE_FIELD] = path_relative(arena, folder, finding->span.file),
                               [RULE_FIELD] = finding->rule->name,

@@ -33,7 +33,7 @@ static const Command commands[] = {
      "text", .reads_config = true},
     {"explain", command_explain, "INTRINSIC|BUILTIN|RULE|FEATURE|CPU...",
      "Describe each, or list the names that match a pattern such as 'vdot*'.", "text, json"},
-    {"registry", command_registry, "[--records FILE]...", "List Clang's builtin records.",
+    {"registry", command_registry, "", "List Clang's builtin records, or those of --records.",
      "text, json"},
 };
 
@@ -102,6 +102,11 @@ static bool check_usage(Arena *arena, const Command *command, const CommandLine 
     if (line->check_only && command->run != command_check) {
         *error =
             format(arena, "--%s is an option of check, not of %s", line->check_only, command->name);
+        return false;
+    }
+    if (!*command->operands && line->given.inputs.paths.count > 0) {
+        *error = format(arena, "%s takes only options, not '%s'", command->name,
+                        line->given.inputs.paths.items[0]);
         return false;
     }
     return !line->given.format ||

@@ -101,12 +101,22 @@ static void join(Merger *merger, Finding *fault, const Finding *finding, const c
     }
 }
 
-static void merge_unit(Merger *merger, const Unit *unit, const Result *result) {
+/* A project builds an allowance's code with flags of its own, which --for has replaced. */
+static bool is_allowed(const Policy *policy, const Unit *unit, const Finding *finding) {
+    return unit->target && finding->rule == &rule_missing_feature &&
+           policy_allows(policy, finding->span.file, finding->function, finding->features);
+}
+
+static void merge_unit(Merger *merger, const Policy *policy, const Unit *unit,
+                       const Result *result) {
     const char *target = unit->target ? unit->target : result->target_name;
     Arena keys = {0};
     /* Messages that were seen before claim their faults first. */
     for (int pass = 0; pass < 2; pass++) {
         EACH (finding, result->findings) {
+            if (is_allowed(policy, unit, finding)) {
+                continue;
+            }
             const char *site = site_key(&keys, finding);
             const char *key = format(&keys, "%s%s", site, finding->message);
             Finding *fault = map_get(&merger->by_message, key);
@@ -125,10 +135,9 @@ static void merge_unit(Merger *merger, const Unit *unit, const Result *result) {
 }
 
 FindingList findings_merge(Arena *arena, const Policy *policy, UnitList units, ResultList results) {
-    (void)policy;
     Merger merger = {.arena = arena};
     for (size_t index = 0; index < results.count; index++) {
-        merge_unit(&merger, &units.items[index], &results.items[index]);
+        merge_unit(&merger, policy, &units.items[index], &results.items[index]);
     }
     FindingList findings = {0};
     EACH (fault, merger.faults) {

@@ -1,6 +1,7 @@
 #include "driver/suppressions.h"
 
 #include "driver/directives.h"
+#include "driver/inputs/sources.h"
 #include "sema/rules/rule.h"
 #include "support/text.h"
 
@@ -9,7 +10,7 @@
 typedef struct {
     Arena *arena;
     const Settings *settings;
-    const Plan *plan;
+    bool sees_whole_project;
     DirectiveList directives; /* of all files */
     Map is_used;              /* a bool for each place_key that a directive covers */
 } Suppressor;
@@ -75,13 +76,16 @@ static bool is_active(const Suppressor *suppressor, const Rule *rule) {
     if (settings_rule_level(settings, rule) == LEVEL_OFF || rule == &rule_unused_suppression) {
         return false;
     }
-    if (starts_with(rule->name, "gcc-")) {
+    if (rule == &rule_gcc_unavailable || rule == &rule_gcc_target) {
         return settings->checks.gcc_majors.count > 0;
     }
-    if (equal(rule->name, "vector-extension")) {
+    if (rule == &rule_vector_extension) {
         return settings->checks.for_msvc;
     }
-    if (equal(rule->name, "unguarded-call") && !suppressor->plan->is_whole_project) {
+    if (rule == &rule_denied_feature) {
+        return settings->policy.denied != 0;
+    }
+    if (rule == &rule_unguarded_call && !suppressor->sees_whole_project) {
         return false;
     }
     return !rule->check_project || settings->policy.baseline;
@@ -90,7 +94,8 @@ static bool is_active(const Suppressor *suppressor, const Rule *rule) {
 static bool is_certainly_unused(const Suppressor *suppressor, const CoveredFile *covered,
                                 const Directive *directive) {
     /* A header's macros and templates may be at fault only in units that were left out. */
-    bool is_seen_whole = covered->is_main_file || suppressor->plan->is_whole_project;
+    bool is_seen_whole =
+        suppressor->sees_whole_project || (covered->is_main_file && !is_header(covered->file.path));
     return is_seen_whole && !covered->is_in_doubt && is_active(suppressor, directive->rule) &&
            !coverage_skips(covered, directive->line) &&
            !*used_flag(suppressor, directive->rule, covered->file.path, directive->line);
@@ -119,9 +124,20 @@ static bool judge(const Suppressor *suppressor, const Coverage *coverage,
     return is_certainly_unused(suppressor, covered, directive);
 }
 
+/* A plan that `neoncheck .` made holds everything too. */
+static bool is_whole_project(Arena *arena, const Settings *settings, const Plan *plan) {
+    bool is_whole = plan->is_whole_project;
+    EACH (path, settings->inputs.paths) {
+        is_whole |= is_directory(*path) && equal(path_canonical(arena, ".", *path), settings->root);
+    }
+    return is_whole;
+}
+
 size_t suppressions_apply(Arena *arena, const Settings *settings, const Plan *plan,
                           const Coverage *coverage, Sources *sources, FindingList *findings) {
-    Suppressor suppressor = {.arena = arena, .settings = settings, .plan = plan};
+    Suppressor suppressor = {.arena = arena,
+                             .settings = settings,
+                             .sees_whole_project = is_whole_project(arena, settings, plan)};
     EACH (covered, coverage->files) {
         read_directives(&suppressor, sources, (*covered)->file.path);
     }
