@@ -42,9 +42,12 @@ static bool may_become_constant(const Function *function, Node *node) {
             clang_getCursorReferenced(inner->cursor).kind != CXCursor_ParmDecl);
 }
 
-static bool is_faulty(const Node *root) {
+/* libclang folds neither faulty code nor a __builtin_constant_p that is false. */
+static bool is_beyond_folding(Arena *arena, const Node *root) {
     for (const Node *node = root; node; node = node_following(node, root)) {
-        if (clang_getCursorType(node->cursor).kind == CXType_Dependent) {
+        if (clang_getCursorType(node->cursor).kind == CXType_Dependent ||
+            (node->kind == CXCursor_DeclRefExpr &&
+             equal(cursor_name(arena, node->cursor), "__builtin_constant_p"))) {
             return true;
         }
     }
@@ -61,7 +64,7 @@ void read_immediate(Facts *facts, const Function *function, Argument *argument) 
         argument->is_const_variable =
             !facts->is_cpp && reads_variable(facts->arena, argument->node);
         argument->constancy = argument->is_const_variable ? CONSTANT_NO : CONSTANT_YES;
-    } else if (!is_faulty(argument->node) &&
+    } else if (!is_beyond_folding(facts->arena, argument->node) &&
                !(facts->is_cpp && may_become_constant(function, argument->node))) {
         argument->constancy = CONSTANT_NO;
     }

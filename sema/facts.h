@@ -104,6 +104,7 @@ typedef struct Facts {
     const Pass *pass;
     bool is_cpp, has_phantoms, has_target_pragmas;
     Place includes[HEADER_COUNT]; /* where arm_neon.h and arm_fp16.h were first included */
+    LIST(const Function *) functions;
     LIST(const Call *) calls;
     LIST(Conversion) conversions;
     LIST(Extension) extensions;

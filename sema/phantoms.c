@@ -10,37 +10,63 @@ bool is_crc_intrinsic(const char *name) {
     return fnmatch("__crc32?(c)[bhwd]", name, FNM_EXTMATCH) == 0;
 }
 
-static const char *nearest_builtin(const Registry *registry, const char *name) {
-    Speller speller = speller_for(name, 3);
-    for (size_t index = 0; index < registry->count; index++) {
-        speller_offer(&speller, registry->builtins[index].name);
+typedef struct {
+    Arena *arena;
+    const char *name;
+    size_t distance;
+    StringList nearest;
+} Guesses;
+
+static void consider(Guesses *guesses, const char *candidate) {
+    size_t distance = edit_distance(guesses->name, candidate, guesses->distance);
+    if (distance < guesses->distance) {
+        *guesses = (Guesses){guesses->arena, guesses->name, distance};
     }
-    return speller.best;
+    if (distance == guesses->distance) {
+        strings_add_once(guesses->arena, &guesses->nearest, candidate);
+    }
 }
 
-const char *nearest_neon_name(const Pass *pass, const char *name) {
-    if (starts_with(name, "__builtin_neon_")) {
-        return nearest_builtin(pass->checks->registry, name);
-    }
-    bool has_suffix = fnmatch("*_?(b)[sufp]+([0-9])?(_x[0-9])", name, FNM_EXTMATCH) == 0;
-    if (name[0] != 'v' && !has_suffix) {
-        return NULL;
-    }
-    size_t limit = name[0] == 'v' ? 2 : 1;
-    limit += has_suffix && name[0] == 'v' && strlen(name) > 12;
-    limit -= !has_suffix && strlen(name) < 9;
-    Speller speller = speller_for(name, limit);
-    /* Of equally near names, one for the same lane type is the likeliest. */
+/* Of equally near names, the likeliest has the same lane type and no letter that is new. */
+static int unlikeliness(const char *name, const char *candidate) {
     const char *suffix = strrchr(name, '_');
-    for (int round = suffix ? 0 : 1; round < 2; round++) {
-        for (const Intrinsic *each = catalog; each < catalog + catalog_size; each++) {
-            bool fits = pass->target->is_aarch64 ? each->on_aarch64 : each->on_arm32;
-            if (fits && (round || ends_with(each->name, suffix))) {
-                speller_offer(&speller, each->name);
+    return 2 * !(suffix && ends_with(candidate, suffix)) +
+           (candidate[strspn(candidate, name)] != 0);
+}
+
+static size_t typo_limit(const char *name) {
+    bool has_suffix = fnmatch("*_?(b)[sufpi]+([0-9])?(_x[0-9])", name, FNM_EXTMATCH) == 0;
+    if (name[0] != 'v') {
+        return has_suffix ? 1 : 0;
+    }
+    if (has_suffix) {
+        return strlen(name) > 12 ? 3 : 2;
+    }
+    return strlen(name) < 9 ? 1 : 2;
+}
+
+StringList nearest_neon_names(Arena *arena, const Pass *pass, const char *name) {
+    enum { MOST_GUESSES = 3, RANKS = 4 };
+    bool is_builtin = starts_with(name, "__builtin_neon_");
+    Guesses guesses = {arena, name, is_builtin ? 3 : typo_limit(name)};
+    const Registry *registry = pass->checks->registry;
+    for (size_t index = 0; is_builtin && index < registry->count; index++) {
+        consider(&guesses, registry->builtins[index].name);
+    }
+    for (const Intrinsic *each = catalog; !is_builtin && each < catalog + catalog_size; each++) {
+        if (pass->target->is_aarch64 ? each->on_aarch64 : each->on_arm32) {
+            consider(&guesses, each->name);
+        }
+    }
+    StringList likeliest = {0};
+    for (int rank = 0; rank < RANKS && !likeliest.count; rank++) {
+        EACH (guess, guesses.nearest) {
+            if (unlikeliness(name, *guess) == rank && likeliest.count < MOST_GUESSES) {
+                PUSH(arena, likeliest, *guess);
             }
         }
     }
-    return speller.best;
+    return likeliest;
 }
 
 static bool is_called(Facts *facts, const Diagnostic *diagnostic) {
@@ -60,7 +86,8 @@ static bool deserves_phantom(Facts *facts, const Diagnostic *diagnostic) {
         return false;
     }
     return catalog_find(name, strlen(name)) || is_crc_intrinsic(name) ||
-           starts_with(name, "__builtin_neon_") || nearest_neon_name(facts->pass, name);
+           starts_with(name, "__builtin_neon_") ||
+           nearest_neon_names(facts->arena, facts->pass, name).count;
 }
 
 bool phantoms_extend(Arena *arena, Facts *facts, StringList *names) {

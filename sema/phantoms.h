@@ -16,7 +16,7 @@ bool phantoms_extend(Arena *arena, Facts *facts, StringList *names);
 Buffer phantoms_header(Arena *arena, StringList names);
 
 bool is_crc_intrinsic(const char *name);
-/* The intrinsic or builtin that an undeclared name is a misspelling of, or NULL. */
-const char *nearest_neon_name(const Pass *pass, const char *name);
+/* The few intrinsics or builtins that an undeclared name may be a misspelling of. */
+StringList nearest_neon_names(Arena *arena, const Pass *pass, const char *name);
 
 #endif

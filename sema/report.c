@@ -118,6 +118,23 @@ Finding *report_call(Facts *facts, const Rule *rule, const Call *call, const cha
     return add_finding(facts, rule, call->site, message);
 }
 
+Site site_at(Facts *facts, Place place, const char *intrinsic) {
+    Site site = {place, NULL, intrinsic};
+    EACH (item, facts->functions) {
+        const Function *function = *item;
+        if (function->place.source == place.source && function->place.offset <= place.offset &&
+            !function->instantiation &&
+            (!site.function || function->place.offset > site.function->place.offset)) {
+            site.function = function;
+        }
+    }
+    if (site.function) {
+        CXSourceLocation end = clang_getRangeEnd(clang_getCursorExtent(site.function->cursor));
+        site.function = place.offset < place_at(facts->places, end).offset ? site.function : NULL;
+    }
+    return site;
+}
+
 void point_at_argument(Facts *facts, Finding *finding, const Call *call, size_t index) {
     Excerpt argument = excerpt_of(facts, call->arguments.items[index].node);
     Excerpt whole = excerpt_from(call->site.place);

@@ -13,6 +13,8 @@ Finding *report(Facts *facts, const Rule *rule, Site site, const char *pattern, 
 /* Also claims what Clang says about the call, which would only be an echo. */
 Finding *report_call(Facts *facts, const Rule *rule, const Call *call, const char *pattern, ...)
     PRINTF_LIKE(4, 5);
+/* For a place that is known only from a diagnostic. */
+Site site_at(Facts *facts, Place place, const char *intrinsic);
 /* Moves the caret to an argument, if that is written on the line of the call's name. */
 void point_at_argument(Facts *facts, Finding *finding, const Call *call, size_t index);
 

@@ -61,13 +61,21 @@ static void add_prototype(Text *text, const Intrinsic *intrinsic, bool is_macro,
     }
 }
 
-const Intrinsic *stand_in_intrinsic(Place name) {
-    Token token = place_token(name);
-    size_t prefix =
-        token.size > strlen(MACRO_PREFIX) && token.start[0] == '_' ? strlen(MACRO_PREFIX) : 0;
-    const Intrinsic *intrinsic = catalog_find(token.start + prefix, token.size - prefix);
-    const char *end = memchr(token.start, '\n', name.source->size - name.offset);
-    for (; intrinsic && end && end[-1] == '+'; end--) {
+const Intrinsic *stand_in_intrinsic(Place place) {
+    const char *bytes = place.source->bytes;
+    const char *line = memrchr(bytes, '\n', place.offset);
+    const char *end = memchr(bytes + place.offset, '\n', place.source->size - place.offset);
+    const char *open = line && end ? memchr(line, '(', (size_t)(end - line)) : NULL;
+    const char *name = open;
+    while (name && is_word_byte(name[-1])) {
+        name--;
+    }
+    if (!name) {
+        return NULL;
+    }
+    name += starts_with(name, MACRO_PREFIX) ? strlen(MACRO_PREFIX) : 0;
+    const Intrinsic *intrinsic = catalog_find(name, (size_t)(open - name));
+    for (; intrinsic && end[-1] == '+'; end--) {
         intrinsic = catalog_next_definition(intrinsic);
     }
     return intrinsic;

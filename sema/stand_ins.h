@@ -15,8 +15,8 @@
 const char *stand_in_path(Header header);
 bool is_stand_in(const Source *source);
 Buffer stand_in_header(Arena *arena, const Pass *pass, Header header, const Selection *selection);
-/* The catalog entry behind a prototype of a stand-in, or NULL. */
-const Intrinsic *stand_in_intrinsic(Place name);
+/* The catalog entry behind the prototype on that line of a stand-in, or NULL. */
+const Intrinsic *stand_in_intrinsic(Place place);
 /* The definition of a name that fits the architecture, or NULL. */
 const Intrinsic *definition_for(const Intrinsic *first, bool is_aarch64);
 

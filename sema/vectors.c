@@ -52,6 +52,24 @@ void conversion_read(Facts *facts, const Function *function, Node *node) {
     }
 }
 
+void initializers_read(Facts *facts, const Function *function, Node *list) {
+    const ValueType *whole = type_of(&facts->types, list);
+    const ValueType *element = whole->kind == TYPE_POINTER ? whole->pointee : whole;
+    if (element->kind != TYPE_TUPLE && (element == whole || element->kind != TYPE_VECTOR)) {
+        return;
+    }
+    NeonType to = element->neon;
+    to.vectors = 1;
+    EACH_CHILD (child, list) {
+        const ValueType *from = type_of(&facts->types, child);
+        if (from->kind == TYPE_VECTOR && from->bits == to.lanes * to.lane_bits &&
+            !neon_types_equal(from->neon, to) && !has_disputed_type(facts, child)) {
+            PUSH(facts->arena, facts->conversions,
+                 (Conversion){site_of(facts, function, child), child, from->neon, to});
+        }
+    }
+}
+
 static bool is_vector(Facts *facts, const Node *node) {
     return node && type_of(&facts->types, node)->kind == TYPE_VECTOR;
 }

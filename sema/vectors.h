@@ -6,6 +6,8 @@
 
 /* Each adds to the facts if the node is one. */
 void conversion_read(Facts *facts, const Function *function, Node *node);
+/* libclang shows a braced list as it was written, without its conversions. */
+void initializers_read(Facts *facts, const Function *function, Node *list);
 void extension_read(Facts *facts, const Function *function, Node *node);
 
 /* Compilers differ on the type of `signed_vector + unsigned_vector`. */

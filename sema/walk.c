@@ -156,6 +156,7 @@ static void walk_function(Walker *walker, const Function *outer, Node *node) {
         return;
     }
     function->is_walked = true;
+    PUSH(walker->facts->arena, walker->facts->functions, function);
     if (outer && !function->instantiation) {
         function->instantiation = outer->instantiation;
     }
@@ -200,7 +201,10 @@ static void walk_node(Walker *walker, const Function *function, Node *node) {
     /* Only now is it known which of the nodes below are calls. */
     if (node->kind == CXCursor_UnexposedExpr && walker->facts->includes[HEADER_NEON].source) {
         conversion_read(walker->facts, function, node);
-    } else if (walker->reads_extensions && clang_isExpression(node->kind)) {
+    } else if (node->kind == CXCursor_InitListExpr) {
+        initializers_read(walker->facts, function, node);
+    }
+    if (walker->reads_extensions && clang_isExpression(node->kind)) {
         extension_read(walker->facts, function, node);
     }
 }

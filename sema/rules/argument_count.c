@@ -70,20 +70,31 @@ static void report_commas(Facts *facts, const Call *call, Arguments arguments) {
     }
 }
 
-/* The preprocessor drops the arguments of such a call, and Clang then takes the macro's name for
- * an undeclared one. That second complaint has the call's place. */
-static void check_macro_call(Facts *facts, Diagnostic *complaint, const Intrinsic *intrinsic) {
-    Place place = complaint->place;
-    complaint->is_claimed = true;
-    EACH (echo, facts->diagnostics) {
-        if (equal(echo->undeclared, intrinsic->name)) {
-            echo->is_claimed = true;
-            bool is_before =
-                echo->place.source == place.source && echo->place.offset <= complaint->place.offset;
-            place = is_before ? echo->place : place;
+/* The preprocessor complains at an argument or at the closing parenthesis. */
+static Place name_before(Place complaint, const char *name) {
+    enum { LONGEST_CALL = 2000 };
+    Place place = complaint;
+    for (; place.source && place.offset && complaint.offset - place.offset < LONGEST_CALL;
+         place.offset--) {
+        if (!is_word_byte(place.source->bytes[place.offset - 1]) &&
+            token_is(place_token(place), name) && excerpt_holds(excerpt_from(place), complaint)) {
+            return place;
         }
     }
-    Call call = {intrinsic->name, .site = {place, NULL, intrinsic->name}, .intrinsic = intrinsic};
+    return complaint;
+}
+
+static void check_macro_call(Facts *facts, Diagnostic *complaint, const Intrinsic *intrinsic) {
+    Place place = name_before(complaint->place, intrinsic->name);
+    /* The arguments are dropped, and Clang may take the bare name for an undeclared one. */
+    Excerpt whole = excerpt_from(place);
+    for (Diagnostic *each = diagnostic_within(facts->diagnostics, whole, NULL); each;
+         each = diagnostic_within(facts->diagnostics, whole, each)) {
+        each->is_claimed = true;
+    }
+    complaint->is_claimed = true;
+    Call call = {intrinsic->name, .site = site_at(facts, place, intrinsic->name),
+                 .intrinsic = intrinsic};
     Arguments arguments = {0};
     if (token_is(place_token(place), intrinsic->name)) {
         arguments = read_arguments(facts->arena, excerpt_from(place));

@@ -84,7 +84,7 @@ static void check_refusal(Facts *facts, Diagnostic *diagnostic) {
         const char *cause = refusal_cause(facts->arena, diagnostic);
         const Rule *rule = names_two_vectors(facts->arena, cause) ? &rule_vector_type_mismatch
                                                                   : &rule_argument_type;
-        Finding *finding = report(facts, rule, (Site){diagnostic->place, NULL, name},
+        Finding *finding = report(facts, rule, site_at(facts, diagnostic->place, name),
                                   "%s does not take these arguments: %s", name, cause);
         add_clang_notes(facts, finding, diagnostic);
     }

@@ -14,19 +14,21 @@ static void report_undeclared(Facts *facts, const Call *call) {
 }
 
 static void report_misspelt(Facts *facts, const Call *call) {
-    const char *nearest = nearest_neon_name(facts->pass, call->name);
-    const char *kind = starts_with(call->name, "__builtin") ? "NEON builtin" : "NEON intrinsic";
-    if (!nearest) {
-        report_call(facts, &rule_unknown_intrinsic, call, "%s is not a %s", call->name, kind);
-        return;
-    }
-    Finding *finding = report_call(facts, &rule_unknown_intrinsic, call,
-                                   "%s is not a %s; did you mean %s?", call->name, kind, nearest);
+    Arena *arena = facts->arena;
+    StringList nearest = nearest_neon_names(arena, facts->pass, call->name);
+    const char *guess =
+        nearest.count ? format(arena, "; did you mean %s?", strings_join(arena, nearest, " or "))
+                      : "";
+    Finding *finding =
+        report_call(facts, &rule_unknown_intrinsic, call, "%s is not a NEON %s%s", call->name,
+                    starts_with(call->name, "__builtin") ? "builtin" : "intrinsic", guess);
     Place place = call->site.place;
-    if (token_is(place_token(place), call->name)) {
-        Excerpt name = {place.source, place.offset, place.offset + (unsigned)strlen(call->name)};
-        offer_replacement(facts, finding, name, nearest, format(facts->arena, "write %s", nearest),
-                          false);
+    Excerpt name = {place.source, place.offset, place.offset + (unsigned)strlen(call->name)};
+    EACH (right, nearest) {
+        if (token_is(place_token(place), call->name)) {
+            offer_replacement(facts, finding, name, *right, format(arena, "write %s", *right),
+                              false);
+        }
     }
 }
 

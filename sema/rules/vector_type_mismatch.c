@@ -88,8 +88,9 @@ static void check_refusals(Facts *facts) {
         }
         diagnostic->is_claimed = true;
         if (!map_get(&lines, line_key(facts, diagnostic->place))) {
-            Finding *finding = report(facts, &rule_vector_type_mismatch, (Site){diagnostic->place},
-                                      "%s", plain_message(facts->arena, diagnostic->message));
+            Finding *finding =
+                report(facts, &rule_vector_type_mismatch, site_at(facts, diagnostic->place, NULL),
+                       "%s", plain_message(facts->arena, diagnostic->message));
             add_clang_notes(facts, finding, diagnostic);
         }
     }

@@ -1,0 +1,83 @@
+"""Each file in fixtures/rules holds faults and look-alikes, and says which is which.
+
+    // options: --compilers=gcc-12      for neoncheck
+    // flags: -march=armv8.2-a          for neoncheck and the compilers
+    // needs: 19                        the oldest Clang that can read the file
+    code();  // expect: RULE "words of the finding" by clang
+
+A line may have several expectations, and a line with none must get no finding. Real compilers
+confirm the labels: the file compiles without its faulty lines, and with any one of them put back,
+the compiler named after "by" complains.
+"""
+
+import json
+import re
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+
+from harness import A64, CLANG, CLANG_MAJOR, ROOT, ProjectTest
+
+EXPECTATION = re.compile(r'expect: ([\w-]+)(?: "([^"]*)")?(?: by (clang|gcc))?')
+STRICT = ["-c", "-o", "/dev/null", "-Werror=incompatible-pointer-types", "-Werror=pointer-sign",
+          "-Werror=implicit-function-declaration"]
+
+
+def setting(text, name):
+    match = re.search(rf"^// {name}: (.*)", text, re.MULTILINE)
+    return match[1].split() if match else []
+
+
+def words_of(finding):
+    notes = [f"{note['line']}: {note['message']}" for note in finding["notes"]]
+    fixes = [edit["text"] for fix in finding["fixes"] for edit in fix["edits"]]
+    return "\n".join([f"{finding['severity']}: {finding['message']}", finding["help"] or "",
+                      *notes, *fixes])
+
+
+class Fixtures(ProjectTest):
+    def check_findings(self, path, text):
+        report = self.report(path, *setting(text, "options"), "--", *setting(text, "flags"))
+        found = report["diagnostics"]
+        for number, line in enumerate(text.splitlines(), 1):
+            for rule, words, _ in EXPECTATION.findall(line):
+                here = [f for f in found if f["line"] == number]
+                match = [f for f in here if f["rule"] == rule and words in words_of(f)]
+                self.assertTrue(match, f"{path.name}:{number}: {json.dumps(here, indent=1)}")
+                found.remove(match[0])
+        self.assertEqual([(f["line"], f["rule"], f["message"]) for f in found], [], path.name)
+
+    def compiles(self, path, text, compiler, kept):
+        lines = [line if number == kept or not EXPECTATION.search(line) or "keep" in line else ""
+                 for number, line in enumerate(text.splitlines(), 1)]
+        source = self.write(f"{compiler}-{kept}{path.suffix}", "\n".join(lines) + "\n")
+        flags = setting(text, "flags")
+        targets = [flag for flag in flags if flag.startswith("--target=")] or [A64]
+        if compiler == "clang":
+            command = [CLANG, *targets, "-Werror=macro-redefined", "-emit-llvm"]
+        else:
+            command = [f"{targets[0].split('=')[1]}-gcc", "-O1"]
+            flags = [flag for flag in flags if flag not in targets]
+        return self.execute(*command, *STRICT, *flags, source, status=None)
+
+    def check_labels(self, path, text):
+        trials = [(compiler, number) for number, line in enumerate(text.splitlines(), 1)
+                  for _, _, compiler in EXPECTATION.findall(line) if compiler]
+        trials.append(("gcc" if "gcc" in "".join(setting(text, "options")) else "clang", 0))
+        with ThreadPoolExecutor(2) as pool:
+            results = pool.map(lambda trial: self.compiles(path, text, *trial), trials)
+        for (compiler, number), result in zip(trials, results):
+            self.assertEqual(result.returncode == 0, number == 0,
+                             f"{path.name}:{number} with {compiler}\n{result.stderr}")
+
+
+def add_tests(path):
+    text = path.read_text()
+    is_too_new = int((setting(text, "needs") or [0])[0]) > CLANG_MAJOR
+    skip = unittest.skipIf(is_too_new, "needs a newer Clang")
+    name = path.name.replace(".", "_")
+    setattr(Fixtures, f"test_findings_{name}", skip(lambda self: self.check_findings(path, text)))
+    setattr(Fixtures, f"test_labels_{name}", skip(lambda self: self.check_labels(path, text)))
+
+
+for fixture in sorted((ROOT / "tests/fixtures/rules").iterdir()):
+    add_tests(fixture)
