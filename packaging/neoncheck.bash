@@ -18,7 +18,7 @@ _neoncheck_values() {
     --format)
         case $2 in
         '' | check) echo text json sarif github ;;
-        features) echo text json markdown ;;
+        features) echo text markdown json ;;
         explain | registry) echo text json ;;
         esac
         ;;

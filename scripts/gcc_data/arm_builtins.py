@@ -28,7 +28,7 @@ def further_demands(compiler: Compiler, model: Model, targets: dict[str, str]) -
     old = headers.declared(compiler, ["-march=armv7-a+simd", "-mfp16-format=ieee"], names, [])
     newer = [name for name in names if name not in old or "arch=" in targets[name]]
     bare = [name for name in names if not targets[name]]
-    trials = [
+    trials: list[tuple[list[str], list[str], str, str, str]] = [
         (newer, model.richest_flags, "-mfpu=neon", "-mfpu=neon-fp-armv8", "fpu=neon-fp-armv8"),
         (bare, [], "-march=armv8.2-a+simd", "-march=armv8.2-a+bf16",
          "arch=armv8.2-a+bf16,fpu=neon-fp-armv8"),
