@@ -28,8 +28,7 @@ static StringList parser_flags(Arena *arena, const Pass *pass) {
     }
     /* Unless it links with compiler-rt, Clang drops the functions that have a target_version. */
     if (pass->target->is_aarch64) {
-        strings_append(arena, &flags,
-                       strings_split(arena, "-Xclang -target-feature -Xclang +fmv", " "));
+        PUSH(arena, flags, "--rtlib=compiler-rt");
     }
     return flags;
 }

@@ -118,7 +118,10 @@ static const char *arm32_flags(Arena *arena, const Target *target, FeatureSet wa
         PUSH(arena, flags, format(arena, "-mfpu=%s", fpu_name(features_implied(all))));
     }
     const char *abi = target_option(target, "-mfloat-abi=");
-    if (equal(abi, "soft") || strings_contain(target->flags, "-msoft-float")) {
+    bool may_default_to_soft = !abi && target->triple && ends_with(target->triple, "eabi") &&
+                               !(target->features & FEATURE_BIT(NEON));
+    if (may_default_to_soft || equal(abi, "soft") ||
+        strings_contain(target->flags, "-msoft-float")) {
         PUSH(arena, flags, "-mfloat-abi=softfp");
     }
     return strings_join(arena, flags, " ");

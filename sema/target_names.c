@@ -140,13 +140,14 @@ static const char *arm32_flags(Arena *arena, const char *architecture) {
 static const Target *from_core(Prober *prober, const char *triple, const char *core,
                                const char **error) {
     Arena *arena = prober_arena(prober);
-    if (!starts_with(core, "armv")) {
-        return from_words(prober, triple, format(arena, "-mcpu=%s", core), error);
+    const char *flags = format(arena, "-mcpu=%s", core);
+    if (starts_with(core, "armv")) {
+        flags =
+            is_aarch64_triple(triple) ? format(arena, "-march=%s", core) : arm32_flags(arena, core);
     }
-    return from_words(prober, triple,
-                      is_aarch64_triple(triple) ? format(arena, "-march=%s", core)
-                                                : arm32_flags(arena, core),
-                      error);
+    /* Without "hf", a triple may default to having no FPU at all. */
+    const char *abi = ends_with(triple, "eabi") ? " -mfloat-abi=softfp" : "";
+    return from_words(prober, triple, format(arena, "%s%s", flags, abi), error);
 }
 
 static const Target *from_triple(Prober *prober, const char *triple, const char **error) {

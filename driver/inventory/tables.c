@@ -61,7 +61,7 @@ static Table summary_table(Arena *arena, const Inventory *inventory) {
     }
     add_row(arena, &table, CELLS("Can run on", cpus_text(arena, always)));
     if (always->other_cpus.count) {
-        add_row(arena, &table, CELLS("Cannot run on", listed(arena, always->other_cpus)));
+        add_row(arena, &table, CELLS("Not safe on", listed(arena, always->other_cpus)));
     }
     StringList lost = {0};
     EACH (cpu, always->cpus) {

@@ -16,9 +16,9 @@ static void report(Project *project, const ProjectFunction *function, const Feat
                               function->summary->name, feature->name);
     } else {
         finding.help = format(arena,
-                              "call %s only after a run-time test for %s, and give it a target "
-                              "attribute or an allowance in .neoncheck.json",
-                              function->summary->name, feature->name);
+                              "give this code a function with a target attribute, or an allowance "
+                              "in .neoncheck.json, and call it only after a run-time test for %s",
+                              feature->name);
     }
     project_report(project, function->unit, function, finding);
 }

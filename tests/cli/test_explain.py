@@ -110,11 +110,11 @@ class Rules(ExplainTest):
             options = shlex.split(rule["example_options"] or "")
             with self.subTest(rule=rule["name"]):
                 self.write(".neoncheck.json", rule.get("example_config", "{}"))
-                self.write("bad.c", rule["bad"])
-                self.write("good.c", rule["good"])
-                reported = {name for name, _ in self.found("bad.c", *options)}
+                self.write("a.c", rule["bad"])
+                reported = {name for name, _ in self.found("a.c", *options)}
                 self.assertEqual(reported, {rule["name"]})
-                self.assertEqual(self.found("good.c", *options, status=0), [])
+                self.write("a.c", rule["good"])
+                self.assertEqual(self.found("a.c", *options, status=0), [])
 
     def test_the_page_of_rules_is_current(self):
         self.execute(ROOT / "scripts/generate-rules-doc", "--check", NEONCHECK)

@@ -1,0 +1,76 @@
+/* Feature names, implications and run-time tests. */
+#include "tests/unit/unit.h"
+
+#include "builtins/catalog.h"
+#include "builtins/runtime_tests.h"
+
+static void assert_all_known(Arena *arena, const char *expression) {
+    StringList names = strings_split(arena, expression, ",|()");
+    EACH (name, names) {
+        if (!feature_named(*name)) {
+            fail_msg("data/features.def lacks %s", *name);
+        }
+    }
+}
+
+TEST(every_feature_that_clang_names_is_known) {
+    Arena arena = {0};
+    const Registry *registry = registry_embedded();
+    for (size_t index = 0; index < registry->count; index++) {
+        assert_all_known(&arena, registry->builtins[index].features);
+    }
+    for (size_t index = 0; index < catalog_size; index++) {
+        assert_all_known(&arena, catalog[index].features);
+    }
+    arena_close(&arena);
+}
+
+TEST(march_spellings_name_the_same_features) {
+    assert_int_equal(feature_named("fp16"), feature_named("fullfp16"));
+    assert_int_equal(feature_named("rdm"), feature_named("v8.1a"));
+    assert_int_equal(feature_named("crypto"), features_listed("aes,sha2"));
+    assert_int_equal(feature_named("fp1"), 0);
+    assert_int_equal(feature_named(""), 0);
+}
+
+TEST(rows_require_only_earlier_rows) {
+    EACH_FEATURE (feature, ~(FeatureSet)0) {
+        assert_true(feature->requires < feature_bit(feature));
+    }
+}
+
+TEST(a_feature_implies_its_base_architecture_and_no_sibling) {
+    FeatureSet implied = features_implied(FEATURE_BIT(FP16FML));
+    assert_int_equal(implied & ~AARCH64_FEATURES, features_listed("fp16fml,fp16,crc,lse,rdm"));
+    assert_int_equal(features_implied(FEATURE_BIT(VFP4)), features_listed("vfp4,fp16conv"));
+    assert_int_equal(features_essential(implied), FEATURE_BIT(FP16FML));
+}
+
+TEST(the_nearest_alternative_is_needed) {
+    Arena arena = {0};
+    const char *expression = "(sve,bf16)|(sme,i8mm)";
+    assert_int_equal(features_needed(&arena, expression, FEATURE_BIT(SME)),
+                     features_listed("sme,i8mm"));
+    assert_int_equal(features_needed(&arena, "neon,unheard-of", 0), FEATURE_BIT(NEON));
+    arena_close(&arena);
+}
+
+TEST(the_recommended_test_is_spelt_as_c) {
+    Arena arena = {0};
+    const RuntimeTest *test = runtime_test_for(TEST_HWCAP_AARCH64, FEATURE_BIT(BF16));
+    assert_string_equal(runtime_test_code(&arena, test), "getauxval(AT_HWCAP2) & HWCAP2_BF16");
+    assert_null(runtime_test_for(TEST_HWCAP_ARM32, FEATURE_BIT(SHA3)));
+    arena_close(&arena);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_feature_that_clang_names_is_known),
+        cmocka_unit_test(march_spellings_name_the_same_features),
+        cmocka_unit_test(rows_require_only_earlier_rows),
+        cmocka_unit_test(a_feature_implies_its_base_architecture_and_no_sibling),
+        cmocka_unit_test(the_nearest_alternative_is_needed),
+        cmocka_unit_test(the_recommended_test_is_spelt_as_c),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
