@@ -14,14 +14,19 @@ void engine_close(Engine *engine);
  * `buffers` are read in place of the files of those paths. */
 ResultList engine_run(Engine *engine, Arena *arena, UnitList units, BufferList buffers);
 
+/* Keeps later runs out of the cache, or lets them use it again if the settings do. */
+void engine_bypass_cache(Engine *engine, bool bypasses);
+
 /* Lets a server attend to its client during a run, in place of the progress line. */
 typedef struct {
     int descriptor;
     /* Called when the descriptor is readable, and several times a second. False abandons the run:
-     * its unfinished units fail. */
+     * its unfinished units have engine_abandoned as their failure. */
     bool (*attend)(void *context, double seconds_running);
     void *context;
 } Attendant;
+
+extern const char engine_abandoned[];
 
 void engine_set_attendant(Engine *engine, Attendant attendant);
 

@@ -35,6 +35,8 @@ static const Command commands[] = {
      "Describe each, or list the names that match a pattern such as 'vdot*'.", "text, json"},
     {"registry", command_registry, "", "List Clang's builtin records, or those of --records.",
      "text, json"},
+    {"lsp", command_lsp, "[-p BUILD_DIR] [-- COMPILER_FLAGS]",
+     "Serve an editor over standard input and output.", "text"},
 };
 
 static void print_help(void) {

@@ -143,6 +143,8 @@ static const Option options[] = {
      .letter = 'j', .heading = "Running"},
     {"time-limit", "SECONDS", set_count, SETTING(time_limit),
      "give up on a file after this long; 120 by default"},
+    {"memory-limit", "MIB", set_count, SETTING(memory_limit),
+     "give up on a file that takes more memory; 4096 by default"},
     {"no-cache", NULL, turn_off, SETTING(uses_cache), "neither read nor write cached results"},
     {"help", NULL, turn_on, offsetof(CommandLine, wants_help), "print this help", .letter = 'h'},
     {"version", NULL, turn_on, offsetof(CommandLine, wants_version),

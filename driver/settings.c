@@ -5,15 +5,7 @@
 #include "driver/output.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <string.h>
-
-enum { DEFAULT_TIME_LIMIT = 120 };
-
-static unsigned usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
-}
 
 static bool read_named(Arena *arena, const char *path, Buffer *buffer, const char **error) {
     if (file_read(arena, path, buffer)) {
@@ -111,8 +103,6 @@ bool settings_load(Arena *arena, const Settings *given, const char *folder, Sett
     *settings = *given;
     settings->given = given;
     settings->format = given->format ? given->format : "text";
-    settings->jobs = given->jobs ? given->jobs : usable_cores();
-    settings->time_limit = given->time_limit ? given->time_limit : DEFAULT_TIME_LIMIT;
     overlay(arena, start, &file, settings);
     EACH (name, settings->compilers) {
         if (!choose_compiler(arena, *name, &settings->checks, error)) {

@@ -38,7 +38,7 @@ typedef struct Settings {
     StringList record_files;
     StringList compilers; /* as they were named; `checks` has their meaning */
     Policy policy;
-    unsigned jobs;
+    unsigned jobs;         /* for these three, 0 leaves the choice to the engine */
     unsigned time_limit;   /* seconds for one unit */
     unsigned memory_limit; /* MiB for one worker */
     bool uses_cache;

@@ -86,6 +86,8 @@ static void run_rules(Facts *facts) {
 
 static void keep_overview(Analysis *analysis, const Facts *facts) {
     analysis->result.calls = facts->calls.count;
+    analysis->result.accepted = facts->pass->target->features;
+    analysis->result.retargeted = facts->retargeted;
     EACH (file, facts->files) {
         PUSH(analysis->arena, analysis->result.files, file->lines);
     }

@@ -41,12 +41,23 @@ typedef struct {
     LIST(SkippedLines) skipped; /* by #if, on every inclusion */
 } SourceFile;
 
+/* A function or lambda that may use other intrinsics than the code around it. */
+typedef struct {
+    const char *name;
+    Span extent;
+    FeatureSet accepted;
+} Retargeted;
+
+typedef LIST(Retargeted) RetargetedList;
+
 typedef struct {
     const char *failure; /* why the unit is unchecked, or NULL */
     FindingList findings;
     size_t calls;
     const char *triple, *target_name;
     FeatureSet enabled;
+    FeatureSet accepted;       /* the features whose intrinsics Clang takes under the flags alone */
+    RetargetedList retargeted; /* each before those inside it */
     LIST(SourceFile) files;
     SummaryList functions;
     StringList notices; /* for standard error */

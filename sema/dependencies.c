@@ -161,8 +161,15 @@ static bool add_spelled_name(Collector *collector, const char *asker, const char
     return true;
 }
 
+/* Clang's buffers have a terminator, and strstr is several times faster than memmem. */
 static const char *find(const char *at, const char *end, const char *word) {
-    return memmem(at, (size_t)(end - at), word, strlen(word));
+    for (; at < end; at += strlen(at) + 1) {
+        const char *found = strstr(at, word);
+        if (found) {
+            return found;
+        }
+    }
+    return NULL;
 }
 
 static const char *skip_blanks(const char *at, const char *end) {
@@ -226,10 +233,14 @@ static void scan_definitions(Collector *collector, StringList flags) {
     }
 }
 
-/* What stands in for these is generated from the catalog, so it is part of the program. */
-static bool is_stand_in(const char *path) {
-    return equal(path, NEONCHECK_RESOURCE_DIR "/include/arm_neon.h") ||
-           equal(path, NEONCHECK_RESOURCE_DIR "/include/arm_fp16.h");
+/* The stand-ins are generated from the catalog, and so are part of the program. A file that is on
+ * no disk is generated too, or is one of the caller's own buffers. */
+static bool is_from_disk(CXFile file, const char *path) {
+    CXFileUniqueID identity = {0};
+    clang_getFileUniqueID(file, &identity);
+    return (identity.data[0] || identity.data[1]) &&
+           !equal(path, NEONCHECK_RESOURCE_DIR "/include/arm_neon.h") &&
+           !equal(path, NEONCHECK_RESOURCE_DIR "/include/arm_fp16.h");
 }
 
 static void visit_file(CXFile file, CXSourceLocation *stack, unsigned depth, void *data) {
@@ -241,16 +252,15 @@ static void visit_file(CXFile file, CXSourceLocation *stack, unsigned depth, voi
     }
     map_put_bytes(&collector->scratch, &collector->visited, &file, sizeof file, "");
     Buffer source = {.path = file_name(collector, file)};
-    if (is_stand_in(source.path)) {
-        return;
-    }
     source.bytes = clang_getFileContents(collector->unit, file, &source.size);
     if (!source.bytes) {
         collector->dependencies->is_incomplete = true;
         return;
     }
-    add_file(collector->arena, collector->dependencies,
-             (FileRead){source.path, contents_hash(source.bytes, source.size)});
+    if (is_from_disk(file, source.path)) {
+        add_file(collector->arena, collector->dependencies,
+                 (FileRead){source.path, contents_hash(source.bytes, source.size)});
+    }
     scan_tests(collector, &source);
     PUSH(&collector->scratch, collector->sources, source);
 }

@@ -111,6 +111,7 @@ typedef struct Facts {
     LIST(TypeUse) type_uses;
     LIST(InlineCall) inline_calls;
     LIST(Site) redefinitions;
+    RetargetedList retargeted;
     UserFileList files;
     DiagnosticList diagnostics;
 

@@ -78,6 +78,21 @@ static Function *function_of(Walker *walker, CXCursor cursor) {
     return function;
 }
 
+static void note_target(Facts *facts, const Function *outer, const Function *function,
+                        const Node *node) {
+    FeatureSet features = function->target.features;
+    if (features == (outer ? outer->target.features : facts->pass->target->features)) {
+        return;
+    }
+    CXSourceRange extent = clang_getCursorExtent(node->cursor);
+    Place start = place_at(facts->places, clang_getCursorLocation(node->cursor));
+    Place end = place_at(facts->places, clang_getRangeEnd(extent));
+    if (start.source && start.source == end.source && start.offset <= end.offset) {
+        Span span = span_between(facts->places, start.source, start.offset, end.offset);
+        PUSH(facts->arena, facts->retargeted, (Retargeted){function->name, span, features});
+    }
+}
+
 static const Function *lambda_function(Walker *walker, const Function *outer, const Node *lambda) {
     Facts *facts = walker->facts;
     Function *function = NEW(facts->arena, Function);
@@ -86,6 +101,7 @@ static const Function *lambda_function(Walker *walker, const Function *outer, co
         function_target(facts->arena, walker->prober, facts->pass->target, lambda->cursor);
     function->target.features |= pragma_features(walker, function->gcc_pragmas);
     function->is_template |= lambda_operator(lambda->cursor).kind == CXCursor_FunctionTemplate;
+    note_target(facts, outer, function, lambda);
     return function;
 }
 
@@ -157,6 +173,7 @@ static void walk_function(Walker *walker, const Function *outer, Node *node) {
     }
     function->is_walked = true;
     PUSH(walker->facts->arena, walker->facts->functions, function);
+    note_target(walker->facts, outer, function, node);
     if (outer && !function->instantiation) {
         function->instantiation = outer->instantiation;
     }

@@ -187,7 +187,7 @@ static void write_whole(const char *path, Buffer bytes) {
 
 void cache_store(Cache *cache, Arena *arena, const CacheQuery *query,
                  const Dependencies *dependencies, const Result *result) {
-    if (dependencies->is_incomplete || dependencies->files.count == 0) {
+    if (dependencies->is_incomplete) {
         return;
     }
     Layout layout = disk_layout(&cache->disk, dependencies);

@@ -172,6 +172,12 @@ static void code_function(Codec *codec, FunctionSummary *function) {
     CODE_LIST(codec, function->calls, code_call_edge);
 }
 
+static void code_retargeted(Codec *codec, Retargeted *function) {
+    code_text(codec, &function->name);
+    code_span(codec, &function->extent);
+    CODE_NUMBER(codec, function->accepted);
+}
+
 void code_result(Codec *codec, Result *result) {
     code_string(codec, &result->failure);
     CODE_LIST(codec, result->findings, code_finding);
@@ -179,6 +185,8 @@ void code_result(Codec *codec, Result *result) {
     code_string(codec, &result->triple);
     code_string(codec, &result->target_name);
     CODE_NUMBER(codec, result->enabled);
+    CODE_NUMBER(codec, result->accepted);
+    CODE_LIST(codec, result->retargeted, code_retargeted);
     CODE_LIST(codec, result->files, code_source_file);
     CODE_LIST(codec, result->functions, code_function);
     code_texts(codec, &result->notices);

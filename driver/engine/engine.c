@@ -19,6 +19,8 @@ enum {
     TICK = 100, /* milliseconds between looks at the limits */
 };
 
+const char engine_abandoned[] = "its check was abandoned";
+
 typedef struct {
     Worker worker;
     bool is_busy;
@@ -31,6 +33,7 @@ struct Engine {
     const Settings *settings;
     LIST(Slot) slots;
     uint64_t run_count;
+    bool bypasses_cache;
     Attendant attendant;
 };
 
@@ -91,6 +94,10 @@ void engine_close(Engine *engine) {
     arena_close(&arena);
 }
 
+void engine_bypass_cache(Engine *engine, bool bypasses) {
+    engine->bypasses_cache = bypasses;
+}
+
 void engine_set_attendant(Engine *engine, Attendant attendant) {
     engine->attendant = attendant;
 }
@@ -109,7 +116,8 @@ static void stop(Run *run, Slot *slot, const char *failure) {
 
 /* False if no worker can be started. */
 static bool assign(Run *run, Slot *slot) {
-    Request request = {run->engine->run_count, run->units.items[run->started], run->buffers};
+    Request request = {run->engine->run_count, run->units.items[run->started], run->buffers,
+                       run->engine->bypasses_cache};
     if (slot->worker.pid && !worker_send(&slot->worker, request)) {
         worker_kill(&slot->worker); /* it died while idle, which is not this unit's fault */
         worker_reap(&slot->worker, run->arena);
@@ -202,14 +210,13 @@ static void tick(Run *run) {
 }
 
 static void abandon(Run *run) {
-    static const char failure[] = "its check was abandoned";
     EACH (slot, run->engine->slots) {
         if (slot->is_busy) {
-            stop(run, slot, failure);
+            stop(run, slot, engine_abandoned);
         }
     }
     for (; run->started < run->units.count; run->started++, run->finished++) {
-        run->results.items[run->started].failure = failure;
+        run->results.items[run->started].failure = engine_abandoned;
     }
 }
 

@@ -55,6 +55,7 @@ static void code_request(Codec *codec, Request *request) {
     CODE_NUMBER(codec, request->run);
     code_unit(codec, &request->unit);
     code_buffers(codec, &request->buffers);
+    CODE_NUMBER(codec, request->bypasses_cache);
 }
 
 /* What a worker keeps from unit to unit. */
@@ -72,19 +73,19 @@ static Result check_unit(Workshop *shop, Arena *arena, Request *request) {
     }
     system_headers_add(arena, shop->settings, &request->unit, &checks.buffers);
 
+    Cache *cache = request->bypasses_cache ? NULL : shop->cache;
     Result result = {0};
     CacheQuery query = {.run = request->run, .unit = &request->unit, .checks = &checks};
-    if (shop->cache && cache_find(shop->cache, arena, &query, &result)) {
+    if (cache && cache_find(cache, arena, &query, &result)) {
         return result;
     }
     if (!shop->analyzer) {
         shop->analyzer = analyzer_open();
     }
     Dependencies dependencies = {0};
-    result =
-        analyze(shop->analyzer, arena, &request->unit, &checks, shop->cache ? &dependencies : NULL);
-    if (shop->cache && !result.failure) {
-        cache_store(shop->cache, arena, &query, &dependencies, &result);
+    result = analyze(shop->analyzer, arena, &request->unit, &checks, cache ? &dependencies : NULL);
+    if (cache && !result.failure) {
+        cache_store(cache, arena, &query, &dependencies, &result);
     }
     return result;
 }

@@ -18,6 +18,7 @@ typedef struct {
     uint64_t run; /* within one run, a worker looks at each file on disk only once */
     Unit unit;
     BufferList buffers;
+    bool bypasses_cache;
 } Request;
 
 /* On failure the cause is in errno. */

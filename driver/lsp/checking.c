@@ -1,0 +1,273 @@
+/* Checks one document as `neoncheck check` would, and a header within a file that includes it. */
+#include "driver/lsp/server.h"
+
+#include "driver/inputs/database.h"
+#include "driver/inputs/sources.h"
+#include "driver/lsp/includers.h"
+#include "driver/verdict.h"
+#include "sema/dependencies.h"
+#include "sema/rules/rule.h"
+
+#include <dirent.h>
+#include <string.h>
+
+typedef struct {
+    Server *server;
+    Document *document;
+    Workspace *workspace;
+    Arena *scratch;
+    Sources sources;
+    Check check;
+    const char *error;
+    bool is_abandoned;
+} Job;
+
+void check_close(Check *check) {
+    json_decref(check->diagnostics);
+    arena_close(&check->arena);
+    *check = (Check){0};
+}
+
+bool check_has_read(const Check *check, const char *path) {
+    EACH (result, check->results) {
+        EACH (file, result->files) {
+            if (equal(file->path, path)) {
+                return true;
+            }
+        }
+    }
+    return equal(check->main_file, path);
+}
+
+uint64_t document_stamp(const Document *document) {
+    Arena arena = {0};
+    uint64_t stamp = stamp_folders(0, path_directory(&arena, document->path));
+    arena_close(&arena);
+    EACH (result, document->check.results) {
+        EACH (file, result->files) {
+            stamp = stamp_file(stamp, file->path);
+        }
+    }
+    return stamp;
+}
+
+/* Replaces the job's check with one of this file's units. */
+static void run_file(Job *job, const char *path) {
+    Workspace *workspace = job->workspace;
+    Check *check = &job->check;
+    check_close(check);
+    check->main_file = copy_string(&check->arena, path);
+    Buffer text = sources_get(&job->sources, path)->text;
+    text.path = check->main_file;
+    if (text.bytes && inputs_plan_buffer(&check->arena, &workspace->settings, workspace->database,
+                                         &text, &check->plan, &job->error)) {
+        engine_bypass_cache(workspace->engine, true); /* no keystroke is worth storing */
+        check->results =
+            engine_run(workspace->engine, &check->arena, check->plan.units, job->sources.buffers);
+    }
+    EACH (result, check->results) {
+        job->is_abandoned |= result->failure == engine_abandoned;
+    }
+}
+
+/* True if there is no more to try. */
+static bool run_includer(Job *job, const char *path, StringList *tried) {
+    if (!path || equal(path, job->document->path) || strings_contain(*tried, path)) {
+        return false;
+    }
+    PUSH(job->scratch, *tried, path);
+    run_file(job, path);
+    job->error = NULL;
+    return job->is_abandoned || check_has_read(&job->check, job->document->path);
+}
+
+/* Without a list of the project's files, those beside the header are the likely ones. */
+static UnitList units_beside(Job *job) {
+    Settings settings = job->workspace->settings;
+    const char *folder = path_directory(job->scratch, job->document->path);
+    settings.inputs.paths = (StringList){0};
+    DIR *listing = opendir(folder);
+    for (struct dirent *item; listing && (item = readdir(listing));) {
+        const char *path = path_join(job->scratch, folder, item->d_name);
+        if ((file_kind(path) == FILE_C || file_kind(path) == FILE_CXX) && is_regular_file(path)) {
+            PUSH(job->scratch, settings.inputs.paths, path);
+        }
+    }
+    if (listing) {
+        closedir(listing);
+    }
+    Plan plan = {0};
+    const char *error = NULL;
+    inputs_plan_buffer(job->scratch, &settings, job->workspace->database, NULL, &plan, &error);
+    return plan.units;
+}
+
+/* Whether a source file is itself in the database, or there is no database to say otherwise. */
+static bool stands_alone(Job *job) {
+    FileKind kind = file_kind(job->document->path);
+    const Database *database = job->workspace->database;
+    EACH (entry, database->entries) {
+        if (equal(entry->file, job->document->path)) {
+            return true;
+        }
+    }
+    return (kind == FILE_C || kind == FILE_CXX) && database->entries.count == 0;
+}
+
+static bool run_in_context(Job *job) {
+    const char *path = job->document->path;
+    StringList tried = {0};
+    if (run_includer(job, job->document->check.main_file, &tried)) {
+        return true;
+    }
+    EACH_DOCUMENT (other, job->server) {
+        if (check_has_read(&other->check, path) && !is_header(other->check.main_file) &&
+            run_includer(job, other->check.main_file, &tried)) {
+            return true;
+        }
+    }
+    if (!job->document->seeks_includer && tried.count == 0) {
+        return false;
+    }
+    UnitList units = workspace_units(job->workspace);
+    StringList includers =
+        likely_includers(job->scratch, units.count ? units : units_beside(job), path);
+    EACH (includer, includers) {
+        if (run_includer(job, *includer, &tried)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The other units take part with their functions alone, less those that were just seen afresh. */
+static void add_survey(Job *job, Plan *plan, ResultList *results) {
+    Arena *arena = job->scratch;
+    Map fresh = {0};
+    EACH (result, *results) {
+        EACH (file, result->files) {
+            map_put(arena, &fresh, file->path, file);
+        }
+    }
+    plan->units.capacity = results->capacity = 0; /* so that PUSH copies them */
+    ResultList surveyed = job->workspace->survey.results;
+    for (size_t index = 0; index < surveyed.count; index++) {
+        const Unit *unit = &job->workspace->units.items[index];
+        Result other = surveyed.items[index];
+        if (equal(unit->file, job->check.main_file)) {
+            continue;
+        }
+        Result kept = {.failure = other.failure,
+                       .triple = other.triple,
+                       .target_name = other.target_name,
+                       .enabled = other.enabled};
+        EACH (function, other.functions) {
+            if (!function->span.file || !map_get(&fresh, function->span.file)) {
+                PUSH(arena, kept.functions, *function);
+            }
+        }
+        PUSH(arena, plan->units, *unit);
+        PUSH(arena, *results, kept);
+    }
+}
+
+/* Syntax errors are left to clangd. A header's check speaks of the header alone. */
+static bool is_shown(const Job *job, const Finding *finding) {
+    const char *path = job->document->path;
+    const char *file = finding->span.file;
+    return finding->rule != &rule_compile_error && file &&
+           (equal(file, path) ||
+            (equal(job->check.main_file, path) && check_has_read(&job->check, file)));
+}
+
+static void judge(Job *job) {
+    Check *check = &job->check;
+    Plan plan = check->plan;
+    ResultList results = check->results;
+    Verdict verdict = {0};
+    add_survey(job, &plan, &results);
+    if (verdict_reach(&check->arena, &job->workspace->settings, &plan, results, &job->sources,
+                      &verdict, &job->error)) {
+        EACH (finding, verdict.findings) {
+            if (job->workspace->settings.inputs.targets.count == 0) {
+                finding->targets = (StringList){0}; /* the one target goes without saying */
+            }
+            if (is_shown(job, finding)) {
+                PUSH(&check->arena, check->findings, *finding);
+            }
+        }
+    }
+    check->diagnostics = diagnostics_by_path(job->server, &job->sources, check->findings);
+}
+
+/* Says once why the document is unchecked, however many edits leave it so. */
+static void complain(Job *job) {
+    const char *reason = job->error;
+    MessageType type = MESSAGE_ERROR;
+    EACH (input, job->check.plan.unchecked) {
+        reason = reason ? reason : input->reason;
+    }
+    EACH (result, job->check.results) {
+        if (!reason && result->failure) {
+            reason = result->failure;
+            type = result->findings.count ? MESSAGE_INFO : MESSAGE_ERROR;
+        }
+    }
+    uint64_t complaint = reason ? contents_hash(reason, strlen(reason)) : 0;
+    if (reason && complaint != job->document->complaint) {
+        const char *message =
+            format(job->scratch, "%s was not fully checked: %s", job->document->path, reason);
+        if (job->error) {
+            send_alert(message);
+        } else {
+            send_log(type, message);
+        }
+    }
+    job->document->complaint = complaint;
+}
+
+/* As on the command line, a library's headers are left alone unless they are asked for. */
+static bool is_installed(const Job *job) {
+    const char *path = job->document->path;
+    return path_below("/usr", path) && strstr(path, "/include/") &&
+           !job->workspace->settings.checks.in_system_headers &&
+           !(job->server->root && path_below(job->server->root, path)) &&
+           !workspace_folder_of(job->scratch, path);
+}
+
+/* A header that stood alone is better checked within the file that has just been seen to read it.
+ */
+static void offer_context(Server *server, const Document *includer) {
+    EACH_DOCUMENT (document, server) {
+        if (is_header(document->path) && equal(document->check.main_file, document->path) &&
+            !is_header(includer->check.main_file) &&
+            equal(includer->check.main_file, includer->path) &&
+            check_has_read(&includer->check, document->path)) {
+            document_mark_stale(server, document);
+        }
+    }
+}
+
+void check_document(Server *server, Document *document) {
+    Arena scratch = {0};
+    Job job = {server, document, document->workspace, &scratch,
+               documents_snapshot(server, &scratch)};
+    if (!job.workspace->error && !is_installed(&job) &&
+        (stands_alone(&job) || !run_in_context(&job))) {
+        run_file(&job, document->path);
+    }
+    if (!job.is_abandoned && !server->is_superseded) {
+        if (job.check.results.count) {
+            judge(&job);
+        }
+        complain(&job);
+        check_close(&document->check);
+        document->check = job.check;
+        document->check.stamp = document_stamp(document);
+        document->is_stale = document->seeks_includer = false;
+        offer_context(server, document);
+    } else {
+        check_close(&job.check);
+    }
+    arena_close(&scratch);
+}

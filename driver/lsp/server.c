@@ -1,0 +1,193 @@
+/* The main loop: read all that has come, then do one piece of work, newest edit first. */
+#include "driver/lsp/server.h"
+
+#include "driver/commands.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    LOOK_INTERVAL = 1000, /* milliseconds between looks at the disk */
+    /* A stale check runs on for this many seconds, because ending it costs a warm worker. */
+    GRACE = 1,
+    PATIENCE = 4, /* seconds that a request waits for one check */
+};
+
+static bool has_input(const Server *server, int milliseconds) {
+    struct pollfd input = {STDIN_FILENO, POLLIN};
+    return !server->is_leaving && poll(&input, 1, milliseconds) > 0;
+}
+
+static bool is_finished(const Server *server) {
+    return ferror(stdout) || (server->is_leaving && json_array_size(server->waiting) == 0);
+}
+
+static Document *most_urgent(const Server *server) {
+    Document *urgent = NULL;
+    bool is_wanted = server->phase == PHASE_RUNNING || json_array_size(server->waiting);
+    EACH_DOCUMENT (document, server) {
+        if (is_wanted && document->is_stale && !document->is_closed &&
+            (!urgent || document->last_edit > urgent->last_edit)) {
+            urgent = document;
+        }
+    }
+    return urgent;
+}
+
+static bool attend(void *context, double seconds) {
+    Server *server = context;
+    while (has_input(server, 0)) {
+        read_messages(server);
+    }
+    if (server->is_leaving) {
+        engine_set_attendant(server->busy->engine, (Attendant){-1, attend, server});
+    }
+    answer_waiting(server, seconds > PATIENCE);
+    bool is_unwanted = server->is_superseded || most_urgent(server) != server->current;
+    return !is_finished(server) && !(is_unwanted && seconds > GRACE);
+}
+
+static Workspace *workspace_at(Server *server, const char *folder) {
+    for (Workspace *workspace = server->workspaces; workspace; workspace = workspace->next) {
+        if (equal(workspace->folder, folder)) {
+            return workspace;
+        }
+    }
+    Workspace *workspace = workspace_open(server->given, folder);
+    if (workspace->error) {
+        send_alert(workspace->error);
+    } else {
+        engine_set_attendant(workspace->engine, (Attendant){STDIN_FILENO, attend, server});
+    }
+    workspace->next = server->workspaces;
+    server->workspaces = workspace;
+    return workspace;
+}
+
+static void assign_workspace(Server *server, Document *document) {
+    Arena arena = {0};
+    const char *folder = workspace_folder_of(&arena, document->path);
+    folder = folder ? folder : server->root;
+    document->workspace =
+        workspace_at(server, folder ? folder : path_directory(&arena, document->path));
+    arena_close(&arena);
+}
+
+/* Lets go of the workspace's documents if it is outdated. True if some still use it. */
+static bool keep_workspace(Server *server, const Workspace *workspace) {
+    bool is_outdated = workspace_is_outdated(workspace);
+    bool is_used = false;
+    EACH_DOCUMENT (document, server) {
+        if (document->workspace == workspace && is_outdated) {
+            document->workspace = NULL;
+            document->seeks_includer = true;
+            document_mark_stale(server, document);
+        }
+        is_used |= document->workspace == workspace;
+    }
+    return is_used;
+}
+
+static void sweep_workspaces(Server *server) {
+    for (Workspace **link = &server->workspaces; *link;) {
+        Workspace *workspace = *link;
+        if (keep_workspace(server, workspace)) {
+            link = &workspace->next;
+        } else {
+            *link = workspace->next;
+            workspace_close(workspace);
+        }
+    }
+}
+
+/* Not every client reports changed files, and none reports those outside its folder. */
+static void look_at_disk(Server *server) {
+    sweep_workspaces(server);
+    EACH_DOCUMENT (document, server) {
+        if (!document->is_stale && document_stamp(document) != document->check.stamp) {
+            document_mark_stale(server, document);
+            server->has_saved = true;
+        }
+    }
+    for (Workspace *workspace = server->workspaces; workspace; workspace = workspace->next) {
+        if (server->has_saved) {
+            survey_restart(workspace);
+        }
+    }
+    server->has_saved = false;
+}
+
+static bool work_on_document(Server *server) {
+    Document *document = most_urgent(server);
+    if (!document) {
+        return false;
+    }
+    sweep_workspaces(server);
+    assign_workspace(server, document);
+    server->current = document;
+    server->busy = document->workspace;
+    check_document(server, document);
+    if (!document->is_stale) {
+        publish_diagnostics(server, document);
+    }
+    return true;
+}
+
+static bool work_on_survey(Server *server) {
+    Workspace *workspace = server->workspaces;
+    while (workspace && !workspace->needs_survey) {
+        workspace = workspace->next;
+    }
+    if (!workspace || server->phase != PHASE_RUNNING) {
+        return false;
+    }
+    server->busy = workspace;
+    if (survey_advance(workspace)) {
+        EACH_DOCUMENT (document, server) {
+            if (document->workspace == workspace) {
+                document_mark_stale(server, document);
+            }
+        }
+    }
+    return true;
+}
+
+static void serve(Server *server) {
+    bool has_worked = false;
+    time_t last_look = 0;
+    while (!is_finished(server)) {
+        for (int wait = has_worked ? 0 : LOOK_INTERVAL; has_input(server, wait); wait = 0) {
+            read_messages(server);
+        }
+        if (documents_sweep(server)) {
+            publish_diagnostics(server, NULL);
+        }
+        if (server->has_saved || time(NULL) != last_look) {
+            look_at_disk(server);
+            last_look = time(NULL);
+        }
+        answer_waiting(server, false);
+        server->is_superseded = false;
+        has_worked = !is_finished(server) && (work_on_document(server) || work_on_survey(server));
+        server->current = NULL;
+        server->busy = NULL;
+    }
+}
+
+ExitStatus command_lsp(Arena *arena, const Settings *settings) {
+    Server server = {arena, settings->given, .waiting = json_array(), .published = json_object()};
+    (void)signal(SIGPIPE, SIG_IGN);
+    serve(&server);
+    EACH_DOCUMENT (document, &server) {
+        document->is_closed = true;
+    }
+    documents_sweep(&server);
+    sweep_workspaces(&server);
+    framer_close(&server.framer);
+    json_decref(server.waiting);
+    json_decref(server.published);
+    /* The protocol asks for status 1 when the client leaves without `shutdown`. */
+    return server.phase == PHASE_SHUT_DOWN ? EXIT_CLEAN : EXIT_FINDINGS;
+}
