@@ -116,12 +116,24 @@ static json_t *result_json(const Writer *writer, const Finding *finding, const c
                      "targets", json_texts(finding->targets));
 }
 
+/* Names such as __ARM_NEON__ would otherwise be set in bold. Code in backquotes stays as it is. */
+static const char *as_markdown(Arena *arena, const char *prose) {
+    Text markdown = {.arena = arena};
+    bool is_code = false;
+    for (; *prose; prose++) {
+        is_code ^= *prose == '`';
+        text_add(&markdown, !is_code && strchr("\\_*<[~", *prose) ? "\\" : "");
+        text_add_bytes(&markdown, prose, 1);
+    }
+    return text_string(&markdown);
+}
+
 static json_t *rule_json(Arena *arena, const Rule *rule) {
     const char *text = format(arena, "%s\n\nReported:\n\n%s\nAccepted:\n\n%s", rule->explanation,
                               rule->bad, rule->good);
     const char *markdown =
         format(arena, "%s\n\nReported:\n\n```c\n%s```\n\nAccepted:\n\n```c\n%s```\n",
-               rule->explanation, rule->bad, rule->good);
+               as_markdown(arena, rule->explanation), rule->bad, rule->good);
     return json_pack("{ss so so s{ss ss} s{ss}}", "id", rule->name, "shortDescription",
                      message_json(rule->summary), "fullDescription",
                      message_json(rule->explanation), "help", "text", text, "markdown", markdown,

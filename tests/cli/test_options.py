@@ -20,10 +20,10 @@ class OptionsTest(ProjectTest):
                          rf"^neoncheck \d+\.\d+\.\d+\n.*clang version {CLANG_MAJOR}\.")
 
     def test_a_libclang_of_another_version_is_refused(self):
-        others = [path for path in Path("/usr/lib").glob("llvm-*/lib/libclang.so.1")
-                  if 16 <= int(path.parts[3][len("llvm-"):]) != CLANG_MAJOR]
+        others = [path for path in Path("/usr/lib").glob("llvm-*/lib/libclang.so")
+                  if int(path.parts[3][len("llvm-"):]) > CLANG_MAJOR]
         if not others:
-            self.skipTest("only one libclang is installed")
+            self.skipTest("no newer libclang is installed, and the loader refuses older ones")
         needed = re.search(r"libclang-\S+", self.execute("ldd", NEONCHECK).stdout)[0]
         (self.folder / needed).symlink_to(min(others))
         result = self.neoncheck("clean.c", status=2,

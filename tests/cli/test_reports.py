@@ -135,7 +135,8 @@ class CiFormatsTest(ProjectTest):
                          len(line[:line.index("vdotq")].encode("utf-16-le")) // 2 + 1)
         rule = run["tool"]["driver"]["rules"][result["ruleIndex"]]
         self.assertEqual(rule["id"], "missing-feature")
-        self.assertIn(rule["fullDescription"]["text"], rule["help"]["markdown"])
+        self.assertIn(rule["fullDescription"]["text"], rule["help"]["text"])
+        self.assertIn("```c\n#include", rule["help"]["markdown"])
 
     def test_sarif_fingerprints_are_distinct_and_survive_moved_lines(self):
         def fingerprints(text):
