@@ -31,8 +31,9 @@ const GccRelease *gcc_release_at(size_t index) {
 }
 
 const GccRelease *gcc_release_find(int major, bool is_aarch64) {
-    for (size_t i = 0; i < COUNT_OF(releases); i++) {
-        if (releases[i].major == major && releases[i].is_aarch64 == is_aarch64) {
+    for (size_t i = COUNT_OF(releases); i-- > 0;) {
+        if ((major == GCC_NEWEST || releases[i].major == major) &&
+            releases[i].is_aarch64 == is_aarch64) {
             return &releases[i];
         }
     }

@@ -12,6 +12,9 @@ typedef struct GccRelease GccRelease;
 /* Sorted by major version. */
 size_t gcc_release_count(void);
 const GccRelease *gcc_release_at(size_t index);
+
+enum { GCC_NEWEST = 0 }; /* as a major version: the last that was measured on an architecture */
+
 /* NULL if that release was not measured on that architecture. */
 const GccRelease *gcc_release_find(int major, bool is_aarch64);
 int gcc_release_major(const GccRelease *release);

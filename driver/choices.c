@@ -116,9 +116,8 @@ bool choose_compiler(Arena *arena, const char *word, Checks *checks, const char 
     for (size_t index = 0; index < gcc_release_count(); index++) {
         int major = gcc_release_major(gcc_release_at(index));
         const char *name = format(arena, "gcc-%d", major);
-        bool is_newest = index + 1 == gcc_release_count();
-        if (equal(word, name) || (is_newest && equal(word, "gcc"))) {
-            add_gcc(arena, checks, major);
+        if (equal(word, name) || equal(word, "gcc")) {
+            add_gcc(arena, checks, equal(word, name) ? major : GCC_NEWEST);
             return true;
         }
         strings_add_once(arena, &names, name);

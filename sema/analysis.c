@@ -128,6 +128,7 @@ static void run_gcc_pass(Analysis *analysis, Pass pass, int major) {
     const char *refused = NULL;
     pass.compiler = AS_GCC;
     pass.gcc = gcc_release_find(major, pass.target->is_aarch64);
+    major = pass.gcc ? gcc_release_major(pass.gcc) : major;
     if (!pass.gcc) {
         analysis->result.failure = format(arena, "there are no facts on GCC %d for %s", major,
                                           pass.target->is_aarch64 ? "AArch64" : "32-bit Arm");

@@ -20,7 +20,7 @@ static void add_gcc_macros(Text *text, const Pass *pass) {
                 gcc_release_major(pass->gcc),
                 strings_split(text->arena, gcc_release_version(pass->gcc), ".").items[1]);
     for (size_t index = 0; index < arm_macro_count; index++) {
-        if (!equal(arm_macros[index], "__ARM_BIG_ENDIAN")) {
+        if (!gcc_macro_follows_other_flags(pass->gcc, arm_macros[index])) {
             text_printf(text, "#undef %s\n", arm_macros[index]);
         }
     }

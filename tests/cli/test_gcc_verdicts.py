@@ -66,6 +66,12 @@ class GccVerdictsTest(CallsTest):
         self.assert_same({others[line - self.FIRST_LINE]: "rejected" for _, line in found},
                          {text: "rejected" for text in others if text in verdicts})
 
+    def test_plain_gcc_is_the_newest_of_each_architecture(self):
+        self.write_calls(["vld1q_u8_x2(any)"])
+        report = self.report("--compilers=gcc", "--for=armv7-a,armv8-a", "calls.c", status=1)
+        self.assertEqual([(each["rule"], each["targets"]) for each in report["diagnostics"]],
+                         [("gcc-unavailable", ["armv7-a"])])
+
     def test_aarch64_extensions_on_the_oldest_base(self):
         self.compare(A64, "-march=armv8-a+dotprod+aes+fp16")
 
