@@ -69,6 +69,14 @@ void summaries_prune(SummaryList *summaries) {
     for (size_t index = 0; index < count; index++) {
         connect(&arena, &by_id, &summaries->items[index], &vertices[index]);
     }
+    /* A unit with no code of its own is there to have its headers checked. */
+    bool has_own_code = false;
+    EACH (function, *summaries) {
+        has_own_code |= !function->is_discardable;
+    }
+    for (size_t index = 0; index < count && !has_own_code; index++) {
+        vertices[index].marks[IS_COMPILED] = true;
+    }
     spread(&arena, vertices, count, IS_COMPILED);
     spread(&arena, vertices, count, MATTERS);
 

@@ -55,8 +55,7 @@ VERSIONS = """
 __attribute__((target_version("dotprod+sha3"))) V f(V v) DOT
 __attribute__((target_version("sha3"))) V f(V v) DOT
 __attribute__((target_version("default"))) V f(V v) DOT
-__attribute__((target_clones("dotprod", "default"))) V g(V v) DOT
-V use(V v) { return f(g(v)); }
+V use(V v) { return f(v); }
 """
 
 
@@ -113,4 +112,12 @@ class FunctionTargets(ProjectTest):
         self.assertEqual(self.compare_errors(PLACES, "a.cpp", [A64, "-std=c++17"]), 5)
 
     def test_versions(self):
-        self.assertEqual(self.compare_errors(VERSIONS, "a.c", [A64, "--rtlib=compiler-rt"]), 3)
+        self.assertEqual(self.compare_errors(VERSIONS, "a.c", [A64, "--rtlib=compiler-rt"]), 2)
+
+    def test_a_clone_has_only_what_the_default_has(self):
+        self.write("a.c", f'{VECTOR}\n__attribute__((target_clones("dotprod", "default")))\n'
+                          f'V f(V v) {{ return {CALLS["dotprod"]}; }}\nV g(V v) {{ return f(v); }}')
+        flags = [A64, "--rtlib=compiler-rt"]
+        clang = self.execute(CLANG, *flags, "-fno-crash-diagnostics", "-c", "a.c", status=None)
+        self.assertRegex(clang.stderr, "Cannot select|needs target")
+        self.assert_reported([3], "a.c", flags)

@@ -76,11 +76,14 @@ uint8x16_t g(uint8x16_t v) { return vaesmcq_u8(v); }
 
     def test_only_the_inline_functions_that_are_used_count(self):
         self.write("dot.h", dot_source().replace("int dot", "static inline int dot"))
-        self.write("unused.c", '#include "dot.h"\n')
+        self.write("unused.c", '#include "dot.h"\nint one(void) { return 1; }\n')
+        self.write("only.c", '#include "dot.h"\n')
         self.write("used.c", '#include "dot.h"\nint f(const uint8_t *p) { return dot(p); }\n')
         options = ("--baseline=armv8.2-a", "--", f"-march={DOTPROD}")
-        self.assertEqual(self.located("unused.c", *options), [])
-        self.assertIn(("above-baseline", "dot.h", 3), self.located("used.c", *options))
+        self.assertEqual(self.located("unused.c", *options),
+                         [("flags-above-baseline", "unused.c", 1)])
+        for name in ("used.c", "only.c"):
+            self.assertIn(("above-baseline", "dot.h", 3), self.located(name, *options))
 
     def test_an_unknown_baseline_gets_a_suggestion(self):
         self.write("a.c", "int x;\n")
