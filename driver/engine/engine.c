@@ -71,8 +71,10 @@ Engine *engine_open(const Settings *settings) {
     Arena arena = {0};
     Engine *engine = NEW(&arena, Engine);
     size_t jobs = settings->jobs ? settings->jobs : usable_cores(&arena);
+    size_t most = (size_t)sysconf(_SC_OPEN_MAX) / 3; /* a worker costs two descriptors */
+    most = most < MOST_WORKERS ? most : MOST_WORKERS;
     engine->settings = settings;
-    engine->slots.count = jobs < MOST_WORKERS ? jobs : MOST_WORKERS;
+    engine->slots.count = jobs < most ? jobs : most;
     engine->slots.items = NEW_ARRAY(&arena, Slot, engine->slots.count);
     engine->arena = arena;
     (void)signal(SIGCHLD, SIG_DFL); /* if our caller ignores it, no worker's status is kept */

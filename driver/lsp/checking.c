@@ -1,6 +1,7 @@
 /* Checks one document as `neoncheck check` would, and a header within a file that includes it. */
 #include "driver/lsp/server.h"
 
+#include "driver/engine/codec.h"
 #include "driver/inputs/database.h"
 #include "driver/inputs/sources.h"
 #include "driver/lsp/includers.h"
@@ -17,6 +18,7 @@ typedef struct {
     Workspace *workspace;
     Arena *scratch;
     Sources sources;
+    Plan plan;
     Check check;
     const char *error;
     bool is_abandoned;
@@ -56,14 +58,15 @@ static void run_file(Job *job, const char *path) {
     Workspace *workspace = job->workspace;
     Check *check = &job->check;
     check_close(check);
+    job->plan = (Plan){0};
     check->main_file = copy_string(&check->arena, path);
     Buffer text = sources_get(&job->sources, path)->text;
     text.path = check->main_file;
-    if (text.bytes && inputs_plan_buffer(&check->arena, &workspace->settings, workspace->database,
-                                         &text, &check->plan, &job->error)) {
+    if (text.bytes && inputs_plan_buffer(job->scratch, &workspace->settings, workspace->database,
+                                         &text, &job->plan, &job->error)) {
         engine_bypass_cache(workspace->engine, true); /* no keystroke is worth storing */
         check->results =
-            engine_run(workspace->engine, &check->arena, check->plan.units, job->sources.buffers);
+            engine_run(workspace->engine, &check->arena, job->plan.units, job->sources.buffers);
     }
     EACH (result, check->results) {
         job->is_abandoned |= result->failure == engine_abandoned;
@@ -180,23 +183,37 @@ static bool is_shown(const Job *job, const Finding *finding) {
             (equal(job->check.main_file, path) && check_has_read(&job->check, file)));
 }
 
+/* The findings point into the snapshot, the survey and the settings, which a check outlives. */
+static FindingList deep_copy(Arena *arena, Arena *scratch, FindingList findings) {
+    Result copy = {0};
+    Codec writer = codec_writer(scratch);
+    code_result(&writer, &(Result){.findings = findings});
+    Codec reader = codec_reader(arena, scratch, writer.output.bytes, writer.output.size);
+    code_result(&reader, &copy);
+    return copy.findings;
+}
+
 static void judge(Job *job) {
     Check *check = &job->check;
-    Plan plan = check->plan;
+    const Settings *settings = &job->workspace->settings;
+    Plan plan = job->plan;
     ResultList results = check->results;
     Verdict verdict = {0};
     add_survey(job, &plan, &results);
-    if (verdict_reach(&check->arena, &job->workspace->settings, &plan, results, &job->sources,
-                      &verdict, &job->error)) {
-        EACH (finding, verdict.findings) {
-            if (job->workspace->settings.inputs.targets.count == 0) {
-                finding->targets = (StringList){0}; /* the one target goes without saying */
-            }
-            if (is_shown(job, finding)) {
-                PUSH(&check->arena, check->findings, *finding);
-            }
+    if (!verdict_reach(job->scratch, settings, &plan, results, &job->sources, &verdict,
+                       &job->error)) {
+        return;
+    }
+    FindingList shown = {0};
+    EACH (finding, verdict.findings) {
+        if (settings->inputs.targets.count == 0) {
+            finding->targets = (StringList){0}; /* without --for, they go without saying */
+        }
+        if (is_shown(job, finding)) {
+            PUSH(job->scratch, shown, *finding);
         }
     }
+    check->findings = deep_copy(&check->arena, job->scratch, shown);
     check->diagnostics = diagnostics_by_path(job->server, &job->sources, check->findings);
 }
 
@@ -204,7 +221,7 @@ static void judge(Job *job) {
 static void complain(Job *job) {
     const char *reason = job->error;
     MessageType type = MESSAGE_ERROR;
-    EACH (input, job->check.plan.unchecked) {
+    EACH (input, job->plan.unchecked) {
         reason = reason ? reason : input->reason;
     }
     EACH (result, job->check.results) {
@@ -238,10 +255,11 @@ static bool is_installed(const Job *job) {
 /* A header that stood alone is better checked within the file that has just been seen to read it.
  */
 static void offer_context(Server *server, const Document *includer) {
+    if (is_header(includer->path) || !equal(includer->check.main_file, includer->path)) {
+        return;
+    }
     EACH_DOCUMENT (document, server) {
         if (is_header(document->path) && equal(document->check.main_file, document->path) &&
-            !is_header(includer->check.main_file) &&
-            equal(includer->check.main_file, includer->path) &&
             check_has_read(&includer->check, document->path)) {
             document_mark_stale(server, document);
         }

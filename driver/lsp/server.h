@@ -14,11 +14,10 @@ typedef struct {
     Arena arena;
     const char
         *main_file; /* the document, a file that includes it, or NULL if it was not checked */
-    Plan plan;
     ResultList results;
-    FindingList findings; /* with `plan`, may point into the workspace: unusable once stale */
-    json_t *diagnostics;  /* an array for each path */
-    uint64_t stamp;       /* of the files that it read */
+    FindingList findings;
+    json_t *diagnostics; /* an array for each path */
+    uint64_t stamp;      /* of the files that it read */
 } Check;
 
 typedef struct Document {

@@ -135,9 +135,18 @@ class HeaderTest(ServerTest):
         self.start()
         self.assertEqual(codes(self.open("lane.h", lane("LANE"))), FAULT)
 
-    def test_header_that_nothing_includes(self):
+    def test_header_stands_alone_until_something_includes_it(self):
+        self.write("lane.h", "")
         self.start()
-        self.assertEqual(codes(self.open("lane.h", lane(2))), FAULT)
+        self.assertEqual(codes(self.open("lane.h", lane(2).replace("int f", "#ifndef A\nint f")
+                                         + "#endif\n")), [("immediate-range", 3)])
+        self.open("a.c", '#define A\n#include "lane.h"\n')
+        self.await_codes("lane.h", [])
+
+    def test_installed_header_is_left_alone(self):
+        self.start()
+        self.open("lane.h", lane(2))
+        self.assertEqual(self.open("/usr/include/lane.h", lane(2)), [])
 
 
 class SettingsTest(ServerTest):
@@ -228,6 +237,12 @@ class ActionTest(ServerTest):
                 self.assertEqual(self.edit("a.c", mended), [])
                 self.write("a.c", mended)
                 self.neoncheck("a.c", status=0)
+
+    def test_unused_suppression_cannot_be_suppressed(self):
+        text = lane(0).replace("}", "} // neoncheck: ignore(immediate-range) once needed")
+        self.start()
+        self.assertEqual(codes(self.open("a.c", text)), [("unused-suppression", 2)])
+        self.assertEqual(self.actions(1), [])
 
     def test_none_for_other_lines_or_kinds(self):
         self.start()
