@@ -18,8 +18,10 @@ from typing import Any
 Line = tuple[str, int]
 
 # With fewer calls, NEON code was compiled out and the run proves nothing.
-LEAST_CALLS = {"kernels": 500, "libraries": 10000}
+LEAST_CALLS = {"kernels": 1500, "libraries": 12000}
 MODES: list[list[str]] = [[], ["--compilers=gcc-12"], ["--host-headers"]]
+# It stores a whole vector in one short.
+REAL_FINDINGS = {("volk_16i_max_star_16i.h", 142, "buffer-overrun")}
 
 # The rule that must fire, and how to break a line. Each edit keeps the call's result type or
 # its arguments, so that it makes one fault.
@@ -35,7 +37,9 @@ FAULTS = [
      r"vget_\1_s\2(vreinterpretq_u\2_s\2(\3))"),
     ("pointer-type", r"\bvst1q_f32\((\w+),", r"vst1q_f32((long *)\1,"),
 ]
-LEAST_PLANTED = {"kernels": 100, "libraries": 40}
+LEAST_PLANTED = {"kernels": 100, "libraries": 60}
+# The arguments there depend on a template that nothing instantiates, so no compiler judges them.
+UNJUDGED = {("xsimd_neon.hpp", 419), ("xsimd_neon.hpp", 1312)}
 
 
 def check(tool: str, project: Path, options: list[str]) -> Any:
@@ -52,9 +56,11 @@ def is_clean(tool: str, project: Path, options: list[str]) -> bool:
     report = check(tool, project, options)
     summary = report["summary"]
     print(project.name, *options, summary)
+    found = {(Path(finding["file"]).name, finding["line"], finding["rule"])
+             for finding in report["diagnostics"]}
     for finding in report["diagnostics"]:
         print("   ", describe(finding))
-    return not summary["errors"] and not summary["unchecked"] and \
+    return found == REAL_FINDINGS and not summary["errors"] and not summary["unchecked"] and \
         bool(summary["calls"] >= LEAST_CALLS[project.name])
 
 
@@ -100,7 +106,8 @@ def finds_planted_faults(tool: str, corpus: Path, name: str) -> bool:
         database = copy / name / "compile_commands.json"
         database.write_text(database.read_text().replace(str(corpus), str(copy)))
         planted = {(str(Path(file).resolve()), number): rule
-                   for (file, number), rule in plant(copy / name).items()}
+                   for (file, number), rule in plant(copy / name).items()
+                   if (Path(file).name, number) not in UNJUDGED}
         findings = check(tool, copy / name, [])["diagnostics"]
     found = {(finding["file"], finding["line"], finding["rule"]) for finding in findings}
     missed = [f"{file}:{number}: missed {rule}" for (file, number), rule in planted.items()
