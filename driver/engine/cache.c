@@ -131,7 +131,7 @@ bool cache_find(Cache *cache, Arena *arena, CacheQuery *query, Result *result) {
 }
 
 typedef struct {
-    const char *name;
+    const char *path;
     time_t used;
     off_t size;
 } StoredFile;
@@ -150,17 +150,16 @@ static void make_room(Arena *arena, const char *shelf, size_t needed) {
     LIST(StoredFile) files = {0};
     struct stat status;
     for (struct dirent *item; (item = readdir(folder));) {
-        if (fstatat(dirfd(folder), item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-            S_ISREG(status.st_mode)) {
-            PUSH(arena, files,
-                 (StoredFile){copy_string(arena, item->d_name), status.st_mtime, status.st_size});
+        const char *path = path_join(arena, shelf, item->d_name);
+        if (lstat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+            PUSH(arena, files, (StoredFile){path, status.st_mtime, status.st_size});
         }
     }
     SORT(files, newest_first);
     EACH (file, files) {
         needed += (size_t)file->size | 4095; /* a file takes whole blocks */
         if (needed > SHELF_SIZE) {
-            unlinkat(dirfd(folder), file->name, 0);
+            unlink(file->path);
         }
     }
     closedir(folder);

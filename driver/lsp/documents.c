@@ -57,9 +57,10 @@ static void set_text(Document *document, Slice before, json_t *middle, Slice aft
     text_add_bytes(&text, before.bytes, before.size);
     text_add_bytes(&text, json_string_value(middle), json_string_length(middle));
     text_add_bytes(&text, after.bytes, after.size);
-    document->source = source_index(&arena, (Buffer){document->path, text.bytes, text.size});
+    SourceText source = source_index(&arena, (Buffer){document->path, text.bytes, text.size});
     /* A byte-order mark that the editor sent is a character to the editor. */
-    document->source.line_starts.items[0] = 0;
+    source.line_starts.items[0] = 0;
+    document->source = source;
     arena_close(&document->text_arena);
     document->text_arena = arena;
 }

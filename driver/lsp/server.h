@@ -58,7 +58,7 @@ typedef struct {
 } Server;
 
 #define EACH_DOCUMENT(document, server)                                                            \
-    for (Document *document = (server)->documents; document; (document) = (document)->next)
+    for (Document * (document) = (server)->documents; (document); (document) = (document)->next)
 
 /* messages.c */
 /* Reads once from standard input, and handles the messages that this completes. */

@@ -67,6 +67,24 @@ class CacheTest(ProjectTest):
         os.utime(self.header, ns=(before.st_atime_ns, before.st_mtime_ns))
         self.assert_cached(FAULT)
 
+    def test_change_during_the_parse(self):
+        """The parse is held at a FIFO, just after it has read lane.h. An empty file then takes the
+        FIFO's place, so that only the change can tell the two runs apart."""
+        self.write("a.c", SOURCE + '#include "pause.h"\n')
+        pause = self.folder / "pause.h"
+        for changed in "second/lane.h", "first/lane.h":
+            with self.subTest(changed):
+                self.header.write_text(GOOD)
+                pause.unlink(missing_ok=True)
+                os.mkfifo(pause)
+                run = subprocess.Popen([NEONCHECK, *self.arguments], cwd=self.folder,
+                                       env=self.environment, stdout=subprocess.DEVNULL)
+                with pause.open("w"):
+                    self.write(changed, BAD)
+                    self.write("empty", "").replace(pause)
+                self.assertEqual(run.wait(), 0)
+                self.assertEqual(self.check(), FAULT)
+
     def test_touched_header_is_still_a_hit(self):
         self.check()
         stored = self.entries()
