@@ -10,7 +10,8 @@ typedef struct {
     const char *name;
     const char *id; /* as in FunctionSummary; NULL for the system's and the compiler's functions */
     bool is_defined, is_sve, never_returns;
-    Node *tree; /* built by whoever needs it first */
+    bool is_harmless; /* its summary shows that every CPU can run it and all that it calls */
+    Node *tree;       /* built by whoever needs it first */
 } Callee;
 
 /* Start from {places}. All lives in its arena. */

@@ -18,7 +18,8 @@ typedef struct {
     Callees *callees;
     Scope scope;
     FunctionSummary summary;
-    Map hidden_calls; /* the callees that already have an edge with an unreadable guard */
+    Map quiet_callees; /* those with an edge that can never be a finding: one such is enough */
+    bool may_harm;
 } Walk;
 
 Summarizer *summarizer_open(Arena *arena, Places *places, const char *unit_file,
@@ -51,7 +52,9 @@ static void add_use(Walk *walk, Node *node, const char *name, FeatureSet feature
     if (has_use(walk, name, features, GUARD_NONE)) {
         return;
     }
-    Guard guard = guard_at(&walk->scope, node);
+    bool is_universal = walk->scope.reader->is_aarch64 && !(features & ~AARCH64_FEATURES);
+    walk->may_harm |= !is_universal;
+    Guard guard = is_universal ? GUARD_NONE : guard_at(&walk->scope, node);
     if (!guard_is_never(guard) && !has_use(walk, name, features, guard)) {
         Span span =
             node->call ? node->call->span : place_of_name(walk->callees->places, node->cursor);
@@ -60,17 +63,21 @@ static void add_use(Walk *walk, Node *node, const char *name, FeatureSet feature
     }
 }
 
+/* Reading guards is the costly part, so it is left out where they cannot matter. */
 static void add_edge(Walk *walk, Node *node, const Callee *callee, bool is_direct) {
-    Guard guard =
-        guard_both(guard_at(&walk->scope, node), is_direct ? GUARD_NONE : GUARD_UNREADABLE);
-    if (guard_is_never(guard)) {
-        return;
-    }
-    if (guards_equal(guard, GUARD_UNREADABLE)) {
-        if (map_get(&walk->hidden_calls, callee->id)) {
+    Guard guard = GUARD_NONE;
+    if (!callee->is_harmless) {
+        guard = guard_both(guard_at(&walk->scope, node), is_direct ? GUARD_NONE : GUARD_UNREADABLE);
+        if (guard_is_never(guard)) {
             return;
         }
-        map_put(walk->scope.arena, &walk->hidden_calls, callee->id, callee);
+        walk->may_harm = true;
+    }
+    if (callee->is_harmless || guards_equal(guard, GUARD_UNREADABLE)) {
+        if (map_get(&walk->quiet_callees, callee->id)) {
+            return;
+        }
+        map_put(walk->scope.arena, &walk->quiet_callees, callee->id, callee);
     }
     CallEdge edge = {copy_string(walk->arena, callee->id),
                      kept_span(walk, place_of_name(walk->callees->places, node->cursor)), guard};
@@ -205,8 +212,9 @@ void summarize_function(Summarizer *summarizer, Arena *arena, Node *function, Fu
 
     CXCursor cursor = function->kind == CXCursor_LambdaExpr ? lambda_operator(function->cursor)
                                                             : function->cursor;
-    const Callee *self = callee_of(walk.callees, cursor);
+    Callee *self = callee_of(walk.callees, cursor);
     if (self) {
+        self->is_harmless = !walk.may_harm && !target.is_multiversioned;
         identify(summarizer, &walk, self);
     } else {
         summary->id = copy_string(arena, local_id(walk.callees));
