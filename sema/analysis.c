@@ -4,6 +4,7 @@
 #include "sema/dependencies.h"
 #include "sema/parse.h"
 #include "sema/phantoms.h"
+#include "sema/prefix.h"
 #include "sema/report.h"
 #include "sema/walk.h"
 
@@ -13,6 +14,7 @@ struct Analyzer {
     Arena arena;
     Parser parser;
     Prober *prober;
+    Prefixes prefixes;
 };
 
 /* One unit on its way through the passes. */
@@ -33,6 +35,7 @@ Analyzer *analyzer_open(void) {
 }
 
 void analyzer_close(Analyzer *analyzer) {
+    prefixes_close(&analyzer->prefixes);
     prober_close(analyzer->prober);
     clang_disposeIndex(analyzer->parser.index);
     arena_close(&analyzer->parser.scanner.arena);
@@ -84,43 +87,111 @@ static void run_rules(Facts *facts) {
     }
 }
 
-static void keep_overview(Analysis *analysis, const Facts *facts) {
-    analysis->result.calls = facts->calls.count;
-    analysis->result.accepted = facts->pass->target->features;
-    analysis->result.retargeted = facts->retargeted;
-    EACH (file, facts->files) {
-        PUSH(analysis->arena, analysis->result.files, file->lines);
+static void judge(Analysis *analysis, Facts *facts) {
+    Result *result = &analysis->result;
+    bool is_main_pass = facts->pass->compiler == AS_CLANG;
+    if (has_fatal_error(facts)) {
+        /* What follows a missing header is not the code that the user compiles. */
+        rule_compile_error.check(facts);
+    } else if (walk_unit(facts, analysis->analyzer->prober,
+                         is_main_pass ? &result->functions : NULL)) {
+        claim_phantom_errors(facts);
+        run_rules(facts);
+    } else {
+        facts->failure = format(analysis->arena, "its code nests more than %d deep", DEEPEST_TREE);
+    }
+    result->failure = facts->failure;
+    if (is_main_pass) {
+        result->calls = facts->calls.count - facts->prefix_calls;
+        result->accepted = facts->pass->target->features;
+        result->retargeted = facts->retargeted;
+        EACH (file, facts->files) {
+            PUSH(analysis->arena, result->files, file->lines);
+        }
+    }
+}
+
+/* On success the caller closes the facts. */
+static bool start_pass(Analysis *analysis, const Pass *pass, Facts *facts) {
+    *facts = (Facts){analysis->arena, pass, .findings = &analysis->result.findings,
+                     .reported = &analysis->reported};
+    if (!parse_unit(&analysis->analyzer->parser, facts)) {
+        analysis->result.failure = "libclang could not parse it with these flags";
+        return false;
+    }
+    judge(analysis, facts);
+    return true;
+}
+
+static void note_dependencies(Analysis *analysis, const Facts *facts) {
+    if (analysis->dependencies) {
+        dependencies_collect(analysis->arena, facts->places->unit, facts->pass->unit->flags,
+                             analysis->dependencies);
     }
 }
 
 static void run_pass(Analysis *analysis, const Pass *pass) {
-    Result *result = &analysis->result;
-    Facts facts = {analysis->arena, pass, .findings = &result->findings,
-                   .reported = &analysis->reported};
-    if (!parse_unit(&analysis->analyzer->parser, &facts)) {
-        result->failure = "libclang could not parse it with these flags";
-        return;
+    Facts facts;
+    if (start_pass(analysis, pass, &facts)) {
+        note_dependencies(analysis, &facts);
+        parse_close(&facts);
     }
-    bool is_main_pass = pass->compiler == AS_CLANG;
-    if (has_fatal_error(&facts)) {
-        /* What follows a missing header is not the code that the user compiles. */
-        rule_compile_error.check(&facts);
-    } else if (walk_unit(&facts, analysis->analyzer->prober,
-                         is_main_pass ? &result->functions : NULL)) {
-        claim_phantom_errors(&facts);
-        run_rules(&facts);
-    } else {
-        facts.failure = format(analysis->arena, "its code nests more than %d deep", DEEPEST_TREE);
+}
+
+static void parse_prefix(Analysis trial, Pass pass, Prefix *prefix) {
+    Unit unit = *pass.unit;
+    Checks checks = *pass.checks;
+    unit.file = prefix->source.path;
+    checks.buffers.capacity = 0; /* makes PUSH copy */
+    PUSH(trial.arena, checks.buffers, prefix->source);
+    pass = (Pass){&unit, &checks, pass.target, AS_CLANG, .is_prefix = true};
+    prefix->is_parsed = true;
+    Facts facts;
+    if (start_pass(&trial, &pass, &facts)) {
+        if (!trial.result.failure && !facts.diagnostics.count && !facts.has_namesakes &&
+            !facts.has_target_pragmas && !trial.result.findings.count &&
+            !trial.result.functions.count) {
+            prefix_keep(prefix, &facts);
+        }
+        parse_close(&facts);
     }
-    result->failure = facts.failure;
-    if (is_main_pass) {
-        keep_overview(analysis, &facts);
+}
+
+/* Clang's complaints, clashing names and the trail of a note may all lead into the prefix. */
+static bool is_independent_of_prefix(const Facts *facts) {
+    EACH (finding, *facts->findings) {
+        if (finding->notes.count) {
+            return false;
+        }
     }
-    if (analysis->dependencies) {
-        dependencies_collect(analysis->arena, facts.places->unit, pass->unit->flags,
-                             analysis->dependencies);
+    return !facts->failure && !facts->diagnostics.count && !facts->has_namesakes &&
+           !facts->rereads_prefix;
+}
+
+/* False, with the analysis untouched, if the unit must be parsed whole. */
+static bool run_after_prefix(Analysis *analysis, Pass pass) {
+    Prefix *prefix =
+        prefix_for(&analysis->analyzer->prefixes, analysis->arena, &pass, &pass.prefix_size);
+    if (prefix && !prefix->is_parsed) {
+        parse_prefix(*analysis, pass, prefix);
+    }
+    Analysis trial = *analysis;
+    Facts facts;
+    pass.prefix = prefix;
+    if (!prefix || !prefix->precompiled || !start_pass(&trial, &pass, &facts)) {
+        return false;
+    }
+    bool is_independent = is_independent_of_prefix(&facts);
+    if (is_independent) {
+        *analysis = trial;
+        analysis->result.calls += prefix->calls;
+        if (analysis->dependencies) {
+            dependencies_append(analysis->arena, analysis->dependencies, &prefix->dependencies);
+        }
+        note_dependencies(analysis, &facts);
     }
     parse_close(&facts);
+    return is_independent;
 }
 
 static void run_gcc_pass(Analysis *analysis, Pass pass, int major) {
@@ -155,7 +226,9 @@ Result analyze(Analyzer *analyzer, Arena *arena, const Unit *unit, const Checks 
     result->triple = pass.target->triple;
     result->target_name = pass.target->name;
     result->enabled = pass.target->hardware;
-    run_pass(&analysis, &pass);
+    if (!run_after_prefix(&analysis, pass)) {
+        run_pass(&analysis, &pass);
+    }
     EACH (major, checks->gcc_majors) {
         if (!result->failure) {
             run_gcc_pass(&analysis, pass, *major);

@@ -90,6 +90,9 @@ static Callee *describe(Callees *callees, CXCursor declaration) {
     if (!callee->is_sve && !starts_with(callee->name, "__builtin_") &&
         !clang_Location_isInSystemHeader(clang_getCursorLocation(callee->cursor))) {
         callee->id = id_of(callees, callee);
+        if (callee->is_defined) {
+            PUSH(arena, callees->definitions, definition);
+        }
     }
     return callee;
 }

@@ -19,6 +19,7 @@ typedef struct {
     Places *places;
     Map known;
     unsigned local_count;
+    LIST(CXCursor) definitions;
 } Callees;
 
 /* NULL unless the declaration is a function. */

@@ -57,6 +57,7 @@ static void add_strings(Arena *arena, Dependencies *to, StringList *list, String
 void dependencies_append(Arena *arena, Dependencies *to, const Dependencies *from) {
     EACH (file, from->files) {
         add_file(arena, to, *file);
+        map_put(arena, &to->appended, file->path, to);
     }
     add_strings(arena, to, &to->names, from->names);
     add_strings(arena, to, &to->folders, from->folders);
@@ -129,6 +130,8 @@ static void infer_folder(Collector *collector, const char *asker, const char *na
     }
 }
 
+static void visit_file(Collector *collector, CXFile file);
+
 static enum CXChildVisitResult visit_directive(CXCursor cursor, CXCursor parent, void *data) {
     (void)parent;
     Collector *collector = data;
@@ -137,6 +140,7 @@ static enum CXChildVisitResult visit_directive(CXCursor cursor, CXCursor parent,
         clang_getFileLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, NULL);
         const char *asker = file_name(collector, file);
         const char *name = cursor_name(&collector->scratch, cursor);
+        visit_file(collector, clang_getIncludedFile(cursor));
         add_lookup(collector, asker, name);
         infer_folder(collector, asker, name, file_name(collector, clang_getIncludedFile(cursor)));
     }
@@ -243,15 +247,15 @@ static bool is_from_disk(CXFile file, const char *path) {
            !equal(path, NEONCHECK_RESOURCE_DIR "/include/arm_fp16.h");
 }
 
-static void visit_file(CXFile file, CXSourceLocation *stack, unsigned depth, void *data) {
-    (void)stack;
-    (void)depth;
-    Collector *collector = data;
+static void visit_file(Collector *collector, CXFile file) {
     if (!file || map_get_bytes(&collector->visited, &file, sizeof file)) {
         return;
     }
     map_put_bytes(&collector->scratch, &collector->visited, &file, sizeof file, "");
     Buffer source = {.path = file_name(collector, file)};
+    if (map_get(&collector->dependencies->appended, source.path)) {
+        return;
+    }
     source.bytes = clang_getFileContents(collector->unit, file, &source.size);
     if (!source.bytes) {
         collector->dependencies->is_incomplete = true;
@@ -270,7 +274,9 @@ void dependencies_collect(Arena *arena, CXTranslationUnit unit, StringList flags
     Collector collector = {.arena = arena, .unit = unit, .dependencies = dependencies};
     add_flag_folders(&collector, flags);
     add_standing_folders(&collector);
-    clang_getInclusions(unit, visit_file, &collector);
+    visit_file(&collector,
+               clang_getFile(
+                   unit, take_string(&collector.scratch, clang_getTranslationUnitSpelling(unit))));
     clang_visitChildren(clang_getTranslationUnitCursor(unit), visit_directive, &collector);
     if (collector.has_computed_test) {
         scan_definitions(&collector, flags);

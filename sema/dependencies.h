@@ -24,6 +24,7 @@ typedef struct Dependencies {
     StringList neighbours; /* each name joined to the folder of a file that asked for it */
     bool is_incomplete;    /* the parse read something that libclang does not reveal */
     Map seen;
+    Map appended; /* files that a precompiled prefix has already accounted for */
 } Dependencies;
 
 /* Appends. The unit must have been parsed with a detailed preprocessing record. */

@@ -121,9 +121,17 @@ void directives_read(Places *places, UserFile *file) {
             file->leaks_target |= token_is(token, "target") && token_is(previous, "GCC");
         }
     }
-    file->leaks_target |=
-        reader.targets.count > 0 &&
-        !clang_Location_isFromMainFile(clang_getLocationForOffset(places->unit, source->handle, 0));
+}
+
+UserFile user_file_copy(Arena *arena, const UserFile *file) {
+    UserFile copy = {.lines = {copy_string(arena, file->lines.path)}};
+    EACH (range, file->lines.skipped) {
+        PUSH(arena, copy.lines.skipped, *range);
+    }
+    EACH (name, file->defined) {
+        PUSH(arena, copy.defined, copy_string(arena, *name));
+    }
+    return copy;
 }
 
 bool branch_is_reached(const Branch *branch) {
@@ -132,7 +140,7 @@ bool branch_is_reached(const Branch *branch) {
 
 static const UserFile *file_of(UserFileList files, Place place) {
     EACH (file, files) {
-        if (file->source == place.source) {
+        if (place.source && file->source == place.source) {
             return file;
         }
     }

@@ -35,6 +35,8 @@ typedef LIST(UserFile) UserFileList;
 
 /* Fills the fields after `is_read_again`. */
 void directives_read(Places *places, UserFile *file);
+/* Only `lines` and `defined`, which outlive the parse. */
+UserFile user_file_copy(Arena *arena, const UserFile *file);
 bool branch_is_reached(const Branch *branch);
 /* The innermost one that holds the place, or NULL. */
 const Branch *branch_around(UserFileList files, Place place);

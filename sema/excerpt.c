@@ -48,7 +48,7 @@ Excerpt excerpt_of(Facts *facts, Node *node) {
 
 bool is_editable_at(Facts *facts, const Function *function, Place place) {
     EACH (file, facts->files) {
-        if (file->source == place.source) {
+        if (place.source && file->source == place.source) {
             return !file->is_read_again && !(function && function->instantiation) &&
                    !macro_covers(facts->macros, place);
         }

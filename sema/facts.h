@@ -112,13 +112,18 @@ typedef struct Facts {
     LIST(InlineCall) inline_calls;
     LIST(Site) redefinitions;
     RetargetedList retargeted;
+    bool has_namesakes;  /* the user defines a function with an intrinsic's name */
+    size_t prefix_calls; /* how many of the calls were read again from a precompiled prefix */
     UserFileList files;
+    StringList included; /* every header, as Clang names it */
+    bool rereads_prefix; /* a header of the precompiled prefix is read a second time */
     DiagnosticList diagnostics;
 
     /* For the helpers that rules call. */
     Places *places;
     Macros *macros;
     TypeReader types;
+    Map tallies;
     Map first_uses;     /* of each instantiation, as a Site */
     Map local_pointers; /* the Object of each, in the trees up to this root */
     const Node *local_pointers_root;

@@ -68,7 +68,8 @@ static const Definition *definition_of(Macros *macros, const char *name_or_place
 }
 
 bool macro_is_defined(Macros *macros, const char *name) {
-    return definition_of(macros, name) != NULL;
+    return (macros->precompiled_names && map_get(macros->precompiled_names, name)) ||
+           definition_of(macros, name);
 }
 
 Place macro_own_definition(Macros *macros, const char *name) {

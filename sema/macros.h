@@ -7,6 +7,7 @@
 /* Start from {places}. */
 typedef struct {
     Places *places;
+    const Map *precompiled_names; /* of the macros that a prefix defines, or NULL */
     bool is_read;
     Map definitions;
     Map expanded_bytes;

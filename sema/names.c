@@ -25,6 +25,7 @@ void names_read_function(NameReader *reader, CXCursor function) {
 
 void names_finish(NameReader *reader) {
     Facts *facts = reader->facts;
+    facts->has_namesakes = reader->namesakes.count > 0;
     Map firsts = {0};
     EACH (namesake, reader->namesakes) {
         CXCursor first = clang_getCanonicalCursor(*namesake);

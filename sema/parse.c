@@ -3,6 +3,7 @@
 #include "build_info.h"
 #include "sema/disguise.h"
 #include "sema/phantoms.h"
+#include "sema/prefix.h"
 #include "sema/user_files.h"
 #include "support/text.h"
 
@@ -34,19 +35,24 @@ static StringList parser_flags(Arena *arena, const Pass *pass) {
 }
 
 static CXTranslationUnit run_clang(Parser *parser, Arena *arena, const Pass *pass,
-                                   const Declarations *declarations) {
+                                   const Declarations *declarations, BufferList stand_ins) {
     StringList flags = {0};
     BufferList buffers = {0};
     EACH (buffer, pass->checks->buffers) {
         PUSH(arena, buffers, *buffer);
     }
-    for (Header header = 0; header < HEADER_COUNT; header++) {
-        PUSH(arena, buffers, stand_in_header(arena, pass, header, &declarations->selection));
+    EACH (buffer, stand_ins) {
+        PUSH(arena, buffers, *buffer);
     }
     unsigned options = CXTranslationUnit_DetailedPreprocessingRecord;
     if (pass->compiler != AS_CLANG) {
         disguise_add(arena, pass, &flags, &buffers);
         options |= CXTranslationUnit_KeepGoing; /* past that compiler's own headers */
+    }
+    if (pass->is_prefix) {
+        options |= CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization;
+    } else if (pass->prefix) {
+        prefix_add_flags(arena, pass->prefix, pass->prefix_size, &flags);
     }
     if (declarations->phantoms.count) {
         PUSH(arena, buffers, phantoms_header(arena, declarations->phantoms));
@@ -82,8 +88,8 @@ static bool is_unselected(const Selection *selection, const char *name) {
 /* Makes the declarations fit what the parse met. False if they already did. */
 static bool improve(Parser *parser, Facts *facts, Declarations *declarations) {
     Selection *selection = &declarations->selection;
-    bool is_missing =
-        !scan_confirm(&parser->scanner, facts->places, facts->pass->checks->buffers, selection);
+    bool is_missing = !scan_confirm(&parser->scanner, facts->arena, facts->included,
+                                    facts->pass->checks->buffers, selection);
     EACH (diagnostic, facts->diagnostics) {
         if (diagnostic->is_fatal && facts->pass->compiler == AS_CLANG) {
             return false;
@@ -99,23 +105,36 @@ bool parse_unit(Parser *parser, Facts *facts) {
     Arena *arena = facts->arena;
     const Pass *pass = facts->pass;
     const Facts blank = *facts;
-    Declarations declarations = {
-        scan_unit(&parser->scanner, arena, pass->unit, pass->checks->buffers)};
+    /* What a prefix declares costs nothing until it is used, and cannot be added to later. */
+    Declarations declarations = {{.is_everything = true}};
+    const bool *precompiled = pass->prefix ? pass->prefix->includes : (bool[HEADER_COUNT]){0};
+    if (!pass->is_prefix && !precompiled[HEADER_NEON] && !precompiled[HEADER_FP16]) {
+        declarations.selection =
+            scan_unit(&parser->scanner, arena, pass->unit, pass->checks->buffers);
+    }
     for (int parses = 1;; parses++) {
-        CXTranslationUnit unit = run_clang(parser, arena, pass, &declarations);
+        BufferList known = {0};
+        for (Header header = 0; header < HEADER_COUNT; header++) {
+            PUSH(arena, known, stand_in_header(arena, pass, header, &declarations.selection));
+        }
+        CXTranslationUnit unit = run_clang(parser, arena, pass, &declarations, known);
+        for (size_t index = 0; pass->prefix && index < pass->prefix->contents.count; index++) {
+            PUSH(arena, known, pass->prefix->contents.items[index]);
+        }
         if (!unit) {
             return false;
         }
         facts->places = NEW(arena, Places);
-        *facts->places = (Places){arena, unit, pass->unit->directory};
+        *facts->places = (Places){arena, unit, pass->unit->directory, known};
         facts->macros = NEW(arena, Macros);
-        facts->macros->places = facts->places;
+        *facts->macros = (Macros){facts->places, pass->prefix ? &pass->prefix->macro_names : NULL};
         facts->types.arena = arena;
         facts->is_cpp = is_cpp(pass->unit);
         facts->has_phantoms = declarations.phantoms.count > 0;
         facts->diagnostics = diagnostics_read(facts->places);
         user_files_read(facts);
-        if (parses == MOST_PARSES || !improve(parser, facts, &declarations)) {
+        bool is_given_up = (pass->prefix || pass->is_prefix) && facts->diagnostics.count;
+        if (parses == MOST_PARSES || is_given_up || !improve(parser, facts, &declarations)) {
             return true;
         }
         parse_close(facts);

@@ -14,6 +14,10 @@ typedef struct {
     Compiler compiler;
     const GccRelease *gcc; /* with its settings for the whole file, in a pass as GCC */
     GccIsa gcc_isa;
+    /* The precompiled prefix that stands for the unit's first bytes, or NULL. */
+    const struct Prefix *prefix;
+    size_t prefix_size;
+    bool is_prefix; /* the unit is the source of a prefix */
 } Pass;
 
 #endif

@@ -1,7 +1,26 @@
 #include "sema/places.h"
 
 #include "sema/tree.h"
-#include "support/files.h"
+
+const char *places_path(Places *places, const char *name) {
+    const char *path = map_get(&places->paths, name);
+    if (!path) {
+        path = path_canonical(places->arena, places->directory, name);
+        map_put(places->arena, &places->paths, name, path);
+    }
+    return path;
+}
+
+static Buffer contents_of(Places *places, CXFile file, const char *name, const char *path) {
+    const Buffer *known = buffer_find(places->known, name);
+    known = known ? known : buffer_find(places->known, path);
+    if (known) {
+        return *known;
+    }
+    Buffer contents = {0};
+    contents.bytes = clang_getFileContents(places->unit, file, &contents.size);
+    return contents.bytes ? contents : (Buffer){.bytes = ""};
+}
 
 Source *places_source(Places *places, CXFile file) {
     if (!file) {
@@ -12,14 +31,13 @@ Source *places_source(Places *places, CXFile file) {
         return source;
     }
     const char *name = take_string(places->arena, clang_getFileName(file));
-    const char *path = path_canonical(places->arena, places->directory, name);
+    const char *path = places_path(places, name);
     /* libclang has a handle for each name by which a file was reached. */
     source = map_get(&places->sources, path);
     if (!source) {
         source = NEW(places->arena, Source);
-        *source = (Source){.handle = file, .path = path};
-        source->bytes = clang_getFileContents(places->unit, file, &source->size);
-        source->bytes = source->bytes ? source->bytes : "";
+        Buffer contents = contents_of(places, file, name, path);
+        *source = (Source){file, path, contents.bytes, contents.size};
         map_put(places->arena, &places->sources, path, source);
     }
     map_put_bytes(places->arena, &places->sources, (const void *)&file, sizeof file, source);

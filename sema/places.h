@@ -4,6 +4,7 @@
 
 #include "sema/finding.h"
 #include "sema/lexer.h"
+#include "support/files.h"
 #include "support/map.h"
 
 #include <clang-c/Index.h>
@@ -33,9 +34,12 @@ typedef struct Places {
     Arena *arena;
     CXTranslationUnit unit;
     const char *directory;
-    Map sources;
+    BufferList known; /* contents that libclang would be slow to find in a precompiled header */
+    Map paths, sources;
 } Places;
 
+/* The canonical path of a file as Clang names it. */
+const char *places_path(Places *places, const char *name);
 Source *places_source(Places *places, CXFile file);
 Place place_at(Places *places, CXSourceLocation location);
 Lexer place_lexer(Place place);

@@ -1,7 +1,6 @@
 #include "sema/scan.h"
 
 #include "build_info.h"
-#include "sema/tree.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -75,7 +74,7 @@ static void scan_text(Arena *arena, Lexer lexer, ScannedFile *file) {
     }
 }
 
-static bool is_unchanged(const struct stat *old, const struct stat *now) {
+bool is_same_version(const struct stat *old, const struct stat *now) {
     return old->st_ino == now->st_ino && old->st_size == now->st_size &&
            old->st_ctim.tv_sec == now->st_ctim.tv_sec &&
            old->st_ctim.tv_nsec == now->st_ctim.tv_nsec;
@@ -95,7 +94,7 @@ static const ScannedFile *scanned_file(Scan *scan, const char *path) {
     }
     Scanner *scanner = scan->scanner;
     ScannedFile *file = map_get(&scanner->files, path);
-    if (!file || !is_unchanged(&file->status, &status)) {
+    if (!file || !is_same_version(&file->status, &status)) {
         file = NEW(&scanner->arena, ScannedFile);
         file->status = status;
         Arena scratch = {0};
@@ -184,20 +183,14 @@ Selection scan_unit(Scanner *scanner, Arena *arena, const Unit *unit, BufferList
     return selection;
 }
 
-static void confirm_file(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data) {
-    (void)stack;
-    (void)depth;
-    Scan *scan = data;
-    const char *path = take_string(scan->arena, clang_getFileName(file));
-    if (!starts_with(path, NEONCHECK_RESOURCE_DIR) && !map_get(&scan->selection->covered, path)) {
-        select_file(scan, path);
-    }
-}
-
-bool scan_confirm(Scanner *scanner, Places *places, BufferList buffers, Selection *selection) {
-    Scan scan = {scanner, places->arena, buffers, .selection = selection};
-    if (!selection->is_everything) {
-        clang_getInclusions(places->unit, confirm_file, &scan);
+bool scan_confirm(Scanner *scanner, Arena *arena, StringList included, BufferList buffers,
+                  Selection *selection) {
+    Scan scan = {scanner, arena, buffers, .selection = selection};
+    EACH (path, included) {
+        if (!selection->is_everything && !starts_with(*path, NEONCHECK_RESOURCE_DIR) &&
+            !map_get(&selection->covered, *path)) {
+            select_file(&scan, *path);
+        }
     }
     return !scan.has_grown;
 }

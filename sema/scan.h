@@ -5,7 +5,10 @@
 
 #include "builtins/catalog.h"
 #include "sema/analysis.h"
-#include "sema/places.h"
+#include "sema/lexer.h"
+#include "support/map.h"
+
+#include <sys/stat.h>
 
 typedef struct {
     bool is_everything;
@@ -21,8 +24,11 @@ typedef struct {
 
 Selection scan_unit(Scanner *scanner, Arena *arena, const Unit *unit, BufferList buffers);
 /* Adds what the files that Clang really read name. False if something was missing. */
-bool scan_confirm(Scanner *scanner, Places *places, BufferList buffers, Selection *selection);
+bool scan_confirm(Scanner *scanner, Arena *arena, StringList included, BufferList buffers,
+                  Selection *selection);
 bool selection_has(const Selection *selection, const Intrinsic *first_definition);
+
+bool is_same_version(const struct stat *old, const struct stat *now);
 
 /* The catalog's entry for a word, or NULL. */
 const Intrinsic *intrinsic_named_by(Token token);

@@ -5,6 +5,7 @@
 #define NEONCHECK_SEMA_STAND_INS_H
 
 #include "sema/pass.h"
+#include "sema/places.h"
 #include "sema/scan.h"
 
 /* The function behind an intrinsic that is a macro has this before its name. */

@@ -30,6 +30,14 @@ Summarizer *summarizer_open(Arena *arena, Places *places, const char *unit_file,
     return summarizer;
 }
 
+bool summarizer_callee(const Summarizer *summarizer, size_t index, CXCursor *definition) {
+    const Callees *callees = &summarizer->reader.callees;
+    if (index < callees->definitions.count) {
+        *definition = callees->definitions.items[index];
+    }
+    return index < callees->definitions.count;
+}
+
 /* Spans name their file by a string of the unit's, which the summary outlives. */
 static Span kept_span(Walk *walk, Span span) {
     const char *own = walk->summary.span.file;

@@ -61,6 +61,8 @@ Summarizer *summarizer_open(Arena *arena, Places *places, const char *unit_file,
  * each global variable, whose initialiser may refer to functions. The summary goes in `arena`. */
 void summarize_function(Summarizer *summarizer, Arena *arena, Node *function, FunctionTarget target,
                         SummaryList *summaries);
+/* The definitions that the summaries so far refer to. False past the last. */
+bool summarizer_callee(const Summarizer *summarizer, size_t index, CXCursor *definition);
 /* At the end of a unit: drops what cannot matter to any other unit or to the gate. */
 void summaries_prune(SummaryList *summaries);
 

@@ -4,9 +4,10 @@
 
 #include "sema/facts.h"
 
-/* Whether code there is checked: it is not in a system header, unless those were asked for. */
-bool is_user_location(Facts *facts, CXSourceLocation location);
-/* Fills `files` and `includes`. */
+/* Fills `included` and `includes`, and starts `files`. */
 void user_files_read(Facts *facts);
+/* Whether code there is checked: it is not in a system header, unless those were asked for.
+ * libclang cannot cheaply say that of a whole file, so a file joins `files` when this is asked. */
+bool is_user_location(Facts *facts, CXSourceLocation location);
 
 #endif

@@ -259,6 +259,20 @@ static enum CXChildVisitResult visit_top(CXCursor cursor, CXCursor parent, CXCli
     return CXChildVisit_Continue;
 }
 
+/* The visit leaves out what is precompiled, but the gate needs the functions that are used. */
+static void walk_prefix_functions(Walker *walker) {
+    Facts *facts = walker->facts;
+    size_t own_calls = facts->calls.count;
+    CXCursor definition;
+    for (size_t index = 0; summarizer_callee(walker->summarizer, index, &definition); index++) {
+        if (is_user_location(facts, clang_getCursorLocation(definition)) &&
+            !function_of(walker, definition)->is_walked) {
+            walk_declaration(walker, definition);
+        }
+    }
+    facts->prefix_calls = facts->calls.count - own_calls;
+}
+
 bool walk_unit(Facts *facts, Prober *prober, SummaryList *summaries) {
     const Pass *pass = facts->pass;
     Walker walker = {.facts = facts,
@@ -274,6 +288,9 @@ bool walk_unit(Facts *facts, Prober *prober, SummaryList *summaries) {
     /* Templates go first, so that a fault in one as it is written is reported as such. */
     EACH (instantiation, walker.instantiations) {
         walk_declaration(&walker, *instantiation);
+    }
+    if (pass->prefix) {
+        walk_prefix_functions(&walker);
     }
     names_finish(&walker.names);
     if (summaries) {

@@ -101,7 +101,8 @@ static bool is_worth_having(Contents dropped, Contents kept, FeatureSet feature)
 static void check_reach(Facts *facts, Test test, size_t row) {
     const char *portable = narrow_macros[row].portable;
     FeatureSet feature = narrow_macros[row].feature;
-    if (!(facts->pass->target->features & feature) || macro_holds(facts, test.name) ||
+    if (!(facts->pass->target->features & feature) ||
+        text_names(test.branch->condition, portable) || macro_holds(facts, test.name) ||
         is_own_macro(facts, test.name)) {
         return;
     }

@@ -1,0 +1,90 @@
+"""Files that open with the same lines share a precompiled prefix, which must change no result."""
+
+import json
+
+from harness import ProjectTest
+
+COMMON = """\
+#ifndef COMMON_H
+#define COMMON_H
+#include <stdlib.h>
+#include <arm_neon.h>
+#define HALVE(v, n) vshrq_n_u8(v, n)
+#define HAVE_KERNELS 1
+#if 0
+#define __ARM_FEATURE_OURS 1
+#endif
+static inline uint8x16_t twice(uint8x16_t v) { return vaddq_u8(v, v); }
+__attribute__((target("dotprod"))) static inline uint32x4_t dot(uint32x4_t s, uint8x16_t v) {
+    return vdotq_u32(s, v, v);
+}
+static inline uint32x4_t wrapped(uint32x4_t s, uint8x16_t v) { return dot(s, v); }
+#ifdef __cplusplus
+template <int N> uint8x16_t shifted(uint8x16_t v) { return vshlq_n_u8(v, N); }
+#endif
+#endif
+"""
+BODIES = [
+    "uint8x16_t NAME(uint8x16_t v) { return twice(v); }",
+    "uint8x16_t NAME(uint8x16_t v) { return HALVE(v, 1); }",
+    "uint8x16_t NAME(uint8x16_t v) { return vshlq_n_u8(twice(v), 2); }",
+    "uint8x16_t NAME(uint8x16_t v) { return vshlq_n_u8(v, 8); }",
+    "uint8x16_t NAME(uint8x16_t v) { return HALVE(v, 9); }",
+    "uint8x16_t NAME(int8x16_t v) { return twice(v); }",
+    "uint8x16_t NAME(uint8x16_t v) { return vadq_u8(v, v); }",
+    "uint32x4_t NAME(uint32x4_t s, uint8x16_t v) { return wrapped(s, v); }",
+    "float vaddv_f32(float32x2_t v) { return v[0]; }",
+    "#if defined(HAVE_KERNELS) && defined(__ARM_NEON__)\n#define USE_NEON 1\n#endif",
+    "#ifdef __ARM_FEATURE_OURS\n#endif",
+    "#ifdef __cplusplus\nuint8x16_t NAME(uint8x16_t v) { return shifted<7>(v); }\n#endif",
+    "#ifdef __cplusplus\nuint8x16_t NAME(uint8x16_t v) { return shifted<8>(v); }\n#endif",
+]
+
+
+class SharedPrefix(ProjectTest):
+    def write_project(self, suffix):
+        self.write("common.h", COMMON)
+        names = [f"f{number:02}{suffix}" for number in range(len(BODIES))]
+        for name, body in zip(names, BODIES):
+            self.write(name, f'\ufeff/* {name} */\r\n#define SPEED 1\n#include "common.h" // all\n'
+                             f'{body.replace("NAME", name[:3])}\n')
+        return names
+
+    def assert_same_together_and_alone(self, suffix):
+        names = self.write_project(suffix)
+        options = ["--no-cache", "--jobs=1", "--baseline=armv8-a"]
+        alone = [self.report(*options, name) for name in names]
+        together = self.report(*options, *names)
+        self.assertCountEqual(together["diagnostics"], [d for r in alone for d in r["diagnostics"]])
+        self.assertEqual(together["summary"]["calls"], sum(r["summary"]["calls"] for r in alone))
+        self.assertLessEqual(
+            {"immediate-range", "vector-type-mismatch", "unknown-intrinsic", "unguarded-call",
+             "intrinsic-redefined", "feature-macro"}, {d["rule"] for d in together["diagnostics"]})
+
+    def test_c(self):
+        self.assert_same_together_and_alone(".c")
+
+    def test_cpp(self):
+        self.assert_same_together_and_alone(".cpp")
+
+    def test_cached_results_follow_an_edit_to_a_header_of_the_prefix(self):
+        names = [f"g{number}.c" for number in range(6)]
+        self.write("shift.h", "#include <arm_neon.h>\nenum { SHIFT = 7 };\n")
+        for name in names:
+            self.write(name, '#include "shift.h"\n'
+                             "static uint8x8_t f(uint8x8_t v) { return vshl_n_u8(v, SHIFT); }\n")
+        self.assertEqual(self.found("--jobs=1", *names), [])
+        self.write("shift.h", "#include <arm_neon.h>\nenum { SHIFT = 8 };\n")
+        self.assertEqual(self.found("--jobs=1", *names), [("immediate-range", 2)] * 6)
+
+    def test_no_file_is_left_behind_and_none_is_needed(self):
+        names = self.write_project(".c")[:3] + ["f10.c", "f11.c"]
+        scratch = self.folder.parent / "scratch"
+        scratch.mkdir()
+        reports = []
+        for folder in (scratch, scratch / "missing"):
+            result = self.neoncheck("--no-cache", "--jobs=1", "--format=json", *names, status=0,
+                                    env={**self.environment, "TMPDIR": str(folder)})
+            reports.append(json.loads(result.stdout))
+        self.assertEqual(reports[0], reports[1])
+        self.assertEqual(list(scratch.iterdir()), [])
