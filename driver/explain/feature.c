@@ -88,17 +88,34 @@ static const char *first_architecture(Arena *arena, const Feature *feature) {
     return feature_bit(feature) & AARCH64_FEATURES ? "armv8-a" : NULL;
 }
 
+/* The ACLE names some macros before compilers define them. */
+static void add_macro_warning(Page *page, Prober *prober, const Feature *feature,
+                              const char *flags) {
+    const char *error = NULL;
+    const Target *target = target_from_flags(
+        prober,
+        strings_split(page->arena, format(page->arena, "--target=aarch64-linux-gnu %s", flags),
+                      " "),
+        &error);
+    if (feature->macro && (!target || !target_defines(prober, target, feature->macro))) {
+        page_row(page, "guard",
+                 format(page->arena, "Clang %d does not define this macro.", catalog_clang_major));
+    }
+}
+
 Page feature_page(Arena *arena, const Registry *registry, Prober *prober, const Feature *feature) {
     FeatureSet bit = feature_bit(feature);
     Page page = page_open(arena, "feature", feature->name,
                           format(arena, "%s: %s", feature->name, feature->description));
     page_set_new(&page, "description", json_text(feature->description));
     page_list(&page, "spellings", "spellings", spellings(arena, feature));
-    page_field(&page, "flags", "AArch64 flags", smallest_target_flags(arena, true, bit));
+    const char *flags = smallest_target_flags(arena, true, bit);
+    page_field(&page, "flags", "AArch64 flags", flags);
     page_field(&page, "mandatory_from", "always from", first_architecture(arena, feature));
     page_list(&page, "requires", "requires", feature_names(arena, features_required(bit) & ~bit));
     page_set_new(&page, "macro", json_text(feature->macro));
     page_field(&page, "guard", "guard", format(arena, "#if %s", feature_guard(arena, feature)));
+    add_macro_warning(&page, prober, feature, flags);
     add_runtime_tests(&page, feature);
     add_hardware(&page, prober, feature);
     page_list(&page, "intrinsics", "intrinsics", intrinsics_needing(arena, registry, bit));

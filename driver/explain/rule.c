@@ -25,6 +25,8 @@ Page rule_page(Arena *arena, const Rule *rule) {
     page_set_new(&page, "example_options", json_text(options));
     if (rule->example_config) {
         add_example(&page, "example_config", "With this .neoncheck.json", rule->example_config);
+    } else {
+        page_set_new(&page, "example_config", json_null());
     }
     add_example(&page, "bad",
                 options ? format(arena, "Bad, with `neoncheck FILE %s`", options) : "Bad",

@@ -10,6 +10,8 @@ from harness import A32, A64, CLANG
 TRIPLES = {"aarch64": A64, "arm": A32}
 # Clang's header has signed types here, and Arm's table and GCC's header have unsigned ones.
 CORRECTED = r"vqr?shrun(_high|[hsd])_n_|vqshlu[bhsd]_n_"
+# The ACLE names these macros, but Clang 22 does not define them yet.
+UNSET = r"__ARM_FEATURE_(LUT|FAMINMAX)"
 
 
 class Catalog(CallsTest):
@@ -37,7 +39,7 @@ class Catalog(CallsTest):
                 groups[architecture["name"], architecture["flags"]].append(each)
         for (architecture, flags), members in groups.items():
             with self.subTest(architecture=architecture, flags=flags):
-                guards = {each["guard"] for each in members}
+                guards = {each["guard"] for each in members if not re.search(UNSET, each["guard"])}
                 self.write("guards.h", "".join(f"{g}\n#else\n#error {g}\n#endif\n" for g in guards))
                 command = [TRIPLES[architecture], *flags.split(), "-include", "guards.h", "-c",
                            "-emit-llvm"]

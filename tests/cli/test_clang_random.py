@@ -1,12 +1,13 @@
 """Seeded random programs: neoncheck reports exactly the lines that the real Clang rejects."""
 
+import os
 import random
 from collections import defaultdict
 
 from calls import CallsTest, arguments, intrinsics, value
 from harness import A32, A64
 
-PROGRAMS = 12
+PROGRAMS = int(os.environ.get("NEONCHECK_RANDOM_PROGRAMS", "12"))
 CALLS = 120
 EXTENSIONS = ["fp16", "fp16fml", "dotprod", "aes", "sha2", "sha3", "sm4", "bf16", "i8mm"]
 ARM32 = [("armv7-a", "neon"), ("armv7-a", "neon-vfpv4"), ("armv8-a", "crypto-neon-fp-armv8"),
@@ -65,16 +66,21 @@ class Program:
 
 
 class RandomPrograms(CallsTest):
+    def all_clang_errors(self, calls, flags, attribute):
+        """Errors from parsing hide later ones, so ask again without them until the rest compile."""
+        rejected = {}
+        while errors := self.clang_errors([each for each in calls if each not in rejected],
+                                          [*flags, "-c", "-emit-llvm"], attribute):
+            rejected |= errors
+        return rejected
+
     def test_the_same_lines_are_rejected(self):
         for seed in range(PROGRAMS):
             program = Program(seed)
             flags, attribute = program.flags(), program.attribute()
             calls = [program.statement() for _ in range(CALLS)]
             with self.subTest(seed=seed, flags=flags, attribute=attribute):
-                # Errors from parsing hide those from generating code.
-                rejected = self.clang_errors(calls, [*flags, "-fsyntax-only"], attribute)
-                rest = [each for each in calls if each not in rejected]
-                rejected |= self.clang_errors(rest, [*flags, "-c", "-emit-llvm"], attribute)
+                rejected = self.all_clang_errors(calls, flags, attribute)
                 self.assertTrue(0 < len(rejected) < CALLS)
                 found = self.our_findings(calls, flags, attribute=attribute)
                 self.assert_same(dict.fromkeys(found, "rejected"),

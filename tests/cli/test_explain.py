@@ -109,12 +109,12 @@ class Rules(ExplainTest):
         for rule in self.topics():
             options = shlex.split(rule["example_options"] or "")
             with self.subTest(rule=rule["name"]):
-                self.write(".neoncheck.json", rule.get("example_config", "{}"))
-                self.write("a.c", rule["bad"])
-                reported = {name for name, _ in self.found("a.c", *options)}
+                self.write(".neoncheck.json", rule["example_config"] or "{}")
+                self.write("example.c", rule["bad"])
+                reported = {name for name, _ in self.found("example.c", *options)}
                 self.assertEqual(reported, {rule["name"]})
-                self.write("a.c", rule["good"])
-                self.assertEqual(self.found("a.c", *options, status=0), [])
+                self.write("example.c", rule["good"])
+                self.assertEqual(self.found("example.c", *options, status=0), [])
 
     def test_the_page_of_rules_is_current(self):
         self.execute(ROOT / "scripts/generate-rules-doc", "--check", NEONCHECK)
