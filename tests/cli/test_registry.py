@@ -94,6 +94,10 @@ class Records(CallsTest):
                 self.assertRegex(result.stderr, message)
                 self.assertEqual(result.stdout, "")
 
+    def test_a_file_without_its_option_is_refused(self):
+        result = self.neoncheck("registry", self.shipped / "arm_fp16.inc", status=2)
+        self.assertEqual(result.stdout, "")
+
     def test_an_edited_mask_changes_the_verdict(self):
         vector = value("int8x8_t")
         signed, polynomial = f"{SHIFT}({vector}, 1, 0)", f"{SHIFT}({vector}, 1, 4)"
