@@ -138,6 +138,17 @@ static void run_pass(Analysis *analysis, const Pass *pass) {
     }
 }
 
+static bool has_nothing_to_say(const Facts *facts, const Result *result) {
+    /* An editor asks about the functions of the files that it has open. */
+    EACH (function, result->retargeted) {
+        if (buffer_find(facts->pass->checks->buffers, function->extent.file)) {
+            return false;
+        }
+    }
+    return !result->failure && !result->findings.count && !result->functions.count &&
+           !facts->diagnostics.count && !facts->has_namesakes && !facts->has_target_pragmas;
+}
+
 static void parse_prefix(Analysis trial, Pass pass, Prefix *prefix) {
     Unit unit = *pass.unit;
     Checks checks = *pass.checks;
@@ -148,9 +159,7 @@ static void parse_prefix(Analysis trial, Pass pass, Prefix *prefix) {
     prefix->is_parsed = true;
     Facts facts;
     if (start_pass(&trial, &pass, &facts)) {
-        if (!trial.result.failure && !facts.diagnostics.count && !facts.has_namesakes &&
-            !facts.has_target_pragmas && !trial.result.findings.count &&
-            !trial.result.functions.count) {
+        if (has_nothing_to_say(&facts, &trial.result)) {
             prefix_keep(prefix, &facts);
         }
         parse_close(&facts);

@@ -112,7 +112,7 @@ typedef struct Facts {
     LIST(InlineCall) inline_calls;
     LIST(Site) redefinitions;
     RetargetedList retargeted;
-    bool has_namesakes;  /* the user defines a function with an intrinsic's name */
+    bool has_namesakes;  /* the user defines a global function with an intrinsic's name */
     size_t prefix_calls; /* how many of the calls were read again from a precompiled prefix */
     UserFileList files;
     StringList included; /* every header, as Clang names it */

@@ -11,6 +11,14 @@ static void add_redefinition(Facts *facts, CXCursor function, const char *name) 
     PUSH(facts->arena, facts->redefinitions, (Site){place, NULL, name});
 }
 
+static bool is_global(CXCursor declaration) {
+    CXCursor parent = clang_getCursorSemanticParent(declaration);
+    if (parent.kind == CXCursor_LinkageSpec || parent.kind == CXCursor_UnexposedDecl) {
+        return is_global(parent);
+    }
+    return parent.kind == CXCursor_TranslationUnit;
+}
+
 void names_read_function(NameReader *reader, CXCursor function) {
     Facts *facts = reader->facts;
     const char *name = cursor_name(facts->arena, function);
@@ -18,14 +26,14 @@ void names_read_function(NameReader *reader, CXCursor function) {
     if (macro) {
         add_redefinition(facts, function, macro);
     } else if (name[0] == 'v' && clang_isCursorDefinition(function) &&
-               catalog_find(name, strlen(name))) {
+               catalog_find(name, strlen(name)) && is_global(function)) {
+        facts->has_namesakes = true;
         PUSH(facts->arena, reader->namesakes, function);
     }
 }
 
 void names_finish(NameReader *reader) {
     Facts *facts = reader->facts;
-    facts->has_namesakes = reader->namesakes.count > 0;
     Map firsts = {0};
     EACH (namesake, reader->namesakes) {
         CXCursor first = clang_getCanonicalCursor(*namesake);

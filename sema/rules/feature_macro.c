@@ -39,9 +39,10 @@ static bool is_own_macro(Facts *facts, const char *name) {
     return !facts->pass->gcc && macro_is_defined(facts->macros, name);
 }
 
-static void offer_name(Facts *facts, Finding *finding, Test test, const char *right, bool is_safe) {
+/* Never safe: it turns on code that the project may not have compiled before. */
+static void offer_name(Facts *facts, Finding *finding, Test test, const char *right) {
     offer_replacement(facts, finding, test.excerpt, right, format(facts->arena, "test %s", right),
-                      is_safe);
+                      false);
 }
 
 static Site site_of(Test test) {
@@ -60,7 +61,7 @@ static void check_spelling(Facts *facts, Test test) {
     finding->help = right ? format(facts->arena, "test %s", right)
                           : "`neoncheck explain FEATURE` names the macro of each feature";
     if (right) {
-        offer_name(facts, finding, test, right, false);
+        offer_name(facts, finding, test, right);
     }
 }
 
@@ -117,8 +118,7 @@ static void check_reach(Facts *facts, Test test, size_t row) {
                               "%s %s, so this guard drops NEON code that the target can run",
                               test.name, narrow_macros[row].why);
     finding->help = format(facts->arena, "test %s", portable);
-    /* The first two are two spellings of one thing. The others let different instructions in. */
-    offer_name(facts, finding, test, portable, feature == FEATURE_BIT(NEON));
+    offer_name(facts, finding, test, portable);
 }
 
 static void check_branch(Facts *facts, const Branch *branch) {

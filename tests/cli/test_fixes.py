@@ -77,7 +77,9 @@ class BehaviourTest(ProjectTest):
 
     def test_code_behind_a_corrected_guard_is_fixed_too(self):
         source = self.write("a.c", f"{HEAD}#ifdef __ARM_NEON__\n{MISMATCH}#endif\n")
-        self.neoncheck("a.c", "--fix", status=0)
+        self.neoncheck("a.c", "--fix", status=1)
+        self.assertIn("__ARM_NEON__", source.read_text())
+        self.neoncheck("a.c", "--fix", "--unsafe-fixes", status=0)
         self.assertEqual(source.read_text(), f"{HEAD}#ifdef __ARM_NEON\n{MENDED}#endif\n")
 
     def test_a_guess_is_applied_only_on_request(self):
