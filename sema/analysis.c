@@ -145,8 +145,14 @@ static bool has_nothing_to_say(const Facts *facts, const Result *result) {
             return false;
         }
     }
-    return !result->failure && !result->findings.count && !result->functions.count &&
-           !facts->diagnostics.count && !facts->has_namesakes && !facts->has_target_pragmas;
+    EACH (function, result->functions) {
+        if (function->is_entry || function->uses.count || function->calls.count ||
+            function->has_assembly || function->has_sve || function->has_target_attribute) {
+            return false;
+        }
+    }
+    return !result->failure && !result->findings.count && !facts->diagnostics.count &&
+           !facts->has_namesakes && !facts->has_target_pragmas;
 }
 
 static void parse_prefix(Analysis trial, Pass pass, Prefix *prefix) {
@@ -160,7 +166,7 @@ static void parse_prefix(Analysis trial, Pass pass, Prefix *prefix) {
     Facts facts;
     if (start_pass(&trial, &pass, &facts)) {
         if (has_nothing_to_say(&facts, &trial.result)) {
-            prefix_keep(prefix, &facts);
+            prefix_keep(prefix, &facts, trial.result.functions);
         }
         parse_close(&facts);
     }
@@ -187,7 +193,13 @@ static bool run_after_prefix(Analysis *analysis, Pass pass) {
     Analysis trial = *analysis;
     Facts facts;
     pass.prefix = prefix;
-    if (!prefix || !prefix->precompiled || !start_pass(&trial, &pass, &facts)) {
+    if (!prefix || !prefix->precompiled) {
+        return false;
+    }
+    EACH (function, prefix->functions) {
+        PUSH(trial.arena, trial.result.functions, *function);
+    }
+    if (!start_pass(&trial, &pass, &facts)) {
         return false;
     }
     bool is_independent = is_independent_of_prefix(&facts);

@@ -198,7 +198,7 @@ static enum CXChildVisitResult keep_macro(CXCursor cursor, CXCursor parent, CXCl
     return clang_isPreprocessing(cursor.kind) ? CXChildVisit_Continue : CXChildVisit_Break;
 }
 
-void prefix_keep(Prefix *prefix, Facts *facts) {
+void prefix_keep(Prefix *prefix, Facts *facts, SummaryList functions) {
     Arena *arena = &prefix->arena;
     CXTranslationUnit unit = facts->places->unit;
     Dependencies read = {0};
@@ -223,6 +223,12 @@ void prefix_keep(Prefix *prefix, Facts *facts) {
         PUSH(arena, prefix->contents,
              (Buffer){LAST(prefix->files).lines.path,
                       copy_bytes(arena, source->bytes, source->size), source->size});
+    }
+    EACH (function, functions) {
+        FunctionSummary copy = {LOCAL_ID "prefix", copy_string(arena, function->name),
+                                function->span, function->enabled};
+        copy.span.file = copy_string(arena, copy.span.file);
+        PUSH(arena, prefix->functions, copy);
     }
     prefix->calls = facts->calls.count;
     prefix->precompiled = precompile(facts->arena, unit);

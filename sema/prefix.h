@@ -28,6 +28,7 @@ typedef struct Prefix {
     UserFileList files;
     BufferList contents; /* of those files */
     size_t calls;
+    SummaryList functions; /* with no uses or calls: they only show that there is code */
     Map macro_names;
     Dependencies dependencies;
 } Prefix;
@@ -53,7 +54,7 @@ void prefixes_close(Prefixes *prefixes);
 /* The prefix that covers the unit's first `size` bytes, or NULL. It may be still to parse. */
 Prefix *prefix_for(Prefixes *prefixes, Arena *arena, const Pass *pass, size_t *size);
 /* Precompiles a parse of the prefix's source. */
-void prefix_keep(Prefix *prefix, Facts *facts);
+void prefix_keep(Prefix *prefix, Facts *facts, SummaryList functions);
 /* Adds what makes Clang load the prefix in place of the unit's first bytes. */
 void prefix_add_flags(Arena *arena, const Prefix *prefix, size_t size, StringList *flags);
 
