@@ -251,6 +251,7 @@ bool options_parse(Arena *arena, int count, char **arguments, CommandLine *line,
             return false;
         }
     }
+    line->given.inputs.has_flags = equal(arguments[optind - 1], "--");
     for (int index = optind; index < count; index++) {
         PUSH(arena, line->given.inputs.flags, arguments[index]);
     }

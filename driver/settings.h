@@ -13,6 +13,7 @@ typedef struct {
     const char *stdin_name;      /* --stdin-name */
     const char *build_directory; /* -p */
     StringList flags;            /* after "--" */
+    bool has_flags;              /* "--" was given, even with nothing after it */
     StringList default_flags;    /* from the configuration, relative to `root` */
     StringList excludes;         /* patterns, relative to `root` */
     StringList targets;          /* --for */

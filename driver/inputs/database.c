@@ -232,7 +232,7 @@ const Database *inputs_database(Arena *arena, const Settings *settings, const ch
                             given);
             return NULL;
         }
-    } else if (!given && settings->inputs.flags.count == 0) {
+    } else if (!given && !settings->inputs.has_flags) {
         path = first_present(arena, folder, names);
         path = path ? path : first_present(arena, settings->root, names);
     }

@@ -58,7 +58,7 @@ static bool flag_exists(Arena *arena, const char *flag) {
            is_clang_flag(format(arena, "%.2sno-%s", flag, flag + strnlen(flag, 2)));
 }
 
-const char *flag_mistake(Arena *arena, const char *flag) {
+static const char *flag_mistake(Arena *arena, const char *flag) {
     if (flag[0] && flag[0] != '-') {
         return format(arena, "%s is not a compiler flag; files go before --", flag);
     }
@@ -78,24 +78,45 @@ const char *flag_mistake(Arena *arena, const char *flag) {
     return format(arena, "unknown compiler flag %s%s", flag, hint);
 }
 
+const char *flags_mistake(Arena *arena, const Flags *flags) {
+    EACH (flag, flags->dropped) {
+        const char *mistake = flag_mistake(arena, *flag);
+        if (mistake) {
+            return mistake;
+        }
+    }
+    if (flags->unfinished) {
+        return format(arena, "the compiler flag %s needs a value", flags->unfinished);
+    }
+    if (flags->standard && !standard_for_clang(arena, flags->standard)) {
+        return format(arena, "unknown language standard -std=%s", flags->standard);
+    }
+    return NULL;
+}
+
 const char *standard_for_clang(Arena *arena, const char *standard) {
+    const char *year = after_prefix(standard, "iso9899:");
+    if (year) {
+        bool is_old = is_among(year, "1990 199409 1999 2011 2017 2018");
+        return is_old ? standard : equal(year, "2024") ? "c2x" : NULL;
+    }
+    year = after_prefix(standard, starts_with(standard, "gnu") ? "gnu" : "c");
+    if (!year) {
+        return NULL;
+    }
+    /* Every Clang takes the name of a draft, but not that of the standard that came of it. */
     static const struct {
         const char *years, *draft;
-        int since; /* the first Clang that has the draft's name */
-    } cxx[] = {{"98 03 0x 11 1y 14 1z 17 2a 20", NULL, 0}, {"2b 23", "2b", 0}, {"2c 26", "2c", 17}},
-      c[] = {{"89 90 9x 99 1x 11 17 18", NULL, 0}, {"2x 23", "2x", 0}, {"2y", "2y", 19}};
-    if (starts_with(standard, "iso9899:")) {
-        return is_among(standard + strlen("iso9899:"), "1990 199409 1999 2011 2017 2018") ? standard
-               : ends_with(standard, ":2024")                                             ? "c2x"
-                                                                                          : NULL;
-    }
-    const char *year = after_prefix(standard, starts_with(standard, "gnu") ? "gnu" : "c");
-    bool is_cxx = year && starts_with(year, "++");
-    year = is_cxx ? year + 2 : year;
-    const __typeof__(*c) *editions = is_cxx ? cxx : c;
-    for (size_t i = 0; year && i < COUNT_OF(c); i++) {
+    } editions[] = {
+        {"89 90 9x 99 1x 11 17 18 ++98 ++03 ++0x ++11 ++1y ++14 ++1z ++17 ++2a ++20", NULL},
+        {"2x 23", "2x"},
+        {"2y", NEONCHECK_CLANG_MAJOR >= 19 ? "2y" : "2x"},
+        {"++2b ++23", "++2b"},
+        {"++2c ++26", NEONCHECK_CLANG_MAJOR >= 17 ? "++2c" : "++2b"},
+    };
+    for (size_t i = 0; i < COUNT_OF(editions); i++) {
         if (is_among(year, editions[i].years)) {
-            const char *draft = editions[i - (editions[i].since > NEONCHECK_CLANG_MAJOR)].draft;
+            const char *draft = editions[i].draft;
             return format(arena, "%.*s%s", (int)(year - standard), standard, draft ? draft : year);
         }
     }

@@ -1,6 +1,7 @@
 #include "driver/inputs/flags.h"
 
 #include "driver/inputs/machine.h"
+#include "driver/inputs/overlay.h"
 #include "driver/inputs/words.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -52,6 +53,9 @@ static const struct {
     {"-mhard-float", "-mfloat-abi=hard"},
     {"-msoft-float", "-mfloat-abi=soft"},
     {"-ansi", "-std=c89"},
+    /* libclang does not show the code in a parallel region, so only the header is offered. */
+    {"-fopenmp", OPENMP_FLAG},
+    {"-fopenmp=libomp", OPENMP_FLAG},
 };
 
 typedef struct {
@@ -62,17 +66,11 @@ typedef struct {
     Flags flags;
 } Reader;
 
-static void note_mistake(Reader *reader, const char *mistake) {
-    if (!reader->flags.mistake) {
-        reader->flags.mistake = mistake;
-    }
-}
-
 static const char *next_word(Reader *reader, const char *option) {
     if (reader->next < reader->words.count) {
         return reader->words.items[reader->next++];
     }
-    note_mistake(reader, format(reader->arena, "the compiler flag %s needs a value", option));
+    reader->flags.unfinished = option;
     return "";
 }
 
@@ -249,8 +247,8 @@ static void read_word(Reader *reader, const char *word) {
     } else if (equal(word, "--driver-mode=g++")) {
         reader->flags.has_cxx_driver = true;
     } else if (!read_machine_flag(reader, word) && !read_setting(reader, word) &&
-               !read_preprocessor_option(reader, word) && !reader->flags.mistake) {
-        reader->flags.mistake = flag_mistake(reader->arena, word);
+               !read_preprocessor_option(reader, word)) {
+        PUSH(reader->arena, reader->flags.dropped, word);
     }
 }
 
@@ -294,13 +292,10 @@ Flags flags_read(Arena *arena, StringList arguments, const char *directory) {
     unwrap(arena, arguments, &direct, &wrapped);
     Reader reader = {.arena = arena, .directory = directory};
     read_words(&reader, direct);
-    const char *mistake = reader.flags.mistake; /* the later stages have flags of their own */
+    StringList dropped = reader.flags.dropped; /* the later stages have flags of their own */
     read_words(&reader, wrapped);
-    reader.flags.mistake = mistake;
+    reader.flags.dropped = dropped;
     Flags *flags = &reader.flags;
-    if (flags->standard && !standard_for_clang(arena, flags->standard)) {
-        note_mistake(&reader, format(arena, "unknown language standard -std=%s", flags->standard));
-    }
     flags->sysroot = flags->sysroot && *flags->sysroot ? absolute(&reader, flags->sysroot) : NULL;
     return *flags;
 }
@@ -362,6 +357,5 @@ Flags flags_joined(Arena *arena, const Flags *earlier, const Flags *later) {
                     .switches = concatenated(arena, old->switches, new->switches),
                     .originals = concatenated(arena, old->originals, new->originals)},
         .unread_file = last_given(earlier->unread_file, later->unread_file),
-        .mistake = last_given(later->mistake, earlier->mistake),
     };
 }

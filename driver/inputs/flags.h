@@ -20,7 +20,8 @@ typedef struct {
     bool has_cxx_driver;
     MachineFlags machine;
     const char *unread_file; /* a response file that was not expanded */
-    const char *mistake;     /* about the first word that no compiler would take */
+    const char *unfinished;  /* an option that lacks its value */
+    StringList dropped;
 } Flags;
 
 /* Relative paths start at `directory`. */
@@ -32,7 +33,7 @@ Flags flags_joined(Arena *arena, const Flags *earlier, const Flags *later);
 
 /* The -std= value that the linked Clang takes for GCC's or a newer Clang's; NULL if unknown. */
 const char *standard_for_clang(Arena *arena, const char *standard);
-/* Why a flag that we do not keep cannot be meant; NULL if Clang or GCC has it. */
-const char *flag_mistake(Arena *arena, const char *flag);
+/* What neither Clang nor GCC would take in flags that flags_read gave; NULL if nothing. */
+const char *flags_mistake(Arena *arena, const Flags *flags);
 
 #endif

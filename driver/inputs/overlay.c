@@ -202,6 +202,24 @@ static void add_headers(Arena *arena, const Header *headers, size_t count, Buffe
     }
 }
 
+void overlay_add_openmp(Arena *arena, BufferList *buffers) {
+    static const Header header = {
+        "openmp/omp.h",
+        "#pragma once\n"
+        "#include <sys/cdefs.h>\n"
+        "__BEGIN_DECLS\n"
+        "typedef struct { int state; } omp_lock_t;\n"
+        "int omp_get_thread_num(void), omp_get_num_threads(void), omp_get_max_threads(void),\n"
+        "    omp_get_num_procs(void), omp_get_dynamic(void), omp_get_nested(void),\n"
+        "    omp_get_level(void), omp_in_parallel(void), omp_test_lock(omp_lock_t *);\n"
+        "void omp_set_num_threads(int), omp_set_dynamic(int), omp_set_nested(int),\n"
+        "    omp_init_lock(omp_lock_t *), omp_destroy_lock(omp_lock_t *),\n"
+        "    omp_set_lock(omp_lock_t *), omp_unset_lock(omp_lock_t *);\n"
+        "double omp_get_wtime(void), omp_get_wtick(void);\n"
+        "__END_DECLS\n"};
+    add_headers(arena, &header, 1, buffers);
+}
+
 void overlay_add(Arena *arena, const char *triple, BufferList *buffers) {
     add_headers(arena, glibc_headers, COUNT_OF(glibc_headers), buffers);
     bool is_64_bit = is_64_bit_triple(triple);

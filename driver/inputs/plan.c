@@ -22,7 +22,7 @@ static bool add_unlisted(Planner *planner, const char *file, const Buffer *text,
     const Inputs *inputs = &planner->settings->inputs;
     const Database *database = planner->database;
     Database above = {0};
-    if (!database->entries.count && !inputs->build_directory && !inputs->flags.count &&
+    if (!database->entries.count && !inputs->build_directory && !inputs->has_flags &&
         !database_above(arena, file, &above, error)) {
         return false;
     }
@@ -200,7 +200,7 @@ static bool add_project(Planner *planner, const char **error) {
     if (settings->config_path) {
         return add_folder(planner, settings->root, error);
     }
-    *error = settings->inputs.flags.count
+    *error = settings->inputs.has_flags
                  ? "no input: name files or folders before --, or a build folder with -p"
                  : "no input: there is no compile_commands.json in . or build/; name files or "
                    "folders, or a build folder with -p";

@@ -28,10 +28,11 @@ static bool read_user_flags(Arena *arena, StringList words, const char *director
     }
     *flags = flags_read(arena, words, directory);
     const char *triple = machine_triple(arena, &flags->machine);
+    const char *mistake = flags_mistake(arena, flags);
     if (flags->unread_file) {
         *error = format(arena, "cannot read the response file %s", flags->unread_file);
-    } else if (flags->mistake) {
-        *error = flags->mistake;
+    } else if (mistake) {
+        *error = mistake;
     } else if (!is_arm_triple(triple)) {
         *error = format(arena, "%s is not an Arm target; try --target=aarch64-linux-gnu", triple);
     } else if (flags->language && !is_among(flags->language, "c c++ c-header c++-header none")) {

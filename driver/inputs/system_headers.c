@@ -199,6 +199,9 @@ void system_headers_add(Arena *arena, const Settings *settings, Unit *unit, Buff
          * cross compiler's headers ahead of a sysroot's. */
         PUSH(arena, search.flags, "--gcc-toolchain=" OVERLAY_FOLDER);
     }
+    if (strings_contain(last, OPENMP_FLAG)) {
+        overlay_add_openmp(arena, &copies);
+    }
     if (is_trusted) {
         use_sysroot(&search, sysroot);
     } else {

@@ -114,6 +114,8 @@ class SelectionTest(InputsTest):
         self.database(self.entry("a.c", DOTPROD))
         self.assertEqual(self.found("a.c", "--", "-DTYPED"), [("missing-feature", 2)])
         self.assert_clean("-p", "build", "--", "-DTYPED")
+        self.write("a.c", DOT)
+        self.assertEqual(self.found("a.c", "--"), [("missing-feature", 2)])
 
     def test_a_cxx_driver_compiles_c_files_as_cxx(self):
         self.write("a.c", requiring("__cplusplus"))
@@ -153,6 +155,13 @@ class FlagsTest(InputsTest):
         self.database(self.entry("a.cpp", "-mcpu=native -mfpu=neon -mfloat-abi=hard -std=gnu++23 "
                                  "-fcoroutines -Wall -Werror -Wlogical-op -pedantic-errors"))
         self.assertEqual(self.found(status=1), [("immediate-range", 2)])
+
+    def test_a_parallel_region_is_checked(self):
+        self.write("a.cpp", "#include <arm_neon.h>\n#include <omp.h>\n"
+                   "void f(int *p, int32x4_t v) {\n#pragma omp parallel\n"
+                   "    p[omp_get_thread_num()] = vgetq_lane_s32(v, 4);\n}\n")
+        self.database(self.entry("a.cpp", "-fopenmp"))
+        self.assertEqual(self.found(status=1), [("immediate-range", 5)])
 
     def test_nothing_is_written_loaded_or_run(self):
         self.write("a.c", LANE)

@@ -22,6 +22,11 @@ static const char *kept(const char *line) {
     return strings_join(&arena, read_line(line).parsing, " ");
 }
 
+static const char *mistake_in(const char *line) {
+    Flags flags = read_line(line);
+    return flags_mistake(&arena, &flags);
+}
+
 static const char *target_of(const char *line, bool is_for_gcc) {
     Flags flags = read_line(line);
     return strings_join(&arena, machine_flags(&arena, &flags.machine, is_for_gcc), " ");
@@ -54,15 +59,14 @@ TEST(only_warning_flags_that_change_a_verdict_stay) {
 }
 
 TEST(mistakes_are_told_from_real_flags) {
-    assert_null(read_line("-fno-omit-frame-pointer -fno-tree-vectorize -fconserve-stack -pipe "
-                          "-mfp16-format=ieee -mtune=cortex-a53 --param a=1 -MD -ggdb3 -lm")
-                    .mistake);
-    assert_non_null(strstr(read_line("-marhc=armv8-a").mistake, "did you mean -march=armv8-a?"));
-    assert_non_null(strstr(read_line("--traget=arm").mistake, "did you mean --target=arm?"));
-    assert_non_null(strstr(read_line("-fno-such-thing").mistake, "-fno-such-thing"));
-    assert_non_null(strstr(read_line("-std=c42").mistake, "c42"));
-    assert_non_null(strstr(read_line("-I").mistake, "needs a value"));
-    assert_non_null(read_line("-").mistake);
+    assert_null(mistake_in("-fno-omit-frame-pointer -fno-tree-vectorize -fconserve-stack -pipe "
+                           "-mfp16-format=ieee -mtune=cortex-a53 --param a=1 -MD -ggdb3 -lm"));
+    assert_non_null(strstr(mistake_in("-marhc=armv8-a"), "did you mean -march=armv8-a?"));
+    assert_non_null(strstr(mistake_in("--traget=arm"), "did you mean --target=arm?"));
+    assert_non_null(strstr(mistake_in("-fno-such-thing"), "-fno-such-thing"));
+    assert_non_null(strstr(mistake_in("-std=c42"), "c42"));
+    assert_non_null(strstr(mistake_in("-I"), "needs a value"));
+    assert_non_null(mistake_in("-"));
 }
 
 TEST(the_triple_follows_from_the_flags) {
