@@ -51,13 +51,14 @@ Flags entry_flags(const Planner *planner, const Entry *entry, const char **forei
     machine->triple = machine->triple ? machine->triple : compiler_triple(arena, compiler);
     Flags defaults = planner->configured;
     defaults.language = NULL;
-    *foreign = NULL;
-    if (machine_is_arm(machine)) {
+    bool is_arm = machine_is_arm(machine);
+    *foreign = is_arm ? NULL : foreign_machine(planner, entry, machine);
+    if (is_arm) {
         defaults.machine = (MachineFlags){0};
         if (machine->triple && !flags.sysroot && compiler[0] == '/') {
             flags.sysroot = compiler_sysroot(arena, compiler, machine->triple);
         }
-    } else if ((*foreign = foreign_machine(planner, entry, machine))) {
+    } else if (*foreign) {
         *machine = (MachineFlags){0};
         flags.sysroot = NULL;
     }

@@ -52,6 +52,9 @@ static const struct {
     {"-Wno-narrowing", "-Wno-c++11-narrowing"},
     {"-mhard-float", "-mfloat-abi=hard"},
     {"-msoft-float", "-mfloat-abi=soft"},
+    {"-mno-thumb", "-marm"},
+    {"-EB", "-mbig-endian"},
+    {"-EL", "-mlittle-endian"},
     {"-ansi", "-std=c89"},
     /* libclang does not show the code in a parallel region, so only the header is offered. */
     {"-fopenmp", OPENMP_FLAG},
@@ -202,21 +205,22 @@ static bool read_setting(Reader *reader, const char *word) {
 
 static bool read_machine_flag(Reader *reader, const char *word) {
     MachineFlags *machine = &reader->flags.machine;
-    const char *value = NULL;
+    const char *arch = value_of(reader, word, "-arch");
+    const char *feature = value_of(reader, word, "-target-feature");
     if (is_among(word, x86_flags)) {
         machine->has_x86_flags = true;
     } else if (is_among(word, machine_switches)) {
         PUSH(reader->arena, machine->switches, word);
     } else if (is_among(word, "-mbig-endian -mlittle-endian")) {
         machine->byte_order = word;
-    } else if ((value = value_of(reader, word, "-arch"))) {
+    } else if (arch) {
         /* A universal build names several. */
         if (!machine->apple_arch || !is_arm_triple(machine->apple_arch)) {
-            machine->apple_arch = value;
+            machine->apple_arch = arch;
         }
-    } else if ((value = value_of(reader, word, "-target-feature"))) {
-        const char *words[] = {"-Xclang", "-target-feature", "-Xclang", value};
-        for (size_t i = 0; i < COUNT_OF(words) && is_among(value, "+* -*"); i++) {
+    } else if (feature) {
+        const char *words[] = {"-Xclang", "-target-feature", "-Xclang", feature};
+        for (size_t i = 0; i < COUNT_OF(words) && is_among(feature, "+* -*"); i++) {
             PUSH(reader->arena, machine->switches, words[i]);
         }
     } else {

@@ -34,7 +34,7 @@ static bool read_user_flags(Arena *arena, StringList words, const char *director
     } else if (mistake) {
         *error = mistake;
     } else if (!is_arm_triple(triple)) {
-        *error = format(arena, "%s is not an Arm target; try --target=aarch64-linux-gnu", triple);
+        *error = format(arena, "'%s' is not an Arm target; try --target=aarch64-linux-gnu", triple);
     } else if (flags->language && !is_among(flags->language, "c c++ c-header c++-header none")) {
         *error = format(arena, "-x %s is neither C nor C++", flags->language);
     } else {

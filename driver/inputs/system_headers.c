@@ -166,8 +166,8 @@ static void use_installed(Search *search, const Settings *settings, BufferList *
 
 /* Named early, one of these would put the host's C library ahead of the target's. */
 static bool names_host_folder(const char *flag) {
-    return is_among(flag, "-I/* -isystem/*") &&
-           is_among(strchr(flag, '/'), "/usr/include /usr/include/ /usr/include/" HOST_MULTIARCH);
+    const char *folder = after_prefix(flag, starts_with(flag, "-I") ? "-I" : "-isystem");
+    return folder && is_among(folder, "/usr/include /usr/include/ /usr/include/" HOST_MULTIARCH);
 }
 
 void system_headers_add(Arena *arena, const Settings *settings, Unit *unit, BufferList *buffers) {
