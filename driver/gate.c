@@ -162,7 +162,9 @@ bool gate_check(Arena *arena, const Settings *settings, const Plan *plan, Result
         return false;
     }
     project_solve(project);
-    excuse_allowances(project, plan);
+    if (settings_rule_level(settings, &rule_unused_allowance) != LEVEL_OFF) {
+        excuse_allowances(project, plan);
+    }
     project->findings = *findings;
     for (size_t index = 0; index < rule_count; index++) {
         if (rules[index]->check_project) {

@@ -1,6 +1,7 @@
 #include "driver/lsp/workspace.h"
 
 #include "driver/config.h"
+#include "sema/rules/rule.h"
 #include "support/text.h"
 
 #include <sys/stat.h>
@@ -86,6 +87,15 @@ bool workspace_is_outdated(const Workspace *workspace) {
            stamp_named(stamp_folders(0, workspace->folder), &workspace->settings);
 }
 
+/* It is reported in the configuration, which we do not serve, and would walk the project's folders
+ * on each edit. */
+static void silence_unused_allowance(Arena *arena, Settings *settings) {
+    EACH (entry, settings->rule_levels) {
+        entry->level = entry->rule == &rule_unused_allowance ? LEVEL_OFF : entry->level;
+    }
+    PUSH(arena, settings->rule_levels, (RuleLevel){&rule_unused_allowance, LEVEL_OFF});
+}
+
 /* Stamps are taken before the files are read, so that a change in between is seen next time. */
 Workspace *workspace_open(const Settings *given, const char *folder) {
     Arena own = {0};
@@ -105,6 +115,7 @@ Workspace *workspace_open(const Settings *given, const char *folder) {
             inputs_database(arena, settings, database_folder(arena, folder), &error);
     }
     if (workspace->database) {
+        silence_unused_allowance(arena, settings);
         workspace->engine = engine_open(settings);
         survey_restart(workspace);
     } else {

@@ -107,6 +107,24 @@ class HeaderTest(ServerTest):
         self.write("lane.h", "#define LANE 22\n")
         self.await_codes("a.c", [("immediate-range", 3)])
 
+    def test_header_changed_after_many_edits(self):
+        """By then the worker has precompiled the lines that the file opens with."""
+        self.write("system/lane.h", "#define LANE 0\n")
+        self.write("own.h", "#define MORE 0\n")
+        self.start("--", f"-isystem{self.folder}/system")
+        text = '#include <lane.h>\n#include <math.h>\n#include "own.h"\n' + lane("LANE + MORE")
+        self.open("a.c", text)
+        for change, expected in [
+            (lambda: self.write("system/lane.h", "#define LANE 2\n"), [("immediate-range", 5)]),
+            (lambda: self.open("own.h", "#define MORE -1\n"), []),
+            (lambda: self.close("own.h"), [("immediate-range", 5)]),
+            (lambda: self.open("system/lane.h", "#define LANE 1\n"), []),
+        ]:
+            for count in range(5):
+                self.edit("a.c", text + "\n" * count)
+            change()
+            self.assertEqual(codes(self.edit("a.c", text)), expected)
+
     def test_finding_in_a_closed_header_comes_and_goes(self):
         self.write("lane.h", lane(2))
         self.start()
