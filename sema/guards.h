@@ -56,6 +56,9 @@ enum { DEEPEST_GUARD = 12, MOST_HELPER_CALLS = 500 };
 /* What holds whenever the node is evaluated. */
 Guard guard_at(Scope *scope, Node *node);
 
+/* Of a passed test for the features. */
+Guard guard_proving(FeatureSet features);
+
 Value value_of(Scope *scope, Node *expression);
 Value value_of_variable(Scope *scope, Node *reference);
 Value value_of_call(Scope *scope, Node *call);

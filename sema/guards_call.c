@@ -15,7 +15,7 @@ static Value argument_value(Scope *scope, const Node *call, unsigned index) {
 }
 
 static Value value_proving(FeatureSet features) {
-    return (Value){.when_true = {features_implied(features)}};
+    return (Value){.when_true = guard_proving(features)};
 }
 
 static Value value_of_test(const RuntimeTest *test) {

@@ -13,6 +13,13 @@ Value value_of_number(uint64_t number) {
                    VALUE_NUMBER, number};
 }
 
+Guard guard_proving(FeatureSet features) {
+    /* Arm does not promise this, but programs count on it, and Armv8.6, which requires i8mm,
+     * requires dotprod too. */
+    FeatureSet usual = features & FEATURE_BIT(I8MM) ? FEATURE_BIT(DOTPROD) : 0;
+    return (Guard){features_implied(features | usual)};
+}
+
 /* What it proves that one of the bits is set, or that all are. */
 static Guard hwcap_guard(const Scope *scope, unsigned word, uint64_t bits, bool needs_all) {
     TestKind kind = scope->reader->is_aarch64 ? TEST_HWCAP_AARCH64 : TEST_HWCAP_ARM32;
@@ -23,7 +30,7 @@ static Guard hwcap_guard(const Scope *scope, unsigned word, uint64_t bits, bool 
         if (!test) {
             return GUARD_UNREADABLE;
         }
-        Guard one = {features_implied(features_listed(test->features))};
+        Guard one = guard_proving(features_listed(test->features));
         guard = needs_all ? guard_both(guard, one) : guard_either(guard, one);
     }
     return guard;
@@ -57,7 +64,8 @@ static Value equality(const Scope *scope, Value test, uint64_t number) {
     if (number == 0) {
         return negation(test);
     }
-    if (test.kind == VALUE_HWCAP) {
+    /* If those bits were masked out, the test has been turned into a bool. */
+    if (test.kind == VALUE_HWCAP && !((number << test.shift) & ~test.bits)) {
         return (Value){hwcap_guard(scope, test.word, number << test.shift, true)};
     }
     return number == 1 ? (Value){test.when_true, test.when_false} : VALUE_UNREADABLE;
@@ -97,9 +105,17 @@ static Value fold(Node *node, const char *name, Value left, Value right) {
     return value;
 }
 
+static Value value_of_constant(const Node *node) {
+    long long number = 0;
+    return node_integer(node, &number) ? value_of_number((uint64_t)number) : VALUE_UNREADABLE;
+}
+
 static Value value_of_binary(Scope *scope, Node *node) {
     const char *name = node_operator(scope->arena, node);
-    if (node->child_count != 2 || !*name || equal(name, "=")) {
+    if (!*name) {
+        return value_of_constant(node); /* a macro hides the operator from libclang 16 */
+    }
+    if (node->child_count != 2 || equal(name, "=")) {
         return VALUE_UNREADABLE;
     }
     Value left = value_of(scope, node->first);
@@ -122,11 +138,6 @@ static Value value_of_binary(Scope *scope, Node *node) {
         return test_with_number(scope, name, right, left.bits);
     }
     return is_plain(left) && is_plain(right) ? VALUE_PLAIN : VALUE_UNREADABLE;
-}
-
-static Value value_of_constant(const Node *node) {
-    long long number = 0;
-    return node_integer(node, &number) ? value_of_number((uint64_t)number) : VALUE_UNREADABLE;
 }
 
 static Value value_of_unary(Scope *scope, Node *node) {

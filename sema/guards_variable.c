@@ -25,10 +25,16 @@ static bool is_listed(const char *word, const char *list) {
 
 bool holds_data(Arena *arena, CXCursor declaration) {
     static const char *const names =
-        " i j k m n w h x y len length size count num width height rows cols row col stride bytes"
+        " i j k m n w h len length size count num width height rows cols row col stride bytes"
         " blocks samples remaining remain left offset pos ";
-    CXType type = clang_getCursorType(declaration);
-    CXType canonical = clang_getCanonicalType(type);
+    char *name = (char *)cursor_name(arena, declaration);
+    for (char *letter = name; *letter; letter++) {
+        *letter = (char)tolower((unsigned char)*letter);
+    }
+    if (strstr(name, "cpu") || strstr(name, "cap") || strstr(name, "feat") || strstr(name, "vec")) {
+        return false;
+    }
+    CXType canonical = clang_getCanonicalType(clang_getCursorType(declaration));
     if (canonical.kind == CXType_Pointer) {
         /* Any other pointer may be null because the CPU lacks something. */
         return declaration.kind == CXCursor_ParmDecl &&
@@ -38,13 +44,6 @@ bool holds_data(Arena *arena, CXCursor declaration) {
         return true;
     }
     if (canonical.kind <= CXType_Bool || canonical.kind > CXType_Int128) {
-        return false;
-    }
-    char *name = (char *)cursor_name(arena, declaration);
-    for (char *letter = name; *letter; letter++) {
-        *letter = (char)tolower((unsigned char)*letter);
-    }
-    if (strstr(name, "cpu") || strstr(name, "cap") || strstr(name, "feat") || strstr(name, "vec")) {
         return false;
     }
     const char *last_word = strrchr(name, '_');
@@ -220,6 +219,12 @@ static bool is_constant(CXCursor declaration) {
             clang_isConstQualifiedType(clang_getCursorType(declaration)));
 }
 
+/* Whatever it is called, the result of a function may come from a test. */
+static bool starts_as_result(Scope *scope, CXCursor declaration) {
+    const Node *node = variable_for(scope, declaration)->declaration;
+    return node && node->last && node_uncast(node->last)->kind == CXCursor_CallExpr;
+}
+
 Value value_of_variable(Scope *scope, Node *reference) {
     CXCursor declaration = clang_getCursorReferenced(reference->cursor);
     long long number = 0;
@@ -238,5 +243,7 @@ Value value_of_variable(Scope *scope, Node *reference) {
     }
     bool is_known = value_is_test(value) || value.kind == VALUE_STRING ||
                     (value.kind == VALUE_NUMBER && scope->arguments.count);
-    return !is_known && holds_data(scope->arena, declaration) ? VALUE_PLAIN : value;
+    bool is_data =
+        !is_known && holds_data(scope->arena, declaration) && !starts_as_result(scope, declaration);
+    return is_data ? VALUE_PLAIN : value;
 }

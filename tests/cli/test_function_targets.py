@@ -23,7 +23,7 @@ A64_FLAGS = ["-march=armv8-a+rdm", "-march=armv8.4-a+fp16+crypto", "-march=armv8
 A32_FLAGS = ["-march=armv7-a -mfpu=neon -mthumb", "-march=armv8-a", "-mcpu=cortex-a55",
              "-march=armv8.2-a+dotprod+fp16 -mfpu=neon-fp-armv8"]
 A64_ATTRIBUTES = ["+dotprod", "dotprod,aes", "+crypto+fp16fml", "sha3", "+sve2", "+rdm", "v8.1a",
-                  "arch=armv8.4-a+fp16", "arch=armv8-a", "arch=armv8.6-a+nodotprod",
+                  "arch=armv8.2-a+fp16", "arch=armv8-a", "arch=armv8.6-a+nodotprod",
                   "+nodotprod", "no-dotprod", "tune=neoverse-v1", "+nothing+i8mm"]
 A32_ATTRIBUTES = ["dotprod", "aes", "fullfp16,i8mm", "v8.1a", "thumb"]
 
@@ -103,7 +103,7 @@ class FunctionTargets(ProjectTest):
                     self.compare_features([""], calls, [triple, *flags.split()])
 
     def test_attributes(self):
-        later = ["cpu=cortex-a76", "+sve2-aes"] if CLANG_MAJOR > 16 else []
+        later = ["cpu=cortex-a76", "+sve2-aes", "arch=armv8.4-a+fp16"] if CLANG_MAJOR > 16 else []
         for flags in ("-march=armv8-a", "-march=armv8.2-a+dotprod"):
             self.compare_features(A64_ATTRIBUTES + later, A64_CALLS, [A64, flags])
         self.compare_features(A32_ATTRIBUTES, CALLS, [A32, "-march=armv8-a", "-mfpu=neon-fp-armv8"])

@@ -36,6 +36,9 @@ if ((getauxval(AT_HWCAP) >> 3) & 1) dot(); // fault
 if (getauxval(AT_HWCAP) & HWCAP2_SVE2) dot(); // fault
 unsigned long caps = getauxval(AT_HWCAP); if (caps & HWCAP_ASIMDDP) dot();
 unsigned long caps = getauxval(AT_HWCAP); if (caps & HWCAP_SHA2) dot(); // fault
+_Bool ok = HAS(HWCAP_ASIMDDP); if (ok == 1) dot();
+if (getauxval(AT_HWCAP2) & HWCAP2_I8MM) dot();
+int n = atoi("0"); if (n) dot();
 int ok = 0; if (HAS(HWCAP_ASIMDDP)) ok = 1; if (ok) dot();
 int ok = 0; if (HAS(HWCAP_AES)) ok = 1; if (ok) dot(); // fault
 int ok = 1; if (!HAS(HWCAP_ASIMDDP)) ok = 0; if (ok) dot();
