@@ -30,9 +30,11 @@ enum {
      FEATURE_BIT(F8F32MM))
 
 /* Loops with `feature` pointing at the row of each member. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared. */
 #define EACH_FEATURE(feature, set)                                                                 \
     for (const Feature *feature = feature_after(NULL, (set)); feature;                             \
          (feature) = feature_after((feature), (set)))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* data/features.def explains the fields. */
 typedef struct {

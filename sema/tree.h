@@ -16,7 +16,9 @@ typedef struct Node {
     const Call *call; /* set on a call of an intrinsic or NEON builtin */
 } Node;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared. */
 #define EACH_CHILD(child, node) for (Node *child = (node)->first; child; (child) = (child)->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 enum { DEEPEST_TREE = 4000 };
 

@@ -19,9 +19,11 @@
      (list).items[(list).count] = (__VA_ARGS__), (void)(list).count++)
 
 /* Loops with `item` pointing at each element. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared. */
 #define EACH(item, list)                                                                           \
     for (__typeof__((list).items + 0) item = (list).items;                                         \
          (item) && (item) < (list).items + (list).count; (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define LAST(list) ((list).items[(list).count - 1])
 #define SORT(list, compare)                                                                        \

@@ -11,7 +11,7 @@ static const char *help_for(Facts *facts, const char *name, bool is_type) {
     bool (*ever_has)(const GccRelease *, const char *) =
         is_type ? gcc_ever_has_type : gcc_ever_has_intrinsic;
     if (ever_has(pass->gcc, name)) {
-        return strstr(name, "16") ? "compile with -mfp16-format=ieee, or guard it with\n"
+        return strstr(name, "16") ? "compile with -mfp16-format=ieee, or guard it with "
                                     "#ifdef __ARM_FP16_FORMAT_IEEE"
                                   : "GCC declares it only under other target flags";
     }
@@ -20,7 +20,7 @@ static const char *help_for(Facts *facts, const char *name, bool is_type) {
         if (gcc_release_is_aarch64(later) == pass->target->is_aarch64 &&
             gcc_release_major(later) > gcc_release_major(pass->gcc) && ever_has(later, name)) {
             return format(facts->arena,
-                          "GCC %d has it; keep a fallback under\n"
+                          "GCC %d has it; keep a fallback under "
                           "#if !defined(__clang__) && __GNUC__ < %d",
                           gcc_release_major(later), gcc_release_major(later));
         }

@@ -25,7 +25,7 @@ static const char *help_for(Facts *facts, const Call *call, FeatureSet missing) 
         return format(arena, "add %s to the target attribute of %s, or compile with %s",
                       features_phrase(arena, missing), function->name, flags);
     }
-    return guard ? format(arena, "compile with %s, or guard the call with\n%s", flags, guard)
+    return guard ? format(arena, "compile with %s, or guard the call with %s", flags, guard)
                  : format(arena, "compile with %s", flags);
 }
 
@@ -62,7 +62,7 @@ static bool check_header(Facts *facts) {
                               "arm_neon.h needs neon, which %s lacks", facts->pass->target->name);
     finding->features = FEATURE_BIT(NEON);
     finding->help =
-        format(facts->arena, "compile with %s, or guard the NEON code with\n#ifdef __ARM_NEON",
+        format(facts->arena, "compile with %s, or guard the NEON code with #ifdef __ARM_NEON",
                target_flags_adding(facts->arena, facts->pass->target, FEATURE_BIT(NEON)));
     EACH (diagnostic, facts->diagnostics) {
         diagnostic->is_claimed = true;
