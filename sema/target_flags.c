@@ -79,6 +79,9 @@ static const char *aarch64_flags(Arena *arena, const Target *target, FeatureSet 
 }
 
 static const char *fpu_name(FeatureSet features) {
+    if (!features) {
+        return "vfpv3-d16";
+    }
     if (features & CRYPTO) {
         return "crypto-neon-fp-armv8";
     }

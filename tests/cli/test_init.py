@@ -63,7 +63,7 @@ class Init(GateTest):
         self.neoncheck(status=0)
         self.assertEqual(self.run_on_cortex_a53(), 0)
 
-        self.write("main.c", PROJECT["main.c"].replace("return sum", "return norm_bf16(data) + sum"))
+        self.write("main.c", PROJECT["main.c"].replace("sum != 0", "sum != norm_bf16(data)"))
         self.assertEqual(self.located(status=1), [("unguarded-call", "main.c", 8)])
         self.assertEqual(self.run_on_cortex_a53(), -signal.SIGILL)
 
@@ -82,7 +82,8 @@ class Init(GateTest):
         self.write("dot[1].c", dot_source())
         self.neoncheck("init", ".", "--baseline=cortex-a53", "--deny=sm4", "--",
                        "-march=armv8.2-a+dotprod", status=0)
-        self.assertEqual((self.config()["baseline"], self.config()["deny"]), ("cortex-a53", ["sm4"]))
+        config = self.config()
+        self.assertEqual((config["baseline"], config["deny"]), ("cortex-a53", ["sm4"]))
         self.assertEqual(self.report(".", status=0)["summary"]["files"], 1)
 
     def test_the_baseline_of_32_bit_projects(self):

@@ -112,4 +112,5 @@ svint8_t scalable(svint8_t v) { return svadd_x(svptrue_b8(), v, v); }
         self.assertRegex(text, r"File +neon +bf16 +i8mm\n.*\.c +x +x +o\n")
         self.assertNotIn("\x1b", text)
         markdown = self.neoncheck("--format=markdown", *arguments, status=0).stdout
-        self.assertIn("| File | neon | bf16 | i8mm |\n|---|---|---|---|\n| a\\|\\<b\\>\\*", markdown)
+        self.assertIn("| File | neon | bf16 | i8mm |\n|---|---|---|---|\n| a\\|\\<b\\>\\*",
+                      markdown)
