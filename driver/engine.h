@@ -14,6 +14,8 @@ void engine_close(Engine *engine);
  * `buffers` are read in place of the files of those paths. */
 ResultList engine_run(Engine *engine, Arena *arena, UnitList units, BufferList buffers);
 
+/* Makes the next run start new workers, which have assumed nothing about which files exist. */
+void engine_retire_workers(Engine *engine);
 /* Keeps later runs out of the cache, or lets them use it again if the settings do. */
 void engine_bypass_cache(Engine *engine, bool bypasses);
 

@@ -155,10 +155,14 @@ Prefix *prefix_for(Prefixes *prefixes, Arena *arena, const Pass *pass, size_t *s
     Family *family = family_of(prefixes, arena, unit);
     Prefix *prefix = &family->prefix;
     size_t length = prefix->lines.count;
+    /* An editor asks about one file again and again, which repays trying a shorter prefix. */
+    uint64_t file = contents_hash(unit->file, strlen(unit->file));
+    bool is_too_long = file == family->last_file && length > 1 && !prefix->precompiled;
+    family->last_file = file;
     if (!length || shared_length(prefix->lines, opening.lines, 0) != length) {
         note_opening(family, opening.lines);
         prefix = family->sightings >= SIGHTINGS_NEEDED ? start_prefix(family, unit) : NULL;
-    } else if (is_edited(prefix, pass->checks->buffers)) {
+    } else if (is_too_long || is_edited(prefix, pass->checks->buffers)) {
         /* A header that is being edited would be precompiled again and again. */
         family->longest = length > 1 ? length - 1 : 0;
         prefix_close(prefix);

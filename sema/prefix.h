@@ -39,6 +39,7 @@ typedef struct {
     Arena arena;
     StringList shared; /* the lines that the latest units had in common */
     unsigned sightings;
+    uint64_t last_file; /* a hash of its path */
     size_t longest; /* 0 for no limit */
     Prefix prefix;
 } Family;

@@ -110,8 +110,7 @@ static const char *entry_path(const Cache *cache, Arena *arena, CacheKey key) {
 
 bool cache_find(Cache *cache, Arena *arena, CacheQuery *query, Result *result) {
     if (query->run != cache->run || cache->disk.size > MOST_REMEMBERED_PATHS) {
-        disk_close(&cache->disk);
-        cache->disk = disk_open();
+        disk_forget(&cache->disk);
         cache->run = query->run;
     }
     query->key = key_of(cache, arena, query);

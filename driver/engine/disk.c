@@ -18,6 +18,14 @@ Disk disk_open(void) {
     return disk;
 }
 
+void disk_forget(Disk *disk) {
+    enum { OLDEST_PARSE = 120 }; /* seconds; no prefix is used for so long */
+    time_t horizon = time(NULL) - OLDEST_PARSE;
+    disk_close(disk);
+    *disk = (Disk){.opened = disk->opened};
+    disk->opened.tv_sec = disk->opened.tv_sec > horizon ? disk->opened.tv_sec : horizon;
+}
+
 void disk_close(Disk *disk) {
     arena_close(&disk->arena);
 }

@@ -16,6 +16,8 @@ typedef struct {
 } Disk;
 
 Disk disk_open(void);
+/* Forgets what was seen, but keeps the time of opening: a precompiled prefix may be that old. */
+void disk_forget(Disk *disk);
 void disk_close(Disk *disk);
 
 /* Whether each file, or the buffer that stands for it, still holds what was parsed. */

@@ -81,8 +81,8 @@ Engine *engine_open(const Settings *settings) {
     return engine;
 }
 
-void engine_close(Engine *engine) {
-    Arena arena = engine->arena;
+void engine_retire_workers(Engine *engine) {
+    Arena arena = {0};
     EACH (slot, engine->slots) {
         if (slot->worker.pid) {
             worker_dismiss(&slot->worker);
@@ -93,6 +93,12 @@ void engine_close(Engine *engine) {
             worker_reap(&slot->worker, &arena);
         }
     }
+    arena_close(&arena);
+}
+
+void engine_close(Engine *engine) {
+    engine_retire_workers(engine);
+    Arena arena = engine->arena;
     arena_close(&arena);
 }
 

@@ -87,6 +87,7 @@ bool on_open(Server *server, json_t *params) {
     *document = (Document){.uri = copy_string(&arena, uri),
                            .path = path,
                            .version = json_integer_value(json_at(params, "textDocument.version")),
+                           .is_new = !is_regular_file(path),
                            .seeks_includer = true,
                            .next = server->documents};
     document->arena = arena;
@@ -140,9 +141,18 @@ bool on_close(Server *server, json_t *params) {
 
 /* A new file may shadow a header or be the first to include one, so everything is looked at. */
 bool on_disk_change(Server *server, json_t *params) {
-    (void)params;
+    enum { FILE_CREATED = 1 };
+    json_t *changes = json_at(params, "changes");
+    for (size_t index = 0; index < json_array_size(changes); index++) {
+        json_t *type = json_at(json_array_get(changes, index), "type");
+        server->has_created |= json_integer_value(type) == FILE_CREATED;
+    }
     server->has_saved = true;
     EACH_DOCUMENT (document, server) {
+        if (document->is_new && is_regular_file(document->path)) {
+            document->is_new = false;
+            server->has_created = true;
+        }
         document->seeks_includer = true;
         document_mark_stale(server, document);
     }

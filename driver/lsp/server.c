@@ -115,8 +115,11 @@ static void look_at_disk(Server *server) {
         if (server->has_saved) {
             survey_restart(workspace);
         }
+        if (server->has_created && workspace->engine) {
+            engine_retire_workers(workspace->engine);
+        }
     }
-    server->has_saved = false;
+    server->has_saved = server->has_created = false;
 }
 
 static bool work_on_document(Server *server) {

@@ -26,6 +26,7 @@ typedef struct Document {
     SourceText source;
     json_int_t version;
     bool is_closed;
+    bool is_new; /* it was on no disk when it was opened */
     bool is_stale;
     bool seeks_includer;
     uint64_t last_edit;   /* the latest edit is checked first */
@@ -50,6 +51,7 @@ typedef struct {
     Workspace *workspaces;
     uint64_t edit_count;
     bool has_saved;     /* something changed on disk since the main loop last looked */
+    bool has_created;   /* and it was a new file */
     Document *current;  /* being checked, or NULL */
     Workspace *busy;    /* whose engine is running, or NULL */
     bool is_superseded; /* the check under way has gone stale */

@@ -125,6 +125,18 @@ class HeaderTest(ServerTest):
             change()
             self.assertEqual(codes(self.edit("a.c", text)), expected)
 
+    def test_new_header_shadows_an_old_one(self):
+        self.write("second/lane.h", "#define LANE 0\n")
+        self.start("--", f"-I{self.folder}/second")
+        text = '#include "lane.h"\n' + lane("LANE")
+        self.open("a.c", text)
+        for count in range(5):
+            self.edit("a.c", text + "\n" * count)
+        self.write("lane.h", "#define LANE 2\n")
+        self.notify("workspace/didChangeWatchedFiles",
+                    changes=[{"uri": self.uri("lane.h"), "type": 1}])
+        self.assertEqual(codes(self.published("a.c")), [("immediate-range", 3)])
+
     def test_finding_in_a_closed_header_comes_and_goes(self):
         self.write("lane.h", lane(2))
         self.start()

@@ -150,8 +150,10 @@ class ProtocolTest(ServerTest):
         for number in range(1100):
             text = lane(number + 2) + f"int name{number}; /* {'padding ' * 1000} */\n"
             self.assertEqual(codes(self.edit("a.c", text)), FAULT)
-            if number in (99, 1099):
+            if number in (99, 599, 1099):
                 [worker] = children_of(self.server.pid)
                 sizes.append((resident_kib(self.server.pid), resident_kib(worker)))
-        for before, after in zip(*sizes):
-            self.assertLess(after - before, 4096, sizes)
+        # The allocator may take one step up, but a leak shows in both halves.
+        for first, middle, last in zip(*sizes):
+            self.assertLess(min(middle - first, last - middle), 1024, sizes)
+            self.assertLess(last - first, first / 4, sizes)
