@@ -138,16 +138,20 @@ static void run_pass(Analysis *analysis, const Pass *pass) {
     }
 }
 
+static bool matters_to_gate(SummaryList functions) {
+    EACH (function, functions) {
+        if (function->is_entry || function->uses.count || function->calls.count ||
+            function->has_assembly || function->has_sve || function->has_target_attribute) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool has_nothing_to_say(const Facts *facts, const Result *result) {
     /* An editor asks about the functions of the files that it has open. */
     EACH (function, result->retargeted) {
         if (buffer_find(facts->pass->checks->buffers, function->extent.file)) {
-            return false;
-        }
-    }
-    EACH (function, result->functions) {
-        if (function->is_entry || function->uses.count || function->calls.count ||
-            function->has_assembly || function->has_sve || function->has_target_attribute) {
             return false;
         }
     }
@@ -165,8 +169,14 @@ static void parse_prefix(Analysis trial, Pass pass, Prefix *prefix) {
     prefix->is_parsed = true;
     Facts facts;
     if (start_pass(&trial, &pass, &facts)) {
-        if (has_nothing_to_say(&facts, &trial.result)) {
-            prefix_keep(prefix, &facts, trial.result.functions);
+        SummaryList all = trial.result.functions;
+        SummaryList compiled = all;
+        compiled.items = arena_copy(trial.arena, all.items, all.count * sizeof *all.items);
+        summaries_prune(&compiled, false);
+        if (has_nothing_to_say(&facts, &trial.result) && !matters_to_gate(compiled)) {
+            summaries_prune(&all, true);
+            prefix->has_unused_code = matters_to_gate(all);
+            prefix_keep(prefix, &facts, compiled);
         }
         parse_close(&facts);
     }
@@ -202,7 +212,9 @@ static bool run_after_prefix(Analysis *analysis, Pass pass) {
     if (!start_pass(&trial, &pass, &facts)) {
         return false;
     }
-    bool is_independent = is_independent_of_prefix(&facts);
+    bool is_independent =
+        is_independent_of_prefix(&facts) &&
+        (!prefix->has_unused_code || summaries_have_own_code(trial.result.functions));
     if (is_independent) {
         *analysis = trial;
         analysis->result.calls += prefix->calls;
@@ -250,6 +262,8 @@ Result analyze(Analyzer *analyzer, Arena *arena, const Unit *unit, const Checks 
     if (!run_after_prefix(&analysis, pass)) {
         run_pass(&analysis, &pass);
     }
+    /* A unit with no code of its own is there to have its headers checked. */
+    summaries_prune(&result->functions, !summaries_have_own_code(result->functions));
     EACH (major, checks->gcc_majors) {
         if (!result->failure) {
             run_gcc_pass(&analysis, pass, *major);

@@ -137,5 +137,5 @@ bool is_emitted(Facts *facts, const Function *function, Node *node) {
             return false;
         }
     }
-    return function != NULL;
+    return true;
 }

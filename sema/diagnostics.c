@@ -59,7 +59,9 @@ const char *refusal_cause(Arena *arena, const Diagnostic *diagnostic) {
     const char *cause = diagnostic->message;
     EACH (note, diagnostic->notes) {
         const char *reason = after_prefix(note->message, "candidate function not viable: ");
-        cause = reason && is_stand_in(note->place.source) ? reason : cause;
+        cause = reason && (is_stand_in(note->place.source) || note == diagnostic->notes.items)
+                    ? reason
+                    : cause;
     }
     return plain_message(arena, cause);
 }

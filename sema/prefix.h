@@ -29,6 +29,7 @@ typedef struct Prefix {
     BufferList contents; /* of those files */
     size_t calls;
     SummaryList functions; /* with no uses or calls: they only show that there is code */
+    bool has_unused_code;  /* inline functions that count in a unit with no code of its own */
     Map macro_names;
     Dependencies dependencies;
 } Prefix;
@@ -40,7 +41,7 @@ typedef struct {
     StringList shared; /* the lines that the latest units had in common */
     unsigned sightings;
     uint64_t last_file; /* a hash of its path */
-    size_t longest; /* 0 for no limit */
+    size_t longest;     /* 0 for no limit */
     Prefix prefix;
 } Family;
 

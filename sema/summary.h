@@ -63,7 +63,9 @@ void summarize_function(Summarizer *summarizer, Arena *arena, Node *function, Fu
                         SummaryList *summaries);
 /* The definitions that the summaries so far refer to. False past the last. */
 bool summarizer_callee(const Summarizer *summarizer, size_t index, CXCursor *definition);
+/* Whether any function is compiled even if nothing calls it. */
+bool summaries_have_own_code(SummaryList summaries);
 /* At the end of a unit: drops what cannot matter to any other unit or to the gate. */
-void summaries_prune(SummaryList *summaries);
+void summaries_prune(SummaryList *summaries, bool counts_unused);
 
 #endif

@@ -58,7 +58,16 @@ static void prune_calls(const Map *by_id, FunctionSummary *function) {
     function->calls.count = kept;
 }
 
-void summaries_prune(SummaryList *summaries) {
+bool summaries_have_own_code(SummaryList summaries) {
+    EACH (function, summaries) {
+        if (!function->is_discardable) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void summaries_prune(SummaryList *summaries, bool counts_unused) {
     Arena arena = {0};
     size_t count = summaries->count;
     Vertex *vertices = NEW_ARRAY(&arena, Vertex, count);
@@ -69,12 +78,7 @@ void summaries_prune(SummaryList *summaries) {
     for (size_t index = 0; index < count; index++) {
         connect(&arena, &by_id, &summaries->items[index], &vertices[index]);
     }
-    /* A unit with no code of its own is there to have its headers checked. */
-    bool has_own_code = false;
-    EACH (function, *summaries) {
-        has_own_code |= !function->is_discardable;
-    }
-    for (size_t index = 0; index < count && !has_own_code; index++) {
+    for (size_t index = 0; index < count && counts_unused; index++) {
         vertices[index].marks[IS_COMPILED] = true;
     }
     spread(&arena, vertices, count, IS_COMPILED);

@@ -52,21 +52,61 @@ void conversion_read(Facts *facts, const Function *function, Node *node) {
     }
 }
 
+static void initializer_read(Facts *facts, const Function *function, Node *value,
+                             const ValueType *target) {
+    if (value->kind == CXCursor_UnexposedExpr && value->child_count == 2 &&
+        value->first->kind == CXCursor_MemberRef) {
+        target = type_of(&facts->types, value->first);
+        value = value->last;
+    }
+    /* Without inner braces, a vector initialises the first one of a tuple. */
+    NeonType to = target->neon;
+    to.vectors = 1;
+    const ValueType *from = type_of(&facts->types, value);
+    if ((target->kind == TYPE_VECTOR || target->kind == TYPE_TUPLE) && from->kind == TYPE_VECTOR &&
+        from->bits == to.lanes * to.lane_bits && !neon_types_equal(from->neon, to) &&
+        !has_disputed_type(facts, value)) {
+        PUSH(facts->arena, facts->conversions,
+             (Conversion){site_of(facts, function, value), value, from->neon, to});
+    }
+}
+
+typedef struct {
+    Facts *facts;
+    const Function *function;
+    Node *value;
+} FieldReader;
+
+/* Stops where values and fields may no longer pair up. */
+static enum CXVisitorResult read_field(CXCursor field, CXClientData data) {
+    FieldReader *reader = data;
+    Node *value = reader->value;
+    const ValueType *type = value_type(&reader->facts->types, clang_getCursorType(field));
+    bool is_single =
+        type->kind == TYPE_VECTOR || (type->kind == TYPE_NUMBER && !clang_Cursor_isBitField(field));
+    if (!value || !is_single || type_of(&reader->facts->types, value)->kind != type->kind) {
+        return CXVisit_Break;
+    }
+    initializer_read(reader->facts, reader->function, value, type);
+    reader->value = value->next;
+    return CXVisit_Continue;
+}
+
 void initializers_read(Facts *facts, const Function *function, Node *list) {
     const ValueType *whole = type_of(&facts->types, list);
-    const ValueType *element = whole->kind == TYPE_POINTER ? whole->pointee : whole;
-    if (element->kind != TYPE_TUPLE && (element == whole || element->kind != TYPE_VECTOR)) {
+    FieldReader reader = {facts, function, list->first};
+    if (whole->kind == TYPE_RECORD) {
+        CXType record = clang_getCanonicalType(clang_getCursorType(list->cursor));
+        /* In C++ the values may be for base classes, or for a constructor. */
+        if (!facts->is_cpp) {
+            clang_Type_visitFields(record, read_field, &reader);
+        }
+    } else if (whole->kind != TYPE_POINTER && whole->kind != TYPE_TUPLE) {
         return;
     }
-    NeonType to = element->neon;
-    to.vectors = 1;
-    EACH_CHILD (child, list) {
-        const ValueType *from = type_of(&facts->types, child);
-        if (from->kind == TYPE_VECTOR && from->bits == to.lanes * to.lane_bits &&
-            !neon_types_equal(from->neon, to) && !has_disputed_type(facts, child)) {
-            PUSH(facts->arena, facts->conversions,
-                 (Conversion){site_of(facts, function, child), child, from->neon, to});
-        }
+    for (Node *value = reader.value; value; value = value->next) {
+        initializer_read(facts, function, value,
+                         whole->kind == TYPE_POINTER ? whole->pointee : whole);
     }
 }
 

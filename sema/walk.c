@@ -293,8 +293,5 @@ bool walk_unit(Facts *facts, Prober *prober, SummaryList *summaries) {
         walk_prefix_functions(&walker);
     }
     names_finish(&walker.names);
-    if (summaries) {
-        summaries_prune(summaries);
-    }
     return !walker.is_too_deep;
 }

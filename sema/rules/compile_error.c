@@ -39,6 +39,17 @@ static void report_error(Facts *facts, const Diagnostic *diagnostic) {
     facts->failure = facts->failure ? facts->failure : message;
 }
 
+/* The real macros are statement expressions, which our stand-ins for them are not. */
+static void check_file_scope(Facts *facts, const Call *call) {
+    if (call->is_declared && call->intrinsic && call->intrinsic->is_macro && !call->site.function) {
+        Finding *finding =
+            report(facts, &rule_compile_error, call->site,
+                   "%s is a macro in Clang, which cannot be used outside a function", call->name);
+        finding->help = "move the call into a function or a lambda";
+        facts->failure = facts->failure ? facts->failure : finding->message;
+    }
+}
+
 static void check(Facts *facts) {
     DiagnosticList errors = {0};
     EACH (diagnostic, facts->diagnostics) {
@@ -53,6 +64,9 @@ static void check(Facts *facts) {
     SORT(errors, compare_order);
     for (size_t index = 0; index < errors.count && index < MOST_REPORTED; index++) {
         report_error(facts, &errors.items[index]);
+    }
+    EACH (call, facts->calls) {
+        check_file_scope(facts, *call);
     }
 }
 

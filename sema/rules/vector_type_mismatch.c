@@ -82,7 +82,7 @@ static void check_refusals(Facts *facts) {
     }
     EACH (diagnostic, facts->diagnostics) {
         if (diagnostic->is_claimed || !is_conversion_error(diagnostic) ||
-            !names_two_vectors(facts->arena, diagnostic->message) ||
+            !names_two_vectors(facts->arena, refusal_cause(facts->arena, diagnostic)) ||
             refused_intrinsic(facts->arena, diagnostic)) {
             continue;
         }
@@ -90,7 +90,7 @@ static void check_refusals(Facts *facts) {
         if (!map_get(&lines, line_key(facts, diagnostic->place))) {
             Finding *finding =
                 report(facts, &rule_vector_type_mismatch, site_at(facts, diagnostic->place, NULL),
-                       "%s", plain_message(facts->arena, diagnostic->message));
+                       "%s", refusal_cause(facts->arena, diagnostic));
             add_clang_notes(facts, finding, diagnostic);
         }
     }
