@@ -94,7 +94,10 @@ static bool improve(Parser *parser, Facts *facts, Declarations *declarations) {
         if (diagnostic->is_fatal && facts->pass->compiler == AS_CLANG) {
             return false;
         }
-        is_missing |= is_unselected(selection, diagnostic->undeclared);
+        /* In C++ a pasted name may have found only the user's own overloads. */
+        is_missing |= is_unselected(selection, diagnostic->undeclared) ||
+                      (starts_with(diagnostic->message, "no matching function") &&
+                       is_unselected(selection, quoted_name(facts->arena, diagnostic->message, 0)));
     }
     selection->is_everything |= is_missing;
     return is_missing || phantoms_extend(facts->arena, facts, &declarations->phantoms);
