@@ -102,12 +102,14 @@ static void judge(Analysis *analysis, Facts *facts) {
     }
     result->failure = facts->failure;
     if (is_main_pass) {
-        result->calls = facts->calls.count - facts->prefix_calls;
         result->accepted = facts->pass->target->features;
         result->retargeted = facts->retargeted;
-        EACH (file, facts->files) {
-            PUSH(analysis->arena, result->files, file->lines);
-        }
+    }
+    /* The passes mostly see the same calls, so the largest count stands for them all. */
+    size_t calls = facts->calls.count - facts->prefix_calls;
+    result->calls = calls > result->calls ? calls : result->calls;
+    EACH (file, facts->files) {
+        PUSH(analysis->arena, result->files, file->lines);
     }
 }
 

@@ -119,11 +119,21 @@ static const Intrinsic *miscounted_macro(Facts *facts, const Diagnostic *diagnos
     return NULL;
 }
 
+/* Clang 22 leaves a faulty argument, and those after it, out of the call. */
+static bool has_faulty_argument(Facts *facts, const Call *call) {
+    Excerpt whole = excerpt_from(call->site.place);
+    Diagnostic *each = diagnostic_within(facts->diagnostics, whole, NULL);
+    while (each && (each->is_claimed || each->is_warning || is_call_error(each))) {
+        each = diagnostic_within(facts->diagnostics, whole, each);
+    }
+    return each != NULL;
+}
+
 static void check(Facts *facts) {
     EACH (item, facts->calls) {
         const Call *call = *item;
         if (call->is_declared && !call->is_judged && !call->has_pack &&
-            (call->intrinsic || call->signature)) {
+            (call->intrinsic || call->signature) && !has_faulty_argument(facts, call)) {
             report_count(facts, call,
                          call->intrinsic ? call->intrinsic->parameter_count
                                          : call->signature->parameters.count,
