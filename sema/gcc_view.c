@@ -1,5 +1,7 @@
 #include "sema/gcc_view.h"
 
+#include "support/text.h"
+
 bool gcc_isa_of(const Facts *facts, const Function *function, GccIsa *isa) {
     const GccRelease *release = facts->pass->gcc;
     *isa = facts->pass->gcc_isa;
@@ -17,6 +19,11 @@ bool gcc_isa_of(const Facts *facts, const Function *function, GccIsa *isa) {
 }
 
 bool has_unread_target(const Facts *facts) {
+    EACH (diagnostic, facts->diagnostics) {
+        if (ends_with(diagnostic->message, "'target' attribute ignored")) {
+            return true;
+        }
+    }
     EACH (file, facts->files) {
         if (file->leaks_target) {
             return true;

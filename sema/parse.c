@@ -31,6 +31,9 @@ static StringList parser_flags(Arena *arena, const Pass *pass) {
     if (pass->target->is_aarch64) {
         PUSH(arena, flags, "--rtlib=compiler-rt");
     }
+    if (pass->compiler == AS_GCC) {
+        PUSH(arena, flags, "-Wignored-attributes");
+    }
     return flags;
 }
 
