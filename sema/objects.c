@@ -144,7 +144,7 @@ static void read_local_pointers(Facts *facts, Node *root) {
     for (Node *node = root; node; node = node_following(node, root)) {
         bool is_pointer_use = node->kind == CXCursor_DeclRefExpr &&
                               canonical_type(node->cursor).kind == CXType_Pointer;
-        if (is_pointer_use && node->parent->kind != CXCursor_UnexposedExpr) {
+        if (is_pointer_use && node->parent && node->parent->kind != CXCursor_UnexposedExpr) {
             set_local_pointer(facts, named_declaration(node), unknown);
         }
     }

@@ -17,13 +17,10 @@ typedef struct {
 static StringList parser_flags(Arena *arena, const Pass *pass) {
     StringList flags = {0};
     strings_append(arena, &flags, pass->unit->flags);
+    PUSH(arena, flags, "-resource-dir=" NEONCHECK_RESOURCE_DIR);
     /* -Wno-everything also lifts the errors that older compilers only warned about. */
-    static const char *const ours[] = {"-resource-dir=" NEONCHECK_RESOURCE_DIR,
-                                       "-fno-spell-checking",
-                                       "-ferror-limit=0",
-                                       "-Wno-everything",
-                                       "-Wimplicit-function-declaration",
-                                       "-Wmacro-redefined"};
+    static const char *const ours[] = {"-fno-spell-checking", "-ferror-limit=0", "-Wno-everything",
+                                       "-Wimplicit-function-declaration", "-Wmacro-redefined"};
     for (size_t index = 0; index < COUNT_OF(ours); index++) {
         PUSH(arena, flags, ours[index]);
     }

@@ -152,6 +152,9 @@ Prefix *prefix_for(Prefixes *prefixes, Arena *arena, const Pass *pass, size_t *s
         return NULL;
     }
     Opening opening = opening_of(arena, text);
+    if (!opening.ends.items) {
+        return NULL;
+    }
     Family *family = family_of(prefixes, arena, unit);
     Prefix *prefix = &family->prefix;
     size_t length = prefix->lines.count;
