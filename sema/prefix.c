@@ -4,8 +4,12 @@
 #include "sema/stand_ins.h"
 #include "support/text.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -147,7 +151,9 @@ Prefix *prefix_for(Prefixes *prefixes, Arena *arena, const Pass *pass, size_t *s
     const Unit *unit = pass->unit;
     const Buffer *unsaved = buffer_find(pass->checks->buffers, unit->file);
     Buffer text = unsaved ? *unsaved : (Buffer){0};
-    if (strings_contain(unit->flags, "-include") || strings_contain(unit->flags, "-imacros") ||
+    bool can_save = catalog_clang_major >= 19; /* 16 would write a file named "-" */
+    if (!can_save || strings_contain(unit->flags, "-include") ||
+        strings_contain(unit->flags, "-imacros") ||
         (!unsaved && !file_read(arena, unit->file, &text))) {
         return NULL;
     }
@@ -179,18 +185,24 @@ Prefix *prefix_for(Prefixes *prefixes, Arena *arena, const Pass *pass, size_t *s
     return prefix;
 }
 
-/* The file has no name once it is open, so nothing is left behind however the process ends. */
-static FILE *precompile(Arena *arena, CXTranslationUnit unit) {
-    const char *root = getenv("TMPDIR");
-    char *folder = format(arena, "%s/neoncheck-XXXXXX", root && *root ? root : "/tmp");
-    if (!mkdtemp(folder)) {
-        return NULL;
+/* libclang saves to a named file or to standard output, and aborts if a write fails. So a child
+ * process saves to its standard output, which is a file in memory. Nothing can be left behind. */
+static FILE *precompile(CXTranslationUnit unit) {
+    int memory = memfd_create("prefix", MFD_CLOEXEC);
+    (void)fflush(NULL);
+    pid_t child = memory < 0 ? -1 : fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        /* Only exit makes libclang flush. */
+        exit(dup2(memory, STDOUT_FILENO) < 0 || clang_saveTranslationUnit(unit, "-", 0));
     }
-    const char *path = path_join(arena, folder, "prefix.pch");
-    FILE *stream =
-        clang_saveTranslationUnit(unit, path, 0) == CXSaveError_None ? fopen(path, "rbe") : NULL;
-    unlink(path);
-    rmdir(folder);
+    int status = 1;
+    FILE *stream = child > 0 && waitpid(child, &status, 0) == child && status == 0
+                       ? fdopen(memory, "rb")
+                       : NULL;
+    if (!stream && memory >= 0) {
+        close(memory);
+    }
     return stream;
 }
 
@@ -238,7 +250,7 @@ void prefix_keep(Prefix *prefix, Facts *facts, SummaryList functions) {
         PUSH(arena, prefix->functions, copy);
     }
     prefix->calls = facts->calls.count;
-    prefix->precompiled = precompile(facts->arena, unit);
+    prefix->precompiled = precompile(unit);
 }
 
 void prefix_add_flags(Arena *arena, const Prefix *prefix, size_t size, StringList *flags) {

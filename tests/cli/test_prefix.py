@@ -1,6 +1,6 @@
 """Files that open with the same lines share a precompiled prefix, which must change no result."""
 
-import json
+import resource
 
 from harness import ProjectTest
 
@@ -77,14 +77,9 @@ class SharedPrefix(ProjectTest):
         self.write("shift.h", "#include <arm_neon.h>\nenum { SHIFT = 8 };\n")
         self.assertEqual(self.found("--jobs=1", *names), [("immediate-range", 2)] * 6)
 
-    def test_no_file_is_left_behind_and_none_is_needed(self):
+    def test_a_prefix_that_cannot_be_saved_is_done_without(self):
         names = self.write_project(".c")[:3] + ["f10.c", "f11.c"]
-        scratch = self.folder.parent / "scratch"
-        scratch.mkdir()
-        reports = []
-        for folder in (scratch, scratch / "missing"):
-            result = self.neoncheck("--no-cache", "--jobs=1", "--format=json", *names, status=0,
-                                    env={**self.environment, "TMPDIR": str(folder)})
-            reports.append(json.loads(result.stdout))
-        self.assertEqual(reports[0], reports[1])
-        self.assertEqual(list(scratch.iterdir()), [])
+        arguments = ["--no-cache", "--jobs=1", *names]
+        cramped = self.report(*arguments, status=0, preexec_fn=lambda: resource.setrlimit(
+            resource.RLIMIT_FSIZE, (64, 64)))
+        self.assertEqual(cramped, self.report(*arguments))
