@@ -75,6 +75,7 @@ _neoncheck() {
         '--unsafe-fixes[take the other fixes too]' \
         '(-j --jobs)'{-j+,--jobs=}'[check this many files at once]:count: ' \
         '--time-limit=[give up on a file after this long]:seconds: ' \
+        '--memory-limit=[give up on a file that takes more memory]:MiB: ' \
         '--no-cache[neither read nor write cached results]' \
         '(- *)'{-h,--help}'[print the help]' \
         '(- *)--version[print the versions of neoncheck and its Clang]' \
