@@ -99,7 +99,7 @@ static json_t *config_json(Arena *arena, const Settings *settings, const Plan *p
     if (plan->database && ends_with(plan->database, "/compile_commands.json")) {
         const char *folder =
             path_relative(arena, settings->root, path_directory(arena, plan->database));
-        json_object_set_new(config, "build-directory", json_text(*folder ? folder : "."));
+        json_object_set_new(config, "build-directory", json_text(folder));
     }
     set_list(config, "flags", settings->inputs.flags);
     set_list(config, "exclude", settings->inputs.excludes);

@@ -133,11 +133,11 @@ const char *path_below(const char *directory, const char *path) {
 
 const char *path_relative(Arena *arena, const char *directory, const char *path) {
     Text way = {.arena = arena};
-    for (; !path_below(directory, path) && !equal(directory, "/");
+    for (; !equal(directory, path) && !path_below(directory, path) && !equal(directory, "/");
          directory = path_directory(arena, directory)) {
         text_add(&way, "../");
     }
-    const char *rest = path_below(directory, path);
+    const char *rest = equal(directory, path) ? "." : path_below(directory, path);
     return rest ? format(arena, "%s%s", text_string(&way), rest) : path;
 }
 

@@ -81,7 +81,8 @@ static Contents contents_of(Facts *facts, const Branch *branch) {
         const Intrinsic *intrinsic = definition_for(first, target->is_aarch64);
         contents.needs |= intrinsic ? features_for_call(facts, intrinsic, target->features) : 0;
         contents.has_neon |= first || strstr(word, "arm_neon") ||
-                             (token_is(previous, "define") && strcasestr(word, "neon"));
+                             ((token_is(previous, "define") || token_is(previous, "include")) &&
+                              strcasestr(word, "neon"));
         /* Assembly is written for one architecture, whatever the guard says. */
         contents.cannot_run |=
             (first && !intrinsic) || equal(word, "asm") || starts_with(word, "__asm");

@@ -86,6 +86,13 @@ class Init(GateTest):
         self.assertEqual((config["baseline"], config["deny"]), ("cortex-a53", ["sm4"]))
         self.assertEqual(self.report(".", status=0)["summary"]["files"], 1)
 
+    def test_the_configuration_survives_a_renamed_checkout(self):
+        self.write("a.c", "int one(void) { return 1; }\n")
+        self.write("compile_commands.json",
+                   [{"directory": str(self.folder), "file": "a.c", "command": "cc -c a.c"}])
+        self.neoncheck("init", status=0)
+        self.assertEqual(self.config()["build-directory"], ".")
+
     def test_the_baseline_of_32_bit_projects(self):
         self.write("a.c", "int one(void) { return 1; }\n")
         for flags, baseline in (("-march=armv7-a -mfpu=neon", "armv7-a"),
