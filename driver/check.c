@@ -38,7 +38,7 @@ static bool judge(Check *check) {
     const char *error = NULL;
     if (!verdict_reach(check->arena, &check->settings, &check->run.plan, check->run.results,
                        &check->sources, &check->verdict, &error)) {
-        print_error("%s", error);
+        print_failure("%s", error);
         return false;
     }
     return true;
@@ -48,13 +48,13 @@ static bool record_findings(Check *check) {
     const char *path = check->settings.write_known_findings;
     const char *name = display_path(check->arena, path);
     if (check->run.unchecked.count > 0) {
-        print_error("%s was not written, because some input was not checked", name);
+        print_failure("%s was not written, because some input was not checked", name);
         return false;
     }
     const char *error = NULL;
     Verdict *verdict = &check->verdict;
     if (!known_findings_write(check->arena, path, &check->sources, verdict, &error)) {
-        print_error("%s", error);
+        print_failure("%s", error);
         return false;
     }
     print_notice("recorded %s in %s", counted(check->arena, verdict->findings.count, "finding"),
@@ -75,7 +75,7 @@ static ExitStatus status_of(const Report *report) {
 
 ExitStatus command_check(Arena *arena, const Settings *settings) {
     if (usage_problem(settings)) {
-        print_error("%s", usage_problem(settings));
+        print_failure("%s", usage_problem(settings));
         return EXIT_TROUBLE;
     }
     Check check = {.arena = arena, .settings = *settings};

@@ -1,7 +1,7 @@
 #include "driver/directives.h"
 
 #include "driver/choices.h"
-#include "sema/lexer.h"
+#include "sema/source/lexer.h"
 #include "support/text.h"
 
 #include <limits.h>

@@ -166,7 +166,7 @@ static bool write_files(Fixer *fixer) {
             cause = strerror(errno);
         }
         if (cause) {
-            print_error("%s was not fixed: %s", display_path(fixer->arena, text->path), cause);
+            print_failure("%s was not fixed: %s", display_path(fixer->arena, text->path), cause);
             **patch = patch_open(fixer->arena, (*patch)->original);
             map_put(fixer->arena, &fixer->is_stale, text->path, *patch);
         }
@@ -176,7 +176,7 @@ static bool write_files(Fixer *fixer) {
     }
     const char *error = NULL;
     if (!check_again(fixer, &(Verdict){0}, &error)) {
-        print_error("%s", error);
+        print_failure("%s", error);
     }
     return false;
 }
@@ -229,7 +229,7 @@ static void keep_changed_patches(Fixer *fixer) {
 static bool fix_all(Fixer *fixer, const Verdict *verdict, Run *run) {
     const char *error = NULL;
     if (!settle(fixer, *verdict, &error)) {
-        print_error("nothing was fixed: %s", error);
+        print_failure("nothing was fixed: %s", error);
         return false;
     }
     keep_changed_patches(fixer);

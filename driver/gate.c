@@ -2,7 +2,7 @@
 #include "driver/gate.h"
 
 #include "driver/inputs/sources.h"
-#include "sema/project.h"
+#include "sema/gate/project.h"
 #include "sema/rules/rule.h"
 #include "support/text.h"
 

@@ -3,7 +3,7 @@
 #define NEONCHECK_DRIVER_GATE_H
 
 #include "driver/inputs.h"
-#include "sema/project.h"
+#include "sema/gate/project.h"
 
 /* Adds to `findings`, and to `notices` what the user should know of units that the baseline does
  * not apply to. False if the baseline is unknown. Does nothing without a policy. */

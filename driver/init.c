@@ -5,7 +5,7 @@
 #include "driver/gate.h"
 #include "driver/output.h"
 #include "driver/run.h"
-#include "sema/project.h"
+#include "sema/gate/project.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -125,7 +125,7 @@ static bool write_new(const char *path, json_t *config) {
         stream && json_dumpf(config, stream, JSON_INDENT(2)) == 0 && fputc('\n', stream) != EOF;
     is_written = stream && fclose(stream) == 0 && is_written;
     if (!is_written) {
-        print_error("cannot write " CONFIG_NAME ": %s", strerror(errno));
+        print_failure("cannot write " CONFIG_NAME ": %s", strerror(errno));
         if (stream) {
             remove(path);
         }
@@ -153,8 +153,8 @@ static void tell_what_remains(Arena *arena, const Settings *settings, const Run 
 
 ExitStatus command_init(Arena *arena, const Settings *settings) {
     if (settings->config_path) {
-        print_error("%s exists already; edit it, or remove it to start again",
-                    display_path(arena, settings->config_path));
+        print_failure("%s exists already; edit it, or remove it to start again",
+                      display_path(arena, settings->config_path));
         return EXIT_TROUBLE;
     }
     Run run;
@@ -162,8 +162,9 @@ ExitStatus command_init(Arena *arena, const Settings *settings) {
         return EXIT_TROUBLE;
     }
     if (run.unchecked.count || !run.results.count) {
-        print_error(CONFIG_NAME " was not written, because some input was not checked; mend it, or "
-                                "leave it out with --exclude");
+        print_failure(CONFIG_NAME
+                      " was not written, because some input was not checked; mend it, or "
+                      "leave it out with --exclude");
         return EXIT_TROUBLE;
     }
     Settings chosen = *settings;
@@ -176,7 +177,7 @@ ExitStatus command_init(Arena *arena, const Settings *settings) {
     StringList notices = {0};
     const char *error = NULL;
     if (!gate_set_baselines(project, &chosen, &notices, &error)) {
-        print_error("%s", error);
+        print_failure("%s", error);
         return EXIT_TROUBLE;
     }
     project_solve(project);

@@ -131,7 +131,7 @@ static ExitStatus run(Arena *arena, CommandLine *line) {
     if (!command || !check_usage(arena, command, line, &error) || !check_libclang(arena, &error) ||
         !settings_load(arena, &line->given, command->reads_config ? "." : NULL, &settings,
                        &error)) {
-        print_error("%s", error);
+        print_failure("%s", error);
         return EXIT_TROUBLE;
     }
     return command->run(arena, &settings);
@@ -142,8 +142,8 @@ static bool flush_output(void) {
     if (fflush(stdout) == 0 && !ferror(stdout)) {
         return true;
     }
-    print_error("cannot write to standard output%s%s", errno ? ": " : "",
-                errno ? strerror(errno) : "");
+    print_failure("cannot write to standard output%s%s", errno ? ": " : "",
+                  errno ? strerror(errno) : "");
     return false;
 }
 
@@ -158,7 +158,7 @@ int main(int count, char **arguments) {
     if (options_parse(&arena, count, arguments, &line, &error)) {
         status = run(&arena, &line);
     } else {
-        print_error("%s", error);
+        print_failure("%s", error);
     }
     arena_close(&arena);
     return (int)(flush_output() ? status : EXIT_TROUBLE);

@@ -99,7 +99,7 @@ PRINTF_LIKE(2, 0) static void print_line(const char *kind, const char *pattern, 
     arena_close(&arena);
 }
 
-void print_error(const char *pattern, ...) {
+void print_failure(const char *pattern, ...) {
     va_list arguments;
     va_start(arguments, pattern);
     print_line("error", pattern, arguments);

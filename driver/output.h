@@ -27,7 +27,7 @@ void json_print_new(json_t *value);
 void json_print_after(const char *prefix, json_t *value);
 
 /* "neoncheck: error: ..." and "neoncheck: note: ..." on standard error. */
-void print_error(const char *pattern, ...) PRINTF_LIKE(1, 2);
+void print_failure(const char *pattern, ...) PRINTF_LIKE(1, 2);
 void print_notice(const char *pattern, ...) PRINTF_LIKE(1, 2);
 
 #endif

@@ -49,7 +49,7 @@ bool run_units(Arena *arena, const Settings *settings, Run *run) {
     *run = (Run){0};
     const char *error = NULL;
     if (!inputs_plan(arena, settings, &run->plan, &error)) {
-        print_error("%s", error);
+        print_failure("%s", error);
         return false;
     }
     Map printed = {0};
@@ -62,7 +62,7 @@ bool run_units(Arena *arena, const Settings *settings, Run *run) {
     }
     run->unchecked = collect_unchecked(arena, run);
     EACH (entry, run->unchecked) {
-        print_error("%s was not checked: %s", display_path(arena, entry->file), entry->reason);
+        print_failure("%s was not checked: %s", display_path(arena, entry->file), entry->reason);
     }
     return true;
 }

@@ -1,12 +1,12 @@
 #include "sema/analysis.h"
 
-#include "sema/calls.h"
-#include "sema/dependencies.h"
-#include "sema/parse.h"
-#include "sema/phantoms.h"
-#include "sema/prefix.h"
-#include "sema/report.h"
-#include "sema/walk.h"
+#include "sema/ast/calls.h"
+#include "sema/ast/walk.h"
+#include "sema/judge/report.h"
+#include "sema/parse/dependencies.h"
+#include "sema/parse/parse.h"
+#include "sema/parse/phantoms.h"
+#include "sema/parse/prefix.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #define NEONCHECK_SEMA_ANALYSIS_H
 
 #include "builtins/registry.h"
-#include "sema/summary.h"
-#include "sema/target.h"
+#include "sema/gate/summary.h"
+#include "sema/target/target.h"
 
 /* One file under one set of flags. */
 typedef struct {

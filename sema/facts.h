@@ -4,12 +4,12 @@
 
 #include "builtins/catalog.h"
 #include "builtins/type_string.h"
-#include "sema/diagnostics.h"
-#include "sema/directives.h"
-#include "sema/function_target.h"
-#include "sema/macros.h"
+#include "sema/ast/value_type.h"
+#include "sema/parse/diagnostics.h"
 #include "sema/pass.h"
-#include "sema/value_type.h"
+#include "sema/source/directives.h"
+#include "sema/source/macros.h"
+#include "sema/target/function_target.h"
 
 typedef struct Function {
     const char *name;

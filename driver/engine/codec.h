@@ -4,7 +4,7 @@
 #define NEONCHECK_DRIVER_ENGINE_CODEC_H
 
 #include "sema/analysis.h"
-#include "sema/dependencies.h"
+#include "sema/parse/dependencies.h"
 #include "support/text.h"
 
 /* One copy of each string, however many results mention it. */

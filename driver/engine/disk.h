@@ -2,7 +2,7 @@
 #ifndef NEONCHECK_DRIVER_ENGINE_DISK_H
 #define NEONCHECK_DRIVER_ENGINE_DISK_H
 
-#include "sema/dependencies.h"
+#include "sema/parse/dependencies.h"
 #include "support/files.h"
 
 #include <time.h>

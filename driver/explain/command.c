@@ -36,7 +36,7 @@ static const Builtin *builtin_called(const Explainer *explainer, const char *wor
 static bool explain_pattern(Explainer *explainer, const char *pattern) {
     Page page;
     if (!pattern_page(explainer->arena, explainer->registry, pattern, &page)) {
-        print_error("nothing matches '%s'", pattern);
+        print_failure("nothing matches '%s'", pattern);
         return false;
     }
     PUSH(explainer->arena, explainer->pages, page);
@@ -51,10 +51,10 @@ static bool explain_target(Explainer *explainer, const char *word) {
     if (target) {
         PUSH(arena, explainer->pages, target_page(arena, target));
     } else if (starts_with(word, "armv") || strpbrk(word, "+:")) {
-        print_error("%s", error);
+        print_failure("%s", error);
     } else {
-        print_error("'%s' is no intrinsic, builtin, rule, feature, CPU or device%s", word,
-                    topic_suggestions(arena, explainer->registry, word));
+        print_failure("'%s' is no intrinsic, builtin, rule, feature, CPU or device%s", word,
+                      topic_suggestions(arena, explainer->registry, word));
     }
     return target != NULL;
 }

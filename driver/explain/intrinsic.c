@@ -5,7 +5,7 @@
 #include "builtins/replacements.h"
 #include "builtins/type_code.h"
 #include "driver/explain/explain.h"
-#include "sema/call_queries.h"
+#include "sema/judge/call_queries.h"
 
 #include <string.h>
 

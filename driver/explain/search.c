@@ -2,7 +2,7 @@
 #include "driver/explain/topics.h"
 
 #include "builtins/devices.h"
-#include "sema/call_queries.h"
+#include "sema/judge/call_queries.h"
 #include "support/spelling.h"
 
 #include <ctype.h>

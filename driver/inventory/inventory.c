@@ -3,7 +3,7 @@
 #include "driver/inventory/inventory.h"
 
 #include "builtins/devices.h"
-#include "sema/project.h"
+#include "sema/gate/project.h"
 #include "support/text.h"
 
 #include <string.h>

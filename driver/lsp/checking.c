@@ -6,7 +6,7 @@
 #include "driver/inputs/sources.h"
 #include "driver/lsp/includers.h"
 #include "driver/verdict.h"
-#include "sema/dependencies.h"
+#include "sema/parse/dependencies.h"
 #include "sema/rules/rule.h"
 
 #include <dirent.h>

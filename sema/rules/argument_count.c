@@ -1,6 +1,6 @@
-#include "sema/call_queries.h"
-#include "sema/report.h"
-#include "sema/stand_ins.h"
+#include "sema/judge/call_queries.h"
+#include "sema/judge/report.h"
+#include "sema/parse/stand_ins.h"
 
 #include <string.h>
 

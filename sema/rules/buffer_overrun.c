@@ -1,4 +1,4 @@
-#include "sema/report.h"
+#include "sema/judge/report.h"
 
 #include <string.h>
 

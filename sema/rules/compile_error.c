@@ -1,5 +1,5 @@
-#include "sema/report.h"
-#include "sema/stand_ins.h"
+#include "sema/judge/report.h"
+#include "sema/parse/stand_ins.h"
 
 enum { MOST_REPORTED = 5 };
 

@@ -1,4 +1,4 @@
-#include "sema/project.h"
+#include "sema/gate/project.h"
 #include "sema/rules/rule.h"
 #include "support/text.h"
 

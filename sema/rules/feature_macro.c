@@ -1,8 +1,8 @@
 #include "builtins/arm_macros.h"
-#include "sema/call_queries.h"
-#include "sema/condition.h"
-#include "sema/report.h"
-#include "sema/stand_ins.h"
+#include "sema/judge/call_queries.h"
+#include "sema/judge/report.h"
+#include "sema/parse/stand_ins.h"
+#include "sema/source/condition.h"
 
 #include <string.h>
 

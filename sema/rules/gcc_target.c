@@ -1,5 +1,5 @@
-#include "sema/gcc_view.h"
-#include "sema/report.h"
+#include "sema/judge/gcc_view.h"
+#include "sema/judge/report.h"
 
 static const char *compiled_for(Facts *facts, const Function *function) {
     return function && function->target.attribute

@@ -1,7 +1,7 @@
-#include "sema/call_queries.h"
-#include "sema/gcc_view.h"
-#include "sema/report.h"
-#include "sema/stand_ins.h"
+#include "sema/judge/call_queries.h"
+#include "sema/judge/gcc_view.h"
+#include "sema/judge/report.h"
+#include "sema/parse/stand_ins.h"
 
 static const char *guard_for(Arena *arena, FeatureSet features) {
     StringList macros = {0};

@@ -1,5 +1,5 @@
-#include "sema/call_queries.h"
-#include "sema/report.h"
+#include "sema/judge/call_queries.h"
+#include "sema/judge/report.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "builtins/replacements.h"
-#include "sema/call_queries.h"
-#include "sema/report.h"
+#include "sema/judge/call_queries.h"
+#include "sema/judge/report.h"
 
 static const char *architecture(const Facts *facts) {
     return facts->pass->target->is_aarch64 ? "AArch64" : "32-bit Arm";

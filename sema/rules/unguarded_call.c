@@ -1,5 +1,5 @@
 #include "builtins/runtime_tests.h"
-#include "sema/project.h"
+#include "sema/gate/project.h"
 #include "sema/rules/rule.h"
 #include "support/text.h"
 

@@ -1,5 +1,5 @@
-#include "sema/phantoms.h"
-#include "sema/report.h"
+#include "sema/judge/report.h"
+#include "sema/parse/phantoms.h"
 
 #include <string.h>
 

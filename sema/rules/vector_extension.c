@@ -1,5 +1,5 @@
-#include "sema/report.h"
-#include "sema/rewrite.h"
+#include "sema/judge/report.h"
+#include "sema/judge/rewrite.h"
 
 static bool is_zero(const Node *node) {
     long long value = 1;

@@ -1,5 +1,5 @@
-#include "sema/report.h"
-#include "sema/vectors.h"
+#include "sema/ast/vectors.h"
+#include "sema/judge/report.h"
 
 /* GCC's -flax-vector-conversions lets integers pass for integers; Clang's =all, anything. */
 static bool is_permitted(const Facts *facts, NeonType from, NeonType to) {

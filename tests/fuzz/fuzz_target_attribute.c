@@ -1,7 +1,7 @@
 /* The text of a target attribute, on both architectures. */
 #include "tests/fuzz/fuzz.h"
 
-#include "sema/function_target.h"
+#include "sema/target/function_target.h"
 #include "support/text.h"
 
 #include <stdlib.h>

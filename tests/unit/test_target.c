@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "builtins/devices.h"
-#include "sema/target.h"
+#include "sema/target/target.h"
 
 #include <string.h>
 

@@ -1,0 +1,12 @@
+/* What is known of an expression before it runs. */
+#ifndef NEONCHECK_SEMA_AST_CONSTANTS_H
+#define NEONCHECK_SEMA_AST_CONSTANTS_H
+
+#include "sema/facts.h"
+
+/* Fills the argument's constancy and value. */
+void read_immediate(Facts *facts, const Function *function, Argument *argument);
+/* False if Clang generates no code for the node, or may not in some instantiation. */
+bool is_emitted(Facts *facts, const Function *function, Node *node);
+
+#endif

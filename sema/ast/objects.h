@@ -1,0 +1,9 @@
+/* Traces a pointer back to an object whose size is certain. */
+#ifndef NEONCHECK_SEMA_AST_OBJECTS_H
+#define NEONCHECK_SEMA_AST_OBJECTS_H
+
+#include "sema/facts.h"
+
+Object object_behind(Facts *facts, Node *pointer);
+
+#endif

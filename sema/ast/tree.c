@@ -1,0 +1,153 @@
+#include "sema/ast/tree.h"
+
+#include "support/text.h"
+
+typedef struct {
+    Arena *arena;
+    Node *open; /* the newest node; the next one's parent is it or one of its ancestors */
+    unsigned depth;
+    bool is_too_deep;
+} Builder;
+
+static bool is_same_node(CXCursor left, CXCursor right) {
+    bool is_code = clang_isExpression(left.kind) || clang_isStatement(left.kind);
+    int identity = is_code ? 1 : 0;
+    return left.kind == right.kind && left.data[identity] == right.data[identity];
+}
+
+/* One recursive visit is several times cheaper than a visit for each node. */
+static enum CXChildVisitResult add_node(CXCursor cursor, CXCursor parent_cursor,
+                                        CXClientData data) {
+    Builder *builder = data;
+    while (builder->open->parent && !is_same_node(builder->open->cursor, parent_cursor)) {
+        builder->open = builder->open->parent;
+        builder->depth--;
+    }
+    if (++builder->depth > DEEPEST_TREE) {
+        builder->is_too_deep = true;
+        return CXChildVisit_Break;
+    }
+    Node *parent = builder->open;
+    Node *node = NEW(builder->arena, Node);
+    *node = (Node){.cursor = cursor, .kind = cursor.kind, .parent = parent};
+    *(parent->last ? &parent->last->next : &parent->first) = node;
+    parent->last = node;
+    parent->child_count++;
+    builder->open = node;
+    return CXChildVisit_Recurse;
+}
+
+Node *tree_build(Arena *arena, CXCursor root) {
+    Node *node = NEW(arena, Node);
+    *node = (Node){.cursor = root, .kind = root.kind};
+    Builder builder = {.arena = arena, .open = node};
+    clang_visitChildren(root, add_node, &builder);
+    return builder.is_too_deep ? NULL : node;
+}
+
+Node *node_child(const Node *node, unsigned index) {
+    Node *child = node->first;
+    while (child && index--) {
+        child = child->next;
+    }
+    return child;
+}
+
+Node *node_following(const Node *node, const Node *root) {
+    if (node->first) {
+        return node->first;
+    }
+    while (node != root && !node->next) {
+        node = node->parent;
+    }
+    return node == root ? NULL : node->next;
+}
+
+bool node_is_wrapper(const Node *node) {
+    if (node->child_count != 1 || node->call || !clang_isExpression(node->first->kind)) {
+        return false;
+    }
+    if (node->kind != CXCursor_UnexposedExpr) {
+        return node->kind == CXCursor_ParenExpr;
+    }
+    /* libclang gives the same kind to va_arg, swizzles and what is left of a faulty expression. */
+    return clang_equalLocations(clang_getCursorLocation(node->cursor),
+                                clang_getCursorLocation(node->first->cursor)) &&
+           clang_getCursorType(node->cursor).kind != CXType_Dependent &&
+           clang_getCanonicalType(clang_getCursorType(node->first->cursor)).kind !=
+               CXType_ExtVector;
+}
+
+bool node_is_cast(const Node *node) {
+    switch (node->kind) {
+    case CXCursor_CStyleCastExpr:
+    case CXCursor_CXXFunctionalCastExpr:
+    case CXCursor_CXXStaticCastExpr:
+    case CXCursor_CXXReinterpretCastExpr:
+    case CXCursor_CXXConstCastExpr:
+        return node->last && clang_isExpression(node->last->kind);
+    default:
+        return false;
+    }
+}
+
+bool is_function_kind(enum CXCursorKind kind) {
+    return kind == CXCursor_FunctionDecl || kind == CXCursor_CXXMethod ||
+           kind == CXCursor_Constructor || kind == CXCursor_Destructor ||
+           kind == CXCursor_ConversionFunction || kind == CXCursor_FunctionTemplate;
+}
+
+Node *node_unwrap(Node *node) {
+    while (node_is_wrapper(node)) {
+        node = node->first;
+    }
+    return node;
+}
+
+Node *node_uncast(Node *node) {
+    node = node_unwrap(node);
+    while (node_is_cast(node)) {
+        node = node_unwrap(node->last);
+    }
+    return node;
+}
+
+Node *node_outermost(Node *node) {
+    while (node->parent && node_is_wrapper(node->parent)) {
+        node = node->parent;
+    }
+    return node;
+}
+
+bool node_integer(const Node *node, long long *value) {
+    CXEvalResult result =
+        clang_isExpression(node->kind) ? clang_Cursor_Evaluate(node->cursor) : NULL;
+    if (!result) {
+        return false;
+    }
+    bool is_integer = clang_EvalResult_getKind(result) == CXEval_Int;
+    if (is_integer) {
+        *value = clang_EvalResult_getAsLongLong(result);
+    }
+    clang_EvalResult_dispose(result);
+    return is_integer;
+}
+
+const char *take_string(Arena *arena, CXString string) {
+    const char *bytes = clang_getCString(string);
+    const char *copy = copy_string(arena, bytes ? bytes : "");
+    clang_disposeString(string);
+    return copy;
+}
+
+const char *cursor_name(Arena *arena, CXCursor cursor) {
+    return take_string(arena, clang_getCursorSpelling(cursor));
+}
+
+const char *cursor_declaration(Arena *arena, CXCursor cursor) {
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(cursor);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
+    const char *text = take_string(arena, clang_getCursorPrettyPrinted(cursor, policy));
+    clang_PrintingPolicy_dispose(policy);
+    return text;
+}

@@ -1,0 +1,52 @@
+/* A declaration's cursors as a plain tree, so that each is fetched from libclang only once. */
+#ifndef NEONCHECK_SEMA_AST_TREE_H
+#define NEONCHECK_SEMA_AST_TREE_H
+
+#include "support/list.h"
+
+#include <clang-c/Index.h>
+
+typedef struct Call Call;
+
+typedef struct Node {
+    CXCursor cursor;
+    enum CXCursorKind kind;
+    struct Node *parent, *first, *last, *next;
+    unsigned child_count;
+    const Call *call; /* set on a call of an intrinsic or NEON builtin */
+} Node;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared. */
+#define EACH_CHILD(child, node) for (Node *child = (node)->first; child; (child) = (child)->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+enum { DEEPEST_TREE = 4000 };
+
+/* NULL if the code nests deeper than DEEPEST_TREE. */
+Node *tree_build(Arena *arena, CXCursor root);
+/* NULL if there are fewer children. */
+Node *node_child(const Node *node, unsigned index);
+/* The next node of a walk over `root` and all below it, parents first. NULL at the end. */
+Node *node_following(const Node *node, const Node *root);
+/* Parentheses or an implicit conversion. */
+bool node_is_wrapper(const Node *node);
+bool node_is_cast(const Node *node);
+bool is_function_kind(enum CXCursorKind kind);
+/* The node with all the wrappers around it. */
+Node *node_outermost(Node *node);
+/* Looks through parentheses and implicit conversions. */
+Node *node_unwrap(Node *node);
+/* Looks through explicit casts too. */
+Node *node_uncast(Node *node);
+/* The value of an integer expression, as far as Clang can fold it. */
+bool node_integer(const Node *node, long long *value);
+/* "+", "&&", "+=", "!" and so on, for a unary, binary or assigning operator; else "". */
+const char *node_operator(Arena *arena, const Node *node);
+
+/* Copies and disposes. */
+const char *take_string(Arena *arena, CXString string);
+const char *cursor_name(Arena *arena, CXCursor cursor);
+/* As Clang prints it, with its attributes and without its body. */
+const char *cursor_declaration(Arena *arena, CXCursor cursor);
+
+#endif

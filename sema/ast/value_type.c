@@ -1,0 +1,134 @@
+#include "sema/ast/value_type.h"
+
+#include "support/text.h"
+
+#include <string.h>
+
+bool neon_types_equal(NeonType left, NeonType right) {
+    return left.kind == right.kind && left.lane_bits == right.lane_bits &&
+           left.lanes == right.lanes && left.vectors == right.vectors;
+}
+
+bool has_integer_lanes(NeonType type) {
+    return type.kind == LANE_INT || type.kind == LANE_UINT || type.kind == LANE_POLY;
+}
+
+static unsigned bits_of(CXType type) {
+    long long size = clang_Type_getSizeOf(type);
+    return size > 0 ? (unsigned)size * 8 : 0;
+}
+
+/* libclang has no kind for these two. */
+static bool read_unexposed_number(CXType type, ValueType *value) {
+    CXString string = clang_getTypeSpelling(type);
+    bool is_bfloat = ends_with(clang_getCString(string), "__bf16");
+    bool is_mfloat = ends_with(clang_getCString(string), "__mfp8");
+    clang_disposeString(string);
+    value->bits = is_bfloat ? 16 : 8;
+    value->neon = (NeonType){is_bfloat ? LANE_BFLOAT : LANE_MFLOAT, value->bits};
+    return is_bfloat || is_mfloat;
+}
+
+static bool read_number(CXType type, ValueType *value) {
+    if (type.kind == CXType_Enum) {
+        type = clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
+    }
+    bool has_lanes = true;
+    if (type.kind >= CXType_Bool && type.kind <= CXType_UInt128) {
+        value->neon.kind = LANE_UINT;
+        has_lanes = type.kind != CXType_Bool;
+    } else if (type.kind >= CXType_Char_S && type.kind <= CXType_Int128) {
+        value->neon.kind = LANE_INT;
+    } else if (type.kind == CXType_Half || type.kind == CXType_Float ||
+               type.kind == CXType_Double) {
+        value->neon.kind = LANE_FLOAT;
+    } else if (type.kind == CXType_Float16 || type.kind == CXType_LongDouble) {
+        value->neon.kind = LANE_FLOAT;
+        has_lanes = false;
+    } else {
+        return read_unexposed_number(type, value);
+    }
+    value->bits = bits_of(type);
+    value->neon.lane_bits = has_lanes ? value->bits : 0;
+    value->is_plain_char = type.kind == CXType_Char_U || type.kind == CXType_Char_S;
+    value->is_long = type.kind == CXType_Long || type.kind == CXType_ULong;
+    value->is_long_long = type.kind == CXType_LongLong || type.kind == CXType_ULongLong;
+    return true;
+}
+
+static void read_vector(Arena *arena, CXType type, ValueType *value) {
+    const char *spelling = take_string(arena, clang_getTypeSpelling(type));
+    value->kind = TYPE_GNU_VECTOR;
+    value->bits = bits_of(type);
+    if (!strstr(spelling, "neon_vector_type") && !strstr(spelling, "neon_polyvector_type")) {
+        return;
+    }
+    ValueType lane = {0};
+    read_number(clang_getCanonicalType(clang_getElementType(type)), &lane);
+    value->kind = TYPE_VECTOR;
+    value->neon = (NeonType){strstr(spelling, "polyvector") ? LANE_POLY : lane.neon.kind,
+                             lane.neon.lane_bits, (unsigned)clang_getNumElements(type), 1};
+    value->spelling = neon_type_name(arena, value->neon);
+}
+
+static void read_record(Arena *arena, CXType type, ValueType *value) {
+    CXCursor declaration = clang_getTypeDeclaration(type);
+    const char *name = cursor_name(arena, declaration);
+    bool is_tuple = neon_type_parse(name, &value->neon) && value->neon.vectors > 1 &&
+                    clang_Location_isInSystemHeader(clang_getCursorLocation(declaration));
+    value->kind = is_tuple ? TYPE_TUPLE : TYPE_RECORD;
+    value->spelling = is_tuple ? name : value->spelling;
+}
+
+static void read_pointer(TypeReader *reader, CXType type, ValueType *value) {
+    value->kind = TYPE_POINTER;
+    if (type.kind == CXType_Pointer) {
+        value->pointee = value_type(reader, clang_getPointeeType(type));
+        return;
+    }
+    /* A canonical array type holds its elements' qualifiers. */
+    ValueType *element = arena_copy(
+        reader->arena, value_type(reader, clang_getArrayElementType(type)), sizeof *element);
+    element->is_const |= value->is_const;
+    element->is_volatile |= value->is_volatile;
+    value->pointee = element;
+}
+
+const ValueType *value_type(TypeReader *reader, CXType type) {
+    const void *key = (const void *)&type.data[0];
+    ValueType *value = map_get_bytes(&reader->known, key, sizeof type.data[0]);
+    if (value) {
+        return value;
+    }
+    value = NEW(reader->arena, ValueType);
+    map_put_bytes(reader->arena, &reader->known, key, sizeof type.data[0], value);
+    value->spelling = take_string(reader->arena, clang_getTypeSpelling(type));
+    CXType canonical = clang_getCanonicalType(type);
+    value->is_const = clang_isConstQualifiedType(canonical);
+    value->is_volatile = clang_isVolatileQualifiedType(canonical);
+    switch (canonical.kind) {
+    case CXType_Void:
+        value->kind = TYPE_VOID;
+        break;
+    case CXType_Vector:
+    case CXType_ExtVector:
+        read_vector(reader->arena, canonical, value);
+        break;
+    case CXType_Record:
+        read_record(reader->arena, canonical, value);
+        break;
+    case CXType_Pointer:
+    case CXType_ConstantArray:
+    case CXType_IncompleteArray:
+    case CXType_VariableArray:
+        read_pointer(reader, canonical, value);
+        break;
+    default:
+        value->kind = read_number(canonical, value) ? TYPE_NUMBER : TYPE_UNKNOWN;
+    }
+    return value;
+}
+
+const ValueType *type_of(TypeReader *reader, const Node *node) {
+    return value_type(reader, clang_getCursorType(node->cursor));
+}

@@ -1,0 +1,36 @@
+/* What is known of the functions that one unit refers to. Each is looked up once. */
+#ifndef NEONCHECK_SEMA_GATE_CALLEES_H
+#define NEONCHECK_SEMA_GATE_CALLEES_H
+
+#include "sema/ast/tree.h"
+#include "sema/source/places.h"
+
+typedef struct {
+    CXCursor cursor; /* its definition, if the unit has one */
+    const char *name;
+    const char *id; /* as in FunctionSummary; NULL for the system's and the compiler's functions */
+    bool is_defined, is_sve, never_returns;
+    bool is_harmless; /* its summary shows that every CPU can run it and all that it calls */
+    Node *tree;       /* built by whoever needs it first */
+} Callee;
+
+/* Start from {places}. All lives in its arena. */
+typedef struct {
+    Places *places;
+    Map known;
+    unsigned local_count;
+    LIST(CXCursor) definitions;
+} Callees;
+
+/* NULL unless the declaration is a function. */
+Callee *callee_of(Callees *callees, CXCursor declaration);
+/* The same for what a call or a name refers to. */
+Callee *callee_at(Callees *callees, const Node *reference);
+const char *local_id(Callees *callees);
+
+/* "codec::Filter::run". What is declared inside a function has that function's name. */
+const char *qualified_name(Arena *arena, CXCursor declaration);
+/* Whether the function is a template or comes from one. */
+bool is_templated(CXCursor function);
+
+#endif

@@ -1,0 +1,60 @@
+#include "sema/parse/disguise.h"
+
+#include "builtins/arm_macros.h"
+#include "sema/parse/stand_ins.h"
+#include "support/text.h"
+
+#include <string.h>
+
+/* The C library picks its attributes and float types by compiler, and must pick Clang's. */
+static const char opening[] =
+    "#pragma clang system_header\n"
+    "#if __has_include(<features.h>)\n#include <features.h>\n#endif\n"
+    "#if __has_include(<bits/floatn.h>)\n#include <bits/floatn.h>\n#endif\n"
+    "#undef __clang__\n#undef __clang_major__\n#undef __clang_minor__\n"
+    "#undef __clang_patchlevel__\n#undef __clang_version__\n"
+    "#undef __llvm__\n#undef __GNUC__\n#undef __GNUC_MINOR__\n";
+
+static void add_gcc_macros(Text *text, const Pass *pass) {
+    text_printf(text, "#define __GNUC__ %d\n#define __GNUC_MINOR__ %s\n",
+                gcc_release_major(pass->gcc),
+                strings_split(text->arena, gcc_release_version(pass->gcc), ".").items[1]);
+    for (size_t index = 0; index < arm_macro_count; index++) {
+        if (!gcc_macro_follows_other_flags(pass->gcc, arm_macros[index])) {
+            text_printf(text, "#undef %s\n", arm_macros[index]);
+        }
+    }
+    StringList definitions = gcc_macros(text->arena, pass->gcc, pass->gcc_isa);
+    EACH (definition, definitions) {
+        int length = (int)strcspn(*definition, "=");
+        text_printf(text, "#undef %.*s\n#define %.*s %s\n", length, *definition, length,
+                    *definition, *definition + length + 1);
+    }
+    if (!gcc_has_type(pass->gcc, pass->gcc_isa, "__fp16")) {
+        text_add(text, "typedef __fp16 " FP16_TYPEDEF ";\n#define __fp16 " FP16_TYPEDEF "\n");
+    }
+}
+
+static void add_header(Arena *arena, BufferList *buffers, const char *name, const char *text) {
+    PUSH(arena, *buffers, (Buffer){format(arena, MADE_UP_FOLDER "%s", name), text, strlen(text)});
+}
+
+void disguise_add(Arena *arena, const Pass *pass, StringList *flags, BufferList *buffers) {
+    Text text = {.arena = arena};
+    text_add(&text, opening);
+    if (pass->compiler == AS_GCC) {
+        add_gcc_macros(&text, pass);
+    } else {
+        /* __ARM_NEON stays, because projects that build with MSVC commonly define it for it. */
+        text_printf(&text, "#undef __GNUG__\n#define _MSC_VER 1940\n#define %s\n",
+                    pass->target->is_aarch64 ? "_M_ARM64 1" : "_M_ARM 7");
+        add_header(arena, buffers, "arm64_neon.h", "#include <arm_neon.h>\n");
+        add_header(arena, buffers, "intrin.h", "#include <arm_neon.h>\n");
+        PUSH(arena, *flags, "-fms-extensions");
+        PUSH(arena, *flags, "-isystem" MADE_UP_FOLDER);
+    }
+    add_header(arena, buffers, "disguise.h", text.bytes);
+    PUSH(arena, *flags, "-D_GNU_SOURCE=");
+    PUSH(arena, *flags, "-include");
+    PUSH(arena, *flags, LAST(*buffers).path);
+}

@@ -1,0 +1,63 @@
+/* The #include and #define lines that a project's files open with, parsed once and precompiled.
+ * Only a prefix with nothing to report is kept, so a unit's result is the same with or without. */
+#ifndef NEONCHECK_SEMA_PARSE_PREFIX_H
+#define NEONCHECK_SEMA_PARSE_PREFIX_H
+
+#include "sema/facts.h"
+#include "sema/parse/dependencies.h"
+
+#include <sys/stat.h>
+
+#define PREFIX_NAME ".neoncheck-prefix"
+
+typedef struct {
+    const char *path;
+    struct stat status;
+    uint64_t buffer_hash; /* 0 if it was read from the disk */
+} Stamp;
+
+typedef struct Prefix {
+    Arena arena;
+    StringList lines;
+    Buffer source; /* the lines, as a made-up header beside the unit */
+    bool is_parsed;
+    FILE *precompiled; /* NULL if the prefix is of no use */
+    time_t made;
+    LIST(Stamp) stamps;
+    bool includes[HEADER_COUNT];
+    UserFileList files;
+    BufferList contents; /* of those files */
+    size_t calls;
+    SummaryList functions; /* with no uses or calls: they only show that there is code */
+    bool has_unused_code;  /* inline functions that count in a unit with no code of its own */
+    Map macro_names;
+    Dependencies dependencies;
+} Prefix;
+
+/* Units with the same flags, in the same folder. */
+typedef struct {
+    uint64_t key;
+    Arena arena;
+    StringList shared; /* the lines that the latest units had in common */
+    unsigned sightings;
+    uint64_t last_file; /* a hash of its path */
+    size_t longest;     /* 0 for no limit */
+    Prefix prefix;
+} Family;
+
+/* An all-zero Prefixes is ready for use. */
+typedef struct {
+    Family families[8];
+    size_t next;
+} Prefixes;
+
+void prefixes_close(Prefixes *prefixes);
+
+/* The prefix that covers the unit's first `size` bytes, or NULL. It may be still to parse. */
+Prefix *prefix_for(Prefixes *prefixes, Arena *arena, const Pass *pass, size_t *size);
+/* Precompiles a parse of the prefix's source. */
+void prefix_keep(Prefix *prefix, Facts *facts, SummaryList functions);
+/* Adds what makes Clang load the prefix in place of the unit's first bytes. */
+void prefix_add_flags(Arena *arena, const Prefix *prefix, size_t size, StringList *flags);
+
+#endif

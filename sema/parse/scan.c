@@ -1,0 +1,196 @@
+#include "sema/parse/scan.h"
+
+#include "build_info.h"
+#include "support/text.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct {
+    struct stat status;
+    LIST(const Intrinsic *) intrinsics;
+    StringList includes; /* each with its opening quote or bracket */
+    bool pastes_names;
+} ScannedFile;
+
+typedef struct {
+    Scanner *scanner;
+    Arena *arena;
+    BufferList buffers;
+    StringList folders;
+    Selection *selection;
+    bool has_grown;
+} Scan;
+
+const Intrinsic *intrinsic_named_by(Token token) {
+    return token.size > 5 && token.start[0] == 'v' ? catalog_find(token.start, token.size) : NULL;
+}
+
+bool names_intrinsic(Lexer text) {
+    for (Token token; (token = lexer_next(&text)).kind;) {
+        if (intrinsic_named_by(token)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool selection_has(const Selection *selection, const Intrinsic *first_definition) {
+    return selection->is_everything || selection->has[first_definition - catalog];
+}
+
+/* Whether a word beside ## looks like the start or the end of an intrinsic's name. */
+static bool is_name_piece(Token token) {
+    const char *text = token.start;
+    size_t size = token.size;
+    if (token.kind != TOKEN_WORD) {
+        return false;
+    }
+    bool is_start = text[0] == 'v' && (text[size - 1] == '_' || text[size - 1] == 'q');
+    bool is_end = size >= 3 && size <= 5 && text[0] == '_' && strchr("sufp", text[1]) &&
+                  strchr("1368", text[2]);
+    return is_start || is_end;
+}
+
+static void scan_text(Arena *arena, Lexer lexer, ScannedFile *file) {
+    for (Token previous = {0}, token; (token = lexer_next(&lexer)).kind; previous = token) {
+        const Intrinsic *intrinsic = intrinsic_named_by(token);
+        if (intrinsic) {
+            PUSH(arena, file->intrinsics, intrinsic);
+        } else if (token.start[0] == '#' && token.size == 2) {
+            Lexer ahead = lexer;
+            file->pastes_names |= is_name_piece(previous) || is_name_piece(lexer_next(&ahead));
+        } else if (previous.size == 1 && previous.start[0] == '#' && token_is(token, "include")) {
+            Token open = lexer_next_in_line(&lexer);
+            const char *end = open.start + 1;
+            while (end < lexer.end && !strchr("\">\n", *end)) {
+                end++;
+            }
+            if (open.kind == TOKEN_LITERAL || token_is(open, "<")) {
+                PUSH(arena, file->includes,
+                     copy_bytes(arena, open.start, (size_t)(end - open.start)));
+            }
+        }
+    }
+}
+
+bool is_same_version(const struct stat *old, const struct stat *now) {
+    return old->st_ino == now->st_ino && old->st_size == now->st_size &&
+           old->st_ctim.tv_sec == now->st_ctim.tv_sec &&
+           old->st_ctim.tv_nsec == now->st_ctim.tv_nsec;
+}
+
+/* NULL if there is no such file. */
+static const ScannedFile *scanned_file(Scan *scan, const char *path) {
+    const Buffer *unsaved = buffer_find(scan->buffers, path);
+    if (unsaved) {
+        ScannedFile *file = NEW(scan->arena, ScannedFile);
+        scan_text(scan->arena, (Lexer){unsaved->bytes, unsaved->bytes + unsaved->size}, file);
+        return file;
+    }
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+        return NULL;
+    }
+    Scanner *scanner = scan->scanner;
+    ScannedFile *file = map_get(&scanner->files, path);
+    if (!file || !is_same_version(&file->status, &status)) {
+        file = NEW(&scanner->arena, ScannedFile);
+        file->status = status;
+        Arena scratch = {0};
+        Buffer buffer;
+        if (file_read(&scratch, path, &buffer)) {
+            scan_text(&scanner->arena, (Lexer){buffer.bytes, buffer.bytes + buffer.size}, file);
+        }
+        arena_close(&scratch);
+        map_put(&scanner->arena, &scanner->files, path, file);
+    }
+    return file;
+}
+
+static const ScannedFile *select_file(Scan *scan, const char *path) {
+    const ScannedFile *file = scanned_file(scan, path);
+    if (file) {
+        map_put(scan->arena, &scan->selection->covered, path, file);
+        EACH (intrinsic, file->intrinsics) {
+            scan->has_grown |= !selection_has(scan->selection, *intrinsic);
+            scan->selection->has[*intrinsic - catalog] = true;
+        }
+    }
+    return file;
+}
+
+static bool follow_file(Scan *scan, const char *path, unsigned depth);
+
+static void follow_include(Scan *scan, const char *includer, const char *include, unsigned depth) {
+    const char *name = include + 1;
+    if (include[0] == '"') {
+        const char *beside = path_join(scan->arena, path_directory(scan->arena, includer), name);
+        if (follow_file(scan,
+                        strstr(name, "./") ? path_canonical(scan->arena, "/", beside) : beside,
+                        depth)) {
+            return;
+        }
+    }
+    EACH (folder, scan->folders) {
+        if (follow_file(scan, path_join(scan->arena, *folder, name), depth)) {
+            return;
+        }
+    }
+    /* An installed C++ library takes so long to parse that a second parse must not be risked. */
+    scan->selection->is_everything |= strchr(name, '/') && !ends_with(name, ".h");
+}
+
+static bool follow_file(Scan *scan, const char *path, unsigned depth) {
+    enum { DEEPEST_INCLUDE = 200 };
+    if (scan->selection->is_everything || depth > DEEPEST_INCLUDE ||
+        map_get(&scan->selection->covered, path)) {
+        return true;
+    }
+    const ScannedFile *file = select_file(scan, path);
+    if (!file) {
+        return false;
+    }
+    scan->selection->is_everything |= file->pastes_names;
+    EACH (include, file->includes) {
+        follow_include(scan, path, *include, depth + 1);
+    }
+    return true;
+}
+
+Selection scan_unit(Scanner *scanner, Arena *arena, const Unit *unit, BufferList buffers) {
+    Selection selection = {.has = NEW_ARRAY(arena, bool, catalog_size)};
+    Scan scan = {scanner, arena, buffers, .selection = &selection};
+    StringList roots = {0};
+    const char *previous = "";
+    EACH (flag, unit->flags) {
+        const char *folder = after_prefix(*flag, starts_with(*flag, "-I") ? "-I" : "-iquote");
+        if (folder) {
+            PUSH(arena, scan.folders, folder);
+        } else if (equal(previous, "-include")) {
+            PUSH(arena, roots, *flag);
+        } else if (starts_with(*flag, "-D")) {
+            ScannedFile macro = {0};
+            scan_text(arena, (Lexer){*flag + 2, *flag + strlen(*flag)}, &macro);
+            selection.is_everything |= macro.intrinsics.count > 0;
+        }
+        previous = *flag;
+    }
+    PUSH(arena, roots, unit->file);
+    EACH (root, roots) {
+        follow_file(&scan, *root, 0);
+    }
+    return selection;
+}
+
+bool scan_confirm(Scanner *scanner, Arena *arena, StringList included, BufferList buffers,
+                  Selection *selection) {
+    Scan scan = {scanner, arena, buffers, .selection = selection};
+    EACH (path, included) {
+        if (!selection->is_everything && !starts_with(*path, NEONCHECK_RESOURCE_DIR) &&
+            !map_get(&selection->covered, *path)) {
+            select_file(&scan, *path);
+        }
+    }
+    return !scan.has_grown;
+}

@@ -1,0 +1,16 @@
+/* Works out which branch an #if would take under another macro. */
+#ifndef NEONCHECK_SEMA_SOURCE_CONDITION_H
+#define NEONCHECK_SEMA_SOURCE_CONDITION_H
+
+#include "sema/facts.h"
+
+/* Whether the macro is defined for the compiler of this pass. */
+bool macro_holds(Facts *facts, const char *name);
+bool text_names(Lexer text, const char *name);
+
+/* Of the chain that `branch` is in. NULL if none is taken. */
+const Branch *branch_taken(const Branch *branch);
+/* The same, had the macro been defined. NULL too if that cannot be told. */
+const Branch *branch_taken_if_defined(Facts *facts, const Branch *branch, const char *macro);
+
+#endif

@@ -1,0 +1,45 @@
+/* The user's files of a unit: what #if left out of them, and their directives as written. */
+#ifndef NEONCHECK_SEMA_SOURCE_DIRECTIVES_H
+#define NEONCHECK_SEMA_SOURCE_DIRECTIVES_H
+
+#include "sema/analysis.h"
+#include "sema/source/places.h"
+
+/* One arm of an #if, from its directive to the next #elif, #else or #endif. */
+typedef struct Branch {
+    Source *source;
+    Token keyword;
+    Lexer condition;
+    const char *body, *body_end;
+    struct Branch *parent, *previous, *next;
+    bool is_skipped;
+} Branch;
+
+/* From `offset` on, these #pragma GCC target texts are in force. */
+typedef struct {
+    unsigned offset;
+    StringList targets;
+} TargetPragma;
+
+typedef struct {
+    Source *source;
+    SourceFile lines;
+    bool is_read_again; /* it has no include guard, so one text may be several pieces of code */
+    LIST(Branch *) branches; /* empty unless the file names an __ARM macro */
+    LIST(TargetPragma) pragmas;
+    StringList defined; /* the __ARM macros that it defines, even in skipped code */
+    bool leaks_target;  /* it may set a GCC target for code that `pragmas` does not cover */
+} UserFile;
+
+typedef LIST(UserFile) UserFileList;
+
+/* Fills the fields after `is_read_again`. */
+void directives_read(Places *places, UserFile *file);
+/* Only `lines` and `defined`, which outlive the parse. */
+UserFile user_file_copy(Arena *arena, const UserFile *file);
+bool branch_is_reached(const Branch *branch);
+/* The innermost one that holds the place, or NULL. */
+const Branch *branch_around(UserFileList files, Place place);
+StringList target_pragmas_at(UserFileList files, Place place);
+
+#endif

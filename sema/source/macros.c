@@ -1,0 +1,167 @@
+#include "sema/source/macros.h"
+
+#include "sema/ast/tree.h"
+#include "sema/parse/stand_ins.h"
+#include "support/text.h"
+
+#include <string.h>
+
+enum { LONGEST_CHAIN = 8 };
+
+typedef struct Definition {
+    CXCursor cursor;
+    const struct Definition *earlier;
+} Definition;
+
+static const char *place_key(Arena *arena, Place place) {
+    return format(arena, "%p:%u", (void *)place.source, place.offset);
+}
+
+static void read_definition(Macros *macros, CXCursor cursor) {
+    Arena *arena = macros->places->arena;
+    const char *name = cursor_name(arena, cursor);
+    Definition *definition = NEW(arena, Definition);
+    *definition = (Definition){cursor, map_get(&macros->definitions, name)};
+    map_put(arena, &macros->definitions, name, definition);
+}
+
+static void read_expansion(Macros *macros, CXCursor cursor) {
+    Places *places = macros->places;
+    CXCursor definition = clang_getCursorReferenced(cursor);
+    if (is_stand_in(place_at(places, clang_getCursorLocation(definition)).source)) {
+        return;
+    }
+    CXSourceRange extent = clang_getCursorExtent(cursor);
+    Place start = place_at(places, clang_getRangeStart(extent));
+    Place end = place_at(places, clang_getRangeEnd(extent));
+    if (!start.source || start.source != end.source || end.offset < start.offset) {
+        return;
+    }
+    char *expanded = map_get(&macros->expanded_bytes, start.source->path);
+    if (!expanded) {
+        expanded = arena_alloc(places->arena, start.source->size + 1);
+        map_put(places->arena, &macros->expanded_bytes, start.source->path, expanded);
+    }
+    memset(expanded + start.offset, 1, end.offset - start.offset);
+    map_put(places->arena, &macros->definitions, place_key(places->arena, start),
+            arena_copy(places->arena, &(Definition){definition}, sizeof(Definition)));
+}
+
+static enum CXChildVisitResult read_macro(CXCursor cursor, CXCursor parent, CXClientData data) {
+    (void)parent;
+    if (cursor.kind == CXCursor_MacroDefinition) {
+        read_definition(data, cursor);
+    } else if (cursor.kind == CXCursor_MacroExpansion &&
+               !clang_Location_isInSystemHeader(clang_getCursorLocation(cursor))) {
+        read_expansion(data, cursor);
+    }
+    return CXChildVisit_Continue;
+}
+
+static const Definition *definition_of(Macros *macros, const char *name_or_place) {
+    if (!macros->is_read) {
+        macros->is_read = true;
+        clang_visitChildren(clang_getTranslationUnitCursor(macros->places->unit), read_macro,
+                            macros);
+    }
+    return map_get(&macros->definitions, name_or_place);
+}
+
+bool macro_is_defined(Macros *macros, const char *name) {
+    return (macros->precompiled_names && map_get(macros->precompiled_names, name)) ||
+           definition_of(macros, name);
+}
+
+Place macro_own_definition(Macros *macros, const char *name) {
+    for (const Definition *each = definition_of(macros, name); each; each = each->earlier) {
+        Place place = place_at(macros->places, clang_getCursorLocation(each->cursor));
+        if (place.source && !is_stand_in(place.source)) {
+            return place;
+        }
+    }
+    return (Place){0};
+}
+
+bool macro_is_number(Macros *macros, Excerpt use) {
+    const Definition *definition =
+        definition_of(macros, place_key(macros->places->arena, (Place){use.source, use.start}));
+    if (!definition) {
+        return false;
+    }
+    Lexer lexer =
+        place_lexer(place_at(macros->places, clang_getCursorLocation(definition->cursor)));
+    lexer_next(&lexer);
+    return lexer_next_in_line(&lexer).kind == TOKEN_NUMBER && !lexer_next_in_line(&lexer).kind;
+}
+
+bool macro_covers(Macros *macros, Place place) {
+    definition_of(macros, "");
+    const char *expanded = map_get(&macros->expanded_bytes, place.source->path);
+    return expanded && expanded[place.offset];
+}
+
+typedef struct {
+    Macros *macros;
+    const char *intrinsic;
+    bool takes_pasting; /* the name is written nowhere, so a ## is the goal */
+    Map visited;
+    Note chain[LONGEST_CHAIN];
+} Search;
+
+/* The length of the chain of macros from this one to the goal, or 0. */
+static unsigned search_body(Search *search, const Definition *definition, unsigned depth) {
+    Places *places = search->macros->places;
+    Place place = place_at(places, clang_getCursorLocation(definition->cursor));
+    if (!place.source || is_stand_in(place.source) || depth == LONGEST_CHAIN) {
+        return 0;
+    }
+    Lexer lexer = place_lexer(place);
+    Token name = lexer_next(&lexer);
+    for (Token token = lexer_next_in_line(&lexer); token.kind; token = lexer_next_in_line(&lexer)) {
+        const char *word = copy_bytes(places->arena, token.start, token.size);
+        unsigned length =
+            equal(word, search->takes_pasting ? "##" : search->intrinsic) ? depth + 1 : 0;
+        if (!length && token.kind == TOKEN_WORD && !map_get(&search->visited, word)) {
+            map_put(places->arena, &search->visited, word, search);
+            const Definition *inner = definition_of(search->macros, word);
+            for (; inner && !length; inner = inner->earlier) {
+                length = search_body(search, inner, depth + 1);
+            }
+        }
+        if (length) {
+            place.offset = (unsigned)(token.start - place.source->bytes);
+            search->chain[depth] = (Note){
+                span_of_token(places, place),
+                format(places->arena, "expanded from macro %.*s", (int)name.size, name.start)};
+            return length;
+        }
+    }
+    return 0;
+}
+
+void macro_add_notes(Macros *macros, Place place, const char *intrinsic, NoteList *notes) {
+    Arena *arena = macros->places->arena;
+    Token token = place_token(place);
+    if (token.kind != TOKEN_WORD || (intrinsic && token_is(token, intrinsic))) {
+        return;
+    }
+    const Definition *definition = definition_of(macros, place_key(arena, place));
+    if (!definition) {
+        return;
+    }
+    Search search = {.macros = macros, .intrinsic = intrinsic};
+    unsigned length = intrinsic ? search_body(&search, definition, 0) : 0;
+    if (!length && intrinsic) {
+        search = (Search){.macros = macros, .takes_pasting = true};
+        length = search_body(&search, definition, 0);
+    }
+    for (unsigned index = 0; index < length; index++) {
+        PUSH(arena, *notes, search.chain[index]);
+    }
+    Place defined = place_at(macros->places, clang_getCursorLocation(definition->cursor));
+    if (!length && defined.source && !is_stand_in(defined.source)) {
+        PUSH(arena, *notes,
+             (Note){span_of_token(macros->places, defined),
+                    format(arena, "expanded from macro %.*s", (int)token.size, token.start)});
+    }
+}

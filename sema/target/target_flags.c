@@ -1,0 +1,140 @@
+/* Spells a set of features as flags that both Clang and GCC accept. */
+#include "sema/target/target.h"
+
+#include "support/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define CRYPTO (FEATURE_BIT(AES) | FEATURE_BIT(SHA2))
+#define LATER_CRYPTO (FEATURE_BIT(SHA3) | FEATURE_BIT(SM4))
+
+enum { WIDER_CRYPTO_MINOR = 4, ARMV9_MINOR = 5 };
+
+/* armv9.N-a includes armv8.(N+5)-a. */
+static unsigned minor_of(const char *architecture) {
+    const char *digits = after_prefix(architecture, "armv8.");
+    digits = digits ? digits : after_prefix(architecture, "armv9.");
+    unsigned minor = digits ? (unsigned)strtoul(digits, NULL, 10) : 0;
+    return starts_with(architecture, "armv9") ? minor + ARMV9_MINOR : minor;
+}
+
+static const char *architecture_name(Arena *arena, unsigned minor) {
+    return minor ? format(arena, "armv8.%u-a", minor) : "armv8-a";
+}
+
+/* Adds "+name" for each wanted feature that neither `present` nor another one brings. */
+static void add_extensions(Text *text, FeatureSet wanted, FeatureSet present, bool is_crypto_wide) {
+    FeatureSet missing = wanted & ~present;
+    /* GCC 12 wants +crypto for AES and SHA-2. From armv8.4-a on, Clang reads more into it. */
+    if (missing & CRYPTO) {
+        text_add(text, "+crypto");
+        EACH_FEATURE (feature, is_crypto_wide ? LATER_CRYPTO & ~(wanted | present) : 0) {
+            text_printf(text, "+no%s", feature->extension);
+        }
+        missing &= ~CRYPTO;
+    }
+    EACH_FEATURE (feature, missing) {
+        FeatureSet bit = feature_bit(feature);
+        if (feature->extension && !(features_required(missing & ~bit) & bit)) {
+            text_printf(text, "+%s", feature->extension);
+        }
+    }
+}
+
+/* Keeps the extensions of "core+a+b", but for those that switch a wanted feature off. */
+static void keep_extensions(Text *text, StringList parts, FeatureSet wanted) {
+    for (size_t index = 1; index < parts.count; index++) {
+        const char *removed = after_prefix(parts.items[index], "no");
+        if (!removed || !(feature_named(removed) & features_implied(wanted))) {
+            text_printf(text, "+%s", parts.items[index]);
+        }
+    }
+}
+
+static const char *aarch64_flags(Arena *arena, const Target *target, FeatureSet wanted) {
+    const char *march = target_option(target, "-march=");
+    const char *mcpu = march ? NULL : target_option(target, "-mcpu=");
+    StringList parts = strings_split(arena, march ? march : mcpu ? mcpu : "", "+");
+    FeatureSet present = target->features | AARCH64_FEATURES;
+    unsigned own = march ? minor_of(march) : features_base(target->features);
+    unsigned base = features_base(wanted);
+    Text text = {.arena = arena};
+    if (parts.count && base <= own) {
+        text_printf(&text, "%s=%s", march ? "-march" : "-mcpu", parts.items[0]);
+        keep_extensions(&text, parts, wanted);
+        add_extensions(&text, wanted, present, own >= WIDER_CRYPTO_MINOR);
+        return text_string(&text);
+    }
+    base = base > own ? base : own;
+    text_printf(&text, "-march=%s", architecture_name(arena, base));
+    FeatureSet included = features_of_architecture(base) | AARCH64_FEATURES;
+    if (march) {
+        keep_extensions(&text, parts, wanted);
+        add_extensions(&text, wanted, included | present, base >= WIDER_CRYPTO_MINOR);
+    } else {
+        add_extensions(&text, wanted | present, included, base >= WIDER_CRYPTO_MINOR);
+    }
+    return text_string(&text);
+}
+
+static const char *fpu_name(FeatureSet features) {
+    if (!features) {
+        return "vfpv3-d16";
+    }
+    if (features & CRYPTO) {
+        return "crypto-neon-fp-armv8";
+    }
+    if (features & FEATURE_BIT(FP_ARMV8)) {
+        return "neon-fp-armv8";
+    }
+    if (features & FEATURE_BIT(VFP4)) {
+        return "neon-vfpv4";
+    }
+    return features & FEATURE_BIT(FP16CONV) ? "neon-fp16" : "neon";
+}
+
+static const char *arm32_architecture(Arena *arena, FeatureSet features) {
+    if (!(features_implied(features) & FEATURE_BIT(FP_ARMV8))) {
+        return "armv7-a";
+    }
+    unsigned base = features_base(features);
+    Text text = {.arena = arena};
+    text_add(&text, architecture_name(arena, base));
+    /* 32-bit GCC leaves out of an architecture whatever needs an FPU. */
+    FeatureSet included = features_of_architecture(base) & ~FEATURE_BIT(DOTPROD);
+    add_extensions(&text, features, included | AARCH64_FEATURES | CRYPTO, false);
+    return text_string(&text);
+}
+
+static const char *arm32_flags(Arena *arena, const Target *target, FeatureSet wanted) {
+    FeatureSet all = wanted | target->features;
+    FeatureSet missing = features_implied(wanted) & ~target->features;
+    StringList flags = {0};
+    FeatureSet of_armv7_fpus = AARCH64_FEATURES & ~FEATURE_BIT(FP_ARMV8);
+    bool names_core = target_option(target, "-march=") || target_option(target, "-mcpu=");
+    if (!names_core || (wanted & ~target->features & ~of_armv7_fpus)) {
+        PUSH(arena, flags, format(arena, "-march=%s", arm32_architecture(arena, all)));
+    }
+    if (!flags.count || (missing & (AARCH64_FEATURES | CRYPTO)) ||
+        !target_option(target, "-mfpu=")) {
+        PUSH(arena, flags, format(arena, "-mfpu=%s", fpu_name(features_implied(all))));
+    }
+    const char *abi = target_option(target, "-mfloat-abi=");
+    bool may_default_to_soft = !abi && target->triple && ends_with(target->triple, "eabi") &&
+                               !(target->features & FEATURE_BIT(NEON));
+    if (may_default_to_soft || equal(abi, "soft") ||
+        strings_contain(target->flags, "-msoft-float")) {
+        PUSH(arena, flags, "-mfloat-abi=softfp");
+    }
+    return strings_join(arena, flags, " ");
+}
+
+const char *target_flags_adding(Arena *arena, const Target *target, FeatureSet features) {
+    return target->is_aarch64 ? aarch64_flags(arena, target, features)
+                              : arm32_flags(arena, target, features);
+}
+
+const char *smallest_target_flags(Arena *arena, bool is_aarch64, FeatureSet features) {
+    return target_flags_adding(arena, &(Target){.is_aarch64 = is_aarch64}, features);
+}
