@@ -130,7 +130,7 @@ bool parse_unit(Parser *parser, Facts *facts) {
         facts->places = NEW(arena, Places);
         *facts->places = (Places){arena, unit, pass->unit->directory, known};
         facts->macros = NEW(arena, Macros);
-        *facts->macros = (Macros){facts->places, pass->prefix ? &pass->prefix->macro_names : NULL};
+        *facts->macros = (Macros){facts->places, pass->prefix ? &pass->prefix->macros : NULL};
         facts->types.arena = arena;
         facts->is_cpp = is_cpp(pass->unit);
         facts->has_phantoms = declarations.phantoms.count > 0;

@@ -210,9 +210,7 @@ static enum CXChildVisitResult keep_macro(CXCursor cursor, CXCursor parent, CXCl
     (void)parent;
     Prefix *prefix = data;
     if (cursor.kind == CXCursor_MacroDefinition) {
-        CXString name = clang_getCursorSpelling(cursor);
-        map_put(&prefix->arena, &prefix->macro_names, clang_getCString(name), prefix);
-        clang_disposeString(name);
+        macro_remember(&prefix->arena, &prefix->macros, cursor);
     }
     return clang_isPreprocessing(cursor.kind) ? CXChildVisit_Continue : CXChildVisit_Break;
 }

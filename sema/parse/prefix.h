@@ -30,7 +30,7 @@ typedef struct Prefix {
     size_t calls;
     SummaryList functions; /* with no uses or calls: they only show that there is code */
     bool has_unused_code;  /* inline functions that count in a unit with no code of its own */
-    Map macro_names;
+    Map macros;
     Dependencies dependencies;
 } Prefix;
 

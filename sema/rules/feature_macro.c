@@ -71,10 +71,19 @@ typedef struct {
     FeatureSet needs;
 } Contents;
 
+static Lexer body_of(const Branch *branch) {
+    return branch ? (Lexer){branch->body, branch->body_end} : (Lexer){0};
+}
+
+static bool is_refusal(const Branch *branch) {
+    Lexer lexer = body_of(branch);
+    return token_is(lexer_next(&lexer), "#") && token_is(lexer_next(&lexer), "error");
+}
+
 static Contents contents_of(Facts *facts, const Branch *branch) {
     const Target *target = facts->pass->target;
     Contents contents = {0};
-    Lexer lexer = {branch->body, branch->body_end};
+    Lexer lexer = body_of(branch);
     for (Token previous = {0}, token; (token = lexer_next(&lexer)).kind; previous = token) {
         const char *word = copy_bytes(facts->arena, token.start, token.size);
         const Intrinsic *first = intrinsic_named_by(token);
@@ -109,15 +118,21 @@ static void check_reach(Facts *facts, Test test, size_t row) {
         return;
     }
     const Branch *kept = branch_taken(test.branch);
-    const Branch *wanted = branch_taken_if_defined(facts, test.branch, test.name);
-    if (!wanted || wanted == kept ||
-        !is_worth_having(contents_of(facts, wanted),
-                         kept ? contents_of(facts, kept) : (Contents){0}, feature)) {
+    const Branch *wanted = NULL;
+    if (!branch_taken_if_defined(facts, test.branch, test.name, &wanted) || wanted == kept) {
         return;
     }
-    Finding *finding = report(facts, &rule_feature_macro, site_of(test),
-                              "%s %s, so this guard drops NEON code that the target can run",
-                              test.name, narrow_macros[row].why);
+    Contents dropped = contents_of(facts, wanted);
+    const char *effect = "drops NEON code that the target can run";
+    if (!is_worth_having(dropped, contents_of(facts, kept), feature)) {
+        if (feature != FEATURE_BIT(NEON) || dropped.cannot_run || !is_refusal(kept) ||
+            is_refusal(wanted)) {
+            return;
+        }
+        effect = "refuses a target that has NEON";
+    }
+    Finding *finding = report(facts, &rule_feature_macro, site_of(test), "%s %s, so this guard %s",
+                              test.name, narrow_macros[row].why, effect);
     finding->help = format(facts->arena, "test %s", portable);
     offer_name(facts, finding, test, portable);
 }

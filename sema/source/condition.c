@@ -2,10 +2,17 @@
 
 #include "support/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Ordered so that "and" is the least and "or" the greatest. */
 typedef enum { NO, MAYBE, YES } Truth;
+
+typedef struct {
+    Truth truth;
+    bool is_number;
+    long long number;
+} Operand;
 
 enum { DEEPEST_CONDITION = 100 };
 
@@ -17,18 +24,25 @@ typedef struct {
     int depth;
 } Evaluator;
 
-bool macro_holds(Facts *facts, const char *name) {
+/* What the macro stands for, or "" if that is not one number. NULL if it is not defined. */
+static const char *definition_in_pass(Facts *facts, const char *name) {
     const Pass *pass = facts->pass;
     if (pass->gcc && starts_with(name, "__ARM_")) {
         StringList definitions = gcc_macros(facts->arena, pass->gcc, pass->gcc_isa);
         EACH (definition, definitions) {
             if (starts_with(*definition, name) && (*definition)[strlen(name)] == '=') {
-                return true;
+                return *definition + strlen(name) + 1;
             }
         }
-        return false;
+        return NULL;
     }
-    return !(pass->gcc && starts_with(name, "__clang")) && macro_is_defined(facts->macros, name);
+    bool is_hidden = pass->gcc && starts_with(name, "__clang");
+    return !is_hidden && macro_is_defined(facts->macros, name) ? macro_number(facts->macros, name)
+                                                               : NULL;
+}
+
+bool macro_holds(Facts *facts, const char *name) {
+    return definition_in_pass(facts, name) != NULL;
 }
 
 bool text_names(Lexer text, const char *name) {
@@ -50,68 +64,119 @@ static bool accept(Evaluator *evaluator, const char *text) {
     return token_is(evaluator->token, text) && advance(evaluator).kind;
 }
 
-/* A macro's value is unknown, but the compilers' own are all true. */
-static Truth macro_truth(Evaluator *evaluator, Token token, bool needs_value) {
+static Operand of_truth(Truth truth) {
+    return (Operand){truth, truth != MAYBE, truth == YES};
+}
+
+static Operand of_number(long long number) {
+    return (Operand){number ? YES : NO, true, number};
+}
+
+static Operand of_text(const char *text) {
+    char *end = NULL;
+    long long number = strtoll(text, &end, 0);
+    return end != text && !end[strspn(end, "uUlL")] ? of_number(number) : of_truth(MAYBE);
+}
+
+static const char *read_definition(Evaluator *evaluator) {
+    Token token = advance(evaluator);
     const char *name = copy_bytes(evaluator->facts->arena, token.start, token.size);
-    if (!equal(name, evaluator->assumed) && !macro_holds(evaluator->facts, name)) {
-        return NO;
-    }
-    return needs_value && !starts_with(name, "__") ? MAYBE : YES;
+    return equal(name, evaluator->assumed) ? "1" : definition_in_pass(evaluator->facts, name);
 }
 
-static Truth read_or(Evaluator *evaluator);
+static Operand read_or(Evaluator *evaluator);
 
-static Truth read_operand(Evaluator *evaluator) {
-    bool is_negated = false;
-    while (accept(evaluator, "!")) {
-        is_negated = !is_negated;
-    }
-    Truth truth = MAYBE;
+static Operand read_primary(Evaluator *evaluator) {
     if (accept(evaluator, "(")) {
-        truth = ++evaluator->depth < DEEPEST_CONDITION ? read_or(evaluator) : MAYBE;
+        Operand inner =
+            ++evaluator->depth < DEEPEST_CONDITION ? read_or(evaluator) : of_truth(MAYBE);
         accept(evaluator, ")");
-    } else if (accept(evaluator, "defined")) {
-        bool has_parentheses = accept(evaluator, "(");
-        truth = macro_truth(evaluator, advance(evaluator), false);
-        (void)(has_parentheses && accept(evaluator, ")"));
-    } else if (evaluator->token.kind == TOKEN_WORD) {
-        truth = macro_truth(evaluator, advance(evaluator), true);
-    } else if (evaluator->token.kind == TOKEN_NUMBER) {
-        truth = token_is(advance(evaluator), "0") ? NO : YES;
+        return inner;
     }
-    return is_negated ? YES - truth : truth;
+    if (accept(evaluator, "defined")) {
+        bool has_parentheses = accept(evaluator, "(");
+        bool is_defined = read_definition(evaluator) != NULL;
+        (void)(has_parentheses && accept(evaluator, ")"));
+        return of_number(is_defined);
+    }
+    if (evaluator->token.kind == TOKEN_WORD) {
+        /* The compilers' own macros are all true. */
+        bool is_reserved = starts_with(evaluator->token.start, "__");
+        const char *definition = read_definition(evaluator);
+        return definition && !*definition && is_reserved ? (Operand){YES}
+                                                         : of_text(definition ? definition : "0");
+    }
+    if (evaluator->token.kind == TOKEN_NUMBER) {
+        Token token = advance(evaluator);
+        return of_text(copy_bytes(evaluator->facts->arena, token.start, token.size));
+    }
+    return of_truth(MAYBE);
 }
 
-/* Arithmetic, comparisons and calls are passed over, and make the answer unknown. */
-static Truth read_term(Evaluator *evaluator) {
-    Truth truth = read_operand(evaluator);
-    while (evaluator->token.kind && !token_is(evaluator->token, "&&") &&
-           !token_is(evaluator->token, "||") && !token_is(evaluator->token, ")")) {
+static Operand read_operand(Evaluator *evaluator) {
+    size_t negations = 0;
+    while (accept(evaluator, "!")) {
+        negations++;
+    }
+    Operand operand = read_primary(evaluator);
+    return negations ? of_truth(negations % 2 ? YES - operand.truth : operand.truth) : operand;
+}
+
+static Operand apply(Token mark, long long left, long long right) {
+    const struct {
+        const char *mark;
+        long long result;
+    } results[] = {{"==", left == right}, {"!=", left != right}, {"<", left < right},
+                   {"<=", left <= right}, {">", left > right},   {">=", left >= right},
+                   {"&", left & right},   {"|", left | right}};
+    for (size_t index = 0; index < COUNT_OF(results); index++) {
+        if (token_is(mark, results[index].mark)) {
+            return of_number(results[index].result);
+        }
+    }
+    return of_truth(MAYBE);
+}
+
+static bool is_term_over(const Evaluator *evaluator) {
+    Token token = evaluator->token;
+    return !token.kind || token_is(token, "&&") || token_is(token, "||") || token_is(token, ")");
+}
+
+/* One comparison or mask is worked out. Anything longer is passed over, and is unknown. */
+static Operand read_term(Evaluator *evaluator) {
+    Operand term = read_operand(evaluator);
+    if (!is_term_over(evaluator) && !token_is(evaluator->token, "(")) {
+        Token mark = advance(evaluator);
+        Operand right = read_operand(evaluator);
+        term = term.is_number && right.is_number ? apply(mark, term.number, right.number)
+                                                 : of_truth(MAYBE);
+    }
+    while (!is_term_over(evaluator)) {
         if (token_is(evaluator->token, "(")) {
             lexer_skip_group(&evaluator->lexer);
         }
         advance(evaluator);
-        truth = MAYBE;
+        term = of_truth(MAYBE);
     }
-    return truth;
+    return term;
 }
 
-static Truth read_and(Evaluator *evaluator) {
-    Truth truth = read_term(evaluator);
+static Operand read_and(Evaluator *evaluator) {
+    Operand all = read_term(evaluator);
     while (accept(evaluator, "&&")) {
-        Truth next = read_term(evaluator);
-        truth = next < truth ? next : truth;
+        Truth next = read_term(evaluator).truth;
+        all = of_truth(next < all.truth ? next : all.truth);
     }
-    return truth;
+    return all;
 }
 
-static Truth read_or(Evaluator *evaluator) {
-    Truth truth = read_and(evaluator);
+static Operand read_or(Evaluator *evaluator) {
+    Operand any = read_and(evaluator);
     while (accept(evaluator, "||")) {
-        Truth next = read_and(evaluator);
-        truth = next > truth ? next : truth;
+        Truth next = read_and(evaluator).truth;
+        any = of_truth(next > any.truth ? next : any.truth);
     }
-    return truth;
+    return any;
 }
 
 static Truth branch_truth(Facts *facts, const Branch *branch, const char *assumed) {
@@ -119,10 +184,13 @@ static Truth branch_truth(Facts *facts, const Branch *branch, const char *assume
     advance(&evaluator);
     const char *keyword = copy_bytes(facts->arena, branch->keyword.start, branch->keyword.size);
     if (ends_with(keyword, "def")) {
-        Truth truth = macro_truth(&evaluator, evaluator.token, false);
-        return ends_with(keyword, "ndef") ? YES - truth : truth;
+        return (read_definition(&evaluator) != NULL) != ends_with(keyword, "ndef") ? YES : NO;
     }
-    return equal(keyword, "else") ? YES : read_or(&evaluator);
+    if (equal(keyword, "else")) {
+        return YES;
+    }
+    /* ?: binds more loosely than all that the reader knows. */
+    return text_names(branch->condition, "?") ? MAYBE : read_or(&evaluator).truth;
 }
 
 static const Branch *first_of_chain(const Branch *branch) {
@@ -139,7 +207,8 @@ const Branch *branch_taken(const Branch *branch) {
     return branch;
 }
 
-const Branch *branch_taken_if_defined(Facts *facts, const Branch *branch, const char *macro) {
+bool branch_taken_if_defined(Facts *facts, const Branch *branch, const char *macro,
+                             const Branch **taken) {
     bool is_past_taken = false;
     for (branch = first_of_chain(branch); branch; branch = branch->next) {
         /* Clang has already evaluated the conditions up to the branch that it took. */
@@ -148,9 +217,11 @@ const Branch *branch_taken_if_defined(Facts *facts, const Branch *branch, const 
             truth = branch_truth(facts, branch, macro);
         }
         if (truth != NO) {
-            return truth == YES ? branch : NULL;
+            *taken = branch;
+            return truth == YES;
         }
         is_past_taken |= !branch->is_skipped;
     }
-    return NULL;
+    *taken = NULL;
+    return true;
 }

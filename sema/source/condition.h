@@ -10,7 +10,8 @@ bool text_names(Lexer text, const char *name);
 
 /* Of the chain that `branch` is in. NULL if none is taken. */
 const Branch *branch_taken(const Branch *branch);
-/* The same, had the macro been defined. NULL too if that cannot be told. */
-const Branch *branch_taken_if_defined(Facts *facts, const Branch *branch, const char *macro);
+/* The same, had the macro been defined as 1. False if that cannot be told. */
+bool branch_taken_if_defined(Facts *facts, const Branch *branch, const char *macro,
+                             const Branch **taken);
 
 #endif

@@ -4,6 +4,7 @@
 #include "sema/parse/stand_ins.h"
 #include "support/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { LONGEST_CHAIN = 8 };
@@ -67,9 +68,44 @@ static const Definition *definition_of(Macros *macros, const char *name_or_place
     return map_get(&macros->definitions, name_or_place);
 }
 
+static const char *precompiled_number(const Macros *macros, const char *name) {
+    return macros->precompiled ? map_get(macros->precompiled, name) : NULL;
+}
+
 bool macro_is_defined(Macros *macros, const char *name) {
-    return (macros->precompiled_names && map_get(macros->precompiled_names, name)) ||
-           definition_of(macros, name);
+    return precompiled_number(macros, name) || definition_of(macros, name);
+}
+
+/* `earlier` is the number of the macro's other definitions, or NULL if it has none. The thousands
+ * of macros in system headers are not worth reading. */
+static const char *agreed_number(Arena *arena, CXCursor definition, const char *earlier) {
+    CXSourceLocation location = clang_getCursorLocation(definition);
+    CXFile file = NULL;
+    clang_getFileLocation(location, &file, NULL, NULL, NULL);
+    if (file && clang_Location_isInSystemHeader(location)) {
+        return "";
+    }
+    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(definition);
+    CXToken *tokens = NULL;
+    unsigned count = 0;
+    clang_tokenize(unit, clang_getCursorExtent(definition), &tokens, &count);
+    const char *body =
+        count == 2 ? take_string(arena, clang_getTokenSpelling(unit, tokens[1])) : "";
+    clang_disposeTokens(unit, tokens, count);
+    return isdigit((unsigned char)*body) && (!earlier || equal(body, earlier)) ? body : "";
+}
+
+const char *macro_number(Macros *macros, const char *name) {
+    const char *number = precompiled_number(macros, name);
+    for (const Definition *each = definition_of(macros, name); each; each = each->earlier) {
+        number = agreed_number(macros->places->arena, each->cursor, number);
+    }
+    return number ? number : "";
+}
+
+void macro_remember(Arena *arena, Map *precompiled, CXCursor definition) {
+    const char *name = cursor_name(arena, definition);
+    map_put(arena, precompiled, name, agreed_number(arena, definition, map_get(precompiled, name)));
 }
 
 Place macro_own_definition(Macros *macros, const char *name) {

@@ -38,6 +38,7 @@ BODIES = [
     "#ifdef __ARM_FEATURE_OURS\n#endif",
     "#ifdef __cplusplus\nuint8x16_t NAME(uint8x16_t v) { return shifted<7>(v); }\n#endif",
     "#ifdef __cplusplus\nuint8x16_t NAME(uint8x16_t v) { return shifted<8>(v); }\n#endif",
+    "#if HAVE_KERNELS == 1 && __ARM_ARCH >= 7 && __ARM_NEON__\n#define USE_NEON 1\n#endif",
 ]
 
 
