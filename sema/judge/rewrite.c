@@ -115,10 +115,57 @@ static Rewrite rewrite_subscript(Rewriter *rewriter, Node *node) {
     return finished(rewriter, node, get, format(facts->arena, "%s(%s, %s)", get, vector, lane));
 }
 
+/* The cast stays, so that the expression keeps its exact type. */
+static Rewrite rewrite_cast_to_integer(Rewriter *rewriter, Node *node, NeonType from) {
+    Facts *facts = rewriter->facts;
+    Node *operand = node->last;
+    const char *vector = text_of(rewriter, operand);
+    NeonType whole;
+    neon_type_parse("uint64x1_t", &whole);
+    if (!neon_types_equal(from, whole)) {
+        const char *name = reinterpret_name(facts, rewriter->extension->site, whole, from);
+        if (!name) {
+            return (Rewrite){0};
+        }
+        vector = format(facts->arena, "%s(%s)", name, vector);
+    }
+    /* reinterpret_cast does not convert one integer type to another. */
+    rewriter->is_editable &=
+        !has_disputed_type(facts, operand) && node->kind != CXCursor_CXXReinterpretCastExpr;
+    return (Rewrite){"vget_lane_u64",
+                     rewriter->is_editable
+                         ? editable_excerpt(facts, rewriter->extension->site.function, operand)
+                         : (Excerpt){0},
+                     format(facts->arena, "vget_lane_u64(%s, 0)", vector),
+                     .is_safe = !facts->pass->target->is_big_endian};
+}
+
+static Rewrite rewrite_cast_from_integer(Rewriter *rewriter, Node *node) {
+    Facts *facts = rewriter->facts;
+    const char *name = intrinsic_for(rewriter, "vcreate", "");
+    if (!name) {
+        return (Rewrite){0};
+    }
+    Rewrite rewrite = finished(rewriter, node, name,
+                               format(facts->arena, "%s(%s)", name, text_of(rewriter, node->last)));
+    rewrite.is_safe = !facts->pass->target->is_big_endian;
+    return rewrite;
+}
+
+static bool is_64_bit_integer(const ValueType *type) {
+    return type->kind == TYPE_NUMBER && type->bits == 64 && has_integer_lanes(type->neon);
+}
+
 static Rewrite rewrite_cast(Rewriter *rewriter, Node *node) {
     Facts *facts = rewriter->facts;
     const ValueType *from = type_of(&facts->types, node_unwrap(node->last));
     const ValueType *to = type_of(&facts->types, node);
+    if (from->kind == TYPE_VECTOR && is_64_bit_integer(to)) {
+        return rewrite_cast_to_integer(rewriter, node, from->neon);
+    }
+    if (to->kind == TYPE_VECTOR && is_64_bit_integer(from)) {
+        return rewrite_cast_from_integer(rewriter, node);
+    }
     const char *name =
         from->kind == TYPE_VECTOR && to->kind == TYPE_VECTOR
             ? reinterpret_name(facts, rewriter->extension->site, to->neon, from->neon)
@@ -171,6 +218,19 @@ static const char *binary_intrinsic(Rewriter *rewriter, Node *node, const char *
                                          : NULL;
 }
 
+/* These take or give other types than the operator does, so they are named but not written. */
+static const char *similar_intrinsic(Rewriter *rewriter, const char *symbol) {
+    static const char *const stems[][2] = {{"==", "vceq"}, {"<", "vclt"},  {"<=", "vcle"},
+                                           {">", "vcgt"},  {">=", "vcge"}, {"<<", "vshl"},
+                                           {"<<=", "vshl"}};
+    for (size_t index = 0; index < COUNT_OF(stems); index++) {
+        if (equal(symbol, stems[index][0])) {
+            return intrinsic_for(rewriter, stems[index][1], "");
+        }
+    }
+    return NULL;
+}
+
 static Rewrite rewrite_operator(Rewriter *rewriter, Node *node) {
     Facts *facts = rewriter->facts;
     const char *symbol = node_operator(facts->arena, node);
@@ -189,7 +249,7 @@ static Rewrite rewrite_operator(Rewriter *rewriter, Node *node) {
     const char *right = NULL;
     const char *name = binary_intrinsic(rewriter, node, symbol, &right);
     if (!name || !right) {
-        return (Rewrite){0};
+        return (Rewrite){similar_intrinsic(rewriter, symbol)};
     }
     const char *text = format(facts->arena, "%s(%s, %s)", name, left, right);
     if (node->kind == CXCursor_CompoundAssignOperator) {

@@ -64,6 +64,11 @@ class BehaviourTest(ProjectTest):
         self.assert_fixed(shown("int32x4_t", "vdupq_n_s32(a[2])", "(int32x4_t)x",
                                 "vdupq_n_s32(((int32x4_t)u + a)[1])"), MSVC)
 
+    def test_casts_between_vectors_and_integers(self):
+        self.assert_fixed(shown("int64x2_t", "vdupq_n_s64((int64_t)vget_high_s32(a) >> 40)",
+                                "vdupq_n_s64((long long)(count++, vget_low_f32(x)))",
+                                "vmovl_s32((int32x2_t)(-0x0102030405060708LL * count))"), MSVC)
+
     def test_fixes_of_different_rules_in_one_expression(self):
         self.assert_fixed(shown("uint32x4_t", "vaddq_u32(a + b, u)", "a * b"), MSVC)
 
