@@ -1,6 +1,8 @@
 #include "sema/judge/report.h"
 #include "sema/parse/stand_ins.h"
 
+#include <string.h>
+
 enum { MOST_REPORTED = 5 };
 
 /* GCC before 14, and Clang in C89, take a call of an undeclared function with a warning. */
@@ -35,19 +37,42 @@ static void report_error(Facts *facts, const Diagnostic *diagnostic) {
     } else if (diagnostic->undeclared && neon_type_parse(diagnostic->undeclared, &type) &&
                type.lanes) {
         finding->help = "add #include <arm_neon.h> before this code";
+    } else if (diagnostic->undeclared && macro_is_defined(facts->macros, diagnostic->undeclared) &&
+               catalog_find(diagnostic->undeclared, strlen(diagnostic->undeclared))) {
+        finding->help = "it is a macro in Clang, so it has no address; wrap the call in a function";
     }
     facts->failure = facts->failure ? facts->failure : message;
 }
 
-/* The real macros are statement expressions, which our stand-ins for them are not. */
-static void check_file_scope(Facts *facts, const Call *call) {
-    if (call->is_declared && call->intrinsic && call->intrinsic->is_macro && !call->site.function) {
-        Finding *finding =
-            report(facts, &rule_compile_error, call->site,
-                   "%s is a macro in Clang, which cannot be used outside a function", call->name);
-        finding->help = "move the call into a function or a lambda";
-        facts->failure = facts->failure ? facts->failure : finding->message;
+static bool is_in_body(const Node *node) {
+    for (; node && node->kind != CXCursor_ParmDecl; node = node->parent) {
+        if (node->kind == CXCursor_CompoundStmt || node->kind == CXCursor_Constructor) {
+            return true;
+        }
     }
+    return false;
+}
+
+static bool is_qualified(const Call *call) {
+    Place place = call->site.place;
+    return token_is(place_token(place), call->name) && place.offset >= 2 &&
+           starts_with(place.source->bytes + place.offset - 2, "::");
+}
+
+/* The real macros are statement expressions, which our stand-ins for them are not. */
+static void check_macro_use(Facts *facts, const Call *call) {
+    if (!call->is_declared || !call->intrinsic || !call->intrinsic->is_macro || !call->node) {
+        return;
+    }
+    bool has_body = is_in_body(call->node);
+    if (has_body && !is_qualified(call)) {
+        return;
+    }
+    Finding *finding =
+        report(facts, &rule_compile_error, call->site, "%s is a macro in Clang, which cannot %s",
+               call->name, has_body ? "follow ::" : "be used outside a function's body");
+    finding->help = has_body ? "remove the ::" : "move the call into a function or a lambda";
+    facts->failure = facts->failure ? facts->failure : finding->message;
 }
 
 static void check(Facts *facts) {
@@ -66,7 +91,7 @@ static void check(Facts *facts) {
         report_error(facts, &errors.items[index]);
     }
     EACH (call, facts->calls) {
-        check_file_scope(facts, *call);
+        check_macro_use(facts, *call);
     }
 }
 
