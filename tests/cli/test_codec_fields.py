@@ -13,7 +13,7 @@ CODED_APART = {("Checks", "registry")}
 def declared_types():
     """The body of each struct, and the item type of each list."""
     headers = [path for folder in ("sema", "builtins", "support")
-               for path in (ROOT / folder).glob("*.h")]
+               for path in (ROOT / folder).rglob("*.h")]
     text = re.sub(r"(?s)/\*.*?\*/", "", "".join(path.read_text() for path in headers))
     structs = re.findall(r"typedef struct \w* ?\{([^{}]*)\} (\w+);", text)
     lists = re.findall(r"typedef LIST\((\w+)\) (\w+);", text)
