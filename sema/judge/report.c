@@ -55,9 +55,12 @@ static const char *instance_name(Arena *arena, CXCursor function) {
         name = format(arena, "%s<%s>", name, strings_join(arena, arguments, ", "));
     }
     CXType owner = clang_getCursorType(clang_getCursorSemanticParent(function));
-    return owner.kind == CXType_Record
-               ? format(arena, "%s::%s", take_string(arena, clang_getTypeSpelling(owner)), name)
-               : name;
+    if (owner.kind != CXType_Record) {
+        return name;
+    }
+    const char *owner_name = take_string(arena, clang_getTypeSpelling(owner));
+    return starts_with(owner_name, "(lambda at ") ? "a lambda"
+                                                  : format(arena, "%s::%s", owner_name, name);
 }
 
 static void add_instantiation_notes(Facts *facts, Finding *finding, const Function *function) {

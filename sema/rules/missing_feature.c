@@ -16,17 +16,27 @@ static const char *guard_for(Arena *arena, FeatureSet features) {
     return format(arena, "#if defined(%s)", strings_join(arena, macros, ") && defined("));
 }
 
+static const char *flags_remedy(Facts *facts, FeatureSet missing) {
+    const Target *target = facts->pass->target;
+    const char *flags = target_flags_adding(facts->arena, target, missing);
+    if (!strings_contain(target->flags, "-mgeneral-regs-only")) {
+        return format(facts->arena, "compile with %s", flags);
+    }
+    return missing == FEATURE_BIT(NEON)
+               ? "compile without -mgeneral-regs-only"
+               : format(facts->arena, "compile with %s and without -mgeneral-regs-only", flags);
+}
+
 static const char *help_for(Facts *facts, const Call *call, FeatureSet missing) {
     Arena *arena = facts->arena;
     const Function *function = call->site.function;
-    const char *flags = target_flags_adding(arena, facts->pass->target, missing);
+    const char *remedy = flags_remedy(facts, missing);
     const char *guard = guard_for(arena, missing);
     if (function && function->target.attribute && call->is_declared) {
-        return format(arena, "add %s to the target attribute of %s, or compile with %s",
-                      features_phrase(arena, missing), function->name, flags);
+        return format(arena, "add %s to the target attribute of %s, or %s",
+                      features_phrase(arena, missing), function->name, remedy);
     }
-    return guard ? format(arena, "compile with %s, or guard the call with %s", flags, guard)
-                 : format(arena, "compile with %s", flags);
+    return guard ? format(arena, "%s, or guard the call with %s", remedy, guard) : remedy;
 }
 
 static void report_missing(Facts *facts, const Call *call, FeatureSet missing) {
@@ -61,9 +71,8 @@ static bool check_header(Facts *facts) {
     Finding *finding = report(facts, &rule_missing_feature, (Site){include},
                               "arm_neon.h needs neon, which %s lacks", facts->pass->target->name);
     finding->features = FEATURE_BIT(NEON);
-    finding->help =
-        format(facts->arena, "compile with %s, or guard the NEON code with #ifdef __ARM_NEON",
-               target_flags_adding(facts->arena, facts->pass->target, FEATURE_BIT(NEON)));
+    finding->help = format(facts->arena, "%s, or guard the NEON code with #ifdef __ARM_NEON",
+                           flags_remedy(facts, FEATURE_BIT(NEON)));
     EACH (diagnostic, facts->diagnostics) {
         diagnostic->is_claimed = true;
     }

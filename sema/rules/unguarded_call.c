@@ -74,9 +74,9 @@ static void report(Project *project, const Link *link, FeatureSet excess) {
     Arena *arena = project->arena;
     const ProjectUnit *unit = link->caller->unit;
     FeatureSet tested = features_essential(link->guard.proven) & ~unit->baseline;
-    const char *guard =
-        tested ? format(arena, "but the call's guard tests for %s", features_phrase(arena, tested))
-               : "and the call has no run-time test for it";
+    const char *guard = tested ? format(arena, "but the call's guard proves only %s",
+                                        features_phrase(arena, tested))
+                               : "and the call has no run-time test for it";
     Finding finding = {&rule_unguarded_call, .span = link->edge->span, .features = excess};
     finding.message =
         format(arena, "%s needs %s, which the baseline %s lacks, %s", link->callee->summary->name,

@@ -121,3 +121,8 @@ class FunctionTargets(ProjectTest):
         clang = self.execute(CLANG, *flags, "-fno-crash-diagnostics", "-c", "a.c", status=None)
         self.assertRegex(clang.stderr, "Cannot select|needs target")
         self.assert_reported([3], "a.c", flags)
+
+    def test_no_architecture_is_advised_against_general_registers_only(self):
+        self.write("a.c", "#include <arm_neon.h>\nvoid f(void) { (void)vdup_n_u8(0); }\n")
+        finding = self.report("a.c", "--", "-mgeneral-regs-only")["diagnostics"][0]
+        self.assertRegex(finding["help"], "^compile without -mgeneral-regs-only")
