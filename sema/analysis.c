@@ -106,7 +106,7 @@ static void judge(Analysis *analysis, Facts *facts) {
         result->retargeted = facts->retargeted;
     }
     /* The passes mostly see the same calls, so the largest count stands for them all. */
-    size_t calls = facts->calls.count - facts->prefix_calls;
+    size_t calls = facts->calls.count + (facts->pass->prefix ? facts->pass->prefix->calls : 0);
     result->calls = calls > result->calls ? calls : result->calls;
     EACH (file, facts->files) {
         PUSH(analysis->arena, result->files, file->lines);
@@ -132,22 +132,12 @@ static void note_dependencies(Analysis *analysis, const Facts *facts) {
     }
 }
 
-static void run_pass(Analysis *analysis, const Pass *pass) {
+static void run_whole(Analysis *analysis, const Pass *pass) {
     Facts facts;
     if (start_pass(analysis, pass, &facts)) {
         note_dependencies(analysis, &facts);
         parse_close(&facts);
     }
-}
-
-static bool matters_to_gate(SummaryList functions) {
-    EACH (function, functions) {
-        if (function->is_entry || function->uses.count || function->calls.count ||
-            function->has_assembly || function->has_sve || function->has_target_attribute) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static bool has_nothing_to_say(const Facts *facts, const Result *result) {
@@ -158,27 +148,25 @@ static bool has_nothing_to_say(const Facts *facts, const Result *result) {
         }
     }
     return !result->failure && !result->findings.count && !facts->diagnostics.count &&
-           !facts->has_namesakes && !facts->has_target_pragmas;
+           !facts->has_namesakes && !facts->has_target_pragmas &&
+           !summarizer_needs_whole_unit(facts->summarizer);
 }
 
-static void parse_prefix(Analysis trial, Pass pass, Prefix *prefix) {
+static void parse_prefix(const Analysis *analysis, Pass pass, Prefix *prefix) {
+    Analysis trial = {analysis->analyzer, analysis->arena};
     Unit unit = *pass.unit;
     Checks checks = *pass.checks;
     unit.file = prefix->source.path;
     checks.buffers.capacity = 0; /* makes PUSH copy */
     PUSH(trial.arena, checks.buffers, prefix->source);
-    pass = (Pass){&unit, &checks, pass.target, AS_CLANG, .is_prefix = true};
+    pass.unit = &unit;
+    pass.checks = &checks;
+    pass.is_prefix = true;
     prefix->is_parsed = true;
     Facts facts;
     if (start_pass(&trial, &pass, &facts)) {
-        SummaryList all = trial.result.functions;
-        SummaryList compiled = all;
-        compiled.items = arena_copy(trial.arena, all.items, all.count * sizeof *all.items);
-        summaries_prune(&compiled, false);
-        if (has_nothing_to_say(&facts, &trial.result) && !matters_to_gate(compiled)) {
-            summaries_prune(&all, true);
-            prefix->has_unused_code = matters_to_gate(all);
-            prefix_keep(prefix, &facts, compiled);
+        if (has_nothing_to_say(&facts, &trial.result)) {
+            prefix_keep(prefix, &facts, trial.result.functions);
         }
         parse_close(&facts);
     }
@@ -192,7 +180,7 @@ static bool is_independent_of_prefix(const Facts *facts) {
         }
     }
     return !facts->failure && !facts->diagnostics.count && !facts->has_namesakes &&
-           !facts->rereads_prefix;
+           !facts->rereads_prefix && !summarizer_needs_whole_unit(facts->summarizer);
 }
 
 /* False, with the analysis untouched, if the unit must be parsed whole. */
@@ -200,7 +188,7 @@ static bool run_after_prefix(Analysis *analysis, Pass pass) {
     Prefix *prefix =
         prefix_for(&analysis->analyzer->prefixes, analysis->arena, &pass, &pass.prefix_size);
     if (prefix && !prefix->is_parsed) {
-        parse_prefix(*analysis, pass, prefix);
+        parse_prefix(analysis, pass, prefix);
     }
     Analysis trial = *analysis;
     Facts facts;
@@ -208,18 +196,15 @@ static bool run_after_prefix(Analysis *analysis, Pass pass) {
     if (!prefix || !prefix->precompiled) {
         return false;
     }
-    EACH (function, prefix->functions) {
+    EACH (function, prefix->inheritance.functions) {
         PUSH(trial.arena, trial.result.functions, *function);
     }
     if (!start_pass(&trial, &pass, &facts)) {
         return false;
     }
-    bool is_independent =
-        is_independent_of_prefix(&facts) &&
-        (!prefix->has_unused_code || summaries_have_own_code(trial.result.functions));
+    bool is_independent = is_independent_of_prefix(&facts);
     if (is_independent) {
         *analysis = trial;
-        analysis->result.calls += prefix->calls;
         if (analysis->dependencies) {
             dependencies_append(analysis->arena, analysis->dependencies, &prefix->dependencies);
         }
@@ -227,6 +212,13 @@ static bool run_after_prefix(Analysis *analysis, Pass pass) {
     }
     parse_close(&facts);
     return is_independent;
+}
+
+static void run_pass(Analysis *analysis, Pass pass) {
+    /* A trial that is thrown away could not take its findings out from among earlier ones. */
+    if (analysis->result.findings.count || !run_after_prefix(analysis, pass)) {
+        run_whole(analysis, &pass);
+    }
 }
 
 static void run_gcc_pass(Analysis *analysis, Pass pass, int major) {
@@ -245,7 +237,7 @@ static void run_gcc_pass(Analysis *analysis, Pass pass, int major) {
     } else if (!gcc_isa_from_flags(pass.gcc, pass.unit->gcc_flags, &pass.gcc_isa, &refused)) {
         analysis->result.failure = format(arena, "GCC %d does not accept %s", major, refused);
     } else {
-        run_pass(analysis, &pass);
+        run_pass(analysis, pass);
     }
 }
 
@@ -261,11 +253,8 @@ Result analyze(Analyzer *analyzer, Arena *arena, const Unit *unit, const Checks 
     result->triple = pass.target->triple;
     result->target_name = pass.target->name;
     result->enabled = pass.target->hardware;
-    if (!run_after_prefix(&analysis, pass)) {
-        run_pass(&analysis, &pass);
-    }
-    /* A unit with no code of its own is there to have its headers checked. */
-    summaries_prune(&result->functions, !summaries_have_own_code(result->functions));
+    run_pass(&analysis, pass);
+    summaries_prune(arena, &result->functions);
     EACH (major, checks->gcc_majors) {
         if (!result->failure) {
             run_gcc_pass(&analysis, pass, *major);
@@ -273,7 +262,7 @@ Result analyze(Analyzer *analyzer, Arena *arena, const Unit *unit, const Checks 
     }
     if (checks->for_msvc && !result->failure) {
         pass.compiler = AS_MSVC;
-        run_pass(&analysis, &pass);
+        run_pass(&analysis, pass);
     }
     return *result;
 }

@@ -112,8 +112,8 @@ typedef struct Facts {
     LIST(InlineCall) inline_calls;
     LIST(Site) redefinitions;
     RetargetedList retargeted;
-    bool has_namesakes;  /* the user defines a global function with an intrinsic's name */
-    size_t prefix_calls; /* how many of the calls were read again from a precompiled prefix */
+    bool has_namesakes; /* the user defines a global function with an intrinsic's name */
+    Summarizer *summarizer;
     UserFileList files;
     StringList included; /* every header, as Clang names it */
     bool rereads_prefix; /* a header of the precompiled prefix is read a second time */

@@ -3,6 +3,7 @@
 #include "sema/ast/calls.h"
 #include "sema/ast/names.h"
 #include "sema/ast/vectors.h"
+#include "sema/parse/prefix.h"
 #include "sema/parse/stand_ins.h"
 #include "sema/source/user_files.h"
 #include "support/text.h"
@@ -14,7 +15,6 @@ typedef struct {
     Prober *prober;
     CallReader calls;
     NameReader names;
-    Summarizer *summarizer;
     SummaryList *summaries;
     Map functions;
     LIST(CXCursor) instantiations;
@@ -156,7 +156,7 @@ static void summarize(Walker *walker, const Function *function, Node *node) {
     const Target *unit = walker->facts->pass->target;
     FunctionTarget plain = {.features = unit->features, .is_aarch64 = unit->is_aarch64};
     if (walker->summaries) {
-        summarize_function(walker->summarizer, walker->facts->arena, node,
+        summarize_function(walker->facts->summarizer, walker->facts->arena, node,
                            function ? function->target : plain, walker->summaries);
     }
 }
@@ -259,38 +259,22 @@ static enum CXChildVisitResult visit_top(CXCursor cursor, CXCursor parent, CXCli
     return CXChildVisit_Continue;
 }
 
-/* The visit leaves out what is precompiled, but the gate needs the functions that are used. */
-static void walk_prefix_functions(Walker *walker) {
-    Facts *facts = walker->facts;
-    size_t own_calls = facts->calls.count;
-    CXCursor definition;
-    for (size_t index = 0; summarizer_callee(walker->summarizer, index, &definition); index++) {
-        if (is_user_location(facts, clang_getCursorLocation(definition)) &&
-            !function_of(walker, definition)->is_walked) {
-            walk_declaration(walker, definition);
-        }
-    }
-    facts->prefix_calls = facts->calls.count - own_calls;
-}
-
 bool walk_unit(Facts *facts, Prober *prober, SummaryList *summaries) {
     const Pass *pass = facts->pass;
+    facts->summarizer = summarizer_open(facts->arena, facts->places, pass->unit->file,
+                                        pass->checks->guard_functions,
+                                        pass->prefix ? &pass->prefix->inheritance : NULL);
     Walker walker = {.facts = facts,
                      .prober = prober,
                      .calls = {facts},
                      .names = {facts},
                      .summaries = summaries,
-                     .summarizer = summarizer_open(facts->arena, facts->places, pass->unit->file,
-                                                   pass->checks->guard_functions),
                      .reads_types = facts->has_phantoms || pass->compiler == AS_GCC,
                      .reads_extensions = pass->compiler == AS_MSVC || pass->target->is_big_endian};
     clang_visitChildren(clang_getTranslationUnitCursor(facts->places->unit), visit_top, &walker);
     /* Templates go first, so that a fault in one as it is written is reported as such. */
     EACH (instantiation, walker.instantiations) {
         walk_declaration(&walker, *instantiation);
-    }
-    if (pass->prefix) {
-        walk_prefix_functions(&walker);
     }
     names_finish(&walker.names);
     return !walker.is_too_deep;

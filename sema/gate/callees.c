@@ -1,14 +1,14 @@
 /* Names the functions that a unit refers to, so that calls can be joined across units. */
 #include "sema/gate/callees.h"
 
-#include "sema/gate/summary.h"
 #include "support/files.h"
 #include "support/text.h"
 
 #include <string.h>
 
 const char *local_id(Callees *callees) {
-    return format(callees->places->arena, LOCAL_ID "%u", callees->local_count++);
+    return format(callees->places->arena, LOCAL_ID "%s%u", callees->inherited ? "+" : "",
+                  callees->local_count++);
 }
 
 const char *qualified_name(Arena *arena, CXCursor declaration) {
@@ -78,6 +78,35 @@ static bool is_sve_intrinsic(Places *places, const Callee *callee) {
     return starts_with(header, "arm_") && (strstr(header, "_sve") || strstr(header, "_sme"));
 }
 
+/* The same in a prefix and in the units after it. Overloads may share a USR, and instantiations
+ * share a place. */
+static const char *lasting_key(Places *places, const Callee *callee) {
+    CXCursor first = clang_getCanonicalCursor(callee->cursor);
+    return format(places->arena, "%u %s", place_at(places, clang_getCursorLocation(first)).offset,
+                  take_string(places->arena, clang_getCursorUSR(first)));
+}
+
+void callees_bequeath(const Callees *callees, Arena *arena, Inheritance *inheritance) {
+    EACH (callee, callees->named) {
+        Callee kept = {.id = copy_string(arena, (*callee)->id),
+                       .is_harmless = (*callee)->is_harmless,
+                       .is_missed = (*callee)->is_missed};
+        map_put(arena, &inheritance->callees, lasting_key(callees->places, *callee),
+                arena_copy(arena, &kept, sizeof kept));
+    }
+}
+
+static void inherit(Callees *callees, Callee *callee) {
+    const Callee *old = map_get(&callees->inherited->callees, lasting_key(callees->places, callee));
+    if (old) {
+        callees->outdates_inherited |=
+            (old->is_missed && callee->is_defined) ||
+            starts_with(old->id, LOCAL_ID) != starts_with(callee->id, LOCAL_ID);
+        callee->id = old->id;
+        callee->is_harmless = old->is_harmless;
+    }
+}
+
 static Callee *describe(Callees *callees, CXCursor declaration) {
     Arena *arena = callees->places->arena;
     Callee *callee = NEW(arena, Callee);
@@ -90,8 +119,9 @@ static Callee *describe(Callees *callees, CXCursor declaration) {
     if (!callee->is_sve && !starts_with(callee->name, "__builtin_") &&
         !clang_Location_isInSystemHeader(clang_getCursorLocation(callee->cursor))) {
         callee->id = id_of(callees, callee);
-        if (callee->is_defined) {
-            PUSH(arena, callees->definitions, definition);
+        PUSH(arena, callees->named, callee);
+        if (callees->inherited) {
+            inherit(callees, callee);
         }
     }
     return callee;

@@ -2,8 +2,7 @@
 #ifndef NEONCHECK_SEMA_GATE_CALLEES_H
 #define NEONCHECK_SEMA_GATE_CALLEES_H
 
-#include "sema/ast/tree.h"
-#include "sema/source/places.h"
+#include "sema/gate/summary.h"
 
 typedef struct {
     CXCursor cursor; /* its definition, if the unit has one */
@@ -11,15 +10,18 @@ typedef struct {
     const char *id; /* as in FunctionSummary; NULL for the system's and the compiler's functions */
     bool is_defined, is_sve, never_returns;
     bool is_harmless; /* its summary shows that every CPU can run it and all that it calls */
+    bool is_missed;   /* a guard would have been read through its body, had it one */
     Node *tree;       /* built by whoever needs it first */
 } Callee;
 
-/* Start from {places}. All lives in its arena. */
+/* Start from {places, inherited}. All lives in the arena of the places. */
 typedef struct {
     Places *places;
+    const Inheritance *inherited; /* NULL without a precompiled prefix */
+    bool outdates_inherited;      /* the unit defines what the prefix's summaries rest on */
     Map known;
     unsigned local_count;
-    LIST(CXCursor) definitions;
+    LIST(const Callee *) named; /* those with an id */
 } Callees;
 
 /* NULL unless the declaration is a function. */
@@ -27,6 +29,8 @@ Callee *callee_of(Callees *callees, CXCursor declaration);
 /* The same for what a call or a name refers to. */
 Callee *callee_at(Callees *callees, const Node *reference);
 const char *local_id(Callees *callees);
+/* Lets the units that follow a prefix give its functions the same ids. */
+void callees_bequeath(const Callees *callees, Arena *arena, Inheritance *inheritance);
 
 /* "codec::Filter::run". What is declared inside a function has that function's name. */
 const char *qualified_name(Arena *arena, CXCursor declaration);

@@ -97,6 +97,7 @@ static Value value_returned(Scope *helper) {
 static Value value_of_helper(Scope *scope, Node *call, Callee *callee) {
     GuardReader *reader = scope->reader;
     Places *places = reader->callees.places;
+    callee->is_missed |= !callee->is_defined;
     if (!reader->helpers_left || reader->depth >= DEEPEST_GUARD ||
         !is_small_helper(places, callee)) {
         return VALUE_UNREADABLE;

@@ -23,19 +23,46 @@ typedef struct {
 } Walk;
 
 Summarizer *summarizer_open(Arena *arena, Places *places, const char *unit_file,
-                            GuardFunctionList guard_functions) {
+                            GuardFunctionList guard_functions, const Inheritance *inherited) {
     Summarizer *summarizer = NEW(arena, Summarizer);
-    summarizer->reader = (GuardReader){.callees = {places}, .guard_functions = guard_functions};
+    summarizer->reader =
+        (GuardReader){.callees = {places, inherited}, .guard_functions = guard_functions};
     summarizer->unit_file = unit_file;
     return summarizer;
 }
 
-bool summarizer_callee(const Summarizer *summarizer, size_t index, CXCursor *definition) {
-    const Callees *callees = &summarizer->reader.callees;
-    if (index < callees->definitions.count) {
-        *definition = callees->definitions.items[index];
+bool summarizer_needs_whole_unit(const Summarizer *summarizer) {
+    /* A static variable may be declared in the one part and assigned in the other. */
+    return summarizer->reader.file_scope || summarizer->reader.callees.outdates_inherited;
+}
+
+static FunctionSummary copy_summary(Arena *arena, FunctionSummary summary) {
+    const char *file = copy_string(arena, summary.span.file);
+    summary.id = copy_string(arena, summary.id);
+    summary.name = copy_string(arena, summary.name);
+    summary.span.file = file;
+    summary.uses.items =
+        arena_copy(arena, summary.uses.items, summary.uses.count * sizeof(FeatureUse));
+    summary.calls.items =
+        arena_copy(arena, summary.calls.items, summary.calls.count * sizeof(CallEdge));
+    EACH (use, summary.uses) {
+        use->intrinsic = copy_string(arena, use->intrinsic);
+        use->span.file = equal(use->span.file, file) ? file : copy_string(arena, use->span.file);
     }
-    return index < callees->definitions.count;
+    EACH (call, summary.calls) {
+        call->callee = copy_string(arena, call->callee);
+        call->span.file = equal(call->span.file, file) ? file : copy_string(arena, call->span.file);
+    }
+    return summary;
+}
+
+Inheritance summarizer_bequeath(const Summarizer *summarizer, Arena *arena, SummaryList summaries) {
+    Inheritance inheritance = {0};
+    EACH (summary, summaries) {
+        PUSH(arena, inheritance.functions, copy_summary(arena, *summary));
+    }
+    callees_bequeath(&summarizer->reader.callees, arena, &inheritance);
+    return inheritance;
 }
 
 /* Spans name their file by a string of the unit's, which the summary outlives. */

@@ -30,6 +30,8 @@ typedef struct {
     Guard guard;
 } CallEdge;
 
+typedef LIST(CallEdge) CallEdgeList;
+
 typedef struct {
     const char *id;   /* the same in every unit, unless it starts with LOCAL_ID */
     const char *name; /* with its namespaces and classes; a lambda has its function's */
@@ -39,7 +41,7 @@ typedef struct {
     bool is_entry;       /* code that we do not see may call it by name */
     bool is_discardable; /* it is compiled only if the unit refers to it */
     LIST(FeatureUse) uses;
-    LIST(CallEdge) calls;
+    CallEdgeList calls;
 } FunctionSummary;
 
 typedef LIST(FunctionSummary) SummaryList;
@@ -52,20 +54,26 @@ typedef struct {
 
 typedef LIST(GuardFunction) GuardFunctionList;
 
+/* What a precompiled prefix hands to each unit that starts with it. */
+typedef struct {
+    SummaryList functions;
+    Map callees;
+} Inheritance;
+
 /* Keeps what the functions of one unit share. It lives in the arena. */
 typedef struct Summarizer Summarizer;
 
+/* `inherited` may be NULL. */
 Summarizer *summarizer_open(Arena *arena, Places *places, const char *unit_file,
-                            GuardFunctionList guard_functions);
+                            GuardFunctionList guard_functions, const Inheritance *inherited);
 /* Takes each function definition of the user's, with instantiations and lambda expressions, and
  * each global variable, whose initialiser may refer to functions. The summary goes in `arena`. */
 void summarize_function(Summarizer *summarizer, Arena *arena, Node *function, FunctionTarget target,
                         SummaryList *summaries);
-/* The definitions that the summaries so far refer to. False past the last. */
-bool summarizer_callee(const Summarizer *summarizer, size_t index, CXCursor *definition);
-/* Whether any function is compiled even if nothing calls it. */
-bool summaries_have_own_code(SummaryList summaries);
+/* Whether the summaries could differ if the prefix and the rest of the unit were read as one. */
+bool summarizer_needs_whole_unit(const Summarizer *summarizer);
+Inheritance summarizer_bequeath(const Summarizer *summarizer, Arena *arena, SummaryList summaries);
 /* At the end of a unit: drops what cannot matter to any other unit or to the gate. */
-void summaries_prune(SummaryList *summaries, bool counts_unused);
+void summaries_prune(Arena *lasting, SummaryList *summaries);
 
 #endif

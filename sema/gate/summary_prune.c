@@ -47,18 +47,19 @@ static void connect(Arena *arena, const Map *by_id, const FunctionSummary *funct
     }
 }
 
-static void prune_calls(const Map *by_id, FunctionSummary *function) {
-    size_t kept = 0;
-    EACH (call, function->calls) {
+static FunctionSummary with_calls_pruned(Arena *arena, const Map *by_id, FunctionSummary function) {
+    FunctionSummary pruned = function;
+    pruned.calls = (CallEdgeList){0};
+    EACH (call, function.calls) {
         const Vertex *callee = map_get(by_id, call->callee);
         if (callee ? callee->marks[MATTERS] : !starts_with(call->callee, LOCAL_ID)) {
-            function->calls.items[kept++] = *call;
+            PUSH(arena, pruned.calls, *call);
         }
     }
-    function->calls.count = kept;
+    return pruned;
 }
 
-bool summaries_have_own_code(SummaryList summaries) {
+static bool have_own_code(SummaryList summaries) {
     EACH (function, summaries) {
         if (!function->is_discardable) {
             return true;
@@ -67,7 +68,9 @@ bool summaries_have_own_code(SummaryList summaries) {
     return false;
 }
 
-void summaries_prune(SummaryList *summaries, bool counts_unused) {
+void summaries_prune(Arena *lasting, SummaryList *summaries) {
+    /* A unit with no code of its own is there to have its headers checked. */
+    bool counts_unused = !have_own_code(*summaries);
     Arena arena = {0};
     size_t count = summaries->count;
     Vertex *vertices = NEW_ARRAY(&arena, Vertex, count);
@@ -91,8 +94,7 @@ void summaries_prune(SummaryList *summaries, bool counts_unused) {
         const bool *marks = vertices[index].marks;
         bool is_first = summaries->count == 0 && !function.is_discardable;
         if (marks[IS_COMPILED] && (marks[MATTERS] || function.is_entry || is_first)) {
-            prune_calls(&by_id, &function);
-            summaries->items[summaries->count++] = function;
+            summaries->items[summaries->count++] = with_calls_pruned(lasting, &by_id, function);
         }
     }
     arena_close(&arena);

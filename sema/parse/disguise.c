@@ -6,9 +6,11 @@
 
 #include <string.h>
 
-/* The C library picks its attributes and float types by compiler, and must pick Clang's. */
+/* The C library picks its attributes and float types by compiler, and must pick Clang's. It is
+ * thus configured before the user's file can ask for anything, so it declares everything. */
 static const char opening[] =
     "#pragma clang system_header\n"
+    "#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif\n"
     "#if __has_include(<features.h>)\n#include <features.h>\n#endif\n"
     "#if __has_include(<bits/floatn.h>)\n#include <bits/floatn.h>\n#endif\n"
     "#undef __clang__\n#undef __clang_major__\n#undef __clang_minor__\n"
@@ -54,7 +56,8 @@ void disguise_add(Arena *arena, const Pass *pass, StringList *flags, BufferList 
         PUSH(arena, *flags, "-isystem" MADE_UP_FOLDER);
     }
     add_header(arena, buffers, "disguise.h", text.bytes);
-    PUSH(arena, *flags, "-D_GNU_SOURCE=");
-    PUSH(arena, *flags, "-include");
-    PUSH(arena, *flags, LAST(*buffers).path);
+    if (!pass->prefix) {
+        PUSH(arena, *flags, "-include");
+        PUSH(arena, *flags, LAST(*buffers).path);
+    }
 }

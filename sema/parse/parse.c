@@ -51,6 +51,8 @@ static CXTranslationUnit run_clang(Parser *parser, Arena *arena, const Pass *pas
     }
     if (pass->is_prefix) {
         options |= CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization;
+        PUSH(arena, flags, "-Xclang");
+        PUSH(arena, flags, "-fpch-instantiate-templates");
     } else if (pass->prefix) {
         prefix_add_flags(arena, pass->prefix, pass->prefix_size, &flags);
     }

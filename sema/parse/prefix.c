@@ -87,18 +87,24 @@ void prefixes_close(Prefixes *prefixes) {
     }
 }
 
-static Family *family_of(Prefixes *prefixes, Arena *arena, const Unit *unit) {
-    const char *name = format(arena, "%s\n%d\n%s", path_directory(arena, unit->file),
-                              unit->is_built_by_gcc, strings_join(arena, unit->flags, "\n"));
+static Family *family_of(Prefixes *prefixes, Arena *arena, const Pass *pass) {
+    const Unit *unit = pass->unit;
+    const char *name =
+        format(arena, "%s\n%d %d %p\n%s\n%s", path_directory(arena, unit->file),
+               unit->is_built_by_gcc, pass->compiler, (const void *)pass->gcc,
+               strings_join(arena, unit->flags, "\n"), strings_join(arena, unit->gcc_flags, "\n"));
     uint64_t key = contents_hash(name, strlen(name));
-    for (size_t index = 0; index < COUNT_OF(prefixes->families); index++) {
-        if (prefixes->families[index].key == key) {
-            return &prefixes->families[index];
-        }
+    /* The idlest makes room: a unit's result points into the prefixes of all its passes. */
+    Family *family = prefixes->families;
+    for (size_t index = 1; index < COUNT_OF(prefixes->families) && family->key != key; index++) {
+        Family *other = &prefixes->families[index];
+        family = other->key == key || other->last_use < family->last_use ? other : family;
     }
-    Family *family = &prefixes->families[prefixes->next++ % COUNT_OF(prefixes->families)];
-    family_close(family);
-    family->key = key;
+    if (family->key != key) {
+        family_close(family);
+        family->key = key;
+    }
+    family->last_use = ++prefixes->uses;
     return family;
 }
 
@@ -161,7 +167,7 @@ Prefix *prefix_for(Prefixes *prefixes, Arena *arena, const Pass *pass, size_t *s
     if (!opening.ends.items) {
         return NULL;
     }
-    Family *family = family_of(prefixes, arena, unit);
+    Family *family = family_of(prefixes, arena, pass);
     Prefix *prefix = &family->prefix;
     size_t length = prefix->lines.count;
     /* An editor asks about one file again and again, which repays trying a shorter prefix. */
@@ -241,12 +247,7 @@ void prefix_keep(Prefix *prefix, Facts *facts, SummaryList functions) {
              (Buffer){LAST(prefix->files).lines.path,
                       copy_bytes(arena, source->bytes, source->size), source->size});
     }
-    EACH (function, functions) {
-        FunctionSummary copy = {LOCAL_ID "prefix", copy_string(arena, function->name),
-                                function->span, function->enabled};
-        copy.span.file = copy_string(arena, copy.span.file);
-        PUSH(arena, prefix->functions, copy);
-    }
+    prefix->inheritance = summarizer_bequeath(facts->summarizer, arena, functions);
     prefix->calls = facts->calls.count;
     prefix->precompiled = precompile(unit);
 }

@@ -28,15 +28,15 @@ typedef struct Prefix {
     UserFileList files;
     BufferList contents; /* of those files */
     size_t calls;
-    SummaryList functions; /* with no uses or calls: they only show that there is code */
-    bool has_unused_code;  /* inline functions that count in a unit with no code of its own */
+    Inheritance inheritance;
     Map macros;
     Dependencies dependencies;
 } Prefix;
 
-/* Units with the same flags, in the same folder. */
+/* Units with the same flags, in the same folder, read as the same compiler. */
 typedef struct {
     uint64_t key;
+    size_t last_use;
     Arena arena;
     StringList shared; /* the lines that the latest units had in common */
     unsigned sightings;
@@ -47,8 +47,8 @@ typedef struct {
 
 /* An all-zero Prefixes is ready for use. */
 typedef struct {
-    Family families[8];
-    size_t next;
+    Family families[12];
+    size_t uses;
 } Prefixes;
 
 void prefixes_close(Prefixes *prefixes);

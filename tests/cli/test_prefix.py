@@ -40,6 +40,46 @@ BODIES = [
     "#ifdef __cplusplus\nuint8x16_t NAME(uint8x16_t v) { return shifted<8>(v); }\n#endif",
     "#if HAVE_KERNELS == 1 && __ARM_ARCH >= 7 && __ARM_NEON__\n#define USE_NEON 1\n#endif",
 ]
+DISPATCH = """\
+#pragma once
+#include <arm_neon.h>
+#include <sys/auxv.h>
+void kernel();
+static bool has_dot();
+static bool checked;
+struct Always { Always() { kernel(); } };
+inline void when_detected() { if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) kernel(); }
+inline void by_helper() { if (has_dot()) kernel(); }
+inline void unused() { kernel(); }
+"""
+# Those named "bad" reach the kernel on a CPU that lacks its feature.
+CALLERS = {
+    "idle": "void NAME() {}",
+    "guarded": "void NAME() { when_detected(); }",
+    "bad_constructor": "void NAME() { Always object; }",
+    "helper": "static bool has_dot() { return getauxval(AT_HWCAP) & HWCAP_ASIMDDP; }\n"
+              "void NAME() { by_helper(); }",
+    "bad_helper": "static bool has_dot() { return getauxval(AT_HWCAP) & HWCAP_AES; }\n"
+                  "void NAME() { by_helper(); }",
+    "bad_variable": "void NAME() { checked = getauxval(AT_HWCAP) & HWCAP_AES;\n"
+                    "    if (checked) kernel(); }",
+}
+BY_COMPILER = """\
+#include <arm_neon.h>
+#include <string.h>
+#if defined(_MSC_VER)
+#define LOAD(p) (vld1_u8(p) + vld1_u8(p))
+#elif defined(__clang__)
+#define LOAD(p) vld1_u8(p)
+#else
+#define LOAD(p) vld1_u8_x2(p).val[0]
+#endif
+"""
+
+
+def without_room():
+    """Keeps the program from saving a prefix."""
+    resource.setrlimit(resource.RLIMIT_FSIZE, (64, 64))
 
 
 class SharedPrefix(ProjectTest):
@@ -81,6 +121,35 @@ class SharedPrefix(ProjectTest):
     def test_a_prefix_that_cannot_be_saved_is_done_without(self):
         names = self.write_project(".c")[:3] + ["f10.c", "f11.c"]
         arguments = ["--no-cache", "--jobs=1", *names]
-        cramped = self.report(*arguments, status=0, preexec_fn=lambda: resource.setrlimit(
-            resource.RLIMIT_FSIZE, (64, 64)))
+        cramped = self.report(*arguments, status=0, preexec_fn=without_room)
         self.assertEqual(cramped, self.report(*arguments))
+
+    def test_the_gate_follows_calls_through_the_prefix(self):
+        self.write("dispatch.h", DISPATCH)
+        self.write("kernel.cpp", '#include <arm_neon.h>\nuint32x4_t sum; uint8x16_t bytes;\n'
+                   '__attribute__((target("dotprod"))) void kernel() {\n'
+                   "    sum = vdotq_u32(sum, bytes, bytes);\n}\n")
+        for name in "ab":
+            self.write(f"{name}.cpp", f'#include "dispatch.h"\nvoid {name}() {{}}\n')
+        for name, body in CALLERS.items():
+            with self.subTest(name):
+                self.write("c.cpp", f'#include "dispatch.h"\n{body.replace("NAME", name)}\n')
+                arguments = ["--no-cache", "--jobs=1", "--baseline=armv8-a",
+                             "a.cpp", "b.cpp", "c.cpp", "kernel.cpp"]
+                report = self.report(*arguments)
+                self.assertEqual([d["rule"] for d in report["diagnostics"]],
+                                 ["unguarded-call"] * name.startswith("bad"))
+                self.assertEqual(report, self.report(*arguments, preexec_fn=without_room))
+
+    def test_each_compiler_has_a_prefix_of_its_own(self):
+        self.write("load.h", BY_COMPILER)
+        names = [f"g{number}.c" for number in range(5)]
+        for name in names[:-1]:
+            self.write(name, '#include "load.h"\nuint8x8_t f(uint8_t *p) { return vld1_u8(p); }\n')
+        self.write(names[-1], '#include "load.h"\nuint8x8_t f(uint8_t *p) { return LOAD(p); }\n')
+        for compiler, rule in ("gcc-12", "gcc-unavailable"), ("msvc", "vector-extension"):
+            with self.subTest(compiler):
+                arguments = ["--no-cache", "--jobs=1", "--for=armv7-a", f"--compilers={compiler}"]
+                report = self.report(*arguments, *names)
+                self.assertEqual([d["rule"] for d in report["diagnostics"]], [rule])
+                self.assertEqual(report, self.report(*arguments, *names, preexec_fn=without_room))
