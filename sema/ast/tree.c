@@ -133,6 +133,45 @@ bool node_integer(const Node *node, long long *value) {
     return is_integer;
 }
 
+/* "" unless Clang can fold it to a number. */
+static const char *folded(Arena *arena, const Node *node) {
+    CXEvalResult result =
+        clang_isExpression(node->kind) ? clang_Cursor_Evaluate(node->cursor) : NULL;
+    CXEvalResultKind kind = result ? clang_EvalResult_getKind(result) : CXEval_UnExposed;
+    const char *text = "";
+    if (kind == CXEval_Int) {
+        text = format(arena, "%lld", clang_EvalResult_getAsLongLong(result));
+    } else if (kind == CXEval_Float) {
+        text = format(arena, "%a", clang_EvalResult_getAsDouble(result));
+    }
+    clang_EvalResult_dispose(result);
+    return text;
+}
+
+static const char *node_label(Arena *arena, const Node *node) {
+    return format(arena, "%d %u %s %s %s", node->kind, node->child_count,
+                  cursor_name(arena, node->cursor), node_operator(arena, node),
+                  node->first ? "" : folded(arena, node));
+}
+
+bool nodes_have_same_value(Arena *arena, const Node *left, const Node *right) {
+    const char *number = folded(arena, left);
+    if (*number) {
+        return equal(number, folded(arena, right));
+    }
+    /* Equal labels have equally many children, so the two walks end together. */
+    for (const Node *one = left, *other = right; one;
+         one = node_following(one, left), other = node_following(other, right)) {
+        const char *symbol = node_operator(arena, one);
+        if ((one->kind == CXCursor_CallExpr && !one->call) ||
+            one->kind == CXCursor_CompoundAssignOperator || equal(symbol, "++") ||
+            equal(symbol, "--") || !equal(node_label(arena, one), node_label(arena, other))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 const char *take_string(Arena *arena, CXString string) {
     const char *bytes = clang_getCString(string);
     const char *copy = copy_string(arena, bytes ? bytes : "");

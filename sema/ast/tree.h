@@ -40,6 +40,8 @@ Node *node_unwrap(Node *node);
 Node *node_uncast(Node *node);
 /* The value of an integer expression, as far as Clang can fold it. */
 bool node_integer(const Node *node, long long *value);
+/* Whether both are the same number, or the same expression with no sign of a side effect. */
+bool nodes_have_same_value(Arena *arena, const Node *left, const Node *right);
 /* "+", "&&", "+=", "!" and so on, for a unary, binary or assigning operator; else "". */
 const char *node_operator(Arena *arena, const Node *node);
 

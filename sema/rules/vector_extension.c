@@ -14,14 +14,10 @@ static bool only_clears(const Node *braces) {
 static bool has_equal_lanes(Facts *facts, const Extension *braces) {
     const Node *node = braces->node;
     bool is_full = node->child_count == braces->type.lanes;
-    const char *first = NULL;
     EACH_CHILD (lane, node) {
-        Excerpt excerpt = excerpt_of(facts, lane);
-        const char *text = excerpt.source ? excerpt_text(facts, excerpt) : "";
-        if (is_full ? first && !equal(first, text) : !is_zero(lane)) {
+        if (is_full ? !nodes_have_same_value(facts->arena, node->first, lane) : !is_zero(lane)) {
             return false;
         }
-        first = text;
     }
     return true;
 }
@@ -45,12 +41,15 @@ static const char *construct_name(Facts *facts, const Extension *extension) {
     }
 }
 
-static const char *help_for(Arena *arena, const Extension *extension) {
+static const char *help_for(Facts *facts, const Extension *extension) {
+    Arena *arena = facts->arena;
     const char *quad = extension->type.lanes * extension->type.lane_bits == 128 ? "q" : "";
     const char *suffix = neon_type_suffix(arena, extension->type);
     switch (extension->kind) {
     case EXTENSION_BRACES:
-        return format(arena, "load the lanes from an array with vld1%s_%s", quad, suffix);
+        return has_equal_lanes(facts, extension)
+                   ? format(arena, "fill the lanes with vdup%s_n_%s", quad, suffix)
+                   : format(arena, "load the lanes from an array with vld1%s_%s", quad, suffix);
     case EXTENSION_SUBSCRIPT:
         return format(arena, "use vget%s_lane_%s or vset%s_lane_%s with a constant lane", quad,
                       suffix, quad, suffix);
@@ -75,7 +74,7 @@ static void check_extension(Facts *facts, const Extension *extension) {
                          "intrinsics' lane order",
                construct_name(facts, extension), neon_type_name(arena, extension->type));
     finding->severity = is_msvc ? SEVERITY_ERROR : SEVERITY_WARNING;
-    finding->help = help_for(arena, extension);
+    finding->help = help_for(facts, extension);
     Excerpt whole = excerpt_of(facts, extension->node);
     if (whole.source) {
         finding->span = excerpt_span(facts, whole);
