@@ -25,7 +25,9 @@ static const char *intrinsic_for(Rewriter *rewriter, const char *stem, const cha
 static const char *text_of(Rewriter *rewriter, Node *node) {
     Facts *facts = rewriter->facts;
     Node *inner = node_unwrap(node);
-    bool has_comma = equal(node_operator(facts->arena, inner), ",");
+    const char *symbol = node_operator(facts->arena, inner);
+    /* libclang 16 cannot name a comma. */
+    bool has_comma = inner->kind == CXCursor_BinaryOperator && (!*symbol || equal(symbol, ","));
     Excerpt excerpt =
         editable_excerpt(facts, rewriter->extension->site.function, has_comma ? node : inner);
     /* A constant's macro is copied as it stands. */

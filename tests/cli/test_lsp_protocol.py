@@ -143,7 +143,8 @@ class ProtocolTest(ServerTest):
         self.assertLess(len(self.unread), 100)
 
     def test_memory_is_flat_over_1000_edits(self):
-        self.environment["ASAN_OPTIONS"] = "quarantine_size_mb=0"
+        # ASan's own memory grows with the freed blocks and the call stacks that it keeps.
+        self.environment["ASAN_OPTIONS"] = "quarantine_size_mb=0:malloc_context_size=0"
         self.start()
         self.open("a.c", lane(0))
         sizes = []

@@ -68,7 +68,7 @@ BY_COMPILER = """\
 #include <arm_neon.h>
 #include <string.h>
 #if defined(_MSC_VER)
-#define LOAD(p) (vld1_u8(p) + vld1_u8(p))
+#define LOAD(p) ((uint8x8_t)vld1_u16((uint16_t *)p))
 #elif defined(__clang__)
 #define LOAD(p) vld1_u8(p)
 #else
