@@ -121,17 +121,18 @@ static bool check_again(Fixer *fixer, Verdict *verdict, const char **error) {
     }
     Sources sources = {.arena = arena, .buffers = present_texts(fixer)};
     ResultList results = engine_run(fixer->engine, arena, units, sources.buffers);
+    bool are_all_checked = true;
     for (size_t index = 0; index < places.count; index++) {
         const char *failure = results.items[index].failure;
         if (failure && !places.items[index]->failure) {
             *error = format(arena, "with the fixes, %s could not be checked: %s",
                             display_path(arena, units.items[index].file), failure);
-            return false;
+            are_all_checked = false;
         }
         *places.items[index] = results.items[index];
     }
-    return verdict_reach(arena, fixer->settings, &run->plan, run->results, &sources, verdict,
-                         error);
+    return are_all_checked && verdict_reach(arena, fixer->settings, &run->plan, run->results,
+                                            &sources, verdict, error);
 }
 
 static bool settle(Fixer *fixer, Verdict verdict, const char **error) {
