@@ -5,6 +5,7 @@
 #include "build_info.h"
 #include "support/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { LAST_COMMON_BASE = 2 };
@@ -120,9 +121,13 @@ static void apply_arm32(Reader *reader, StringList items) {
     FeatureSet for_gcc = 0;
     EACH (item, items) {
         const char *removed = after_prefix(*item, "no-");
+        if (removed && *removed == '-') {
+            continue; /* names no feature, and Clang would take "--" for the end of its options */
+        }
         if (starts_with(*item, "fpu=") || starts_with(*item, "arch=armv") || **item == '+') {
             for_gcc |= gcc_arm32_features(reader, *item);
-        } else if (starts_with(*item, "arch=")) {
+        } else if (starts_with(*item, "arch=") &&
+                   isalnum((unsigned char)(*item)[strlen("arch=")])) {
             add_cc1_flag(arena, &flags, "-target-cpu", *item + strlen("arch="));
         } else if (!strchr(*item, '=') && !equal(*item, "arm") && !equal(*item, "thumb")) {
             add_cc1_flag(arena, &flags, "-target-feature",
