@@ -7,16 +7,21 @@
 #include <inttypes.h>
 #include <string.h>
 
+typedef struct {
+    Finding finding;
+    const char *wording; /* of its message */
+} Fault;
+
 /* The distinct faults that share a rule, a span, an intrinsic and features. */
-typedef LIST(Finding *) Site;
+typedef LIST(Fault *) Site;
 
 typedef struct {
     Arena *arena;
     Arena scratch;
     Map sites;      /* by site_key */
-    Map by_message; /* by site_key and each message that the fault has had */
+    Map by_wording; /* by site_key and each wording that the fault has had */
     Map fix_texts;  /* by the places that a fix edits: what it puts there, or `disputed` */
-    LIST(Finding *) faults;
+    LIST(Fault *) faults;
 } Merger;
 
 static const char disputed[] = "";
@@ -32,6 +37,14 @@ static const char *site_key(Arena *arena, const Finding *finding) {
     text_printf(&key, "%s %s %" PRIx64 "\n", finding->rule->name,
                 finding->intrinsic ? finding->intrinsic : "", finding->features);
     return text_string(&key);
+}
+
+/* The message without the target's name. */
+static const char *wording_of(Arena *arena, const char *message, const char *target_name) {
+    const char *name = target_name ? strstr(message, target_name) : NULL;
+    return name
+               ? format(arena, "%.*s%s", (int)(name - message), message, name + strlen(target_name))
+               : message;
 }
 
 static const char *fix_places(Arena *arena, const Fix *fix) {
@@ -71,33 +84,43 @@ static void demote_disputed_fixes(Merger *merger, Finding *finding) {
     }
 }
 
-/* Messages name the target, so another target's fault at this site is taken to be this one. Under
- * one target, another message means another fault. */
-static Finding *same_or_new_fault(Merger *merger, const char *key, const Finding *finding,
-                                  const char *target) {
+/* Another target's fault at this site is taken to be this one. Under one target, another wording
+ * means another fault. */
+static Fault *same_or_new_fault(Merger *merger, const char *key, const Finding *finding,
+                                const char *wording, const char *target) {
     Site *site = map_get(&merger->sites, key);
     if (!site) {
         site = NEW(&merger->scratch, Site);
         map_put(&merger->scratch, &merger->sites, key, site);
     }
     EACH (fault, *site) {
-        if (target && !strings_contain((*fault)->targets, target)) {
+        if (target && !strings_contain((*fault)->finding.targets, target)) {
             return *fault;
         }
     }
-    Finding *fault = arena_copy(&merger->scratch, finding, sizeof *finding);
-    fault->targets = (StringList){0};
+    Fault *fault = NEW(&merger->scratch, Fault);
+    *fault = (Fault){*finding, copy_string(&merger->scratch, wording)};
+    fault->finding.targets = (StringList){0};
+    /* A new note must not land in the result's own list. */
+    fault->finding.notes.capacity = finding->notes.count;
     PUSH(&merger->scratch, *site, fault);
     PUSH(&merger->scratch, merger->faults, fault);
     return fault;
 }
 
-static void join(Merger *merger, Finding *fault, const Finding *finding, const char *target) {
-    if (target) {
-        strings_add_once(merger->arena, &fault->targets, target);
+static void join(Merger *merger, Fault *fault, const Finding *finding, const char *wording,
+                 const char *target) {
+    Finding *merged = &fault->finding;
+    if (target && !strings_contain(merged->targets, target)) {
+        PUSH(merger->arena, merged->targets, target);
+        if (!equal(wording, fault->wording)) {
+            PUSH(merger->arena, merged->notes,
+                 (Note){finding->span,
+                        format(merger->arena, "on %s, %s", target, finding->message)});
+        }
     }
-    if (finding->severity > fault->severity) {
-        fault->severity = finding->severity;
+    if (finding->severity > merged->severity) {
+        merged->severity = finding->severity;
     }
 }
 
@@ -111,23 +134,24 @@ static void merge_unit(Merger *merger, const Policy *policy, const Unit *unit,
                        const Result *result) {
     const char *target = unit->target ? unit->target : result->target_name;
     Arena keys = {0};
-    /* Messages that were seen before claim their faults first. */
+    /* Wordings that were seen before claim their faults first. */
     for (int pass = 0; pass < 2; pass++) {
         EACH (finding, result->findings) {
             if (is_allowed(policy, unit, finding)) {
                 continue;
             }
             const char *site = site_key(&keys, finding);
-            const char *key = format(&keys, "%s%s", site, finding->message);
-            Finding *fault = map_get(&merger->by_message, key);
+            const char *wording = wording_of(&keys, finding->message, result->target_name);
+            const char *key = format(&keys, "%s%s", site, wording);
+            Fault *fault = map_get(&merger->by_wording, key);
             if (pass == 0) {
                 record_fixes(merger, finding, !result->failure);
             } else if (!fault) {
-                fault = same_or_new_fault(merger, site, finding, target);
-                map_put(&merger->scratch, &merger->by_message, key, fault);
+                fault = same_or_new_fault(merger, site, finding, wording, target);
+                map_put(&merger->scratch, &merger->by_wording, key, fault);
             }
             if (fault) {
-                join(merger, fault, finding, target);
+                join(merger, fault, finding, wording, target);
             }
         }
     }
@@ -141,9 +165,10 @@ FindingList findings_merge(Arena *arena, const Policy *policy, UnitList units, R
     }
     FindingList findings = {0};
     EACH (fault, merger.faults) {
-        strings_sort(&(*fault)->targets);
-        demote_disputed_fixes(&merger, *fault);
-        PUSH(arena, findings, **fault);
+        Finding *finding = &(*fault)->finding;
+        strings_sort(&finding->targets);
+        demote_disputed_fixes(&merger, finding);
+        PUSH(arena, findings, *finding);
     }
     arena_close(&merger.scratch);
     return findings;

@@ -91,6 +91,20 @@ class JsonTest(ProjectTest):
                          [("dot.h", ["armv8-a", "cortex-a53"])])
         self.assertEqual(report["summary"]["files"], 6)
 
+    def test_a_target_on_which_the_fault_differs_gets_a_note(self):
+        # Clang 19 reports the value 4 on 32-bit Arm and 8 on AArch64.
+        self.write("a.c", HEAD + "int f(int32x4_t v) { return vgetq_lane_s32(v, sizeof(long)); }\n")
+        [found] = self.report("a.c", "--for=armv7-a,armv8-a,cortex-a7")["diagnostics"]
+        self.assertEqual(found["targets"], ["armv7-a", "armv8-a", "cortex-a7"])
+        self.assertIn(" is 4, ", found["message"])
+        self.assertEqual([note["message"] for note in found["notes"]], [
+            "on armv8-a, the lane of vgetq_lane_s32 is 8, but must be from 0 to 3"])
+
+    def test_a_message_that_differs_only_in_the_target_gets_no_note(self):
+        self.write("a.c", HEAD + DOT)
+        [found] = self.report("a.c", "--for=armv7-a,armv8-a,cortex-a53")["diagnostics"]
+        self.assertEqual((len(found["targets"]), found["notes"]), (3, []))
+
     def test_instantiations_with_different_faults_stay_apart(self):
         self.write("a.cpp", HEAD
                    + "template <int N> int f(int32x4_t v) { return vgetq_lane_s32(v, N); }\n"
