@@ -28,6 +28,7 @@ typedef struct {
     FeatureSet enabled;
     SummaryList summaries;
     FeatureSet baseline; /* ALL_FEATURES if none applies */
+    const char *library; /* what it is linked into, or NULL if that is not known */
 
     /* The features that path allowances give the whole file, and the first such allowance. */
     FeatureSet allowed;
@@ -62,6 +63,12 @@ struct ProjectFunction {
 typedef enum { ENTRY_PROVED, ENTRY_UNVERIFIED, ENTRY_UNGUARDED, ENTRY_VERDICT_COUNT } EntryVerdict;
 typedef enum { ENTRY_CALL, ENTRY_ADDRESS, ENTRY_START, ENTRY_USE } EntryKind;
 
+/* A branch on the CPU's answers, or else the place that asks for one. */
+typedef struct {
+    Span span;
+    FeatureSet gives;
+} EntryTest;
+
 /* A place where code calls something that needs more than the baseline, or hands on its address. */
 typedef struct {
     EntryVerdict verdict;
@@ -74,6 +81,11 @@ typedef struct {
     bool is_only_flags;          /* no intrinsic needs what is missing; the compiler may use it */
     const char *reason, *remedy; /* if it is unverified */
     NoteList chain;              /* unless it is proved */
+    FeatureSet needs;            /* beyond the baseline */
+    LIST(EntryTest) tests;
+    StringList assumptions; /* that its proof rests on */
+    Span cause;   /* of `reason`; entries with one cause have equal reasons. It may have no file */
+    bool is_dead; /* proved, since no CPU gets there */
 } DispatchEntry;
 
 typedef struct {

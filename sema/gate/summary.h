@@ -4,6 +4,7 @@
 
 #include "sema/finding.h"
 #include "sema/gate/code.h"
+#include "sema/ssa/ssa.h"
 
 /* The first of a function's calls of one intrinsic, or the first of one instruction. */
 #define FEATURE_USE_FIELDS(FIELD)                                                                  \
@@ -89,6 +90,13 @@ STORED_ENUM(SummaryKind, SUMMARY_CONSTANT)
     FIELD(ONE, bool, is_never_inlined)                                                             \
     FIELD(ONE, bool, tells_length) /* it tests, returns or keeps the length of a vector */         \
     FIELD(ONE, bool, has_loop)                                                                     \
+    FIELD(ONE, bool, is_weak)  /* a strong definition replaces it */                               \
+    FIELD(ONE, bool, is_ifunc) /* references[0] is its resolver, and it has no body */             \
+    FIELD(ONE, bool, is_variadic)                                                                  \
+    FIELD(ONE, bool, runs_at_exit)                                                                 \
+    FIELD(ONE, unsigned, start_order) /* among those of its unit that run at start */              \
+    FIELD(ONE, FeatureSet, emittable) /* those enabled that its code gives a compiler cause for */ \
+    FIELD(ONE, SsaBody, body)                                                                      \
     FIELD(ONE, bool, runs_at_start)                                                                \
     FIELD(MANY, FeatureUse, uses)                                                                  \
     FIELD(MANY, Reference, references)                                                             \
