@@ -4,6 +4,7 @@
 
 #include "builtins/records/registry.h"
 #include "sema/gate/summary.h"
+#include "sema/gate/unread.h"
 
 /* One file under one set of flags. They are safe for Clang, and lack compiler and file. Options are
  * joined to their values ("-I/a", "--target=t", "-xc++") except -include, -imacros and -Xclang.
@@ -78,6 +79,7 @@ STORED_LIST(RetargetedList, Retargeted)
     FIELD(ONE, RetargetedList, retargeted) /* each before those inside it */                       \
     FIELD(MANY, SourceFile, files)                                                                 \
     FIELD(ONE, SummaryList, functions)                                                             \
+    FIELD(ONE, UnreadList, unread)  /* besides what the summaries say of themselves */             \
     FIELD(ONE, StringList, notices) /* for standard error */
 STORED_STRUCT(Result, RESULT_FIELDS)
 
