@@ -5,10 +5,11 @@
 
 ExitStatus command_features(Arena *arena, const Settings *settings) {
     Run run;
-    if (!run_units(arena, settings, &run)) {
+    InventoryList inventories;
+    if (!run_units(arena, settings, &run) ||
+        !inventories_take(arena, settings, &run, &inventories)) {
         return EXIT_TROUBLE;
     }
-    InventoryList inventories = inventories_take(arena, &settings->policy, &run);
     if (equal(settings->format, "json")) {
         inventory_print_json(arena, inventories);
     } else if (equal(settings->format, "markdown")) {

@@ -245,8 +245,9 @@ ExitStatus command_init(Arena *arena, const Settings *settings) {
     add_allowances(project, &chosen.policy);
     allow_symbols(project, &chosen.policy);
     FindingList findings = {0};
-    EntryCounts counts = {0};
-    gate_check(arena, &chosen, &run.plan, run.results, &findings, &counts, &notices, &error);
+    DispatchMap dispatch = {0};
+    gate_check(arena, &chosen, &run.plan, run.results, &findings, &dispatch, &notices, &error);
+    EntryCounts counts = dispatch_count(dispatch.entries);
     json_t *config = config_json(arena, &chosen, &run.plan);
     if (!counts.of[ENTRY_UNVERIFIED]) {
         json_object_set_new(config, "rules", json_pack("{ss}", rule_unverified_code.name, "error"));

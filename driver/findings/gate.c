@@ -250,7 +250,7 @@ static void note_absentees(Arena *arena, StringList names, StringList *notices) 
 }
 
 bool gate_check(Arena *arena, const Settings *settings, const Plan *plan, ResultList results,
-                FindingList *findings, EntryCounts *counts, StringList *notices,
+                FindingList *findings, DispatchMap *dispatch, StringList *notices,
                 const char **error) {
     const Policy *policy = &settings->policy;
     note_unjudged_built_files(arena, policy, plan, notices);
@@ -274,6 +274,6 @@ bool gate_check(Arena *arena, const Settings *settings, const Plan *plan, Result
         }
     }
     *findings = project->findings;
-    *counts = project_count_entries(project);
+    *dispatch = dispatch_map_of(project);
     return true;
 }

@@ -2,13 +2,13 @@
 #ifndef NEONCHECK_DRIVER_FINDINGS_GATE_H
 #define NEONCHECK_DRIVER_FINDINGS_GATE_H
 
+#include "driver/findings/dispatch.h"
 #include "driver/inputs/inputs.h"
-#include "sema/gate/project.h"
 
 /* Adds to `findings`, and to `notices` what the user should know of units that the baseline does
  * not apply to. False if the baseline is unknown. Does nothing without a policy. */
 bool gate_check(Arena *arena, const Settings *settings, const Plan *plan, ResultList results,
-                FindingList *findings, EntryCounts *counts, StringList *notices,
+                FindingList *findings, DispatchMap *dispatch, StringList *notices,
                 const char **error);
 
 /* Its first step. No unit has a baseline yet. */

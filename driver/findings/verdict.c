@@ -55,7 +55,7 @@ bool verdict_reach(Arena *arena, const Settings *settings, const Plan *plan, Res
     results = without_tested_lengths(arena, results);
     *verdict = (Verdict){.findings = findings_merge(arena, &settings->policy, plan->units, results),
                          .coverage = coverage_of(arena, plan->units, results)};
-    if (!gate_check(arena, settings, plan, results, &verdict->findings, &verdict->entries,
+    if (!gate_check(arena, settings, plan, results, &verdict->findings, &verdict->dispatch,
                     &verdict->notices, error)) {
         return false;
     }

@@ -3,9 +3,9 @@
 #define NEONCHECK_DRIVER_FINDINGS_VERDICT_H
 
 #include "driver/findings/coverage.h"
+#include "driver/findings/dispatch.h"
 #include "driver/inputs/inputs.h"
 #include "driver/text/source_text.h"
-#include "sema/gate/project.h"
 
 typedef struct {
     FindingList findings; /* sorted */
@@ -13,8 +13,8 @@ typedef struct {
     size_t known;         /* findings hidden by the known-findings file */
     size_t mended;        /* known findings, in files that were read, that did not occur */
     Coverage coverage;
-    EntryCounts entries; /* of the gate */
-    StringList notices;  /* for standard error */
+    DispatchMap dispatch;
+    StringList notices; /* for standard error */
 } Verdict;
 
 /* Merges the findings, runs the gate, and applies excludes, severities, suppression comments and

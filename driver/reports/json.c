@@ -79,13 +79,25 @@ static json_t *summary_json(const Report *report) {
                             json_integer((json_int_t)report->instructions));
     }
     if (report->settings->policy.baseline) {
-        const size_t *entries = report->verdict.entries.of;
+        EntryCounts counts = dispatch_count(report->verdict.dispatch.entries);
+        const size_t *entries = counts.of;
         json_object_set_new(summary, "dispatch",
                             json_pack("{sI sI sI}", "proved", (json_int_t)entries[ENTRY_PROVED],
                                       "unguarded", (json_int_t)entries[ENTRY_UNGUARDED],
                                       "unverified", (json_int_t)entries[ENTRY_UNVERIFIED]));
     }
     return summary;
+}
+
+static void print_entries(GateEntryList entries) {
+    fputs(",\n  \"entries\": [", stdout);
+    EACH (entry, entries) {
+        Arena scratch = {0};
+        json_print_after(entry == entries.items ? "\n    " : ",\n    ",
+                         entry_json(&scratch, entry));
+        arena_close(&scratch);
+    }
+    fputs(entries.count ? "\n  ]" : "]", stdout);
 }
 
 /* Findings are printed one by one, a line each, so that no tree of them all is ever built. */
@@ -99,6 +111,7 @@ void report_json(Arena *arena, const Report *report) {
         separator = ",\n    ";
     }
     fputs(report->verdict.findings.count ? "\n  ]" : "]", stdout);
+    print_entries(report->verdict.dispatch.entries);
     json_print_after(",\n  \"unchecked\": ", unchecked_json(arena, report));
     json_print_after(",\n  \"left_out\": ", left_out_json(arena, report->left_out));
 

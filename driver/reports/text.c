@@ -124,11 +124,18 @@ static size_t count_fixable(FindingList findings) {
 }
 
 static const char *dispatch_sentence(Arena *arena, const Report *report) {
-    const size_t *entries = report->verdict.entries.of;
-    return report->settings->policy.baseline
-               ? format(arena, " Dispatch: %zu proved, %zu unguarded, %zu unverified.",
-                        entries[ENTRY_PROVED], entries[ENTRY_UNGUARDED], entries[ENTRY_UNVERIFIED])
-               : "";
+    const DispatchMap *dispatch = &report->verdict.dispatch;
+    if (!report->settings->policy.baseline) {
+        return "";
+    }
+    EntryCounts counts = dispatch_count(dispatch->entries);
+    const char *warning = dispatch->kernels.count && !dispatch->entries.count
+                              ? format(arena, " No entry was found to %s above the baseline.",
+                                       counted(arena, dispatch->kernels.count, "kernel"))
+                              : "";
+    return format(arena, " Dispatch: %zu proved, %zu unguarded, %zu unverified.%s",
+                  counts.of[ENTRY_PROVED], counts.of[ENTRY_UNGUARDED], counts.of[ENTRY_UNVERIFIED],
+                  warning);
 }
 
 static void print_summary(Arena *arena, const Report *report) {

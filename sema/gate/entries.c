@@ -169,6 +169,8 @@ static void add_entry(Judging *judging, const Site *site) {
                            site->span,
                            name_of(link->to),
                            .tested = features_proved_by(judging->solver, outcome->chance.maybe)};
+    entry.target = link->to->function;
+    entry.needs = judging->solver->needs[link->to->number].used;
     if (entry.verdict == ENTRY_UNGUARDED) {
         explain_fault(judging, &entry, outcome);
     } else if (entry.verdict == ENTRY_UNVERIFIED) {

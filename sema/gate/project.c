@@ -92,14 +92,6 @@ const Arch *project_arch(const Project *project) {
     return first ? first : arches[0];
 }
 
-EntryCounts project_count_entries(const Project *project) {
-    EntryCounts counts = {0};
-    EACH (entry, project->entries) {
-        counts.of[entry->verdict]++;
-    }
-    return counts;
-}
-
 FeatureSet unit_excess(const ProjectUnit *unit, const Allowance **allowance) {
     /* A file is also covered if allowances name all the functions by which it can be entered. */
     FeatureSet common = ALL_FEATURES;

@@ -86,6 +86,7 @@ typedef struct {
     StringList assumptions; /* that its proof rests on */
     Span cause;   /* of `reason`; entries with one cause have equal reasons. It may have no file */
     bool is_dead; /* proved, since no CPU gets there */
+    const ProjectFunction *target; /* the callee, or NULL for ENTRY_USE */
 } DispatchEntry;
 
 typedef struct {
@@ -111,7 +112,6 @@ Project *project_open(Arena *arena, const Policy *policy, ProjectUnitList units)
 
 /* Of those that its units are for, the first in arches.def. */
 const Arch *project_arch(const Project *project);
-EntryCounts project_count_entries(const Project *project);
 
 /* What a unit's flags let the compiler emit beyond the baseline and the allowances.
  * `allowance`, which may be NULL, gets the one that falls short. */

@@ -4,6 +4,7 @@
 
 #include "builtins/arch/arm/features.h"
 #include "driver/findings/gate.h"
+#include "driver/text/output.h"
 #include "sema/gate/project.h"
 #include "sema/gate/solve.h"
 #include "support/text.h"
@@ -227,10 +228,11 @@ static Inventory inventory_of(Arena *arena, const Policy *policy, UnitList units
     list_unanalysed(arena, &inventory);
     add_requirements(project, &inventory);
     count_unproved(project, &inventory);
+    inventory.entries = dispatch_map_of(project).entries;
     return inventory;
 }
 
-InventoryList inventories_take(Arena *arena, const Policy *policy, const Run *run) {
+static InventoryList take_all(Arena *arena, const Policy *policy, const Run *run) {
     InventoryList inventories = {0};
     for (ArchId id = 0; id < ARCH_COUNT; id++) {
         bool is_done = inventories.count && arches_are_kin(LAST(inventories).arch, arches[id]);
@@ -249,4 +251,30 @@ InventoryList inventories_take(Arena *arena, const Policy *policy, const Run *ru
     inventories.items[0].unchecked = run->unchecked;
     inventories.items[0].left_out = run->plan.left_out;
     return inventories;
+}
+
+bool inventories_take(Arena *arena, const Settings *settings, const Run *run,
+                      InventoryList *inventories) {
+    *inventories = take_all(arena, &settings->policy, run);
+    if (!settings->policy.baseline) {
+        return true;
+    }
+    FindingList findings = {0};
+    DispatchMap dispatch = {0};
+    StringList notices = {0};
+    const char *error = NULL;
+    if (!gate_check(arena, settings, &run->plan, run->results, &findings, &dispatch, &notices,
+                    &error)) {
+        print_failure("%s", error);
+        return false;
+    }
+    EACH (inventory, *inventories) {
+        inventory->entries = (GateEntryList){0};
+        EACH (entry, dispatch.entries) {
+            if (arches_are_kin(entry->arch, inventory->arch)) {
+                PUSH(arena, inventory->entries, *entry);
+            }
+        }
+    }
+    return true;
 }

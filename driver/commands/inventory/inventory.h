@@ -3,6 +3,7 @@
 #define NEONCHECK_DRIVER_COMMANDS_INVENTORY_INVENTORY_H
 
 #include "driver/engine/run.h"
+#include "driver/findings/dispatch.h"
 
 typedef enum {
     DISPATCH_NONE,
@@ -46,7 +47,8 @@ typedef struct {
     FeatureSet unused;
     size_t trusted; /* functions that only an allowance vouches for, since nothing in the run calls
                        them */
-    size_t unverified; /* entries */
+    GateEntryList entries; /* against the policy's baseline, or else the barest CPU */
+    size_t unverified;     /* entries, against the barest CPU */
     LIST(InventoryFile) files;
     LIST(const InventoryFunction *) unanalysed; /* with code that was not read; each once */
     UncheckedList unchecked;
@@ -56,7 +58,9 @@ typedef struct {
 /* One for each architecture of the run, with its kin. The first lists what was not checked. */
 typedef LIST(Inventory) InventoryList;
 
-InventoryList inventories_take(Arena *arena, const Policy *policy, const Run *run);
+/* False, with the error printed, if the baseline is unknown. */
+bool inventories_take(Arena *arena, const Settings *settings, const Run *run,
+                      InventoryList *inventories);
 
 void inventory_print_text(Arena *arena, InventoryList inventories);
 void inventory_print_markdown(Arena *arena, InventoryList inventories);

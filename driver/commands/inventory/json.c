@@ -75,6 +75,11 @@ static json_t *inventory_json(Arena *arena, const Inventory *inventory) {
                           features_json(arena, arch, dispatched), "unused",
                           features_json(arena, arch, inventory->unused), "files", files,
                           "unanalysed", unanalysed, "unchecked", unchecked));
+    json_t *entries = json_array();
+    EACH (entry, inventory->entries) {
+        json_array_append_new(entries, entry_json(arena, entry));
+    }
+    json_object_set_new(report, "entries", entries);
     json_object_set_new(report, "left_out", left_out_json(arena, inventory->left_out));
     return report;
 }
