@@ -117,10 +117,12 @@ Result built_summarize(Arena *arena, Decoder *decoder, const Unit *unit, Contain
         all = (Recovery){all.was_needed || recovery.was_needed,
                          all.unread_bytes + recovery.unread_bytes};
         has_names &= image->has_symbol_table || !recovery.was_needed;
-        code.reserves_x18 |= image_section_named(image, ".note.android.ident") != NULL;
+        code.reserves_x18 |= image->platform == PLATFORM_ANDROID ||
+                             image->platform == PLATFORM_APPLE ||
+                             image->platform == PLATFORM_WINDOWS;
         PUSH(container->arena, code.images, image);
     }
-    const Arch *arch = arches[code.images.count ? code.images.items[0]->abi->arch : ARCH_AARCH64];
+    const Arch *arch = code.images.count ? code.images.items[0]->arch : arches[ARCH_AARCH64];
     Result result = {.arch = arch,
                      .triple = arch->triple,
                      .target_name = arch->name,

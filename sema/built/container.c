@@ -1,7 +1,7 @@
 #include "sema/built/container.h"
 
 #include "sema/built/formats.h"
-#include "sema/machine/image_reader.h"
+#include "sema/formats/elf.h"
 #include "support/files.h"
 
 #include <ar.h>
@@ -99,7 +99,7 @@ static const char *read_member(Container *container, Member *member, const char 
         const char *defect = built_format_defect(bytes, bytes ? size : 0);
         return defect ? defect : "it is no ELF file, or a damaged one";
     }
-    if (!abi_of(header.e_machine)) {
+    if (header.e_machine != EM_AARCH64 && header.e_machine != EM_ARM) {
         return format(arena, "it is for %s, not for Arm", machine_title(arena, header.e_machine));
     }
     if (header.e_type != ET_REL && header.e_type != ET_EXEC && header.e_type != ET_DYN) {
@@ -110,7 +110,7 @@ static const char *read_member(Container *container, Member *member, const char 
     const char *defect = image_read_with_symbols(arena, member->elf, member->debug, &member->image);
     defect = defect ? defect : defect_of(&member->image);
     if (!defect && container->members.count &&
-        container->members.items[0]->image.abi != member->image.abi) {
+        container->members.items[0]->image.arch != member->image.arch) {
         return "it is for another architecture than the members before it";
     }
     return defect;

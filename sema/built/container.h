@@ -2,7 +2,9 @@
 #ifndef NEONCHECK_SEMA_BUILT_CONTAINER_H
 #define NEONCHECK_SEMA_BUILT_CONTAINER_H
 
-#include "sema/machine/image.h"
+#include "sema/formats/image.h"
+
+#include <libelf.h>
 
 typedef struct {
     const char *name; /* in its archive; NULL if there is none */

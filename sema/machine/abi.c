@@ -38,6 +38,6 @@ static const Abi arm32 = {
     .no_arguments = REGISTERS(4, 12),
 };
 
-const Abi *abi_of(unsigned machine) {
-    return machine == EM_AARCH64 ? &aarch64 : machine == EM_ARM ? &arm32 : NULL;
+const Abi *abi_of(const Image *image) {
+    return image->is_aarch64 ? &aarch64 : &arm32;
 }

@@ -2,7 +2,7 @@
 #ifndef NEONCHECK_SEMA_MACHINE_ABI_H
 #define NEONCHECK_SEMA_MACHINE_ABI_H
 
-#include "builtins/arch/arch.h"
+#include "sema/formats/image.h"
 #include "sema/machine/llvm_target.h"
 
 typedef struct {
@@ -23,7 +23,11 @@ typedef struct {
     uint32_t no_arguments; /* those in which C passes nothing, and that a helper may */
 } Abi;
 
-/* NULL unless ELF's machine number is one of Arm's. */
-const Abi *abi_of(unsigned machine);
+const Abi *abi_of(const Image *image);
+
+/* The instruction set of code, by whether it is marked as Thumb. */
+static inline InstructionSet set_at(const Image *image, bool is_thumb) {
+    return is_thumb ? abi_of(image)->odd_set : abi_of(image)->set;
+}
 
 #endif

@@ -19,18 +19,18 @@ static Spot place_at(const Image *image, const ImageSection *near, uint64_t addr
 
 Spot place_stored(const Image *image, const ImageSection *section, uint64_t address,
                   const Relocation *relocation) {
-    uint64_t stored = image_number(image, section, address, image->abi->word_size);
+    uint64_t stored = image_number(image, section, address, abi_of(image)->word_size);
     if (!relocation) {
         return image->is_object || !stored ? (Spot){0} : place_at(image, section, stored);
     }
-    int64_t addend = image->abi->has_addends ? relocation->addend : (int32_t)stored;
+    int64_t addend = abi_of(image)->has_addends ? relocation->addend : (int32_t)stored;
     if (!relocation->symbol) {
         return image->is_object
                    ? (Spot){0}
-                   : place_at(image, section, (uint64_t)addend & image->abi->address_mask);
+                   : place_at(image, section, (uint64_t)addend & abi_of(image)->address_mask);
     }
-    bool ignores_addend = !image->abi->has_addends && !image->is_object &&
-                          relocation->type != image->abi->absolute_relocation;
+    bool ignores_addend = !abi_of(image)->has_addends && !image->is_object &&
+                          relocation->type != abi_of(image)->absolute_relocation;
     return place_of_symbol(relocation->symbol, ignores_addend ? 0 : addend);
 }
 
@@ -52,7 +52,7 @@ static const Relocation *relocation_of(const ImageSection *section, uint64_t add
 }
 
 static bool is_offset_table(const ImageSection *section) {
-    return section && starts_with(section->name, ".got");
+    return section && section->role == SECTION_SLOTS;
 }
 
 static Spot branch_target(const Image *image, const Instruction *instruction) {
@@ -70,7 +70,7 @@ static Spot branch_target(const Image *image, const Instruction *instruction) {
 static Mention learn(Tracker *tracker, const Operands *operands, Known known) {
     const Image *image = tracker->image;
     const Operand *result = &operands->items[0];
-    known.place.address &= image->is_object ? UINT64_MAX : image->abi->address_mask;
+    known.place.address &= image->is_object ? UINT64_MAX : abi_of(image)->address_mask;
     /* On AArch64, only a page is needed to find an address of code. */
     bool is_needed = !image->is_aarch64 || tracker->wants_data || equal(operands->mnemonic, "adrp");
     if (is_needed && operands->count && operand_is_general(result)) {
@@ -97,13 +97,14 @@ static Mention load(Tracker *tracker, const Operands *operands, Known from) {
         place.section = image_section_at(image, place.address);
     }
     bool is_word = operands->count == 1 && operand_is_general(&operands->items[0]) &&
-                   operands->access.size == image->abi->word_size;
+                   operands->access.size == abi_of(image)->word_size;
     if (!is_word || !(section_is_code(place.section) || is_offset_table(place.section))) {
         return (Mention){place.section || place.symbol ? MENTION_LOAD : MENTION_NONE, place};
     }
     const Relocation *relocation = relocation_of(place.section, place.address);
     if (!relocation && !is_offset_table(place.section)) {
-        uint64_t number = image_number(image, place.section, place.address, image->abi->word_size);
+        uint64_t number =
+            image_number(image, place.section, place.address, abi_of(image)->word_size);
         number = image->is_aarch64 ? number : (uint64_t)(int32_t)number;
         Mention mention = learn(tracker, operands, (Known){{.address = number}, true});
         return mention.kind ? mention : (Mention){MENTION_LOAD, place};
@@ -272,7 +273,8 @@ Mention tracker_step(Tracker *tracker, const Instruction *instruction) {
     const Decoded *decoded = instruction->decoded;
     FlowKind kind = decoded->flow.kind;
     if (kind == FLOW_CALL || kind == FLOW_CALL_INDIRECT) {
-        tracker->live &= tracker->image->abi->kept_general & ~(1U << stack_cell(decoded->word.set));
+        tracker->live &=
+            abi_of(tracker->image)->kept_general & ~(1U << stack_cell(decoded->word.set));
     }
     if (kind == FLOW_JUMP || kind == FLOW_CALL) {
         return (Mention){MENTION_BRANCH, branch_target(tracker->image, instruction)};
@@ -285,13 +287,13 @@ Mention tracker_step(Tracker *tracker, const Instruction *instruction) {
 }
 
 bool section_is_stubs(const ImageSection *section) {
-    return section && (starts_with(section->name, ".plt") || equal(section->name, ".iplt"));
+    return section && section->role == SECTION_STUBS;
 }
 
 Spot place_behind_stub(const Image *image, Decoder *decoder, Spot stub) {
     const ImageSection *section = stub.section;
     Tracker tracker = {image, true};
-    Word word = {image->abi->set};
+    Word word = {abi_of(image)->set};
     uint64_t address = stub.address & ~(uint64_t)1;
     address +=
         !image->is_aarch64 && image_number(image, section, address, 2) == THUMB_TO_ARM ? 4 : 0;

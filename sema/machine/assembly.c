@@ -4,7 +4,7 @@
 #include "sema/machine/assembly.h"
 
 #include "build_info.h"
-#include "sema/machine/image_reader.h"
+#include "sema/formats/elf.h"
 
 #include <string.h>
 

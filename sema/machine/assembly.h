@@ -2,6 +2,7 @@
 #ifndef NEONCHECK_SEMA_MACHINE_ASSEMBLY_H
 #define NEONCHECK_SEMA_MACHINE_ASSEMBLY_H
 
+#include "sema/formats/elf.h"
 #include "sema/machine/instructions.h"
 #include "sema/machine/marks.h"
 

@@ -164,7 +164,7 @@ static void read_routine(Mapper *mapper, Routine *routine) {
     routine->never_returns = !may_return && !routine->has_unknown_words;
     map->is_closed &= !asks || toolchain_asks_for_itself(listing);
     bool is_optional =
-        routine->has_unknown_words || routine->features & ~mapper->image->abi->universal;
+        routine->has_unknown_words || routine->features & ~abi_of(mapper->image)->universal;
     if (!map->is_source && is_optional) {
         EACH (instruction, listing->instructions) {
             instruction_unskim(listing->decoder, mapper->image, instruction);

@@ -119,9 +119,8 @@ bool registers_join(Registers *into, const Registers *other) {
 }
 
 static bool is_variable(Spot place) {
-    return place.section
-               ? (place.section->flags & SHF_WRITE) && !strstr(place.section->name, ".rel.ro")
-               : place.symbol && !library_ignores_cpu(place.symbol->name);
+    return place.section ? !place.section->is_constant
+                         : place.symbol && !library_ignores_cpu(place.symbol->name);
 }
 
 /* 0 unless the access is to the stack. */

@@ -305,7 +305,7 @@ static void read_function(Reader reader, const ImageFunction *function) {
         end = end < function->end ? end : function->end;
         /* LLVM writes no mapping symbol for data that opens a section. */
         bool is_data = mapping ? mapping->is_data : section->mappings.count && image->is_object;
-        set = mapping && !is_data ? mapping->set : set;
+        set = mapping && !is_data ? set_at(reader.image, mapping->is_thumb) : set;
         if (!is_data || !mapping || !mapping->is_recovered) {
             (is_data ? read_data : read_code)(&reader, set, address, end);
         }

@@ -2,8 +2,8 @@
 #ifndef NEONCHECK_SEMA_MACHINE_INSTRUCTIONS_H
 #define NEONCHECK_SEMA_MACHINE_INSTRUCTIONS_H
 
+#include "sema/machine/abi.h"
 #include "sema/machine/decoder.h"
-#include "sema/machine/image.h"
 
 typedef struct {
     uint64_t address;

@@ -38,7 +38,7 @@ static void find_platform_register(const MachineCode *code, const Listing *listi
 
 /* Whether its first instructions compute with a register in which C passes nothing. */
 static bool takes_private_arguments(const Listing *listing) {
-    uint32_t general = listing->image->abi->no_arguments;
+    uint32_t general = abi_of(listing->image)->no_arguments;
     uint64_t vector = ~(uint64_t)UINT32_MAX; /* v16 to v31; d16 to d31 */
     EACH (instruction, listing->instructions) {
         const Operands *operands = operands_of(instruction->decoded);
@@ -89,7 +89,7 @@ void lapses_find(const MachineCode *code, Listings *listings, const Routine *rou
         return;
     }
     Changes changes = changes_of_function(listings, routine->function);
-    CellSet kept = callee_saved_cells(image->abi);
+    CellSet kept = callee_saved_cells(abi_of(image));
     const Instruction *first = NULL;
     StringList names = {0};
     for (unsigned cell = 0; cell < CELL_COUNT; cell++) {
@@ -101,7 +101,7 @@ void lapses_find(const MachineCode *code, Listings *listings, const Routine *rou
             first = !first || (is_own == is_first_own ? cause->address < first->address : is_own)
                         ? cause
                         : first;
-            strings_add_once(code->arena, &names, register_name(code->arena, image->abi, cell));
+            strings_add_once(code->arena, &names, register_name(code->arena, abi_of(image), cell));
         }
     }
     if (first) {

@@ -165,8 +165,8 @@ static void read_marks(Arena *arena, const Script *script, const Image *image,
         const Statement *statement = numbered(script, word_at(image, section, offset - 4));
         origin = statement && statement->is_in_macro ? (Origin){origin.statement, statement}
                                                      : (Origin){statement};
-        uint64_t addend = image->abi->has_addends ? (uint64_t)relocation->addend
-                                                  : word_at(image, section, offset);
+        uint64_t addend = abi_of(image)->has_addends ? (uint64_t)relocation->addend
+                                                     : word_at(image, section, offset);
         PUSH(arena, *marks,
              (Mark){relocation->symbol->section, relocation->symbol->address + addend, marks->count,
                     origin});

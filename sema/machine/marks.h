@@ -2,8 +2,8 @@
 #ifndef NEONCHECK_SEMA_MACHINE_MARKS_H
 #define NEONCHECK_SEMA_MACHINE_MARKS_H
 
+#include "sema/machine/abi.h"
 #include "sema/machine/assembler.h"
-#include "sema/machine/image.h"
 #include "sema/machine/statements.h"
 
 typedef struct {

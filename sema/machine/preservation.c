@@ -396,7 +396,7 @@ static Changes judge_exits(Walk *walk) {
 }
 
 static Changes follow(Walk *walk, Spot start) {
-    walk->abi = walk->listings->image->abi;
+    walk->abi = abi_of(walk->listings->image);
     walk->set = walk->abi->set;
     Point first = {0};
     holdings_start(&first.holdings);

@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-/* The header of .eh_frame_hdr as linkers write it: version 1, and a table of 4-byte distances. */
-static const unsigned char frame_table_header[] = {1, 0x1B, 0x03, 0x3B};
-
-enum { FRAME_TABLE_OFFSET = 12, FRAME_START_OFFSET = 8, FRAME_SIZE_OFFSET = 12 };
-
 typedef LIST(ImageFunction) FunctionList;
 
 static uint64_t section_end(const Descent *descent) {
@@ -29,31 +24,6 @@ static void add_function(Descent *descent, uint64_t address, uint64_t size, bool
     descent_add(descent, (Lead){address | is_thumb, false, true});
 }
 
-static uint64_t distant(const Image *image, const ImageSection *section, uint64_t base,
-                        uint64_t address) {
-    return base + (uint64_t)(int32_t)image_number(image, section, address, 4);
-}
-
-static void add_frames(Descent *descent) {
-    const Image *image = descent->image;
-    const ImageSection *table = image_section_named(image, ".eh_frame_hdr");
-    const ImageSection *frames = image_section_named(image, ".eh_frame");
-    if (!image->is_aarch64 || !table || !frames || !table->bytes ||
-        table->size < FRAME_TABLE_OFFSET ||
-        memcmp(table->bytes, frame_table_header, sizeof frame_table_header) != 0) {
-        return;
-    }
-    for (uint64_t offset = FRAME_TABLE_OFFSET; offset + 8 <= table->size; offset += 8) {
-        uint64_t start = distant(image, table, table->address, table->address + offset);
-        uint64_t frame = distant(image, table, table->address, table->address + offset + 4);
-        if (distant(image, frames, frame + FRAME_START_OFFSET, frame + FRAME_START_OFFSET) ==
-            start) {
-            add_function(descent, start, image_number(image, frames, frame + FRAME_SIZE_OFFSET, 4),
-                         false);
-        }
-    }
-}
-
 static void add_leads(Descent *descent, FunctionList named, Pointers pointers) {
     const Image *image = descent->image;
     EACH (function, named) {
@@ -66,7 +36,9 @@ static void add_leads(Descent *descent, FunctionList named, Pointers pointers) {
                          symbol->is_thumb);
         }
     }
-    add_frames(descent);
+    EACH (start, image->starts) {
+        add_function(descent, start->address, start->size, start->is_thumb);
+    }
     if (!image->is_object && image->entry) {
         descent_add(descent, (Lead){image->entry, false, true});
     }
@@ -109,9 +81,9 @@ static bool may_open_frame(const Descent *descent, uint64_t address) {
  * Returns how many bytes remain unexplained. */
 static uint64_t try_the_rest(Descent *descent) {
     bool is_aarch64 = descent->image->is_aarch64;
-    unsigned step = descent->image->abi->code_unit;
+    unsigned step = abi_of(descent->image)->code_unit;
     uint64_t unread = 0;
-    InstructionSet set = descent->image->abi->set;
+    InstructionSet set = abi_of(descent->image)->set;
     bool follows_code = true;
     for (uint64_t address = descent->section->address; address + step <= section_end(descent);
          address += step) {
@@ -163,9 +135,9 @@ static void write_mappings(Arena *arena, const Descent *descent, ImageSection *s
          address = next_change(descent, address, MARK_LITERAL | MARK_THUMB | MARK_CODE)) {
         uint8_t marks = *mark_at(descent, address);
         Mapping mapping = {address, !(marks & MARK_CODE) || marks & MARK_LITERAL,
-                           set_at(descent->image, marks & MARK_THUMB), .is_recovered = true};
+                           marks & MARK_THUMB, .is_recovered = true};
         if (!section->mappings.count || LAST(section->mappings).is_data != mapping.is_data ||
-            LAST(section->mappings).set != mapping.set) {
+            LAST(section->mappings).is_thumb != mapping.is_thumb) {
             PUSH(arena, section->mappings, mapping);
         }
     }

@@ -24,7 +24,7 @@ typedef struct {
 /* On 32-bit Arm, the steps of the architecture that a large file is evidently compiled for. */
 static FeatureSet floor_of(const Study *study) {
     const CodeMap *map = &study->map;
-    const Abi *abi = study->code->images.items[0]->abi;
+    const Abi *abi = abi_of(study->code->images.items[0]);
     if (abi->universal) {
         return abi->universal;
     }
@@ -237,7 +237,7 @@ static void add_summary(Study *study, const Routine *routine) {
 }
 
 size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
-    if (!code->images.count || !code->images.items[0]->abi) {
+    if (!code->images.count || !code->images.items[0]->arch) {
         return 0;
     }
     Study study = {code, .summaries = summaries};

@@ -1,21 +1,17 @@
 #include "sema/machine/tables.h"
 
-#include "support/words.h"
-
 enum { SECTION_OF_PACKED_RELOCATIONS = 19, FIRST_ANDROID_SECTION = 0x60000001 };
 
 static bool holds_pointers(const ImageSection *section) {
-    return section->flags & SHF_ALLOC && section->bytes && section->type != SHT_DYNAMIC &&
-           !is_among(section->name,
-                     ".eh_frame* .ARM.ex* .gcc_except_table* .sframe __patchable* .note*");
+    return section->flags & SHF_ALLOC && section->bytes && section->role != SECTION_METADATA;
 }
 
 static PointerKind kind_of(const Image *image, const ImageSection *section,
                            const Relocation *relocation) {
-    if (relocation && relocation->type == image->abi->resolver_relocation) {
+    if (relocation && relocation->type == abi_of(image)->resolver_relocation) {
         return POINTER_TO_RESOLVER;
     }
-    return is_among(section->name, ".init_array* .preinit_array* .fini_array* .ctors* .dtors*")
+    return section->role == SECTION_INITIALISERS || section->role == SECTION_FINALISERS
                ? POINTER_AT_START
                : POINTER_PLAIN;
 }
@@ -41,12 +37,12 @@ static bool is_word(const Image *image, const ImageSection *section, const Reloc
     if (!section_is_code(section)) {
         return relocation->type != 0;
     }
-    return relocation->type == image->abi->absolute_relocation;
+    return relocation->type == abi_of(image)->absolute_relocation;
 }
 
 static void add_relocated(Arena *arena, const Image *image, const ImageSection *section,
                           Pointers *pointers) {
-    bool is_offset_table = starts_with(section->name, ".got");
+    bool is_offset_table = section->role == SECTION_SLOTS;
 
     PointerKind plain_kind = kind_of(image, section, NULL);
     EACH (relocation, section->relocations) {
@@ -86,7 +82,7 @@ static bool has_bare_pointers(const Image *image) {
 
 static void add_bare(Arena *arena, const Image *image, const ImageSection *section,
                      Pointers *pointers) {
-    unsigned size = image->abi->word_size;
+    unsigned size = abi_of(image)->word_size;
     PointerKind kind = kind_of(image, section, NULL);
     for (uint64_t offset = 0; offset + size <= section->size; offset += size) {
         Spot to = place_stored(image, section, section->address + offset, NULL);

@@ -1,4 +1,4 @@
-#include "sema/machine/image.h"
+#include "sema/formats/image.h"
 
 bool section_is_code(const ImageSection *section) {
     return section && section->flags & SHF_EXECINSTR && section->bytes;

@@ -1,38 +1,51 @@
-/* One ELF file for Arm, as sections, symbols and the stretches of code that functions cover. */
-#ifndef NEONCHECK_SEMA_MACHINE_IMAGE_H
-#define NEONCHECK_SEMA_MACHINE_IMAGE_H
+/* One file of Arm code, as sections, symbols and the stretches of code that functions cover.
+ * Every format is read into ELF's terms: its flags, its kinds of symbol and its relocations. */
+#ifndef NEONCHECK_SEMA_FORMATS_IMAGE_H
+#define NEONCHECK_SEMA_FORMATS_IMAGE_H
 
-#include "sema/machine/abi.h"
+#include "builtins/arch/arch.h"
+#include "builtins/arch/platform.h"
+#include "support/text.h"
 
-#include <libelf.h>
+#include <elf.h>
 
 typedef struct ImageSection ImageSection;
 
 /* In an object, each section starts at address 0. No address has Thumb's low bit. */
 typedef struct {
-    const char *name;
-    const ImageSection *section; /* NULL if it is undefined or absolute */
+    const char *name;            /* without Mach-O's underscore or COFF's __imp_ */
+    const ImageSection *section; /* NULL if it is imported or absolute */
     uint64_t address, size;
     unsigned char type, binding, visibility; /* STT_, STB_ and STV_ */
     bool is_thumb;
+    bool has_variant_convention; /* .variant_pcs */
 } ImageSymbol;
 
+/* In a linked file, each word that the loader sets has one. */
 typedef struct {
     uint64_t address;
-    unsigned type;
+    unsigned type;             /* R_AARCH64_ or R_ARM_ */
     const ImageSymbol *symbol; /* NULL if it names none */
     int64_t addend;            /* 32-bit Arm keeps it in the relocated bytes instead */
     size_t order;              /* in the file */
 } Relocation;
 
-/* What a mapping symbol says of the bytes from its address on. */
+/* What a mapping symbol says of the bytes from its address on. Only ELF has them. */
 typedef struct {
     uint64_t address;
-    bool is_data;
-    InstructionSet set;
+    bool is_data, is_thumb;
     size_t order;
     bool is_recovered; /* it was worked out, so what it calls data is never run */
 } Mapping;
+
+typedef enum {
+    SECTION_PLAIN,
+    SECTION_STUBS,        /* code that only jumps through slots; other code may hold stubs too */
+    SECTION_SLOTS,        /* addresses that the loader fills in: the GOT, or the imports of a DLL */
+    SECTION_INITIALISERS, /* pointers to what runs at the start */
+    SECTION_FINALISERS,
+    SECTION_METADATA /* for the loader or the unwinder: an address in it is no use of the code */
+} SectionRole;
 
 struct ImageSection {
     const char *name;
@@ -40,6 +53,8 @@ struct ImageSection {
     const unsigned char *bytes; /* NULL if the file holds none */
     uint64_t flags;             /* SHF_ */
     unsigned type;              /* SHT_ */
+    SectionRole role;
+    bool is_constant; /* nothing writes it once the loader is done */
     /* Both by address. A linked file's dynamic relocations are with the sections that they change.
      */
     LIST(Relocation) relocations;
@@ -57,23 +72,32 @@ typedef struct {
     bool has_frame; /* in an object: it has an unwinding entry */
 } ImageFunction;
 
+/* What an unwinding table, or Mach-O's list of them, says is the start of a function. */
 typedef struct {
-    const Abi *abi; /* NULL in an image that could not be read */
+    uint64_t address;
+    uint64_t size; /* 0 if it does not say */
+    bool is_thumb;
+} FunctionStart;
+
+typedef struct {
+    const Arch *arch; /* NULL in an image that could not be read */
+    Platform platform;
+    unsigned word_size;
     bool is_aarch64, is_object, has_symbol_table;
     bool is_big_endian, has_big_endian_code;
     LIST(ImageSection) sections;   /* by index */
-    LIST(ImageSymbol) symbols;     /* of .symtab, then of .dynsym */
+    LIST(ImageSymbol) symbols;     /* those that are global and not hidden are exported */
     LIST(ImageFunction) functions; /* by section and address */
-    bool is_at_fixed_address;
-    bool is_hand_written; /* an object with symbols, which no compiler has signed */
-    bool has_frames;      /* an object whose compiler gives each function an unwinding entry */
-    uint64_t entry;       /* of a program, with Thumb's bit */
-} Image;
+    bool is_at_fixed_address;      /* so its pointers have no relocations */
+    bool is_hand_written;          /* an object with symbols, which no compiler has signed */
+    bool has_frames; /* an object whose compiler gives each function an unwinding entry */
 
-/* The instruction set of code, by whether it is marked as Thumb. */
-static inline InstructionSet set_at(const Image *image, bool is_thumb) {
-    return is_thumb ? image->abi->odd_set : image->abi->set;
-}
+    /* These are of linked files only. Addresses of code have Thumb's bit, except the starts. */
+    LIST(FunctionStart) starts; /* by address */
+    /* All that the loader runs before the entry, in order, and all that it runs at the end. */
+    LIST(uint64_t) initialisers, finalisers;
+    uint64_t entry; /* of a program, or 0 */
+} Image;
 
 /* NULL if there is none. */
 const ImageSection *image_section_named(const Image *image, const char *name);

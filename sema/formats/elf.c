@@ -1,4 +1,6 @@
-#include "sema/machine/image_reader.h"
+#include "sema/formats/elf.h"
+
+#include "support/words.h"
 
 #include <gelf.h>
 #include <string.h>
@@ -25,6 +27,22 @@ static Elf_Data *data_of(Reader *reader, size_t index) {
     return data;
 }
 
+static SectionRole role_of(const char *name) {
+    static const char *const names[] = {
+        [SECTION_STUBS] = ".plt* .iplt",
+        [SECTION_SLOTS] = ".got*",
+        [SECTION_INITIALISERS] = ".init_array* .preinit_array* .ctors*",
+        [SECTION_FINALISERS] = ".fini_array* .dtors*",
+        [SECTION_METADATA] =
+            ".dynamic .eh_frame* .ARM.ex* .gcc_except_table* .sframe __patchable* .note*"};
+    for (SectionRole role = SECTION_STUBS; role <= SECTION_METADATA; role++) {
+        if (is_among(name, names[role])) {
+            return role;
+        }
+    }
+    return SECTION_PLAIN;
+}
+
 static void read_sections(Reader *reader) {
     size_t count = 0;
     size_t names = 0;
@@ -35,6 +53,8 @@ static void read_sections(Reader *reader) {
         const char *name = elf_strptr(reader->elf, names, header.sh_name);
         ImageSection section = {name ? name : "", reader->image->is_object ? 0 : header.sh_addr,
                                 header.sh_size, .flags = header.sh_flags, .type = header.sh_type};
+        section.role = role_of(section.name);
+        section.is_constant = !(section.flags & SHF_WRITE) || strstr(section.name, ".rel.ro");
         if (index && header.sh_size && header.sh_type != SHT_NOBITS) {
             Elf_Data *data = elf_rawdata(elf_getscn(reader->elf, index), NULL);
             reader->is_damaged |= !data || data->d_size != header.sh_size ||
@@ -65,9 +85,8 @@ static void add_symbol(Reader *reader, const GElf_Sym *raw, size_t index, const 
         symbol.address &= ~(uint64_t)1;
     }
     if (section && is_mapping_symbol(name)) {
-        InstructionSet set = set_at(image, name[1] == 't');
         PUSH(reader->arena, section->mappings,
-             (Mapping){symbol.address, name[1] == 'd', set, image->symbols.count});
+             (Mapping){symbol.address, name[1] == 'd', name[1] == 't', image->symbols.count});
     } else if (section && image->is_object && name[0] != '$') {
         PUSH(reader->arena, section->labels, symbol.address);
     }
@@ -327,7 +346,7 @@ static void mark_frames(Image *image, const ImageSection *table) {
     EACH (relocation, table->relocations) {
         const ImageSymbol *symbol = relocation->symbol;
         if (symbol && section_is_code(symbol->section)) {
-            uint64_t addend = image->abi->has_addends
+            uint64_t addend = image->is_aarch64
                                   ? (uint64_t)relocation->addend
                                   : image_number(image, table, relocation->address, 4) & INT32_MAX;
             const ImageFunction *function =
@@ -336,6 +355,30 @@ static void mark_frames(Image *image, const ImageSection *table) {
                 image->functions.items[function - image->functions.items].has_frame = true;
                 image->has_frames = true;
             }
+        }
+    }
+}
+
+static uint64_t distant(const Image *image, const ImageSection *section, uint64_t base,
+                        uint64_t address) {
+    return base + (uint64_t)(int32_t)image_number(image, section, address, 4);
+}
+
+static void read_starts(Arena *arena, Image *image) {
+    /* Version 1, and a table of 4-byte distances, as linkers write it. */
+    static const unsigned char header[] = {1, 0x1B, 0x03, 0x3B};
+    const ImageSection *table = image_section_named(image, ".eh_frame_hdr");
+    const ImageSection *frames = image_section_named(image, ".eh_frame");
+    if (!image->is_aarch64 || !table || !frames || !table->bytes || table->size < 12 ||
+        memcmp(table->bytes, header, sizeof header) != 0) {
+        return;
+    }
+    for (uint64_t offset = 12; offset + 8 <= table->size; offset += 8) {
+        uint64_t start = distant(image, table, table->address, table->address + offset);
+        uint64_t frame = distant(image, table, table->address, table->address + offset + 4);
+        if (distant(image, frames, frame + 8, frame + 8) == start) {
+            PUSH(arena, image->starts,
+                 (FunctionStart){start, image_number(image, frames, frame + 12, 4)});
         }
     }
 }
@@ -349,12 +392,15 @@ const char *image_read_with_symbols(Arena *arena, Elf *elf, Elf *debug, Image *i
     if (!gelf_getehdr(elf, &header)) {
         return "it is no ELF file";
     }
-    if (!abi_of(header.e_machine)) {
+    if (header.e_machine != EM_AARCH64 && header.e_machine != EM_ARM) {
         return "it is not for Arm";
     }
-    *image =
-        (Image){abi_of(header.e_machine), header.e_machine == EM_AARCH64, header.e_type == ET_REL,
-                .is_big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB};
+    *image = (Image){arches[header.e_machine == EM_ARM ? ARCH_ARM32 : ARCH_AARCH64],
+                     PLATFORM_UNKNOWN,
+                     header.e_machine == EM_ARM ? 4 : 8,
+                     header.e_machine == EM_AARCH64,
+                     header.e_type == ET_REL,
+                     .is_big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB};
     image->has_big_endian_code =
         image->is_big_endian && !image->is_aarch64 && !(header.e_flags & EF_ARM_BE8);
     image->is_at_fixed_address = header.e_type == ET_EXEC;
@@ -370,6 +416,9 @@ const char *image_read_with_symbols(Arena *arena, Elf *elf, Elf *debug, Image *i
     }
     image->is_hand_written =
         image->is_object && image->has_symbol_table && !is_signed_by_compiler(image);
+    image->platform =
+        image_section_named(image, ".note.android.ident") ? PLATFORM_ANDROID : PLATFORM_UNKNOWN;
+    read_starts(arena, image);
     mark_stray_code(image);
     SymbolList symbols = symbols_in_code(arena, image);
     size_t next = 0;

@@ -1,8 +1,10 @@
 /* Reads an ELF file's sections, symbols and relocations, and cuts its code into functions. */
-#ifndef NEONCHECK_SEMA_MACHINE_IMAGE_READER_H
-#define NEONCHECK_SEMA_MACHINE_IMAGE_READER_H
+#ifndef NEONCHECK_SEMA_FORMATS_ELF_H
+#define NEONCHECK_SEMA_FORMATS_ELF_H
 
-#include "sema/machine/image.h"
+#include "sema/formats/image.h"
+
+#include <libelf.h>
 
 /* The image points into the Elf, which must stay open. Returns NULL, or why it cannot be read. */
 const char *image_read(Arena *arena, Elf *elf, Image *image);
