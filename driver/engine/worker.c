@@ -39,12 +39,12 @@ static Buffer message_of(const Codec *writer) {
     return (Buffer){"", writer->output.bytes, writer->output.size};
 }
 
-static bool send_message(int socket, Buffer message) {
+bool message_send(int socket, Buffer message) {
     return send_all(socket, &message.size, sizeof message.size) &&
            send_all(socket, message.bytes, message.size);
 }
 
-static bool receive_message(int socket, Arena *arena, Arena *scratch, Codec *reader) {
+bool message_receive(int socket, Arena *arena, Arena *scratch, Codec *reader) {
     size_t size = 0;
     if (!receive_all(socket, &size, sizeof size)) {
         return false;
@@ -99,15 +99,16 @@ static Buffer check_unit(Workshop *shop, Arena *arena, Request *request) {
 
 static bool serve_request(Workshop *shop, Arena *arena, int socket) {
     Codec reader;
-    if (!receive_message(socket, arena, arena, &reader)) {
+    if (!message_receive(socket, arena, arena, &reader)) {
         return false;
     }
     Request request = {0};
     CODE(&reader, Request, &request);
-    return send_message(socket, check_unit(shop, arena, &request));
+    return message_send(socket, check_unit(shop, arena, &request));
 }
 
-static void serve(const Settings *settings, int socket) {
+static void serve_units(const void *context, int socket) {
+    const Settings *settings = context;
     bool uses_cache = settings->uses_cache && !settings->checks.takes_no_shortcuts;
     Workshop shop = {settings, .cache = uses_cache ? cache_open(settings) : NULL};
     for (bool is_wanted = true; is_wanted;) {
@@ -123,7 +124,7 @@ static void serve(const Settings *settings, int socket) {
     }
 }
 
-bool worker_start(Worker *worker, const Settings *settings) {
+bool worker_fork(Worker *worker, Service serve, const void *context) {
     int ends[2] = {-1, -1};
     int log = isolation_open_log();
     pid_t parent = getpid();
@@ -132,7 +133,7 @@ bool worker_start(Worker *worker, const Settings *settings) {
     pid_t pid = is_connected ? fork() : -1;
     if (pid == 0) {
         close(ends[0]);
-        serve(settings, isolation_enter(parent, ends[1], log));
+        serve(context, isolation_enter(parent, ends[1], log));
         isolation_exit();
     }
     int cause = errno;
@@ -147,11 +148,15 @@ bool worker_start(Worker *worker, const Settings *settings) {
     return true;
 }
 
+bool worker_start(Worker *worker, const Settings *settings) {
+    return worker_fork(worker, serve_units, settings);
+}
+
 bool worker_send(Worker *worker, Request request) {
     Arena scratch = {0};
     Codec writer = codec_writer(&scratch);
     CODE(&writer, Request, &request);
-    bool is_sent = send_message(worker->socket, message_of(&writer));
+    bool is_sent = message_send(worker->socket, message_of(&writer));
     arena_close(&scratch);
     return is_sent;
 }
@@ -159,7 +164,7 @@ bool worker_send(Worker *worker, Request request) {
 bool worker_receive(Worker *worker, Arena *arena, StringPool *pool, Result *result) {
     Arena scratch = {0};
     Codec reader;
-    bool is_received = receive_message(worker->socket, arena, &scratch, &reader);
+    bool is_received = message_receive(worker->socket, arena, &scratch, &reader);
     if (is_received) {
         reader.pool = pool;
         CODE(&reader, Result, result);

@@ -21,7 +21,15 @@ typedef struct {
     FIELD(ONE, StringList, next_files) /* see Outlook */
 STORED_STRUCT(Request, REQUEST_FIELDS)
 
-/* On failure the cause is in errno. */
+/* What a forked process does, with its end of the socket. */
+typedef void (*Service)(const void *context, int socket);
+
+/* Both fail if the other end has gone. The reader's values go into `arena`. */
+bool message_send(int socket, Buffer message);
+bool message_receive(int socket, Arena *arena, Arena *scratch, Codec *reader);
+
+/* For these two, the cause of a failure is in errno. The second serves units. */
+bool worker_fork(Worker *worker, Service serve, const void *context);
 bool worker_start(Worker *worker, const Settings *settings);
 /* These two fail if the worker has died. */
 bool worker_send(Worker *worker, Request request);

@@ -228,7 +228,7 @@ static Inventory inventory_of(Arena *arena, const Policy *policy, UnitList units
     list_unanalysed(arena, &inventory);
     add_requirements(project, &inventory);
     count_unproved(project, &inventory);
-    inventory.entries = dispatch_map_of(project).entries;
+    inventory.dispatch = dispatch_map_of(project);
     return inventory;
 }
 
@@ -253,6 +253,28 @@ static InventoryList take_all(Arena *arena, const Policy *policy, const Run *run
     return inventories;
 }
 
+/* The part that is for an architecture and its kin. */
+static DispatchMap dispatch_on(Arena *arena, const DispatchMap *whole, const Arch *arch) {
+    DispatchMap part = {0};
+    size_t *new_indices = NEW_ARRAY(arena, size_t, whole->entries.count);
+    EACH (entry, whole->entries) {
+        if (arches_are_kin(entry->arch, arch)) {
+            new_indices[entry - whole->entries.items] = part.entries.count;
+            PUSH(arena, part.entries, *entry);
+        }
+    }
+    EACH (kernel, whole->kernels) {
+        if (arches_are_kin(kernel->arch, arch)) {
+            PUSH(arena, part.kernels, *kernel);
+            LAST(part.kernels).entries.count = LAST(part.kernels).entries.capacity = 0;
+            EACH (index, kernel->entries) {
+                PUSH(arena, LAST(part.kernels).entries, new_indices[*index]);
+            }
+        }
+    }
+    return part;
+}
+
 bool inventories_take(Arena *arena, const Settings *settings, const Run *run,
                       InventoryList *inventories) {
     *inventories = take_all(arena, &settings->policy, run);
@@ -269,12 +291,7 @@ bool inventories_take(Arena *arena, const Settings *settings, const Run *run,
         return false;
     }
     EACH (inventory, *inventories) {
-        inventory->entries = (GateEntryList){0};
-        EACH (entry, dispatch.entries) {
-            if (arches_are_kin(entry->arch, inventory->arch)) {
-                PUSH(arena, inventory->entries, *entry);
-            }
-        }
+        inventory->dispatch = dispatch_on(arena, &dispatch, inventory->arch);
     }
     return true;
 }

@@ -47,8 +47,8 @@ typedef struct {
     FeatureSet unused;
     size_t trusted; /* functions that only an allowance vouches for, since nothing in the run calls
                        them */
-    GateEntryList entries; /* against the policy's baseline, or else the barest CPU */
-    size_t unverified;     /* entries, against the barest CPU */
+    DispatchMap dispatch; /* against the policy's baseline, or else the barest CPU */
+    size_t unverified;    /* entries, against the barest CPU */
     LIST(InventoryFile) files;
     LIST(const InventoryFunction *) unanalysed; /* with code that was not read; each once */
     UncheckedList unchecked;

@@ -76,7 +76,7 @@ static json_t *inventory_json(Arena *arena, const Inventory *inventory) {
                           features_json(arena, arch, inventory->unused), "files", files,
                           "unanalysed", unanalysed, "unchecked", unchecked));
     json_t *entries = json_array();
-    EACH (entry, inventory->entries) {
+    EACH (entry, inventory->dispatch.entries) {
         json_array_append_new(entries, entry_json(arena, entry));
     }
     json_object_set_new(report, "entries", entries);
