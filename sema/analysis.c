@@ -103,8 +103,8 @@ static void judge_round(Analysis *analysis, Round *round) {
         judge.failure = format(analysis->arena, "its code nests more than %d deep", DEEPEST_TREE);
     }
     result->failure = judge.failure;
-    EACH (notice, reading->notices) {
-        strings_add_once(analysis->arena, &result->notices, *notice);
+    EACH (unread, reading->unread) {
+        PUSH(analysis->arena, result->unread, *unread);
     }
     if (pass->compiler == AS_CLANG) {
         result->instructions =
@@ -114,10 +114,8 @@ static void judge_round(Analysis *analysis, Round *round) {
     }
     /* The passes mostly see the same calls, so the largest count stands for them all. */
     size_t calls = reading->facts.calls.count + (pass->prefix ? pass->prefix->calls : 0);
-    const char *unread =
-        pass->compiler == AS_MSVC ? msvc_unread_notice(&judge, result->calls && !calls) : NULL;
-    if (unread) {
-        strings_add_once(analysis->arena, &result->notices, unread);
+    if (pass->compiler == AS_MSVC) {
+        msvc_add_unread(&judge, result->calls && !calls, &result->unread);
     }
     result->calls = calls > result->calls ? calls : result->calls;
     EACH (file, round->parsed.files) {
@@ -156,7 +154,7 @@ static bool has_nothing_to_say(const Round *round, const Result *result) {
     }
     return !result->failure && !result->findings.count && !round->reading.has_namesakes &&
            !round->parsed.has_target_pragmas && !round->reading.has_template_initializers &&
-           !result->notices.count && !round->assembly.needs_whole_unit;
+           !result->notices.count && !result->unread.count && !round->assembly.needs_whole_unit;
 }
 
 static void parse_prefix(const Analysis *analysis, Pass pass, Prefix *prefix) {
@@ -282,11 +280,8 @@ static Result analyze_built(Arena *arena, const Unit *unit, Dependencies *depend
     return built_read(arena, unit);
 }
 
-Result analyze(Analyzer *analyzer, Arena *arena, const Unit *unit, const Checks *checks,
-               Dependencies *dependencies) {
-    if (is_built_unit(unit)) {
-        return analyze_built(arena, unit, dependencies);
-    }
+static Result analyze_source(Analyzer *analyzer, Arena *arena, const Unit *unit,
+                             const Checks *checks, Dependencies *dependencies) {
     Analysis analysis = {analyzer, arena, dependencies};
     Result *result = &analysis.result;
     const char *error = NULL;
@@ -319,4 +314,16 @@ Result analyze(Analyzer *analyzer, Arena *arena, const Unit *unit, const Checks 
         run_pass(&analysis, pass);
     }
     return *result;
+}
+
+Result analyze(Analyzer *analyzer, Arena *arena, const Unit *unit, const Checks *checks,
+               Dependencies *dependencies) {
+    Result result = is_built_unit(unit)
+                        ? analyze_built(arena, unit, dependencies)
+                        : analyze_source(analyzer, arena, unit, checks, dependencies);
+    unread_add_functions(arena, unit->file, result.functions, &result.unread);
+    EACH (function, result.functions) {
+        result.has_lapses |= function->lapses.count > 0;
+    }
+    return result;
 }

@@ -1,6 +1,7 @@
 /* The `features` command. */
 #include "driver/commands/commands.h"
 #include "driver/commands/inventory/inventory.h"
+#include "driver/findings/unread.h"
 #include "support/text.h"
 
 ExitStatus command_features(Arena *arena, const Settings *settings) {
@@ -17,5 +18,6 @@ ExitStatus command_features(Arena *arena, const Settings *settings) {
     } else {
         inventory_print_text(arena, inventories);
     }
+    unread_print_notices(arena, run.plan.unread);
     return run.unchecked.count ? EXIT_TROUBLE : EXIT_CLEAN;
 }

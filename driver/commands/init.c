@@ -4,6 +4,7 @@
 #include "driver/commands/init_symbols.h"
 #include "driver/engine/run.h"
 #include "driver/findings/gate.h"
+#include "driver/findings/unread.h"
 #include "driver/inputs/languages.h"
 #include "driver/settings/config.h"
 #include "driver/text/output.h"
@@ -246,7 +247,13 @@ ExitStatus command_init(Arena *arena, const Settings *settings) {
     allow_symbols(project, &chosen.policy);
     FindingList findings = {0};
     DispatchMap dispatch = {0};
-    gate_check(arena, &chosen, &run.plan, run.results, &findings, &dispatch, &notices, &error);
+    if (!gate_check(arena, &chosen, &run.plan, run.results, &findings, &dispatch, &notices,
+                    &error)) {
+        print_failure("%s", error);
+        return EXIT_TROUBLE;
+    }
+    unread_print_notices(arena,
+                         unread_collect(arena, &chosen, &run.plan, run.results, dispatch.unread));
     EntryCounts counts = dispatch_count(dispatch.entries);
     json_t *config = config_json(arena, &chosen, &run.plan);
     if (!counts.of[ENTRY_UNVERIFIED]) {

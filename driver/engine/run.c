@@ -74,30 +74,26 @@ static bool stops_at_error_directive(Sources *sources, const Result *result) {
     return false;
 }
 
-/* Each reason is told once, since a missing header stops many files. */
-static void leave_out_assembly(Arena *arena, Run *run, const Unit *unit, const Result *result,
-                               Map *reasons) {
-    bool is_foreign = result->is_foreign;
-    LeftOut kind = {is_foreign ? LEFT_FOR_ARCHITECTURE : LEFT_UNREAD,
+static void leave_out_assembly(Arena *arena, Run *run, const Unit *unit, const Result *result) {
+    LeftOut kind = {result->is_foreign ? LEFT_FOR_ARCHITECTURE : LEFT_UNREAD,
                     language_of_flags(unit->flags)->title, unit->target};
     left_out_add(arena, &run->plan.left_out, kind, unit->file);
-    if (!is_foreign && !map_get(reasons, result->failure)) {
-        map_put(arena, reasons, result->failure, unit);
-        print_notice("%s is unverified: %s", display_path(arena, unit->file), result->failure);
+    if (!result->is_foreign) {
+        PUSH(arena, run->plan.unread,
+             (Unread){{unit->file}, result->failure, .may_hide_feature = true});
     }
 }
 
 /* Takes out the units that failed as the plan foresaw. */
 static void leave_out_failures(Arena *arena, Run *run) {
     Sources sources = {.arena = arena, .buffers = run->plan.buffers};
-    Map reasons = {0};
     size_t kept = 0;
     for (size_t index = 0; index < run->results.count; index++) {
         Unit unit = run->plan.units.items[index];
         Result result = run->results.items[index];
         const Language *language = language_of_flags(unit.flags);
         if (unit.may_not_parse && language->is_assembly && result.failure) {
-            leave_out_assembly(arena, run, &unit, &result, &reasons);
+            leave_out_assembly(arena, run, &unit, &result);
         } else if (unit.may_not_parse && is_beyond_parsing(&result)) {
             left_out_add(arena, &run->plan.left_out, (LeftOut){LEFT_FOR_SYNTAX, language->title},
                          unit.file);
@@ -106,6 +102,7 @@ static void leave_out_failures(Arena *arena, Run *run) {
             left_out_add(arena, &run->plan.left_out,
                          (LeftOut){LEFT_FOR_HEADERS, language_of_flags(unit.flags)->title},
                          unit.file);
+            PUSH(arena, run->plan.unread, (Unread){{unit.file}, result.failure});
         } else if (unit.is_crossing && stops_at_error_directive(&sources, &result)) {
             left_out_add(arena, &run->plan.left_out,
                          (LeftOut){LEFT_FOR_ARCHITECTURE, language->title, unit.target}, unit.file);
@@ -115,6 +112,31 @@ static void leave_out_failures(Arena *arena, Run *run) {
         }
     }
     run->plan.units.count = run->results.count = kept;
+}
+
+/* A hook may name any file that has changed, so files that are named count as unread instead. */
+static bool has_left_out_all(const Settings *settings, const Run *run) {
+    bool names_file = false;
+    EACH (path, settings->inputs.paths) {
+        names_file |= !is_directory(*path);
+    }
+    return !run->results.count && !run->unchecked.count && run->plan.left_out.count && !names_file;
+}
+
+static void tell_why_nothing_is_checked(Arena *arena, Run *run) {
+    print_failure("no file was checked: %s",
+                  strings_join(arena, left_out_sum_up(arena, &run->plan.left_out), "; "));
+    if (run->plan.unread.count) {
+        const Unread *first = run->plan.unread.items;
+        StringList files = {0};
+        EACH (unread, run->plan.unread) {
+            if (equal(unread->reason, first->reason)) {
+                PUSH(arena, files, unread->span.file);
+            }
+        }
+        print_notice("%s: %s%s%s", files_in_brief(arena, files), first->reason,
+                     first->remedy ? "; " : "", first->remedy ? first->remedy : "");
+    }
 }
 
 bool run_units(Arena *arena, const Settings *settings, Run *run) {
@@ -130,11 +152,15 @@ bool run_units(Arena *arena, const Settings *settings, Run *run) {
     run->results = engine_run(engine, arena, run->plan.units, run->plan.buffers);
     engine_close(engine);
     leave_out_failures(arena, run);
+    run->unchecked = collect_unchecked(arena, run);
+    if (has_left_out_all(settings, run)) {
+        tell_why_nothing_is_checked(arena, run);
+        return false;
+    }
     print_new_notices(arena, &printed, left_out_sum_up(arena, &run->plan.left_out));
     EACH (result, run->results) {
         print_new_notices(arena, &printed, result->notices);
     }
-    run->unchecked = collect_unchecked(arena, run);
     EACH (entry, run->unchecked) {
         print_failure("%s was not checked: %s", display_path(arena, entry->file), entry->reason);
     }

@@ -3,6 +3,7 @@
 #define NEONCHECK_DRIVER_FINDINGS_DISPATCH_H
 
 #include "sema/gate/project.h"
+#include "sema/gate/unread.h"
 
 #include <jansson.h>
 
@@ -42,7 +43,8 @@ STORED_STRUCT(Kernel, KERNEL_FIELDS)
 
 #define DISPATCH_MAP_FIELDS(FIELD)                                                                 \
     FIELD(ONE, GateEntryList, entries) /* sorted by place */                                       \
-    FIELD(MANY, Kernel, kernels)
+    FIELD(MANY, Kernel, kernels)                                                                   \
+    FIELD(ONE, UnreadList, unread) /* set by gate_check */
 STORED_STRUCT(DispatchMap, DISPATCH_MAP_FIELDS)
 
 /* Takes a solved project. */

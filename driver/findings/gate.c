@@ -2,6 +2,7 @@
 #include "driver/findings/gate.h"
 
 #include "builtins/arch/arm/devices.h"
+#include "driver/findings/unread.h"
 #include "driver/inputs/source_files.h"
 #include "driver/text/output.h"
 #include "sema/built/built.h"
@@ -172,98 +173,52 @@ static void excuse_allowances(Project *project, const Plan *plan, ResultList res
     arena_close(&arena);
 }
 
-static StringList unfollowed_functions(Arena *arena, ResultList results, const char *reason) {
-    StringList names = {0};
-    Map seen = {0};
+static bool has_lapses(ResultList results) {
     EACH (result, results) {
-        EACH (function, result->functions) {
-            EACH (lapse, function->lapses) {
-                if (lapse->kind == LAPSE_UNREAD && equal(lapse->where, reason) &&
-                    !map_get(&seen, function->name)) {
-                    map_put(arena, &seen, function->name, reason);
-                    PUSH(arena, names, function->name);
-                }
-            }
+        if (result->has_lapses) {
+            return true;
         }
     }
-    return names;
+    return false;
 }
 
-/* Functions whose registers could not be followed are named, so that they do not pass for clean. */
-static bool note_lapses(Arena *arena, const Settings *settings, ResultList results,
-                        StringList *notices) {
-    enum { MOST_NAMES = 4 };
-    bool has_lapses = false;
-    bool is_wanted = settings_rule_level(settings, &rule_calling_convention) != LEVEL_OFF;
-    bool names_all = settings_rule_level(settings, &rule_unverified_code) != LEVEL_OFF;
-    StringList reasons = {0};
-    EACH (result, results) {
-        EACH (function, result->functions) {
-            EACH (lapse, function->lapses) {
-                has_lapses = true;
-                if (lapse->kind == LAPSE_UNREAD && is_wanted) {
-                    strings_add_once(arena, &reasons, lapse->where);
-                }
-            }
+/* NULL if the baseline applies to some unit. The configuration's need not apply to the few files
+ * that a hook or an editor names. */
+static const char *idle_baseline_error(const Project *project, const Settings *settings,
+                                       const Plan *plan) {
+    const Arch *arch = NULL;
+    EACH (unit, project->units) {
+        if (unit->baseline != ALL_FEATURES) {
+            return NULL;
         }
+        arch = unit->triple ? unit->arch : arch;
     }
-    EACH (reason, reasons) {
-        StringList names = unfollowed_functions(arena, results, *reason);
-        size_t rest = names_all || names.count <= MOST_NAMES ? 0 : names.count - MOST_NAMES;
-        names.count -= rest;
-        PUSH(arena, *notices,
-             format(arena, "the calling convention of %s%s is unverified: %s",
-                    strings_join(arena, names, ", "),
-                    rest ? format(arena, " and %zu more (the rule unverified-code names all)", rest)
-                         : "",
-                    *reason));
-    }
-    return has_lapses;
-}
-
-/* Their instructions are all valid, so a run with no policy would pass them whatever they need. */
-static void note_unjudged_built_files(Arena *arena, const Policy *policy, const Plan *plan,
-                                      StringList *notices) {
-    EACH (unit, plan->units) {
-        if (is_built_unit(unit) && !policy->baseline && named_features_are_empty(&policy->denied)) {
-            strings_add_once(arena, notices,
-                             "the features that a built file needs are judged only with --baseline "
-                             "or --deny; --for and flags apply to sources");
-        }
-    }
-}
-
-static void note_absentees(Arena *arena, StringList names, StringList *notices) {
-    enum { MOST_NAMED = 5 };
-    size_t count = names.count;
-    if (!count) {
-        return;
-    }
-    names.count = count < MOST_NAMED ? count : MOST_NAMED;
-    const char *rest = count > MOST_NAMED ? format(arena, " and %zu more", count - MOST_NAMED) : "";
-    strings_add_once(arena, notices,
-                     format(arena,
-                            "CPU tests choose %s whose code is not in this run, so the gate "
-                            "cannot tell whether they are the right tests: %s%s",
-                            counted(arena, count, "function"), strings_join(arena, names, ", "),
-                            rest));
+    return arch && (plan->is_whole_project || settings->given->policy.baseline)
+               ? format(project->arena,
+                        "the baseline %s does not apply to any file of this run, which is compiled "
+                        "for %s; choose another baseline, or another target with --for",
+                        settings->policy.baseline, arch->title)
+               : NULL;
 }
 
 bool gate_check(Arena *arena, const Settings *settings, const Plan *plan, ResultList results,
                 FindingList *findings, DispatchMap *dispatch, StringList *notices,
                 const char **error) {
     const Policy *policy = &settings->policy;
-    note_unjudged_built_files(arena, policy, plan, notices);
-    if (!note_lapses(arena, settings, results, notices) && !policy->baseline &&
-        named_features_are_empty(&policy->denied) && !policy->allowances.count) {
+    if (!has_lapses(results) && !policy->baseline && named_features_are_empty(&policy->denied) &&
+        !policy->allowances.count) {
         return true;
     }
     Project *project = gate_open(arena, policy, plan->units, results);
     if (policy->baseline && !gate_set_baselines(project, settings, notices, error)) {
         return false;
     }
+    const char *idle = policy->baseline ? idle_baseline_error(project, settings, plan) : NULL;
+    if (idle) {
+        *error = idle;
+        return false;
+    }
     project_solve(project);
-    note_absentees(arena, project->absentees, notices);
     if (settings_rule_level(settings, &rule_unused_allowance) != LEVEL_OFF) {
         excuse_allowances(project, plan, results);
     }
@@ -275,5 +230,6 @@ bool gate_check(Arena *arena, const Settings *settings, const Plan *plan, Result
     }
     *findings = project->findings;
     *dispatch = dispatch_map_of(project);
+    dispatch->unread = unread_of_project(project, plan);
     return true;
 }

@@ -5,6 +5,7 @@
 #include "driver/findings/length_tests.h"
 #include "driver/findings/merge.h"
 #include "driver/findings/suppressions.h"
+#include "driver/findings/unread.h"
 #include "sema/rules/rule.h"
 #include "support/pattern.h"
 
@@ -59,6 +60,8 @@ bool verdict_reach(Arena *arena, const Settings *settings, const Plan *plan, Res
                     &verdict->notices, error)) {
         return false;
     }
+    verdict->unread = unread_collect(arena, settings, plan, results, verdict->dispatch.unread);
+    unread_report(arena, verdict->unread, &verdict->findings);
     /* Suppressions come first: a comment in a macro is in use even if only excluded files expand
      * it, and the findings about comments have severities too. */
     verdict->suppressed =

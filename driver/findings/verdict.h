@@ -14,6 +14,7 @@ typedef struct {
     size_t mended;        /* known findings, in files that were read, that did not occur */
     Coverage coverage;
     DispatchMap dispatch;
+    UnreadList unread;  /* by cause */
     StringList notices; /* for standard error */
 } Verdict;
 

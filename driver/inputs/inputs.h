@@ -11,6 +11,7 @@ typedef struct {
     UnitList units;          /* sorted, without repeats */
     UncheckedList unchecked; /* inputs that are missing, unreadable, binary or too large */
     LeftOutList left_out;
+    UnreadList unread;  /* files that may hold Arm code and have no unit */
     BufferList buffers; /* standard input, if it was read */
     StringList notices;
     const char *database;  /* the compile database or flags file that was read, or NULL */

@@ -13,7 +13,7 @@ static const struct {
     [LEFT_FOR_HEADERS] =
         {"headers",
          "left out because headers are missing, such as their SDK's; name one to see which"},
-    [LEFT_FOR_X86] = {"x86", "skipped for always including SSE or AVX headers"},
+    [LEFT_FOR_X86] = {"x86", "skipped as x86 code, for always including SSE or AVX headers"},
     [LEFT_FOR_ARCHITECTURE] = {"architecture", "left out as code for another architecture"},
     [LEFT_UNREAD] = {"unread", "left out as unverified, because they could not be read here"},
 };

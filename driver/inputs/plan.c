@@ -2,6 +2,7 @@
 #include "driver/inputs/entries.h"
 #include "driver/inputs/source_files.h"
 #include "driver/inputs/units.h"
+#include "driver/inputs/unlisted.h"
 #include "driver/text/output.h"
 #include "sema/built/built.h"
 #include "sema/built/formats.h"
@@ -90,12 +91,31 @@ static Map sources_included(Planner *planner, StringList files) {
     return included;
 }
 
+/* A build for x86 often leaves out the very files that matter here. */
+static bool add_unlisted_arm(Planner *planner, const char *folder, const char **error) {
+    StringList files = unlisted_arm_sources(planner, folder);
+    const char *remedy = format(planner->arena,
+                                "`%s` checks such files with their neighbours' flags; a database "
+                                "from a build for Arm is better",
+                                unlisted_command(planner));
+    EACH (file, files) {
+        if (!planner->settings->inputs.takes_unlisted) {
+            PUSH(planner->arena, planner->plan->unread,
+                 (Unread){
+                     {*file}, "it holds Arm code, which the database leaves out", remedy, true});
+        } else if (!add_unlisted(planner, *file, NULL, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool add_folder(Planner *planner, const char *folder, const char **error) {
     planner->is_named = false;
     planner->plan->is_whole_project |=
         equal(folder, planner->settings->root) || path_below(folder, planner->settings->root);
     if (add_entries_below(planner, folder)) {
-        return true;
+        return add_unlisted_arm(planner, folder, error);
     }
     UncheckedList unreadable = {0};
     StringList files = sources_below(planner->arena, planner->settings, folder, &unreadable);
@@ -162,47 +182,6 @@ static bool add_argument(Planner *planner, const char *argument, const char **er
                               : add_file(planner, path, NULL, error);
 }
 
-/* The deepest folder that holds every unit below the project's root; NULL if there is none. */
-static const char *source_folder(const Planner *planner) {
-    const char *folder = NULL;
-    EACH (unit, planner->plan->units) {
-        if (path_below(planner->settings->root, unit->file)) {
-            folder = folder ? folder : unit->file;
-            while (!path_below(folder, unit->file)) {
-                folder = path_directory(planner->arena, folder);
-            }
-        }
-    }
-    return folder;
-}
-
-/* A build for x86 often leaves out the very files that matter here. */
-static void mention_unlisted_neon(Planner *planner) {
-    Arena *arena = planner->arena;
-    const char *folder = source_folder(planner);
-    if (!folder) {
-        return;
-    }
-    Map known = {0};
-    EACH (entry, planner->database->entries) {
-        map_put(arena, &known, entry->file, entry);
-    }
-    UncheckedList unreadable = {0};
-    StringList sources = sources_below(arena, planner->settings, folder, &unreadable);
-    StringList unlisted = {0};
-    EACH (file, sources) {
-        if (!map_get(&known, *file) && skim_includes_neon(&planner->skimmer, *file)) {
-            PUSH(arena, unlisted, *file);
-        }
-    }
-    if (unlisted.count) {
-        planner_notice(planner,
-                       "the database leaves out NEON code: %s; name such files to check them, or "
-                       "configure a build for Arm",
-                       files_in_brief(arena, unlisted));
-    }
-}
-
 static bool add_project(Planner *planner, const char **error) {
     Arena *arena = planner->arena;
     const Settings *settings = planner->settings;
@@ -213,11 +192,7 @@ static bool add_project(Planner *planner, const char **error) {
     }
     if (database->path) {
         *error = format(arena, "%s lists no C or C++ file", display_path(arena, database->path));
-        bool is_listed = add_entries_below(planner, NULL);
-        if (planner->retargeted_from) {
-            mention_unlisted_neon(planner);
-        }
-        return is_listed;
+        return add_entries_below(planner, NULL) && add_unlisted_arm(planner, NULL, error);
     }
     if (settings->config_path) {
         return add_folder(planner, settings->root, error);

@@ -4,6 +4,7 @@
 #include "support/text.h"
 #include "support/words.h"
 
+#include <regex.h>
 #include <string.h>
 
 typedef struct {
@@ -175,35 +176,70 @@ void skim_included(Skimmer *skimmer, const char *file, StringList flags, Map *fo
     arena_close(&scratch);
 }
 
-bool skim_needs_x86(Skimmer *skimmer, const char *file, StringList flags) {
-    bool *needs_x86 = map_get(&skimmer->needs_x86, file);
-    if (needs_x86) {
-        return *needs_x86;
+static bool is_x86_header(const char *name) {
+    return ends_with(name, "mmintrin.h") || is_among(name, "x86intrin.h x86gprintrin.h cpuid.h");
+}
+
+static bool is_arm_header(const char *name) {
+    return strstr(name, "neon") ||
+           is_among(name, "arm_acle.h arm_sve.h arm_sme.h arm_mve.h arm_fp16.h arm_bf16.h");
+}
+
+/* Whether the file reaches, under no #if, a header of the compiler's that `is_sought`. */
+static bool always_reaches(Skimmer *skimmer, Map *known, const char *file, StringList flags,
+                           bool (*is_sought)(const char *name)) {
+    bool *reaches = map_get(known, file);
+    if (reaches) {
+        return *reaches;
     }
-    needs_x86 = NEW(skimmer->arena, bool);
-    map_put(skimmer->arena, &skimmer->needs_x86, file, needs_x86);
+    reaches = NEW(skimmer->arena, bool);
+    map_put(skimmer->arena, known, file, reaches);
     Arena scratch = {0};
     IncludeList includes = includes_of(skimmer, file);
     EACH (include, includes) {
-        if (!include->is_conditional && !*needs_x86) {
+        if (!include->is_conditional && !*reaches) {
             const char *path = resolve(&scratch, include, file, flags);
-            *needs_x86 = path ? skim_needs_x86(skimmer, path, flags)
-                              : ends_with(include->name, "mmintrin.h") ||
-                                    is_among(include->name, "x86intrin.h x86gprintrin.h cpuid.h");
+            *reaches = path ? always_reaches(skimmer, known, path, flags, is_sought)
+                            : is_sought(include->name);
         }
     }
     arena_close(&scratch);
-    return *needs_x86;
+    return *reaches;
 }
 
-bool skim_includes_neon(Skimmer *skimmer, const char *file) {
+bool skim_needs_x86(Skimmer *skimmer, const char *file, StringList flags) {
+    return always_reaches(skimmer, &skimmer->needs_x86, file, flags, is_x86_header);
+}
+
+static bool includes_arm_header(Skimmer *skimmer, const char *file) {
     IncludeList includes = includes_of(skimmer, file);
     EACH (include, includes) {
-        if (strstr(include->name, "neon")) {
+        if (is_arm_header(include->name)) {
             return true;
         }
     }
     return false;
+}
+
+bool skim_needs_arm(Skimmer *skimmer, const char *file, StringList flags) {
+    return includes_arm_header(skimmer, file) ||
+           always_reaches(skimmer, &skimmer->needs_arm, file, flags, is_arm_header);
+}
+
+bool skim_is_arm_assembly(const char *file) {
+    static const char pattern[] = "[^a-z0-9_](v[0-9]+\\.(16b|8b|8h|4h|4s|2s|2d)|z[0-9]+\\.[bhsd]|"
+                                  "v(ld|st)[1-4]\\.[0-9]|\\.fpu[ \t]+neon|\\.arch[ \t]+armv)";
+    Arena arena = {0};
+    Buffer text;
+    regex_t expression;
+    bool is_arm = false;
+    if (!file_defect(&arena, file) && file_read(&arena, file, &text) &&
+        regcomp(&expression, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) == 0) {
+        is_arm = regexec(&expression, format(&arena, " %s", text.bytes), 0, NULL, 0) == 0;
+        regfree(&expression);
+    }
+    arena_close(&arena);
+    return is_arm;
 }
 
 bool skim_reaches_neon(Skimmer *skimmer, const char *file, StringList flags) {
@@ -211,7 +247,7 @@ bool skim_reaches_neon(Skimmer *skimmer, const char *file, StringList flags) {
     StringList files = reached_from(skimmer, &scratch, file, flags);
     bool reaches = false;
     EACH (reached, files) {
-        reaches |= skim_includes_neon(skimmer, *reached);
+        reaches |= includes_arm_header(skimmer, *reached);
     }
     arena_close(&scratch);
     return reaches;

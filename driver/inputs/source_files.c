@@ -52,7 +52,7 @@ bool is_excluded(const Settings *settings, const char *path) {
     return path_matches_any(settings->root, settings->inputs.excludes, path);
 }
 
-static bool is_build_folder(Arena *arena, const char *path) {
+bool is_build_folder(Arena *arena, const char *path) {
     const char *name = path_base_name(path);
     return is_among(name, "build _build CMakeFiles meson-private node_modules") ||
            starts_with(name, "build-") || starts_with(name, "cmake-build-") ||

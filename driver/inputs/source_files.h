@@ -13,6 +13,7 @@ const char *text_defect(Arena *arena, const char *bytes, size_t size);
 const char *file_defect(Arena *arena, const char *path);
 
 bool is_excluded(const Settings *settings, const char *path);
+bool is_build_folder(Arena *arena, const char *path);
 /* The sources below a canonical folder, or its headers if it has no source. Sorted. */
 StringList sources_below(Arena *arena, const Settings *settings, const char *folder,
                          UncheckedList *unreadable);

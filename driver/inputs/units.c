@@ -304,6 +304,21 @@ static bool lacks_device(Planner *planner, const char *file, const Flags *flags,
     return true;
 }
 
+/* Code in a language that we do not read matters only if it may be for Arm's vector units. */
+static void count_other_language(Planner *planner, const char *file, const Language *language,
+                                 const Flags *flags, bool is_foreign) {
+    bool is_assembly = language && language->id == LANGUAGE_OTHER_ASSEMBLY;
+    if (language && (is_assembly ? !is_foreign && skim_is_arm_assembly(file)
+                                 : skim_reaches_neon(&planner->skimmer, file, flags->parsing))) {
+        PUSH(planner->arena, planner->plan->unread,
+             (Unread){{file},
+                      format(planner->arena, "it may hold Arm code, and neoncheck does not read %s",
+                             language->title),
+                      "check its object file with --baseline, and exclude the source",
+                      true});
+    }
+}
+
 bool planner_add(Planner *planner, const char *file, const Buffer *text, const Entry *entry) {
     Arena *arena = planner->arena;
     bool is_own = entry && equal(entry->file, file);
@@ -318,6 +333,7 @@ bool planner_add(Planner *planner, const char *file, const Buffer *text, const E
     if (is_own && !(listed && listed->is_checked)) {
         leave_out(planner, file,
                   (LeftOut){LEFT_FOR_LANGUAGE, listed ? listed->title : "an unknown language"});
+        count_other_language(planner, file, listed, &flags, foreign != NULL);
         return false;
     }
     flags = with_typed_flags(planner, flags);
@@ -343,6 +359,10 @@ bool planner_add(Planner *planner, const char *file, const Buffer *text, const E
     bool is_optional = language->is_assembly && (is_own || !planner->is_named);
     if ((defect || flags.unread_file) && is_optional) {
         leave_out(planner, file, (LeftOut){LEFT_UNREAD, language->title});
+        PUSH(arena, planner->plan->unread,
+             (Unread){{file},
+                      defect ? defect : "its response file cannot be read",
+                      .may_hide_feature = true});
         return true;
     }
     if (defect || flags.unread_file) {
@@ -358,6 +378,10 @@ bool planner_add(Planner *planner, const char *file, const Buffer *text, const E
     }
     if (is_own && foreign && !text && skim_needs_x86(&planner->skimmer, file, flags.parsing)) {
         leave_out(planner, file, (LeftOut){LEFT_FOR_X86, language->title});
+        if (planner->is_named) {
+            PUSH(arena, planner->plan->unread,
+                 (Unread){{file}, "it always includes x86's intrinsics, so it is not Arm code"});
+        }
         return true;
     }
     Unit unit = {.file = file,

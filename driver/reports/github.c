@@ -71,6 +71,13 @@ void report_github(Arena *arena, const Report *report) {
                  format(arena, "This file was not checked: %s\nat %s",
                         printable(arena, entry->reason), file));
     }
+    EACH (unread, report->verdict.unread) {
+        const char *file = repository_path(arena, repository, unread->span.file);
+        unsigned line = unread->span.line;
+        annotate(arena, "notice", file, line ? format(arena, ",line=%u", line) : "", "unread",
+                 format(arena, "%s\nat %s%s", report_unread_message(arena, unread), file,
+                        line ? format(arena, ":%u", line) : ""));
+    }
     EACH (code, report->uncompiled) {
         const char *file = repository_path(arena, repository, code->file);
         annotate(arena, "notice", file,

@@ -57,6 +57,18 @@ static json_t *unchecked_json(Arena *arena, const Report *report) {
     return array;
 }
 
+static json_t *unread_json(Arena *arena, UnreadList all) {
+    json_t *array = json_array();
+    EACH (unread, all) {
+        json_array_append_new(array, json_pack("{so si so so}", "file",
+                                               json_text(display_path(arena, unread->span.file)),
+                                               "line", unread->span.line ? unread->span.line : 1,
+                                               "reason", json_text(unread_reason(arena, unread)),
+                                               "help", json_text(unread->remedy)));
+    }
+    return array;
+}
+
 static json_t *uncompiled_json(Arena *arena, const Report *report) {
     json_t *array = json_array();
     EACH (code, report->uncompiled) {
@@ -74,6 +86,7 @@ static json_t *summary_json(const Report *report) {
                   (json_int_t)report->warnings, "unchecked", (json_int_t)report->unchecked.count,
                   "suppressed", (json_int_t)report->verdict.suppressed, "known",
                   (json_int_t)report->verdict.known);
+    json_object_set_new(summary, "unread", json_integer((json_int_t)report->verdict.unread.count));
     if (report->instructions > 0) {
         json_object_set_new(summary, "instructions",
                             json_integer((json_int_t)report->instructions));
@@ -113,6 +126,7 @@ void report_json(Arena *arena, const Report *report) {
     fputs(report->verdict.findings.count ? "\n  ]" : "]", stdout);
     print_entries(report->verdict.dispatch.entries);
     json_print_after(",\n  \"unchecked\": ", unchecked_json(arena, report));
+    json_print_after(",\n  \"unread\": ", unread_json(arena, report->verdict.unread));
     json_print_after(",\n  \"left_out\": ", left_out_json(arena, report->left_out));
 
     if (report->settings->lists_uncompiled) {

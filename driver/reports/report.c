@@ -53,7 +53,7 @@ const char *severity_name(Severity severity) {
 
 const char *report_no_calls_hint(const Report *report) {
     if (report->calls > 0 || report->instructions > 0 || report->checked_files == 0 ||
-        !report->has_arm_unit) {
+        !report->has_arm_unit || report->verdict.unread.count) {
         return NULL;
     }
     return "No NEON call was checked. Usually #if compiled the NEON code out, because the flags "
@@ -77,6 +77,12 @@ const char *report_full_message(Arena *arena, const Report *report, const Findin
                     printable(arena, strings_join(arena, finding->targets, ", ")));
     }
     return text_string(&text);
+}
+
+const char *report_unread_message(Arena *arena, const Unread *unread) {
+    return format(arena, "This was not judged: %s%s%s",
+                  printable(arena, unread_reason(arena, unread)), unread->remedy ? "\nhelp: " : "",
+                  unread->remedy ? printable(arena, unread->remedy) : "");
 }
 
 static unsigned utf16_column(const SourceText *source, unsigned line, unsigned column) {

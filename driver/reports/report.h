@@ -33,6 +33,8 @@ const char *report_no_calls_hint(const Report *report);
 const char *report_repository(Arena *arena, const Report *report);
 /* The message, then the help and the targets of --for, a line each. */
 const char *report_full_message(Arena *arena, const Report *report, const Finding *finding);
+/* The reason, then the remedy on a line of its own. */
+const char *report_unread_message(Arena *arena, const Unread *unread);
 /* The span with its columns counted in UTF-16 code units. */
 Span report_utf16_span(const Report *report, Span span);
 

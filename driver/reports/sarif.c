@@ -160,6 +160,13 @@ static json_t *invocations_json(const Writer *writer) {
                                         plain_message_json(writer->arena, text), "locations",
                                         location_json(writer, (Span){.file = entry->file})));
     }
+    EACH (unread, writer->report->verdict.unread) {
+        const char *text = report_unread_message(writer->arena, unread);
+        json_array_append_new(notifications,
+                              json_pack("{ss so s[o]}", "level", "warning", "message",
+                                        plain_message_json(writer->arena, text), "locations",
+                                        location_json(writer, unread->span)));
+    }
     return json_pack("[{sb so}]", "executionSuccessful", writer->report->unchecked.count == 0,
                      "toolExecutionNotifications", notifications);
 }

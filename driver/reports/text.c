@@ -1,4 +1,5 @@
 /* The report for people, in the form that compilers use and editors can follow. */
+#include "driver/findings/unread.h"
 #include "driver/reports/format.h"
 #include "driver/reports/snippet.h"
 #include "driver/text/output.h"
@@ -9,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_NAMED_FILES = 10 };
+enum { MOST_NAMED_FILES = 10, MOST_UNREAD_CAUSES = 20 };
 
 typedef struct {
     const char *bold, *error, *warning, *note, *marks, *plain;
@@ -96,6 +97,45 @@ static void print_uncompiled(const Printer *printer) {
     }
 }
 
+static void print_unread_cause(const Printer *printer, UnreadList cause) {
+    Arena *arena = printer->arena;
+    Span span = cause.items->span;
+    print_heading(printer, span.line ? span : (Span){span.file, 1, 1}, printer->palette->note,
+                  "note", unread_reason(arena, cause.items));
+    puts(" [unread]");
+    StringList others = {0};
+    for (size_t index = 1; index < cause.count && index < MOST_NAMED_FILES; index++) {
+        const Unread *unread = &cause.items[index];
+        const char *place = unread_place(arena, unread);
+        PUSH(arena, others,
+             unread->subject ? format(arena, "%s (%s)", unread->subject, place) : place);
+    }
+    size_t rest = cause.count - 1 - others.count;
+    if (others.count) {
+        print_detail(
+            printer, "likewise",
+            format(arena, "%s%s", strings_join(arena, others, ", "),
+                   rest ? format(arena, " and %zu more, which --format=json lists", rest) : ""));
+    }
+    if (cause.items->remedy) {
+        print_detail(printer, "help", cause.items->remedy);
+    }
+}
+
+static void print_unread(const Printer *printer) {
+    UnreadList all = printer->report->verdict.unread;
+    size_t next = 0;
+    for (size_t shown = 0; next < all.count && shown < MOST_UNREAD_CAUSES; shown++) {
+        UnreadList cause = unread_cause_at(all, &all.items[next]);
+        print_unread_cause(printer, cause);
+        next += cause.count;
+    }
+    if (next < all.count) {
+        printf("--format=json lists the other %s.\n",
+               counted(printer->arena, all.count - next, "unread place"));
+    }
+}
+
 static void print_unchecked(Arena *arena, UncheckedList unchecked) {
     StringList names = {0};
     size_t count = 0;
@@ -150,6 +190,9 @@ static void print_summary(Arena *arena, const Report *report) {
     if (parts.count == 0) {
         PUSH(arena, parts, report->unchecked.count ? "incomplete" : "no findings");
     }
+    if (verdict->unread.count > 0) {
+        PUSH(arena, parts, format(arena, "%zu unread", verdict->unread.count));
+    }
     if (verdict->suppressed > 0) {
         PUSH(arena, parts, format(arena, "%zu suppressed", verdict->suppressed));
     }
@@ -191,5 +234,6 @@ void report_text(Arena *arena, const Report *report) {
         freelocale(utf8);
     }
     print_uncompiled(&(Printer){arena, report, palette});
+    print_unread(&(Printer){arena, report, palette});
     print_summary(arena, report);
 }

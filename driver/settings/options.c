@@ -138,6 +138,8 @@ static const Option options[] = {
      "the same, on one target or architecture"},
     {"stdin-name", "NAME", set_string, SETTING(inputs.stdin_name),
      "the file name of standard input, given as -"},
+    {"unlisted", NULL, turn_on, SETTING(inputs.takes_unlisted),
+     "add the Arm files that an x86 database omits"},
     {"system-headers", NULL, turn_on, SETTING(checks.in_system_headers),
      "check the code in system headers too"},
     {"host-headers", NULL, turn_on, SETTING(inputs.ignores_cross_headers),

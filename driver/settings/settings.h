@@ -26,6 +26,7 @@ typedef struct {
     StringList excludes;          /* patterns, relative to `root` */
     TargetExcludeList target_excludes;
     StringList targets;         /* --for */
+    bool takes_unlisted;        /* --unlisted */
     bool ignores_cross_headers; /* --host-headers */
 } Inputs;
 

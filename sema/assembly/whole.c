@@ -27,13 +27,10 @@ const char *doubt_cause(Arena *arena, const Rejection *doubt) {
 }
 
 const char *note_doubt(AssemblyReading *reading, Place place, const char *cause) {
-    Arena *arena = reading->arena;
-    const char *path = place.source ? place.source->path : reading->pass->unit->file;
-    if (reading->pass->compiler != AS_GCC && !map_get(&reading->noted_files, path)) {
-        map_put(arena, &reading->noted_files, path, path);
-        PUSH(arena, reading->result->notices,
-             format(arena, "the assembly at %s:%u is unverified: %s", path,
-                    place.source ? place_line(place) : 1, cause));
+    if (reading->pass->compiler != AS_GCC) {
+        PUSH(reading->arena, reading->result->unread,
+             (Unread){place.source ? token_span(place) : (Span){reading->pass->unit->file}, cause,
+                      .may_hide_feature = true});
     }
     return cause;
 }

@@ -12,11 +12,10 @@ typedef struct {
     const Pass *pass;
     Decoder *decoder;
     Dependencies *dependencies; /* may be NULL */
-    Result *result;             /* gets summaries and notices, but not in a pass as GCC */
+    Result *result;             /* gets summaries and unread code, but not in a pass as GCC */
 
     AssemblyFacts facts;
     size_t instructions;
-    Map noted_files;
     /* What was read bears on code after it, or depends on that. */
     bool needs_whole_unit;
 } AssemblyReading;
@@ -28,7 +27,7 @@ void assembly_read_file(AssemblyReading *reading);
 void assembly_read_whole(AssemblyReading *reading, const ScriptReader *reader, bool is_inline);
 
 Refused refused_at(const ScriptReader *reader, const Rejection *refusal, bool is_inline);
-/* Says, once for each file, that something is unverified. Returns the reason for the gate. */
+/* Counts the place as unread. Returns the reason for the gate. */
 const char *note_doubt(AssemblyReading *reading, Place place, const char *cause);
 const char *doubt_cause(Arena *arena, const Rejection *doubt);
 

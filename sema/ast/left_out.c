@@ -25,10 +25,6 @@ static void read_bodies(Reading *reading) {
             const Unjudged *unjudged = unjudged_callee(reading, node);
             if (unjudged) {
                 body->unread = format(reading->arena, "it calls intrinsics of %s", unjudged->title);
-                strings_add_once(reading->arena, &reading->notices,
-                                 format(reading->arena, "%s: its calls of %s are not analysed",
-                                        path_base_name(reading->pass->unit->file),
-                                        unjudged->title));
             }
         }
     }
@@ -37,13 +33,16 @@ static void read_bodies(Reading *reading) {
 void left_out_read(Reading *reading) {
     const Pass *pass = reading->pass;
     EACH (call, reading->facts.unjudged) {
-        if (call == reading->facts.unjudged.items ||
-            call[-1]->callee->family != (*call)->callee->family) {
-            strings_add_once(reading->arena, &reading->notices,
-                             format(reading->arena,
-                                    "%s calls are judged only as Clang takes them, not as %s does",
-                                    (*call)->callee->family->title,
-                                    pass->compiler == AS_GCC ? "GCC" : "MSVC"));
+        Place place = (*call)->site.place;
+        bool is_first = call == reading->facts.unjudged.items ||
+                        call[-1]->callee->family != (*call)->callee->family;
+        if (is_first && place.source) {
+            PUSH(reading->arena, reading->unread,
+                 (Unread){token_span(place),
+                          format(reading->arena,
+                                 "%s calls are judged only as Clang takes them, not as %s does",
+                                 (*call)->callee->family->title,
+                                 pass->compiler == AS_GCC ? "GCC" : "MSVC")});
         }
     }
     if (reading->parsed->has_unjudged_header && pass->compiler == AS_CLANG) {

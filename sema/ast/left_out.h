@@ -4,7 +4,7 @@
 
 #include "sema/ast/reading.h"
 
-/* Adds to the notices, and marks the bodies that may need more than their summaries will say. */
+/* Adds to what is unread, and marks the bodies that may need more than their summaries will say. */
 void left_out_read(Reading *reading);
 
 #endif

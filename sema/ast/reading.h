@@ -54,7 +54,7 @@ typedef struct Reading {
     bool has_namesakes; /* the user defines a global function with an intrinsic's name */
     /* A call is in a template's variable, field or alias, which only their users lead to. */
     bool has_template_initializers;
-    StringList notices;
+    UnreadList unread;
 
     TypeReader types;
     struct Builds *builds;

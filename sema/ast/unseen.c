@@ -4,13 +4,14 @@
 #include "sema/ast/instances.h"
 #include "support/text.h"
 
-static void add_notice(Reading *reading, Place place, const char *intrinsic, const char *where) {
+static void add_unread(Reading *reading, Place place, const char *intrinsic, const char *where) {
     if (place.source) {
-        strings_add_once(reading->arena, &reading->notices,
-                         format(reading->arena,
-                                "%s:%u: a call of %s is not fully checked, because libclang does "
-                                "not show %s",
-                                place.source->path, place_line(place), intrinsic, where));
+        PUSH(reading->arena, reading->unread,
+             (Unread){token_span(place),
+                      format(reading->arena,
+                             "the call is not fully checked, because libclang does not show %s",
+                             where),
+                      .subject = intrinsic});
     }
 }
 
@@ -89,7 +90,7 @@ static void note_base(Unseen *unseen, const Node *base) {
                 ? map_get(&unseen->classes, cursor_name(reading->arena, part->cursor))
                 : NULL;
         if (intrinsic) {
-            add_notice(reading, place_of(reading, part), intrinsic,
+            add_unread(reading, place_of(reading, part), intrinsic,
                        "the initialisers of a dependent base's fields");
         }
     }
@@ -119,7 +120,7 @@ static void note_noexcept(Reading *reading, const Node *function) {
     while ((token = lexer_next(&operand)).kind) {
         if (token.kind == TOKEN_WORD && intrinsic_named(token.start, token.size)) {
             place.offset = (unsigned)(token.start - place.source->bytes);
-            add_notice(reading, place, copy_bytes(reading->arena, token.start, token.size),
+            add_unread(reading, place, copy_bytes(reading->arena, token.start, token.size),
                        "the condition of a noexcept");
         }
     }
@@ -135,7 +136,7 @@ static void note_requirement(Unseen *unseen, const Node *reference) {
     CXCursor declaration = referenced_declaration(reference);
     if (is_function_kind(declaration.kind) && is_family_callee(unseen->calls, declaration)) {
         Token name = place_token(place);
-        add_notice(reading, place, copy_bytes(reading->arena, name.start, name.size),
+        add_unread(reading, place, copy_bytes(reading->arena, name.start, name.size),
                    "the requirements of a requires expression");
     }
 }
@@ -145,7 +146,7 @@ static void note_alias(Reading *reading, const Node *alias) {
     reading->has_template_initializers |= first_call(alias, false) != NULL;
     /* A lambda is walked where it is called. */
     if (call && !call->site.function) {
-        add_notice(reading, call->site.place, call->name, "the instantiations of an alias");
+        add_unread(reading, call->site.place, call->name, "the instantiations of an alias");
     }
 }
 
@@ -186,7 +187,7 @@ static void find_explicit_instantiations(Unseen *unseen, const UserFile *file) {
                 : NULL;
         Place place = {file->source, (unsigned)(token.start - file->source->bytes)};
         if (intrinsic && !is_line_skipped(file, place_line(place))) {
-            add_notice(reading, place, intrinsic,
+            add_unread(reading, place, intrinsic,
                        "the initialiser of a variable that is instantiated explicitly");
         }
     }

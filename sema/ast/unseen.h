@@ -1,5 +1,5 @@
 /* Names the calls that libclang does not show as they are instantiated, so that none passes in
- * silence. The notices go to reading->notices. */
+ * silence. They go to reading->unread. */
 #ifndef NEONCHECK_SEMA_AST_UNSEEN_H
 #define NEONCHECK_SEMA_AST_UNSEEN_H
 

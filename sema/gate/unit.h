@@ -79,7 +79,8 @@ STORED_LIST(RetargetedList, Retargeted)
     FIELD(ONE, RetargetedList, retargeted) /* each before those inside it */                       \
     FIELD(MANY, SourceFile, files)                                                                 \
     FIELD(ONE, SummaryList, functions)                                                             \
-    FIELD(ONE, UnreadList, unread)  /* besides what the summaries say of themselves */             \
+    FIELD(ONE, UnreadList, unread)                                                                 \
+    FIELD(ONE, bool, has_lapses)    /* one of its summaries has */                                 \
     FIELD(ONE, StringList, notices) /* for standard error */
 STORED_STRUCT(Result, RESULT_FIELDS)
 

@@ -32,21 +32,23 @@ static bool is_users(const Judge *judge, const Source *source) {
     return false;
 }
 
-const char *msvc_unread_notice(Judge *judge, bool has_lost_calls) {
+void msvc_add_unread(Judge *judge, bool has_lost_calls, UnreadList *unread) {
+    Arena *arena = judge->arena;
     if (has_lost_calls) {
-        return "under MSVC's macros, #if leaves out all the NEON code of some files; if your MSVC "
-               "build defines __ARM_NEON or the like, give it after --";
+        PUSH(arena, *unread,
+             (Unread){{judge->pass->unit->file},
+                      "under MSVC's macros, #if leaves out all the NEON code of the file",
+                      "if your MSVC build defines __ARM_NEON or the like, give it after --"});
+        return;
     }
     EACH (diagnostic, judge->facts->diagnostics) {
         Place place = diagnostic->place;
         if (!diagnostic->is_warning && !diagnostic->is_claimed && is_users(judge, place.source) &&
             !is_reported(judge, place) && line_names_intrinsic(place)) {
-            return format(judge->arena,
-                          "%s:%u: some NEON code for MSVC is beyond our model of it, and was not "
-                          "judged: %s",
-                          place.source->path, place_line(place),
-                          plain_message(judge->arena, diagnostic->message));
+            PUSH(arena, *unread,
+                 (Unread){token_span(place),
+                          format(arena, "the code for MSVC is beyond our model of it: %s",
+                                 plain_message(arena, diagnostic->message))});
         }
     }
-    return NULL;
 }

@@ -8,8 +8,8 @@
 
 /* Whether each NEON type is a struct of its own, and not the one union of its width. */
 bool msvc_has_distinct_types(Judge *judge);
-/* Tells of NEON code that the pass did not judge; or NULL. `has_lost_calls` if it
- * saw no call where Clang's pass saw some. */
-const char *msvc_unread_notice(Judge *judge, bool has_lost_calls);
+/* Adds the NEON code that the pass did not judge. `has_lost_calls` if it saw no call where Clang's
+ * pass saw some. */
+void msvc_add_unread(Judge *judge, bool has_lost_calls, UnreadList *unread);
 
 #endif

@@ -113,9 +113,9 @@ class Refusals(AssemblyTest):
                          status=int(command == "dot.S"))
         self.database("aarch64-linux-gnu-gcc", *commands)
         self.assertEqual(self.placed("-p", "."), [("missing-feature", "dot.S", 4)])
-        notes = self.neoncheck("-p", ".").stderr.splitlines()
-        self.assertEqual(len(notes), 1)
-        self.assertRegex(notes[0], r"lane\.S:4 is unverified: .*umov w0, v3\.4s\[2\]")
+        [unread] = self.report("-p", ".")["unread"]
+        self.assertEqual((unread["file"], unread["line"]), ("lane.S", 4))
+        self.assertIn("umov w0, v3.4s[2]", unread["reason"])
 
 
 class Inputs(AssemblyTest):
@@ -128,7 +128,7 @@ class Inputs(AssemblyTest):
         self.assertEqual([
             (group["reason"], group["files"]) for group in json.loads(result.stdout)["left_out"]],
                          [("unread", ["generated.S", "header.S", "include.s"])])
-        self.assertIn("'generated.h' file not found", result.stderr)
+        self.assertIn("'generated.h' file not found", result.stdout)
         (self.folder / "compile_commands.json").unlink()
         self.assertIn("generated.h", self.neoncheck("header.S", status=2).stderr)
 

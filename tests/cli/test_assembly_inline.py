@@ -60,7 +60,7 @@ class Refusals(ProjectTest):
             "directory": ".",
             "file": "a.c",
             "arguments": command}])
-        self.assertRegex(self.neoncheck("-p", ".", status=0).stderr, r"a\.c:3 is unverified")
+        self.assertRegex(self.neoncheck("-p", ".", status=0).stdout, r"a\.c:3:.*unread")
 
     def test_operands_of_32_bit_arm(self):
         for mode in ("-marm", "-mthumb"):

@@ -88,9 +88,9 @@ class BuiltFiles(ProjectTest):
         result = self.neoncheck("stripped", PI)
         self.assertIn("stripped is stripped: only exported functions have names", result.stderr)
         self.assertNotIn("ELF", result.stdout)
-        self.assertNotIn("judged only with --baseline", result.stderr)
+        self.assertNotIn("judged only with --baseline", result.stdout)
         self.assertIn("judged only with --baseline",
-                      self.neoncheck("sum.o", "--for=cortex-a53", status=0).stderr)
+                      self.neoncheck("sum.o", "--for=cortex-a53", status=0).stdout)
 
     def test_source_lines_come_from_debugging_information(self):
         self.build("sum.cpp", KERNEL, GCC, "-O2", "-g", "-fPIC", DOT, "-c")
@@ -219,9 +219,10 @@ class BuiltFiles(ProjectTest):
         self.build("a.S", "".join(f".globl {name}\n{name}: {body}\n"
                                   for name, body in bodies.items()), GCC, "-c")
         for name in ("a.S", "a.o"):
-            notes = self.neoncheck(name, status=0).stderr
-            self.assertIn("convention of moves is unverified: a register is restored", notes)
-            self.assertIn("convention of leaves, guesses is unverified: a jump", notes)
+            notes = "\n".join(each["reason"] for each in self.report(name, status=0)["unread"])
+            self.assertRegex(notes, "moves: the calling convention .* a register is restored")
+            self.assertRegex(notes, "leaves: the calling convention .* a jump")
+            self.assertRegex(notes, "guesses: the calling convention .* a jump")
             self.assertNotIn("plain", notes)
 
     def test_other_formats_and_damage_are_errors(self):

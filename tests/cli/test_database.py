@@ -227,4 +227,6 @@ class HostTest(InputsTest):
         self.write("arm/neon.c", LANE)
         self.database(self.entry("avx.c", "-mavx2", "gcc"), self.entry("both.c", "-mavx2", "gcc"))
         self.assertEqual(self.faulty_files(), ["both.c"])
-        self.assertRegex(self.neoncheck().stderr, r"(?s)leaves out .*arm/neon\.c.*skipped.*avx\.c")
+        result = self.neoncheck()
+        self.assertRegex(result.stderr, r"skipped.*avx\.c")
+        self.assertRegex(result.stdout, r"arm/neon\.c.*leaves out")

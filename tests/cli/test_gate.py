@@ -94,7 +94,7 @@ uint8x16_t g(uint8x16_t v) { return vaesmcq_u8(v); }
         self.write("a.c", dot_source())
         self.write("b.c", dot_source("b"))
         result = self.neoncheck("a.c", "b.c", "--baseline=armv7-a", "--", f"-march={DOTPROD}",
-                                status=0)
+                                status=2)
         self.assertEqual(result.stderr.count("does not apply"), 1)
         self.write("a.c", dot_source().replace("vaddvq_u32(", "sizeof(").replace(
             "    return", "    vdotq_u32(vdupq_n_u32(0), vld1q_u8(p), vld1q_u8(p)); return"))

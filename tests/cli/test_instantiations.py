@@ -49,9 +49,9 @@ class Instantiations(ProjectTest):
         ]
         self.write("a.cc", START + "\n".join(hidden + shown) + "\n")
         for _ in "fresh", "cached":
-            result = self.neoncheck("a.cc", "--", "-std=c++20", status=0)
-            named = re.findall(r"a.cc:(\d+): a call of vaddq_s32 is not fully", result.stderr)
-            self.assertEqual(sorted(map(int, named)), list(range(3, 3 + len(hidden))))
+            unread = self.report("a.cc", "--", "-std=c++20", status=0)["unread"]
+            self.assertEqual(sorted(each["line"] for each in unread),
+                             list(range(3, 3 + len(hidden))))
 
     def test_units_that_share_a_header_each_get_their_own_verdict(self):
         self.write("h.h", "#pragma once\n" + START +

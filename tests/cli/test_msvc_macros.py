@@ -59,11 +59,11 @@ class MacroTest(ProjectTest):
         self.write("a.c", f"#ifdef __ARM_NEON\n{HEAD}"
                           "int f(int32x4_t v) { return vaddvq_s32(v); }\n#endif\n")
         self.assertIn("leaves out all the NEON code",
-                      self.neoncheck("--compilers=msvc", "a.c", status=0).stderr)
+                      self.neoncheck("--compilers=msvc", "a.c", status=0).stdout)
         self.write("a.c", HEAD + "#ifdef _MSC_VER\n"
                    "int f(int32x4_t v) { return vaddq_s32(v, v).n128_i32[0]; }\n#endif\n")
-        self.assertRegex(self.neoncheck("--compilers=msvc", "a.c", status=0).stderr,
-                         "a.c:3: .*not judged")
+        self.assertRegex(self.neoncheck("--compilers=msvc", "a.c", status=0).stdout,
+                         "a.c:3:.*beyond our model.*unread")
 
     def test_a_project_may_supply_the_missing_types(self):
         self.write("a.c", HEAD + "#ifdef _MSC_VER\ntypedef uint16_t float16_t;\n"

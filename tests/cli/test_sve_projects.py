@@ -80,15 +80,15 @@ class Projects(ProjectTest):
     def test_other_compilers_are_said_not_to_judge_it(self):
         self.write("a.c", "#include <arm_sve.h>\nlong f(void) { return svcntb(); }\n")
         result = self.neoncheck("a.c", "--compilers=gcc-12", *SVE, status=0)
-        self.assertIn("SVE calls are judged only as Clang takes them, not as GCC", result.stderr)
-        self.assertEqual(self.neoncheck("a.c", *SVE, status=0).stderr, "")
+        self.assertIn("SVE calls are judged only as Clang takes them, not as GCC", result.stdout)
+        self.assertEqual(self.neoncheck("a.c", *SVE, status=0).stdout.count("unread"), 0)
 
     def test_helium_is_named_and_never_taken_for_neon(self):
         self.write("a.c", "#include <arm_mve.h>\n"
                           "int32x4_t f(int32x4_t a) { return vaddq_s32(a, vaddq(a, a)); }\n")
         result = self.neoncheck("a.c", "--format=json", *HELIUM, status=0)
         self.assertEqual(json.loads(result.stdout)["summary"]["calls"], 0)
-        self.assertIn("a.c: its calls of Helium (MVE) are not analysed", result.stderr)
+        self.assertIn("it calls intrinsics of Helium (MVE)", result.stdout)
         text = self.neoncheck("features", "a.c", *HELIUM).stdout
         self.assertRegex(text, r"Not analysed\n.*\n +f +a.c:2 +it calls intrinsics of Helium")
         self.assertNotIn("every well-known", text)

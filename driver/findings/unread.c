@@ -1,0 +1,194 @@
+#include "driver/findings/unread.h"
+
+#include "driver/inputs/source_files.h"
+#include "driver/text/output.h"
+#include "sema/built/built.h"
+#include "sema/rules/rule.h"
+
+#include <string.h>
+
+static void add_all(Arena *arena, const Settings *settings, UnreadList more, bool is_under_baseline,
+                    UnreadList *all) {
+    bool denies = !named_features_are_empty(&settings->policy.denied);
+    bool wants_convention = settings_rule_level(settings, &rule_calling_convention) != LEVEL_OFF;
+    EACH (unread, more) {
+        if (!is_excluded(settings, unread->span.file) &&
+            (wants_convention || !unread->is_about_convention)) {
+            PUSH(arena, *all, *unread);
+            LAST(*all).may_hide_feature &= is_under_baseline ? !unread->has_entry : denies;
+        }
+    }
+}
+
+/* Their instructions are all valid, so they would pass whatever they need. */
+static UnreadList built_files_without_policy(Arena *arena, const Policy *policy, UnitList units,
+                                             ResultList results) {
+    UnreadList files = {0};
+    bool has_policy = policy->baseline || !named_features_are_empty(&policy->denied);
+    for (size_t index = 0; !has_policy && index < results.count; index++) {
+        if (is_built_unit(&units.items[index]) && !results.items[index].failure) {
+            PUSH(arena, files,
+                 (Unread){{units.items[index].file},
+                          "the features that a built file needs are judged only with --baseline "
+                          "or --deny",
+                          "name the oldest CPU that it must run on with --baseline; --for and "
+                          "flags apply to sources"});
+        }
+    }
+    return files;
+}
+
+static int compare_optional(const char *left, const char *right) {
+    return strcmp(left ? left : "", right ? right : "");
+}
+
+static int compare_causes(const Unread *left, const Unread *right) {
+    int order = strcmp(left->reason, right->reason);
+    return order ? order : compare_optional(left->remedy, right->remedy);
+}
+
+static int compare_unread(const void *left_item, const void *right_item) {
+    const Unread *left = left_item;
+    const Unread *right = right_item;
+    int order = compare_causes(left, right);
+    order = order ? order : strcmp(left->span.file, right->span.file);
+    order =
+        order ? order : (left->span.line > right->span.line) - (left->span.line < right->span.line);
+    return order ? order : compare_optional(left->subject, right->subject);
+}
+
+static UnreadList without_repeats(UnreadList all) {
+    SORT(all, compare_unread);
+    size_t kept = 0;
+    EACH (unread, all) {
+        if (kept && compare_unread(&all.items[kept - 1], unread) == 0) {
+            all.items[kept - 1].may_hide_feature |= unread->may_hide_feature;
+        } else {
+            all.items[kept++] = *unread;
+        }
+    }
+    all.count = kept;
+    return all;
+}
+
+UnreadList unread_collect(Arena *arena, const Settings *settings, const Plan *plan,
+                          ResultList results, UnreadList of_gate) {
+    const Policy *policy = &settings->policy;
+    bool has_baseline = policy->baseline != NULL;
+    UnreadList all = {0};
+    add_all(arena, settings, plan->unread, has_baseline, &all);
+    add_all(arena, settings, of_gate, has_baseline, &all);
+    add_all(arena, settings, built_files_without_policy(arena, policy, plan->units, results),
+            has_baseline, &all);
+    EACH (result, results) {
+        add_all(arena, settings, result->unread, has_baseline, &all);
+    }
+    return without_repeats(all);
+}
+
+/* Whoever names some files of a database has left the kernels out on purpose. */
+static void add_absentees(const Project *project, const Plan *plan, UnreadList *all) {
+    Arena *arena = project->arena;
+    Map pending = {0};
+    EACH (name, project->absentees) {
+        map_put(arena, &pending, *name, *name);
+    }
+    for (size_t index = 0; pending.entries && index < project->functions.count; index++) {
+        const ProjectFunction *function = project->functions.items[index];
+        EACH (reference, function->summary->references) {
+            const char *name = map_get(&pending, reference_name(reference));
+            if (name) {
+                map_put(arena, &pending, name, NULL);
+                PUSH(arena, *all,
+                     (Unread){reference->span.file ? reference->span : (Span){function->unit->file},
+                              "a CPU test chooses it, and its code is not in this run, so the "
+                              "test may be the wrong one",
+                              "add its source, object or library to the run",
+                              plan->is_whole_project || !plan->database, name});
+            }
+        }
+    }
+}
+
+/* Another target of --for may be the one that the baseline is for. */
+static void add_outside_baseline(const Project *project, UnreadList *all) {
+    Arena *arena = project->arena;
+    Map gated = {0};
+    const Arch *gated_arch = NULL;
+    EACH (unit, project->units) {
+        if (unit->baseline != ALL_FEATURES) {
+            map_put(arena, &gated, unit->file, unit);
+            gated_arch = unit->arch;
+        }
+    }
+    EACH (unit, project->units) {
+        if (unit->triple && !unit->target && !map_get(&gated, unit->file) &&
+            (!gated_arch || arches_are_kin(gated_arch, unit->arch))) {
+            PUSH(arena, *all,
+                 (Unread){{unit->file},
+                          format(arena, "the baseline %s does not apply to code for %s",
+                                 project->policy->baseline, unit->arch->title)});
+        }
+    }
+}
+
+UnreadList unread_of_project(const Project *project, const Plan *plan) {
+    UnreadList all = {0};
+    add_absentees(project, plan, &all);
+    if (project->policy->baseline) {
+        add_outside_baseline(project, &all);
+    }
+    return all;
+}
+
+UnreadList unread_cause_at(UnreadList all, const Unread *first) {
+    UnreadList cause = {all.items + (first - all.items)};
+    while (first + cause.count < all.items + all.count &&
+           compare_causes(first, first + cause.count) == 0) {
+        cause.count++;
+    }
+    return cause;
+}
+
+static void report_cause(Arena *arena, UnreadList cause, FindingList *findings) {
+    Finding finding = {&rule_unverified_code, rule_unverified_code.severity};
+    EACH (unread, cause) {
+        Span span = unread->span.line ? unread->span : (Span){unread->span.file, 1, 1, 1, 1};
+        const char *subject = unread->subject     ? unread->subject
+                              : unread->span.line ? "this code"
+                                                  : "this file";
+        if (unread->may_hide_feature && !finding.message) {
+            finding.span = span;
+            finding.message = format(arena, "%s is unverified: %s", subject, unread->reason);
+            finding.help = unread->remedy;
+        } else if (unread->may_hide_feature) {
+            PUSH(arena, finding.notes, (Note){span, format(arena, "so is %s", subject)});
+        }
+    }
+    if (finding.message) {
+        PUSH(arena, *findings, finding);
+    }
+}
+
+void unread_report(Arena *arena, UnreadList all, FindingList *findings) {
+    for (size_t next = 0; next < all.count;) {
+        UnreadList cause = unread_cause_at(all, &all.items[next]);
+        report_cause(arena, cause, findings);
+        next += cause.count;
+    }
+}
+
+const char *unread_place(Arena *arena, const Unread *unread) {
+    const char *path = shown_path(arena, unread->span.file);
+    return unread->span.line ? format(arena, "%s:%u", path, unread->span.line) : path;
+}
+
+void unread_print_notices(Arena *arena, UnreadList all) {
+    for (size_t next = 0; next < all.count;) {
+        UnreadList cause = unread_cause_at(all, &all.items[next]);
+        print_notice("%s%s: unread: %s", unread_place(arena, cause.items),
+                     cause.count > 1 ? format(arena, " and %zu more", cause.count - 1) : "",
+                     unread_reason(arena, cause.items));
+        next += cause.count;
+    }
+}

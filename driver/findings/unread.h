@@ -1,0 +1,24 @@
+/* Gathers all that a run did not judge, and tells the gate of what could hide a feature. */
+#ifndef NEONCHECK_DRIVER_FINDINGS_UNREAD_H
+#define NEONCHECK_DRIVER_FINDINGS_UNREAD_H
+
+#include "driver/inputs/inputs.h"
+#include "sema/gate/project.h"
+
+/* What a solved project lacks: kernels that are not in the run, and files outside the baseline. */
+UnreadList unread_of_project(const Project *project, const Plan *plan);
+/* Without repeats or excluded files. Those of one cause are together, in the order of their places.
+ * `may_hide_feature` stays only where a policy applies and no entry of the gate tells of it. */
+UnreadList unread_collect(Arena *arena, const Settings *settings, const Plan *plan,
+                          ResultList results, UnreadList of_gate);
+/* The entries from `first` on that share its cause. */
+UnreadList unread_cause_at(UnreadList all, const Unread *first);
+/* Adds one unverified-code finding for each cause that may hide a feature. */
+void unread_report(Arena *arena, UnreadList all, FindingList *findings);
+/* For commands whose report has no such list. */
+void unread_print_notices(Arena *arena, UnreadList all);
+
+/* "a.c:3", or "a.c" for a whole file. */
+const char *unread_place(Arena *arena, const Unread *unread);
+
+#endif
