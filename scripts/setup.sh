@@ -19,6 +19,7 @@ packages_for() {
             ;;
         accelerators) echo librocprim-dev libpthreadpool-dev ;;
         assembly) echo meson perl ;;
+        browser) echo chromium chromium-driver python3-selenium fonts-dejavu-core ;;
         fuzz) echo clang-19 libclang-rt-19-dev ;;
         lint)
             echo git clang-format-19 clang-tidy-19 libcmocka-dev \
@@ -89,4 +90,23 @@ run_tests() {
     local folder=$1
     shift
     ctest --test-dir "$folder" --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
+}
+
+# For the VS Code extension. Node.js may come from elsewhere than Debian, whose own is too old.
+install_node_modules() {
+    local folder=$root/editors/vscode
+    command -v npm >/dev/null || { say "this needs Node.js 20 or later, with npm" && return 1; }
+    [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] ||
+        quietly npm --prefix "$folder" ci --ignore-scripts
+}
+
+# run_browser_tests MODULE [NEONCHECK]. Without a program, it builds one.
+run_browser_tests() {
+    install_packages build test browser
+    if [[ -z ${2:-} ]]; then
+        configure "$root/build"
+        build "$root/build" --target neoncheck
+    fi
+    NEONCHECK=$(realpath "${2:-$root/build/neoncheck}") PYTHONPATH=$root/tests/cli \
+        env -C "$root/tests/browser" /usr/bin/python3 -B -m unittest -v "$1"
 }

@@ -36,6 +36,8 @@ static GateEntry plain_entry(Arena *arena, const DispatchEntry *entry) {
                        entry->function->summary->name,
                        entry->callee,
                        entry->needs | entry->missing,
+                       .tested = entry->tested,
+                       .is_dead = entry->is_dead,
                        .assumptions = entry->assumptions,
                        .reason = reason_of(arena, entry)};
     EACH (test, entry->tests) {
@@ -55,6 +57,7 @@ static Kernel *kernel_for(Arena *arena, DispatchMap *map, Map *indices,
         map_put(arena, indices, key, index);
         PUSH(arena, map->kernels, (Kernel){summary->name, summary->span, function->unit->arch});
     }
+    map->kernels.items[*index].is_referred_to |= function->users.count > 0;
     return &map->kernels.items[*index];
 }
 

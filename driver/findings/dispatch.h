@@ -24,6 +24,9 @@ STORED_STRUCT(GateTest, GATE_TEST_FIELDS)
     FIELD(ONE, String, function)                                                                   \
     FIELD(ONE, String, callee)                                                                     \
     FIELD(ONE, FeatureSet, needs)                                                                  \
+    FIELD(ONE, FeatureSet, tested)                                                                 \
+    FIELD(ONE, FeatureSet, excluded)                                                               \
+    FIELD(ONE, bool, is_dead)                                                                      \
     FIELD(MANY, GateTest, tests)                                                                   \
     FIELD(ONE, StringList, assumptions)                                                            \
     FIELD(ONE, MaybeString, reason) /* why it is unverified or unguarded, or that it is dead */
@@ -38,7 +41,8 @@ STORED_LIST(GateEntryList, GateEntry)
     FIELD(ONE, Span, span)                                                                         \
     FIELD(ONE, ArchRef, arch)                                                                      \
     FIELD(ONE, FeatureSet, needs) /* beyond the baseline */                                        \
-    FIELD(MANY, size_t, entries)  /* indices; none if it is a helper, or has no caller here */
+    FIELD(ONE, bool, is_referred_to)                                                               \
+    FIELD(MANY, size_t, entries) /* indices; none if it is a helper, or has no caller here */
 STORED_STRUCT(Kernel, KERNEL_FIELDS)
 
 #define DISPATCH_MAP_FIELDS(FIELD)                                                                 \

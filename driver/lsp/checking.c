@@ -35,7 +35,6 @@ static void run_file(Job *job, const char *path) {
     text.path = check->main_file;
     if (text.bytes && inputs_plan_buffer(job->scratch, &workspace->settings, workspace->database,
                                          &text, &job->plan, &job->error)) {
-        engine_bypass_cache(workspace->engine, true); /* no keystroke is worth storing */
         check->results =
             engine_run(workspace->engine, &check->arena, job->plan.units, job->sources.buffers);
     }
@@ -78,7 +77,6 @@ static UnitList units_beside(Job *job) {
 
 /* Whether a source file is itself in the database, or there is no database to say otherwise. */
 static bool stands_alone(Job *job) {
-
     const Database *database = job->workspace->database;
     EACH (entry, database->entries) {
         if (equal(entry->file, job->document->path)) {
@@ -114,48 +112,14 @@ static bool run_in_context(Job *job) {
     return false;
 }
 
-/* The other units take part with their functions alone, less those that were just seen afresh. */
-static void add_survey(Job *job, Plan *plan, ResultList *results) {
-    Arena *arena = job->scratch;
-    Map fresh = {0};
-    EACH (result, *results) {
-        EACH (file, result->files) {
-            map_put(arena, &fresh, file->path, file);
-        }
-    }
-    plan->units.capacity = results->capacity = 0; /* so that PUSH copies them */
-    ResultList surveyed = job->workspace->survey.results;
-    for (size_t index = 0; index < surveyed.count; index++) {
-        const Unit *unit = &job->workspace->units.items[index];
-        Result other = surveyed.items[index];
-        if (equal(unit->file, job->check.main_file)) {
-            continue;
-        }
-        Result kept = {.failure = other.failure,
-                       .arch = other.arch,
-                       .triple = other.triple,
-                       .target_name = other.target_name,
-                       .enabled = other.enabled};
-        EACH (function, other.functions) {
-            if (!function->span.file || !map_get(&fresh, function->span.file)) {
-                PUSH(arena, kept.functions, *function);
-            }
-        }
-        PUSH(arena, plan->units, *unit);
-        PUSH(arena, *results, kept);
-    }
-}
-
-/* Syntax errors are left to clangd. A header's check speaks of the header alone. */
+/* Syntax errors are left to clangd. */
 static bool is_shown(const Job *job, const Finding *finding) {
-    const char *path = job->document->path;
-    const char *file = finding->span.file;
-    return finding->rule != &rule_compile_error && file &&
-           (equal(file, path) ||
-            (equal(job->check.main_file, path) && check_has_read(&job->check, file)));
+    return finding->rule != &rule_compile_error && !rule_needs_project(finding->rule) &&
+           finding->span.file &&
+           check_speaks_of(&job->check, job->document->path, finding->span.file);
 }
 
-/* The findings point into the snapshot, the survey and the settings, which a check outlives. */
+/* The findings point into the snapshot and the settings, which a check outlives. */
 static FindingList deep_copy(Arena *arena, Arena *scratch, FindingList findings) {
     FindingList copy = {0};
     Codec writer = codec_writer(scratch);
@@ -167,12 +131,9 @@ static FindingList deep_copy(Arena *arena, Arena *scratch, FindingList findings)
 
 static void judge(Job *job) {
     Check *check = &job->check;
-    const Settings *settings = &job->workspace->settings;
-    Plan plan = job->plan;
-    ResultList results = check->results;
+    const Settings *settings = &job->workspace->lint_settings;
     Verdict verdict = {0};
-    add_survey(job, &plan, &results);
-    if (!verdict_reach(job->scratch, settings, &plan, results, &job->sources, &verdict,
+    if (!verdict_reach(job->scratch, settings, &job->plan, check->results, &job->sources, &verdict,
                        &job->error)) {
         return;
     }

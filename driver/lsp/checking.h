@@ -1,4 +1,4 @@
-/* Checks one document as `neoncheck check` would, and a header within a file that includes it. */
+/* Lints one document as `neoncheck check` would, and a header within a file that includes it. */
 #ifndef NEONCHECK_DRIVER_LSP_CHECKING_H
 #define NEONCHECK_DRIVER_LSP_CHECKING_H
 

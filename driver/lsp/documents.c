@@ -1,6 +1,8 @@
 #include "driver/lsp/documents.h"
 
 #include "build_info.h"
+#include "driver/lsp/shifting.h"
+#include "driver/lsp/stamps.h"
 
 void check_close(Check *check) {
     json_decref(check->diagnostics);
@@ -17,6 +19,11 @@ bool check_has_read(const Check *check, const char *path) {
         }
     }
     return equal(check->main_file, path);
+}
+
+bool check_speaks_of(const Check *check, const char *document, const char *file) {
+    return equal(file, document) ||
+           (equal(check->main_file, document) && check_has_read(check, file));
 }
 
 uint64_t document_stamp(const Document *document) {
@@ -56,6 +63,9 @@ Document *document_at(const Server *server, const char *path) {
 void document_mark_stale(Server *server, Document *document) {
     document->is_stale = true;
     server->is_superseded |= document == server->current;
+    if (document->workspace) {
+        workspace_outdate_review(document->workspace);
+    }
 }
 
 /* A check that failed may have stopped before it read the file, or died with its list. */
@@ -88,6 +98,9 @@ static void set_text(Document *document, Slice before, json_t *middle, Slice aft
     SourceText source = source_index(&arena, (Buffer){document->path, text.bytes, text.size});
     /* A byte-order mark that the editor sent is a character to the editor. */
     source.line_starts.items[0] = 0;
+    if (document->workspace) {
+        review_shift(&document->workspace->background.review, &document->source, &source);
+    }
     document->source = source;
     arena_close(&document->text_arena);
     document->text_arena = arena;

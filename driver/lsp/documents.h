@@ -21,6 +21,8 @@ Sources documents_snapshot(const Server *server, Arena *arena);
 
 void check_close(Check *check);
 bool check_has_read(const Check *check, const char *path);
+/* Whether the check of a document reports on a file. A header's speaks of the header alone. */
+bool check_speaks_of(const Check *check, const char *document, const char *file);
 /* Differs from check.stamp once the disk has changed under the document's check. */
 uint64_t document_stamp(const Document *document);
 

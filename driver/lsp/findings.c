@@ -117,6 +117,17 @@ static json_t *gather_diagnostics(const Server *server, Arena *arena) {
             }
         }
     }
+    Sources sources = {arena}; /* range_of takes open files from their documents */
+    EACH_WORKSPACE (workspace, server) {
+        json_t *by_path =
+            diagnostics_by_path(server, &sources, workspace->background.review.findings);
+        const char *path = NULL;
+        json_t *diagnostics = NULL;
+        json_object_foreach (by_path, path, diagnostics) {
+            add_unseen(array_at(by_uri, uri_of(server, arena, path)), diagnostics);
+        }
+        json_decref(by_path);
+    }
     return by_uri;
 }
 
@@ -178,6 +189,22 @@ static void add_actions(const Server *server, Sources *sources, const bool *cont
     }
 }
 
+static FindingList current_findings(const Server *server, Arena *arena) {
+    FindingList all = {0};
+    EACH_DOCUMENT (document, server) {
+        FindingList findings = document->is_stale ? (FindingList){0} : document->check.findings;
+        EACH (finding, findings) {
+            PUSH(arena, all, *finding);
+        }
+    }
+    EACH_WORKSPACE (workspace, server) {
+        EACH (finding, workspace->background.review.findings) {
+            PUSH(arena, all, *finding);
+        }
+    }
+    return all;
+}
+
 /* Whole lines count, because many editors send only the cursor's place. */
 json_t *answer_code_action(const Server *server, const Document *document, json_t *params) {
     const SourceText *source = &document->source;
@@ -197,21 +224,56 @@ json_t *answer_code_action(const Server *server, const Document *document, json_
     Span lines = source_span(source, start, end);
     const bool *continues = lines_continuing(&arena, sources_get(&sources, document->path));
     Map offered = {0};
-    EACH_DOCUMENT (other, server) {
-        FindingList findings = other->is_stale ? (FindingList){0} : other->check.findings;
-        EACH (finding, findings) {
-            Span span = finding->span;
-            if (!equal(span.file, document->path) || span.line > lines.end_line ||
-                span.end_line < lines.line) {
-                continue;
-            }
-            const char *key = format(&arena, "%u:%u:%s", span.line, span.column, finding->message);
-            if (!map_get(&offered, key)) {
-                map_put(&arena, &offered, key, key);
-                add_actions(server, &sources, continues, finding, actions);
-            }
+    FindingList findings = current_findings(server, &arena);
+    EACH (finding, findings) {
+        Span span = finding->span;
+        if (!equal(span.file, document->path) || span.line > lines.end_line ||
+            span.end_line < lines.line) {
+            continue;
+        }
+        const char *key = format(&arena, "%u:%u:%s", span.line, span.column, finding->message);
+        if (!map_get(&offered, key)) {
+            map_put(&arena, &offered, key, key);
+            add_actions(server, &sources, continues, finding, actions);
         }
     }
     arena_close(&arena);
     return actions;
+}
+
+/* A lens whose command is empty is plain text. */
+static json_t *lens_of(const Server *server, Sources *sources, const Lens *lens) {
+    Span start = {lens->span.file, lens->span.line, lens->span.column};
+    json_t *range = range_of(server, sources, start);
+    json_t *command = json_pack("{so, ss}", "title", json_text(lens->title), "command", "");
+    if (server->entries_command && lens->entries.count) {
+        json_t *places = json_array();
+        EACH (entry, lens->entries) {
+            json_array_append_new(places, json_pack("{ss, so}", "uri",
+                                                    uri_of(server, sources->arena, entry->file),
+                                                    "range", range_of(server, sources, *entry)));
+        }
+        json_object_update_new(command,
+                               json_pack("{ss, s[s, O, o]}", "command", server->entries_command,
+                                         "arguments", uri_of(server, sources->arena, start.file),
+                                         json_at(range, "start"), places));
+    }
+    return json_pack("{so, so}", "range", range, "command", command);
+}
+
+json_t *answer_code_lens(const Server *server, const Document *document, json_t *params) {
+    (void)params;
+    json_t *lenses = json_array();
+    if (!document->workspace) {
+        return lenses;
+    }
+    Arena arena = {0};
+    Sources sources = {&arena};
+    EACH (lens, document->workspace->background.review.lenses) {
+        if (equal(lens->span.file, document->path)) {
+            json_array_append_new(lenses, lens_of(server, &sources, lens));
+        }
+    }
+    arena_close(&arena);
+    return lenses;
 }

@@ -1,4 +1,4 @@
-/* Findings as the protocol's diagnostics, and their fixes as code actions. */
+/* Findings as the protocol's diagnostics, their fixes as code actions, and kernels as lenses. */
 #ifndef NEONCHECK_DRIVER_LSP_FINDINGS_H
 #define NEONCHECK_DRIVER_LSP_FINDINGS_H
 
@@ -10,6 +10,7 @@ void publish_diagnostics(Server *server, const Document *checked);
 /* The offsets of a span, clamped to the text. */
 void span_offsets(const SourceText *source, Span span, size_t *start, size_t *end);
 /* NULL if the parameters are malformed. */
+json_t *answer_code_lens(const Server *server, const Document *document, json_t *params);
 json_t *answer_code_action(const Server *server, const Document *document, json_t *params);
 
 #endif

@@ -35,14 +35,18 @@ static json_t *initialize(Server *server, json_t *params) {
         json_array_has(json_at(client, "textDocument.hover.contentFormat"), "markdown");
     server->can_watch_files =
         json_is_true(json_at(client, "workspace.didChangeWatchedFiles.dynamicRegistration"));
+    server->can_refresh_lenses = json_is_true(json_at(client, "workspace.codeLens.refreshSupport"));
+    const char *command =
+        json_string_value(json_at(params, "initializationOptions.entriesCommand"));
+    server->entries_command = command ? copy_string(server->arena, command) : NULL;
     server->phase = PHASE_RUNNING;
 
     /* Whole texts, so that one refused message cannot garble all later ones. */
     json_t *sync = json_pack("{sb, si, sb}", "openClose", true, "change", 1, "save", true);
     json_t *capabilities =
-        json_pack("{ss, so, sb, s{s[s]}}", "positionEncoding", takes_utf8 ? "utf-8" : "utf-16",
+        json_pack("{ss, so, sb, s{s[s]}, s{}}", "positionEncoding", takes_utf8 ? "utf-8" : "utf-16",
                   "textDocumentSync", sync, "hoverProvider", true, "codeActionProvider",
-                  "codeActionKinds", "quickfix");
+                  "codeActionKinds", "quickfix", "codeLensProvider");
     return json_pack("{so, s{ss, ss}}", "capabilities", capabilities, "serverInfo", "name",
                      "neoncheck", "version", NEONCHECK_VERSION);
 }
@@ -100,15 +104,19 @@ static const struct {
     {"workspace/didChangeConfiguration", on_disk_change},
 };
 
+typedef enum { AWAITS_NOTHING, AWAITS_LINT, AWAITS_REVIEW } Awaited;
+
 typedef struct {
     const char *method;
     json_t *(*answer)(const Server *server, const Document *document, json_t *params);
+    Awaited awaited;
 } Question;
 
 static const Question *question_named(const char *method) {
     static const Question questions[] = {
-        {"textDocument/hover", answer_hover},
-        {"textDocument/codeAction", answer_code_action},
+        {"textDocument/hover", answer_hover, AWAITS_NOTHING},
+        {"textDocument/codeAction", answer_code_action, AWAITS_LINT},
+        {"textDocument/codeLens", answer_code_lens, AWAITS_REVIEW},
     };
     for (size_t index = 0; index < COUNT_OF(questions); index++) {
         if (equal(questions[index].method, method)) {
@@ -118,12 +126,26 @@ static const Question *question_named(const char *method) {
     return NULL;
 }
 
-/* `shutdown` waits for every document, so that a script piped in at once gets its findings. */
+static bool is_up_to_date(const Document *document, Awaited awaited) {
+    return awaited == AWAITS_NOTHING || document->is_closed ||
+           !(document->is_stale ||
+             (awaited == AWAITS_REVIEW && workspace_awaits_review(document->workspace)));
+}
+
+/* A client that can be told of new lenses gets the old ones meanwhile. `shutdown` waits for every
+ * document, and if `exit` has come too for the review, so that a piped script gets its findings. */
 static bool is_ready(const Server *server, json_t *request) {
+    const Question *question = question_named(method_of(request));
     const Document *named = document_named(server, params_of(request));
-    bool is_shutdown = equal(method_of(request), "shutdown");
+    Awaited awaited = question ? question->awaited : AWAITS_REVIEW;
+    if (question && awaited == AWAITS_REVIEW && server->can_refresh_lenses) {
+        return true;
+    }
+    if (awaited == AWAITS_REVIEW && server->phase == PHASE_SHUT_DOWN && !server->is_leaving) {
+        awaited = AWAITS_LINT;
+    }
     EACH_DOCUMENT (document, server) {
-        if (document->is_stale && !document->is_closed && (is_shutdown || document == named)) {
+        if ((!question || document == named) && !is_up_to_date(document, awaited)) {
             return false;
         }
     }
@@ -172,6 +194,12 @@ static void handle_request(Server *server, json_t *request) {
         send_error(id, INVALID_REQUEST, "the server is already initialized");
     } else if (question_named(method) || equal(method, "shutdown")) {
         server->phase = question_named(method) ? PHASE_RUNNING : PHASE_SHUT_DOWN;
+        if (equal(method, "textDocument/codeLens") && !server->wants_lenses) {
+            server->wants_lenses = true;
+            EACH_WORKSPACE (workspace, server) {
+                workspace_outdate_review(workspace);
+            }
+        }
         json_array_append(server->waiting, request);
         answer_waiting(server, false);
     } else {

@@ -26,7 +26,7 @@ void send_error(json_t *id, ErrorCode code, const char *message) {
 }
 
 void send_request(const char *id, const char *method, json_t *params) {
-    send_new(json_pack("{ss, ss, so}", "id", id, "method", method, "params", params));
+    send_new(json_pack("{ss, ss, so*}", "id", id, "method", method, "params", params));
 }
 
 void send_notification(const char *method, json_t *params) {

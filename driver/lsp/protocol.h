@@ -17,7 +17,8 @@ typedef enum {
 
 typedef enum { MESSAGE_ERROR = 1, MESSAGE_WARNING, MESSAGE_INFO } MessageType;
 
-/* These write to standard output, and release `result` and `params`. `id` may be NULL. */
+/* These write to standard output, and release `result` and `params`. `id` may be NULL, and
+ * so may a request's `params`. */
 void send_result(json_t *id, json_t *result);
 void send_error(json_t *id, ErrorCode code, const char *message);
 void send_request(const char *id, const char *method, json_t *params);

@@ -1,6 +1,7 @@
 /* The main loop: read all that has come, then do one piece of work, newest edit first. */
 #include "driver/lsp/server.h"
 
+#include "driver/lsp/background.h"
 #include "driver/lsp/checking.h"
 #include "driver/lsp/documents.h"
 #include "driver/lsp/findings.h"
@@ -14,14 +15,19 @@
 
 enum {
     LOOK_INTERVAL = 1000, /* milliseconds between looks at the disk */
-    /* A stale check runs on for this many seconds, because ending it costs a warm worker. */
-    GRACE = 1,
-    PATIENCE = 4, /* seconds that a request waits for one check */
+    PAUSE = 250,          /* milliseconds after the last lint when a review starts */
+    PATIENCE = 4,         /* seconds that a request waits for one check */
 };
 
-static bool has_input(const Server *server, int milliseconds) {
+static int64_t milliseconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static bool has_input(const Server *server) {
     struct pollfd input = {STDIN_FILENO, POLLIN};
-    return !server->is_leaving && poll(&input, 1, milliseconds) > 0;
+    return !server->is_leaving && poll(&input, 1, 0) > 0;
 }
 
 static bool is_finished(const Server *server) {
@@ -42,7 +48,7 @@ static Document *most_urgent(const Server *server) {
 
 static bool attend(void *context, double seconds) {
     Server *server = context;
-    while (has_input(server, 0)) {
+    while (has_input(server)) {
         read_messages(server);
     }
     if (server->is_leaving) {
@@ -54,7 +60,7 @@ static bool attend(void *context, double seconds) {
 }
 
 static Workspace *workspace_at(Server *server, const char *folder) {
-    for (Workspace *workspace = server->workspaces; workspace; workspace = workspace->next) {
+    EACH_WORKSPACE (workspace, server) {
         if (equal(workspace->folder, folder)) {
             return workspace;
         }
@@ -115,14 +121,13 @@ static void look_at_disk(Server *server) {
             server->has_saved = true;
         }
     }
-    for (Workspace *workspace = server->workspaces; workspace; workspace = workspace->next) {
-        if (server->has_saved) {
-            survey_restart(workspace);
-        }
+    EACH_WORKSPACE (workspace, server) {
         if (server->has_created && workspace->engine) {
             engine_retire_workers(workspace->engine);
         }
     }
+    server->saves += server->has_saved;
+    server->creations += server->has_created;
     server->has_saved = server->has_created = false;
 }
 
@@ -135,30 +140,46 @@ static bool work_on_document(Server *server) {
     assign_workspace(server, document);
     server->current = document;
     server->busy = document->workspace;
+    workspace_outdate_review(document->workspace);
     check_document(server, document);
     if (!document->is_stale) {
         publish_diagnostics(server, document);
     }
+    server->current = NULL;
+    server->busy = NULL;
+    server->last_lint = milliseconds_now();
     return true;
 }
 
-static bool work_on_survey(Server *server) {
-    Workspace *workspace = server->workspaces;
-    while (workspace && !workspace->needs_survey) {
-        workspace = workspace->next;
+static bool is_due_for_review(const Server *server, const Workspace *workspace) {
+    return workspace->background.is_stale && !workspace->background.is_busy &&
+           (server->phase == PHASE_RUNNING || json_array_size(server->waiting));
+}
+
+/* Waits for the client or for a review. A review is asked for once the typing pauses. */
+static void idle(Server *server) {
+    Arena arena = {0};
+    LIST(struct pollfd) waits = {0};
+    PUSH(&arena, waits, (struct pollfd){server->is_leaving ? -1 : STDIN_FILENO, POLLIN});
+    bool is_due = false;
+    EACH_WORKSPACE (workspace, server) {
+        const Background *background = &workspace->background;
+        is_due |= is_due_for_review(server, workspace);
+        PUSH(&arena, waits,
+             (struct pollfd){background->is_busy ? background->process.socket : -1, POLLIN});
     }
-    if (!workspace || server->phase != PHASE_RUNNING) {
-        return false;
-    }
-    server->busy = workspace;
-    if (survey_advance(workspace)) {
-        EACH_DOCUMENT (document, server) {
-            if (document->workspace == workspace) {
-                document_mark_stale(server, document);
-            }
+    int64_t pause_left = server->last_lint + PAUSE - milliseconds_now();
+    poll(waits.items, waits.count, !is_due ? LOOK_INTERVAL : pause_left > 0 ? (int)pause_left : 0);
+    const struct pollfd *wait = waits.items;
+    EACH_WORKSPACE (workspace, server) {
+        if ((++wait)->revents) {
+            background_receive(server, workspace);
+        } else if (pause_left <= 0 && !waits.items[0].revents &&
+                   is_due_for_review(server, workspace)) {
+            background_ask(server, workspace);
         }
     }
-    return true;
+    arena_close(&arena);
 }
 
 static bool is_alive(pid_t process) {
@@ -166,16 +187,16 @@ static bool is_alive(pid_t process) {
 }
 
 static void serve(Server *server) {
-    bool has_worked = false;
     time_t last_look = 0;
     /* An editor in another container has a number that means nothing here. */
     pid_t client = (pid_t)server->given->client_process;
     bool follows_client = client > 0 && is_alive(client);
     while (!is_finished(server)) {
-        for (int wait = has_worked ? 0 : LOOK_INTERVAL; has_input(server, wait); wait = 0) {
+        while (has_input(server)) {
             read_messages(server);
         }
         if (documents_sweep(server)) {
+            sweep_workspaces(server);
             publish_diagnostics(server, NULL);
         }
         if (server->has_saved || time(NULL) != last_look) {
@@ -183,11 +204,13 @@ static void serve(Server *server) {
             last_look = time(NULL);
             server->is_leaving |= follows_client && !is_alive(client);
         }
-        answer_waiting(server, false);
+        answer_waiting(server, server->is_leaving &&
+                                   milliseconds_now() - server->last_lint > PATIENCE * 1000L &&
+                                   !most_urgent(server));
         server->is_superseded = false;
-        has_worked = !is_finished(server) && (work_on_document(server) || work_on_survey(server));
-        server->current = NULL;
-        server->busy = NULL;
+        if (!is_finished(server) && !work_on_document(server)) {
+            idle(server);
+        }
     }
 }
 

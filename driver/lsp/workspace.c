@@ -1,12 +1,12 @@
 #include "driver/lsp/workspace.h"
 
 #include "driver/inputs/database.h"
+#include "driver/lsp/stamps.h"
 #include "driver/settings/config.h"
 #include "sema/rules/rule.h"
 #include "support/text.h"
 
-#include <sys/stat.h>
-#include <xxhash.h>
+#include <sys/mman.h>
 
 static const char *const database_names[] = {"compile_commands.json",
                                              "build/compile_commands.json"};
@@ -40,16 +40,6 @@ static const char *database_folder(Arena *arena, const char *start) {
         folder = folder_above(arena, folder);
     }
     return folder ? folder : start;
-}
-
-uint64_t stamp_file(uint64_t stamp, const char *path) {
-    struct stat status = {0};
-    if (path) {
-        stat(path, &status);
-    }
-    int64_t marks[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec,
-                       status.st_ctim.tv_nsec};
-    return XXH3_64bits_withSeed(marks, sizeof marks, stamp);
 }
 
 static uint64_t stamp_folder(Arena *arena, uint64_t stamp, const char *folder) {
@@ -97,6 +87,14 @@ static void silence_unused_allowance(Arena *arena, Settings *settings) {
     PUSH(arena, settings->rule_levels, (RuleLevel){&rule_unused_allowance, LEVEL_OFF});
 }
 
+/* No keystroke is worth storing, and the review has the gate. */
+static Settings for_lint_alone(Settings settings) {
+    settings.uses_cache = false;
+    settings.policy.baseline = NULL;
+    settings.policy.denied = (NamedFeatures){0};
+    return settings;
+}
+
 /* Stamps are taken before the files are read, so that a change in between is seen next time. */
 Workspace *workspace_open(const Settings *given, const char *folder) {
     Arena own = {0};
@@ -117,8 +115,8 @@ Workspace *workspace_open(const Settings *given, const char *folder) {
     }
     if (workspace->database) {
         silence_unused_allowance(arena, settings);
-        workspace->engine = engine_open(settings);
-        survey_restart(workspace);
+        workspace->lint_settings = for_lint_alone(*settings);
+        workspace->engine = engine_open(&workspace->lint_settings);
     } else {
         workspace->error = error;
     }
@@ -129,8 +127,15 @@ void workspace_close(Workspace *workspace) {
     if (workspace->engine) {
         engine_close(workspace->engine);
     }
-    arena_close(&workspace->survey.arena);
-    arena_close(&workspace->next_survey.arena);
+    Background *background = &workspace->background;
+    if (background->process.pid) {
+        worker_kill(&background->process);
+        worker_reap(&background->process, &background->arena);
+    }
+    if (background->is_superseded) {
+        munmap(background->is_superseded, sizeof *background->is_superseded);
+    }
+    arena_close(&background->arena);
     Arena arena = workspace->arena;
     arena_close(&arena);
 }
@@ -146,28 +151,28 @@ UnitList workspace_units(Workspace *workspace) {
     return workspace->units;
 }
 
-void survey_restart(Workspace *workspace) {
-    arena_close(&workspace->next_survey.arena);
-    workspace->next_survey = (Survey){0};
-    workspace->needs_survey = !workspace->error && workspace->settings.policy.baseline;
+bool workspace_start_background(Workspace *workspace) {
+    Background *background = &workspace->background;
+    if (!background->is_superseded) {
+        void *shared = mmap(NULL, sizeof *background->is_superseded, PROT_READ | PROT_WRITE,
+                            MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        if (shared == MAP_FAILED) {
+            return false;
+        }
+        background->is_superseded = shared;
+    }
+    ReviewContext context = {&workspace->settings, workspace->database, background->is_superseded};
+    return background->process.pid || worker_fork(&background->process, review_serve, &context);
 }
 
-bool survey_advance(Workspace *workspace) {
-    Survey *survey = &workspace->next_survey;
-    UnitList units = workspace_units(workspace);
-    if (survey->results.count < units.count) {
-        UnitList next = {.items = &units.items[survey->results.count], .count = 1};
-        engine_bypass_cache(workspace->engine, false);
-        Result result =
-            engine_run(workspace->engine, &survey->arena, next, (BufferList){0}).items[0];
-        if (result.failure != engine_abandoned) {
-            PUSH(&survey->arena, survey->results, result);
-        }
-        return false;
+void workspace_outdate_review(Workspace *workspace) {
+    Background *background = &workspace->background;
+    background->is_stale = !workspace->error;
+    if (background->is_busy) {
+        *background->is_superseded = true;
     }
-    arena_close(&workspace->survey.arena);
-    workspace->survey = *survey;
-    *survey = (Survey){0};
-    workspace->needs_survey = false;
-    return true;
+}
+
+bool workspace_awaits_review(const Workspace *workspace) {
+    return workspace->background.is_stale || workspace->background.is_busy;
 }

@@ -3,26 +3,29 @@
 #define NEONCHECK_DRIVER_LSP_WORKSPACE_H
 
 #include "driver/engine/engine.h"
-#include "driver/inputs/inputs.h"
+#include "driver/engine/worker.h"
+#include "driver/lsp/review.h"
 
-/* The gate follows calls between files, so with a baseline all units are summarized when idle. */
+/* The process that reviews the workspace, and its last answer. */
 typedef struct {
+    Worker process;
+    atomic_bool *is_superseded; /* shared with it */
+    bool is_busy, is_stale, has_complained;
     Arena arena;
-    ResultList results; /* in the order of the workspace's units */
-} Survey;
+    Review review; /* less the findings that the lint has too */
+} Background;
 
 typedef struct Workspace {
     Arena arena;
     const char *folder;
     uint64_t stamp;
     const char *error; /* if set, nothing below is */
-    Settings settings;
+    Settings settings, lint_settings;
     const Database *database;
-    Engine *engine;
+    Engine *engine; /* for the lint */
     bool has_units;
     UnitList units;
-    Survey survey, next_survey; /* the last one to finish, and the one under way */
-    bool needs_survey;
+    Background background;
     struct Workspace *next;
 } Workspace;
 
@@ -36,13 +39,12 @@ bool workspace_is_outdated(const Workspace *workspace);
 /* Every unit that `neoncheck check` would take in the folder; none if that needs arguments. */
 UnitList workspace_units(Workspace *workspace);
 
-void survey_restart(Workspace *workspace);
-/* Summarizes one more unit. True if that finished the survey. */
-bool survey_advance(Workspace *workspace);
+/* Does nothing if it is running. On failure the cause is in errno. */
+bool workspace_start_background(Workspace *workspace);
+void workspace_outdate_review(Workspace *workspace);
+bool workspace_awaits_review(const Workspace *workspace);
 
-/* Mixes a file's identity, size and time of change into a stamp. */
-uint64_t stamp_file(uint64_t stamp, const char *path);
-/* The same for every configuration, database and flags file that may be at or above a folder. */
+/* As stamp_file, for each configuration, database and flags file that may be at or above it. */
 uint64_t stamp_folders(uint64_t stamp, const char *folder);
 
 #endif

@@ -271,7 +271,8 @@ class ActionTest(ServerTest):
     def test_unused_suppression_cannot_be_suppressed(self):
         text = lane(0).replace("}", "} // neoncheck: ignore(immediate-range) once needed")
         self.start()
-        self.assertEqual(codes(self.open("a.c", text)), [("unused-suppression", 2)])
+        self.send_open("a.c", text)
+        self.await_codes("a.c", [("unused-suppression", 2)])
         self.assertEqual(self.actions(1), [])
 
     def test_none_for_other_lines_or_kinds(self):
@@ -284,7 +285,7 @@ class ActionTest(ServerTest):
 
 class HoverTest(ServerTest):
     def hover(self, text, word):
-        self.send_open("a.c", text)
+        self.open("a.c", text)
         return self.request("textDocument/hover", textDocument=self.named("a.c"),
                             position=place(text, word))["result"]
 

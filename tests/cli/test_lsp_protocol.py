@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 from harness import NEONCHECK
 from lsp_client import HEADER, ServerTest, codes, frame, lane, place
@@ -22,6 +23,16 @@ class ProtocolTest(ServerTest):
         self.start(*options)
         self.send_open("a.c", HANGING + "int vaddq_u8;\n")
         return wait_for(lambda: children_of(self.server.pid))[0]
+
+    def ask_actions(self):
+        start = {"line": 0, "character": 0}
+        return self.ask("textDocument/codeAction", textDocument=self.named("a.c"),
+                        range={"start": start, "end": start})
+
+    def linting_worker(self):
+        """It starts before the process that reviews."""
+        return int(Path(f"/proc/{self.server.pid}/task/{self.server.pid}/children")
+                   .read_text().split()[0])
 
     def ask_hover(self):
         return self.ask("textDocument/hover", textDocument=self.named("a.c"),
@@ -116,24 +127,24 @@ class ProtocolTest(ServerTest):
     def test_worker_that_dies_while_idle(self):
         self.start()
         self.open("a.c", lane(0))
-        [worker] = children_of(self.server.pid)
+        worker = self.linting_worker()
         os.kill(worker, signal.SIGKILL)
         wait_for(lambda: not is_running(worker))
         self.assertEqual(codes(self.edit("a.c", lane(2))), FAULT)
 
     def test_edit_ends_a_hanging_check(self):
         self.start_hanging()
-        hover = self.ask_hover()
+        actions = self.ask_actions()
         self.assertEqual(codes(self.edit("a.c", lane(2))), FAULT)
-        self.assertEqual(self.reply_to(hover)["error"]["code"], -32801)
+        self.assertEqual(self.reply_to(actions)["error"]["code"], -32801)
 
     def test_hanging_check_holds_up_nothing_else(self):
         self.start_hanging()
-        cancelled = self.ask_hover()
+        cancelled = self.ask_actions()
         self.notify("$/cancelRequest", id=cancelled)
         self.assertEqual(self.reply_to(cancelled)["error"]["code"], -32800)
-        self.assert_works()
         self.assertIn("uint8x16_t", self.reply_to(self.ask_hover())["result"]["contents"]["value"])
+        self.assert_works()
 
     def test_stale_edits_are_dropped(self):
         self.start()
@@ -153,7 +164,7 @@ class ProtocolTest(ServerTest):
             text = lane(number + 2) + f"int name{number}; /* {'padding ' * 1000} */\n"
             self.assertEqual(codes(self.edit("a.c", text)), FAULT)
             if number in (99, 599, 1099):
-                [worker] = children_of(self.server.pid)
+                worker = self.linting_worker()
                 sizes.append((resident_kib(self.server.pid), resident_kib(worker)))
         # The allocator may take one step up, but a leak shows in both halves.
         for first, middle, last in zip(*sizes):

@@ -1,0 +1,29 @@
+/* The results of a project's units, kept from edit to edit in the background process. */
+#ifndef NEONCHECK_DRIVER_LSP_SURVEY_H
+#define NEONCHECK_DRIVER_LSP_SURVEY_H
+
+#include "driver/engine/engine.h"
+
+/* Start from {.engine = engine}. */
+typedef struct {
+    Engine *engine;
+    Arena arena;
+    Map kept; /* by the unit's coded bytes */
+} Survey;
+
+/* The files as they are at one moment. Start with all but `stamps`. */
+typedef struct {
+    Arena *arena;
+    BufferList unsaved;
+    uint64_t saves;     /* a unit that failed is tried again after each */
+    uint64_t creations; /* a new file may shadow any header */
+    Map stamps;
+} Moment;
+
+typedef enum { SURVEY_UNCHANGED, SURVEY_RENEWED, SURVEY_ABANDONED } SurveyOutcome;
+
+/* Checks again the units whose files have changed, and appends all results to `results`.
+ * They last until their units are renewed. */
+SurveyOutcome survey_renew(Survey *survey, Moment *moment, UnitList units, ResultList *results);
+
+#endif

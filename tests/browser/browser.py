@@ -1,0 +1,45 @@
+"""Headless Chromium, for the tests of the page and of the VS Code extension."""
+
+import os
+import shutil
+
+from harness import ProjectTest
+from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import WebDriverWait
+
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
+         "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
+         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=1280,900"]
+
+
+class BrowserTest(ProjectTest):
+    def open_browser(self):
+        options = webdriver.ChromeOptions()
+        options.binary_location = shutil.which("chromium")
+        for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+            options.add_argument(flag)
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+        self.browser = webdriver.Chrome(options=options,
+                                        service=Service(shutil.which("chromedriver")))
+        self.addCleanup(self.browser.quit)
+
+    def elements(self, selector):
+        return self.browser.find_elements(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        """Of the elements that are shown, with white space made plain."""
+        return [" ".join(element.text.split()) for element in self.elements(selector)
+                if element.is_displayed()]
+
+    def wait_until(self, condition, description):
+        wait = WebDriverWait(self.browser, 120, 0.3, [StaleElementReferenceException])
+        return wait.until(lambda _: condition(), f"never saw {description}")
+
+    def await_element(self, selector, text=""):
+        def find():
+            return [element for element in self.elements(selector)
+                    if element.is_displayed() and text in " ".join(element.text.split())]
+        return self.wait_until(find, f"{selector} with '{text}'")[0]
