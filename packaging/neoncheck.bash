@@ -18,7 +18,7 @@ _neoncheck_values() {
     --format)
         case $2 in
         '' | check) echo text json sarif github ;;
-        features) echo text markdown json ;;
+        features) echo text markdown json html ;;
         explain | registry) echo text json ;;
         esac
         ;;

@@ -20,7 +20,7 @@ _neoncheck_features() {
 _neoncheck_formats() {
     case $command in
     '' | check) compadd "$@" text json sarif github ;;
-    features) compadd "$@" text markdown json ;;
+    features) compadd "$@" text markdown json html ;;
     explain | registry) compadd "$@" text json ;;
     esac
 }

@@ -1,6 +1,6 @@
 /* The `features` command. */
 #include "driver/commands/commands.h"
-#include "driver/commands/inventory/inventory.h"
+#include "driver/commands/inventory/html.h"
 #include "driver/findings/unread.h"
 #include "support/text.h"
 
@@ -13,6 +13,8 @@ ExitStatus command_features(Arena *arena, const Settings *settings) {
     }
     if (equal(settings->format, "json")) {
         inventory_print_json(arena, inventories);
+    } else if (equal(settings->format, "html")) {
+        inventory_print_html(arena, inventories, settings->policy.baseline);
     } else if (equal(settings->format, "markdown")) {
         inventory_print_markdown(arena, inventories);
     } else {

@@ -27,6 +27,7 @@ STORED_STRUCT(GateTest, GATE_TEST_FIELDS)
     FIELD(ONE, FeatureSet, tested)                                                                 \
     FIELD(ONE, FeatureSet, excluded)                                                               \
     FIELD(ONE, bool, is_dead)                                                                      \
+    FIELD(ONE, MaybeString, member) /* of the package that `span` names */                         \
     FIELD(MANY, GateTest, tests)                                                                   \
     FIELD(ONE, StringList, assumptions)                                                            \
     FIELD(ONE, MaybeString, reason) /* why it is unverified or unguarded, or that it is dead */
@@ -41,6 +42,7 @@ STORED_LIST(GateEntryList, GateEntry)
     FIELD(ONE, Span, span)                                                                         \
     FIELD(ONE, ArchRef, arch)                                                                      \
     FIELD(ONE, FeatureSet, needs) /* beyond the baseline */                                        \
+    FIELD(ONE, MaybeString, member)                                                                \
     FIELD(ONE, bool, is_referred_to)                                                               \
     FIELD(MANY, size_t, entries) /* indices; none if it is a helper, or has no caller here */
 STORED_STRUCT(Kernel, KERNEL_FIELDS)

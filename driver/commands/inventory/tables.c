@@ -39,7 +39,7 @@ static const char *cpus_text(Arena *arena, const Inventory *inventory,
                                          : "every well-known CPU and device";
 }
 
-static const char *caveat(const Inventory *inventory) {
+const char *inventory_caveat(const Inventory *inventory) {
     if (inventory->unchecked.count) {
         return "Some input was not checked, so the project may need more.";
     }
@@ -73,7 +73,7 @@ static void add_grounds(Arena *arena, const Inventory *inventory, Table *table) 
 
 static Table summary_table(Arena *arena, const Inventory *inventory) {
     Table table = {format(arena, "Project, on %s", inventory->arch->title),
-                   .footnote = caveat(inventory)};
+                   .footnote = inventory_caveat(inventory)};
     const Requirement *always = &inventory->always;
     const Requirement *as_compiled = &inventory->as_compiled;
     add_row(arena, &table,

@@ -15,5 +15,7 @@ typedef LIST(Table) TableList;
 
 /* No table is empty, and every cell is printable. */
 TableList inventory_tables(Arena *arena, const Inventory *inventory);
+/* A sentence that warns of code that was not read, or NULL. */
+const char *inventory_caveat(const Inventory *inventory);
 
 #endif

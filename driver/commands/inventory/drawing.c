@@ -1,0 +1,237 @@
+/* Entries with the same tests and verdict form a figure, in which no two lines cross: the tests at
+ * the left fan out to the entries, and those lead to their kernels. A long figure is folded. */
+#include "driver/commands/inventory/drawing.h"
+
+#include "driver/commands/inventory/markup.h"
+#include "driver/text/output.h"
+
+#include <string.h>
+
+enum {
+    WIDTH = 1120,
+    ROW = 46,
+    BOX_HEIGHT = 40,
+    PADDING = 8,
+    LETTER_TENTHS = 73, /* the width of a letter, in tenths of a pixel */
+    ROWS_UNFOLDED = 5,
+    MOST_ROWS_WHOLE = 8,
+};
+
+typedef struct {
+    int x, width;
+    const char *kind;
+} Column;
+
+static const Column test_column = {1, 250, "test"};
+static const Column entry_column = {310, 400, "entry"};
+static const Column kernel_column = {750, WIDTH - 751, "kernel"};
+
+typedef LIST(size_t) IndexList;
+
+typedef struct {
+    const GateEntry *first;
+    const char *key;
+    IndexList entries; /* those of one kernel are neighbours */
+} Figure;
+
+typedef LIST(Figure) FigureList;
+
+typedef struct {
+    const char *title, *place;
+    const char *label; /* at the right of the title, or NULL */
+    const char *classes;
+} Box;
+
+/* Cuts the middle, since names and paths differ at either end. */
+static const char *fitted(Arena *arena, const char *text, size_t most) {
+    text = printable(arena, text);
+    LIST(const char *) starts = {0};
+    for (const char *at = text; *at; at += utf8_length(at)) {
+        PUSH(arena, starts, at);
+    }
+    if (starts.count <= most) {
+        return escaped(arena, text);
+    }
+    size_t head = most / 3;
+    return escaped(arena, format(arena, "%.*s\u2026%s", (int)(starts.items[head] - text), text,
+                                 starts.items[starts.count - (most - head - 1)]));
+}
+
+static int top_of(size_t row) {
+    return (int)row * ROW + 2;
+}
+
+static void print_box(Arena *arena, Column column, size_t row, Box box) {
+    size_t letters = (size_t)(column.width - 2 * PADDING) * 10 / LETTER_TENTHS;
+    size_t label_letters = box.label ? strlen(box.label) + 1 : 0;
+    label_letters = label_letters < letters / 2 ? label_letters : letters / 2;
+    printf("<g class=\"%s %s\" transform=\"translate(%d %d)\"><title>%s&#10;%s</title>"
+           "<rect width=\"%d\" height=\"%d\" rx=\"5\"/>"
+           "<text class=\"name\" x=\"%d\" y=\"17\">%s</text>"
+           "<text class=\"place\" x=\"%d\" y=\"33\">%s</text>",
+           column.kind, box.classes, column.x, top_of(row), escaped(arena, box.title),
+           escaped(arena, box.place), column.width, BOX_HEIGHT, PADDING,
+           fitted(arena, box.title, letters - label_letters), PADDING,
+           fitted(arena, box.place, letters));
+    if (box.label && *box.label) {
+        printf("<text class=\"label\" x=\"%d\" y=\"17\">%s</text>", column.width - PADDING,
+               fitted(arena, box.label, label_letters));
+    }
+    puts("</g>");
+}
+
+static void print_link(Column from, size_t from_row, Column to, size_t to_row,
+                       const char *classes) {
+    int start = from.x + from.width;
+    printf("<path class=\"link %s\" d=\"M%d %dH%dV%dH%d\"/>\n", classes, start,
+           top_of(from_row) + BOX_HEIGHT / 2, (start + to.x) / 2, top_of(to_row) + BOX_HEIGHT / 2,
+           to.x);
+}
+
+static void print_tests(Arena *arena, const GateEntry *entry) {
+    EACH (test, entry->tests) {
+        size_t row = (size_t)(test - entry->tests.items);
+        const char *title =
+            test->gives ? format(arena, "tests %s", needs_label(arena, entry->arch, test->gives))
+                        : "asks the CPU";
+        print_link(test_column, row, entry_column, 0, "");
+        print_box(arena, test_column, row,
+                  (Box){title, place_label(arena, test->span, NULL), .classes = ""});
+    }
+    if (!entry->tests.count) {
+        const char *title = entry->verdict == ENTRY_UNGUARDED ? "no test" : "no test to show";
+        print_box(arena, test_column, 0, (Box){title, "", .classes = "absent"});
+    }
+}
+
+static const char *entry_title(Arena *arena, const GateEntry *entry) {
+    static const char *const actions[] = {[ENTRY_CALL] = "call",
+                                          [ENTRY_ADDRESS] = "address",
+                                          [ENTRY_START] = "start",
+                                          [ENTRY_USE] = "use"};
+    return format(arena, "%s in %s", actions[entry->kind], entry->function);
+}
+
+static void print_kernel(Arena *arena, const ReachTable *table, size_t index, size_t row) {
+    const Kernel *kernel = &table->map.kernels.items[index];
+    Text classes = {.arena = arena};
+    text_add(&classes, why_unreached(arena, table, index) ? "unreached" : "");
+    EACH (cpus, table->classes) {
+        if (cpus->of_kernel[index] >= REACH_RUNS) {
+            text_printf(&classes, " c%td", cpus - table->classes.items);
+        }
+    }
+    print_box(arena, kernel_column, row,
+              (Box){kernel->name, place_label(arena, kernel->span, kernel->member),
+                    needs_label(arena, kernel->arch, kernel->needs), text_string(&classes)});
+}
+
+static void print_rows(Arena *arena, const ReachTable *table, IndexList rows) {
+    const GateEntry *first = &table->map.entries.items[rows.items[0]];
+    size_t height = rows.count > first->tests.count ? rows.count : first->tests.count;
+    printf("<svg viewBox=\"0 0 %d %d\">\n", WIDTH, top_of(height));
+    print_tests(arena, first);
+    size_t kernel_row = 0;
+    for (size_t row = 0; row < rows.count; row++) {
+        size_t index = rows.items[row];
+        const GateEntry *entry = &table->map.entries.items[index];
+        Text classes = {.arena = arena};
+        text_add(&classes, "route");
+        EACH (cpus, table->classes) {
+            if (cpus->takes_entry[index]) {
+                text_printf(&classes, " c%td", cpus - table->classes.items);
+            }
+        }
+        size_t kernel = table->kernel_of_entry[index];
+        if (row == 0 || kernel != table->kernel_of_entry[rows.items[row - 1]]) {
+            kernel_row = row;
+            print_kernel(arena, table, kernel, row);
+        }
+        print_link(test_column, 0, entry_column, row, classes.bytes);
+        print_link(entry_column, row, kernel_column, kernel_row, classes.bytes);
+        print_box(arena, entry_column, row,
+                  (Box){entry_title(arena, entry), place_label(arena, entry->span, entry->member),
+                        verdict_name(entry->verdict), classes.bytes});
+    }
+    puts("</svg>");
+}
+
+static const char *entries_counted(Arena *arena, size_t count, const char *adjective) {
+    return format(arena, "%zu %s %s", count, adjective, count == 1 ? "entry" : "entries");
+}
+
+static const char *caption_of(Arena *arena, const GateEntry *entry) {
+    Text caption = {.arena = arena};
+    text_printf(&caption, "to code that needs %s", needs_label(arena, entry->arch, entry->needs));
+    if (entry->reason) {
+        text_printf(&caption, ": %s", entry->reason);
+    }
+    EACH (assumption, entry->assumptions) {
+        text_printf(&caption, "%s%s", assumption == entry->assumptions.items ? ". Assumes: " : "; ",
+                    *assumption);
+    }
+    return caption.bytes;
+}
+
+static void print_figure(Arena *arena, const ReachTable *table, const Figure *figure) {
+    const char *verdict = verdict_name(figure->first->verdict);
+    IndexList rows = figure->entries;
+    printf("<figure class=\"%s\"><figcaption><b>%s</b> %s</figcaption>\n", verdict,
+           entries_counted(arena, rows.count, verdict),
+           escaped(arena, caption_of(arena, figure->first)));
+    if (rows.count > MOST_ROWS_WHOLE) {
+        IndexList rest = {rows.items + ROWS_UNFOLDED, rows.count - ROWS_UNFOLDED};
+        print_rows(arena, table, (IndexList){rows.items, ROWS_UNFOLDED});
+        printf("<details><summary>%s</summary>\n", entries_counted(arena, rest.count, "more"));
+        print_rows(arena, table, rest);
+        puts("</details>");
+    } else {
+        print_rows(arena, table, rows);
+    }
+    puts("</figure>");
+}
+
+/* The worst verdict comes first, and then the largest figure. */
+static int compare_figures(const void *left_item, const void *right_item) {
+    const Figure *left = left_item;
+    const Figure *right = right_item;
+    if (left->first->verdict != right->first->verdict) {
+        return left->first->verdict > right->first->verdict ? -1 : 1;
+    }
+    if (left->entries.count != right->entries.count) {
+        return left->entries.count > right->entries.count ? -1 : 1;
+    }
+    return strcmp(left->key, right->key);
+}
+
+static FigureList figures_of(Arena *arena, const ReachTable *table) {
+    FigureList figures = {0};
+    Map indices = {0};
+    EACH (entry, table->map.entries) {
+        Text key = {.arena = arena};
+        text_printf(&key, "%s %s", verdict_name(entry->verdict), caption_of(arena, entry));
+        EACH (test, entry->tests) {
+            text_printf(&key, "\n%s %s", place_label(arena, test->span, NULL),
+                        needs_label(arena, entry->arch, test->gives));
+        }
+        const size_t *index = map_get(&indices, key.bytes);
+        if (!index) {
+            index = arena_copy(arena, &figures.count, sizeof *index);
+            map_put(arena, &indices, key.bytes, index);
+            PUSH(arena, figures, (Figure){entry, key.bytes});
+        }
+        PUSH(arena, figures.items[*index].entries, (size_t)(entry - table->map.entries.items));
+    }
+    SORT(figures, compare_figures);
+    return figures;
+}
+
+void drawing_print(Arena *arena, const ReachTable *table) {
+    printf("<svg class=\"headings\" viewBox=\"0 0 %d 22\"><text x=\"%d\" y=\"15\">Tests</text>"
+           "<text x=\"%d\" y=\"15\">Entries</text><text x=\"%d\" y=\"15\">Kernels</text></svg>\n",
+           WIDTH, test_column.x, entry_column.x, kernel_column.x);
+    FigureList figures = figures_of(arena, table);
+    EACH (figure, figures) {
+        print_figure(arena, table, figure);
+    }
+}

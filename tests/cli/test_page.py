@@ -1,0 +1,58 @@
+"""What the page of `features --format=html` says. tests/browser has how it looks."""
+
+import html
+import re
+
+from harness import ProjectTest
+from page_samples import MIXED_VERDICTS, PRELUDE
+
+
+def text_of(markup):
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", markup)).split())
+
+
+class PageTest(ProjectTest):
+    def page(self, source, *options):
+        self.write("a.c", source)
+        return self.neoncheck("features", "--format=html", "a.c", *options, status=0).stdout
+
+    def kernels_of(self, page, cpu):
+        [row] = re.findall(f'(?s)<span class="cpu">{cpu}</span>.*?</tr>', page)
+        return sorted(map(text_of, re.findall("<li>(.*?)</li>", row)))
+
+    def lost(self, page):
+        table = re.search('(?s)<div class="lost">.*?</table>', page)
+        return [text_of(row) for row in re.findall("<tr><td>.*</tr>", table[0] if table else "")]
+
+    def test_each_cpu_has_its_kernels(self):
+        page = self.page(MIXED_VERDICTS)
+        self.assertEqual(self.kernels_of(page, "raspberry-pi-4"), ["doubtful (unverified)"])
+        self.assertEqual(self.kernels_of(page, "raspberry-pi-5"),
+                         ["doubtful", "right", "wrong (unguarded)"])
+        self.assertEqual(self.kernels_of(page, "graviton3"),
+                         ["doubtful", "overtested", "right", "wrong"])
+        self.assertEqual(self.lost(page),
+                         ["forgotten a.c:12 dotprod nothing in this run leads to it"])
+
+    def test_entries_are_those_of_the_json(self):
+        page = self.page(MIXED_VERDICTS, "--baseline=cortex-a53")
+        drawn = re.findall(r'<g class="entry.*?"place".*?>(.*?)<.*?"label".*?>(.*?)<', page)
+        entries = self.report("a.c", "--baseline=cortex-a53")["entries"]
+        self.assertEqual(sorted(drawn), [(f"a.c:{e['line']}", e["verdict"]) for e in entries])
+        self.assertEqual([verdict for _, verdict in drawn],
+                         ["unguarded", "unverified", "proved", "proved"])
+
+    def test_cpus_below_the_baseline_are_set_apart(self):
+        page = self.page(MIXED_VERDICTS, "--baseline=cortex-a76")
+        self.assertRegex(page, "Below the baseline: [^<]*raspberry-pi-4")
+        self.assertEqual(self.kernels_of(page, "graviton3"), ["wrong"])
+
+    def test_project_with_no_dispatch(self):
+        page = self.page(PRELUDE + "int8x8_t f(int8x8_t b) { return vadd_s8(b, b); }\n")
+        self.assertIn("No kernel that is chosen at run time was found", page)
+        self.assertIn("Features used neon", text_of(page))
+
+    def test_input_that_was_not_checked_is_told_first(self):
+        self.write("a.c", MIXED_VERDICTS)
+        page = self.neoncheck("features", "--format=html", "a.c", "gone.c", status=2).stdout
+        self.assertRegex(page, "<body>\n<p[^>]*>Some input was not checked")
