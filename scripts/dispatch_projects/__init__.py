@@ -1,0 +1,1 @@
+"""The real projects that scripts/break-dispatch tries the gate on."""

@@ -1,0 +1,110 @@
+"""Where each project tests the CPU, and which breaks of those tests harm nothing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from . import recipes
+from .recipes import Entry, cmake
+
+TEST = r"\b(?:hwcap2?|flags|cpuMask|getauxval\(AT_HWCAP\)) & (\w+)"
+# The breaks that harm no CPU, with the reason. They are model-labelled.
+HARMLESS = [
+    (r"DOTPROD\)\).*~\w+I8MM", "every CPU with i8mm has dotprod"),
+    (r"DOTPROD\)\).*~\w+SVE;", "the next line clears SVE without i8mm, which brings dotprod"),
+    (r"swapped.*SVE\)\).*~\w+SVE2", "SVE2 is then cleared without i8mm, and it brings SVE"),
+    (r"_rtcd.c: .*HWCAP_CRC32", "SVT-AV1 has no kernel for CRC32"),
+    (r"DAV1D_ARM_CPU_FLAG_SVE :", "dav1d has no kernel behind its flag for SVE"),
+    (r"swapped.*DAV1D_ARM_CPU_FLAG_SVE2 :", "dav1d's kernels for SVE2 use only SVE"),
+    (r"HWF_ARM_SVE }", "libgcrypt has no kernel behind its flag for SVE"),
+    (r"SVESM4.*, at hwf & HWF_ARM_SVE2$", "the test for SVE's SM4 beside it gives SVE2"),
+]
+
+
+@dataclass
+class Project:
+    configure: Callable[[Path], list[Entry]]  # gives the compile database
+    tests: list[str]  # the files with CPU tests
+    callers: str = "$^"  # a pattern of further files that lead from the tests to the kernels
+    # Headers of one test for each kernel, and the only file that compiles those tests.
+    tables: dict[str, str] = field(default_factory=dict)
+    test: str = TEST  # its only group ends with the feature's name
+    is_32_bit: bool = False  # NEON is then above the baseline
+
+
+PROJECTS = {
+    "xz-utils": Project(partial(cmake, options="-DXZ_NLS=OFF -DBUILD_TESTING=OFF ."),
+                        ["src/liblzma/check/crc32_arm64.h"], "crc32_fast"),
+    "x265": Project(partial(cmake, options="-DENABLE_LIBNUMA=OFF source"),
+                    ["source/common/aarch64/cpu.h", "source/common/aarch64/asm-primitives.cpp"],
+                    r"/(cpu|param|primitives)\.cpp"),
+    "svt-av1": Project(partial(cmake, options="-DSVT_AV1_LTO=OFF .",
+                               generated="EbVersionHeaderGen"),
+                       [f"Source/Lib/Codec/{name}_dsp_rtcd.c" for name in ("common", "aom")]),
+    "aom": Project(partial(cmake, generated="aom_rtcd aom_version",
+                           options="-DAOM_TARGET_CPU=arm64 -DENABLE_TESTS=0 -DENABLE_DOCS=0 "
+                                   "-DENABLE_EXAMPLES=0 -DENABLE_TOOLS=0 ."),
+                   ["aom_ports/aarch64_cpudetect.c"],
+                   tables={"b/config/aom_dsp_rtcd.h": "aom_dsp/aom_dsp_rtcd.c",
+                           "b/config/av1_rtcd.h": "av1/common/av1_rtcd.c"}),
+    "dav1d": Project(recipes.dav1d, ["src/arm/cpu.c", "src/arm/mc.h"], r"/(cpu|mc_tmpl)\.c",
+                     test=r"\b(?:hw_cap2?|flags) & ((?:HWCAP2?_AARCH64|DAV1D_ARM)_\w+)"),
+    "ffmpeg": Project(recipes.ffmpeg, ["libavutil/aarch64/cpu.c", *(
+        f"libavcodec/aarch64/{name}.c" for name in (
+            "hevcdsp_init_aarch64", "me_cmp_init_aarch64", "mpegvideoencdsp_init",
+            "vvc/dsp_init"))], r"/cpu\.c",
+        test=r"(?:\bhwcap2? & |\bhave_)(\w+)(?:\(cpu_flags\))?"),
+    "libgcrypt20": Project(recipes.libgcrypt, ["src/hwf-arm.c", *(f"cipher/{name}.c" for name in (
+        "camellia-glue", "cipher-gcm", "crc", "rijndael", "sha1", "sha256", "sha512", "sm3",
+        "sm4"))], r"/hwfeatures\.c|-ce\.c",
+        test=r"(?:\b(?:hwf|hwfeatures|features) & HWF_ARM_|(?<=\{ )HWCAP_)(\w+)"),
+    "abseil": Project(partial(cmake, options="-DCMAKE_CXX_STANDARD=17 -DBUILD_TESTING=OFF .",
+                              kept="/absl/(crc|random)/"),
+                      ["absl/random/internal/randen_detect.cc"], "/randen",
+                      test=r"\(\(hwcap & k(\w+)\) != 0\)"),
+    "android-platform-external-boringssl": Project(
+        recipes.boringssl, ["src/crypto/cpu_aarch64_linux.c", "src/crypto/fipsmodule/aes/aes.c",
+                            "src/crypto/fipsmodule/modes/gcm.c"], r"/(bcm|crypto)\.c",
+        test=r"\b(?:hwcap & k|hw|gcm_)(\w+?)(?:_capable\(\)|(?=\) \{))"),
+    "highway": Project(partial(cmake, options="-DHWY_ENABLE_CONTRIB=OFF -DHWY_ENABLE_TESTS=OFF "
+                                              "-DHWY_ENABLE_EXAMPLES=ON .",
+                               kept=r"/hwy\.dir/|/benchmark\.cc"),
+                       ["hwy/targets.cc"], r"/(per_target|benchmark)\.cc",
+                       test=r"\bhw2? & HWCAP2?_(\w+)"),
+    "libdeflate": Project(partial(cmake, options="-DLIBDEFLATE_BUILD_SHARED_LIB=OFF "
+                                                 "-DLIBDEFLATE_BUILD_GZIP=OFF ."),
+                          [f"lib/arm/{name}" for name in (
+                              "cpu_features.c", "crc32_impl.h", "adler32_impl.h")], r"32\.c",
+                          test=r"\b(?:HAVE_(?=\w+\(features\))|hwcap & \(1 << \d+\)(?=\)\t/\* "
+                               r"HWCAP_))(?=\W*(\w+))(?:\w+\(features\))?"),
+    "libvpx": Project(recipes.libvpx, ["vpx_ports/aarch64_cpudetect.c"],
+                      tables={"b/vpx_dsp_rtcd.h": "vpx_dsp/vpx_dsp_rtcd.c",
+                              "b/vp9_rtcd.h": "vp9/common/vp9_rtcd.c"}),
+    "mbedtls": Project(partial(cmake, kept="/mbedcrypto.dir/", options=(
+        "-DENABLE_TESTING=OFF -DENABLE_PROGRAMS=OFF -DGEN_FILES=OFF -DCMAKE_C_FLAGS_RELEASE="
+        "-DMBEDTLS_SHA256_USE_ARMV8_A_CRYPTO_IF_PRESENT "
+        "-DCMAKE_C_FLAGS=-DMBEDTLS_SHA512_USE_A64_CRYPTO_IF_PRESENT .")),
+        [f"library/{name}.c" for name in ("aes", "gcm", "sha256", "sha512")], r"/aesce\.c",
+        test=r"(?:getauxval\(AT_HWCAP\) & HWCAP_|MBEDTLS_(?=AESCE_HAS)|(?<=\()mbedtls_a64_crypto_)"
+             r"(AES|SHA2|SHA512|sha256|sha512)(?:CE_HAS_SUPPORT\(\)|_has_support\(\)|\b)"),
+    "nettle": Project(recipes.nettle, ["fat-arm64.c"],
+                      test=r"(?:(?<=if \()features\.have_|\(\(hwcap & \(HWCAP_ASIMD \| HWCAP_)"
+                           r"(\w+)(?:\)\) == \([^)]*\)\))?"),
+    "opus": Project(recipes.opus, ["celt/arm/armcpu.c"], ".", is_32_bit=True,
+                    test=r"\bflags & OPUS_CPU_ARM_(\w+?)_FLAG"),
+    "libcrypto++": Project(recipes.cryptopp, [f"{name}.cpp" for name in (
+        "cpu", "crc", "gcm", "gf2n", "rijndael", "sha")],
+        test=r"(?:getauxval\(AT_HWCAP\) & HWCAP_|(?<=if \()Has)(\w+)(?:\(\))?"),
+    "libisal": Project(recipes.isal, [
+        "crc/aarch64/crc_aarch64_dispatcher.c", "erasure_code/aarch64/ec_aarch64_dispatcher.c",
+        "igzip/aarch64/igzip_multibinary_aarch64_dispatcher.c"], test=r"\bauxval & HWCAP_(\w+)"),
+    "libyuv": Project(partial(cmake, options=".", kept=r"/source/"),
+                      [f"source/{name}.cc" for name in ("cpu_id", "compare", "rotate", "scale")],
+                      test=r"(?:\bhwcap2? & |TestCpuFlag\(kCpuHas)(\w+)(?:\)(?=\)| &&))?"),
+    "pixman": Project(recipes.pixman, ["pixman/pixman-arm.c"], ".", is_32_bit=True,
+                      test=r"have_feature \(ARM_(\w+)\)"),
+    "x264": Project(recipes.x264, [f"common/{name}.c" for name in (
+        "cpu", "dct", "deblock", "pixel")], r"/(encoder|base|mc-c)\.c",
+        test=r"\b(?:hwcap2? *& *|cpu *& *X264_CPU_)(\w+)"),
+}
