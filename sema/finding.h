@@ -57,7 +57,8 @@ STORED_LIST(NoteList, Note)
     FIELD(ONE, FeatureSet, features)                                                               \
     FIELD(ONE, StringList, targets)                                                                \
     FIELD(ONE, NoteList, notes)                                                                    \
-    FIELD(MANY, Fix, fixes) /* alternatives, best first */
+    FIELD(MANY, Fix, fixes)        /* alternatives, best first */                                  \
+    FIELD(ONE, MaybeString, cause) /* findings that share one are shown, and known, as one */
 STORED_STRUCT(Finding, FINDING_FIELDS)
 
 STORED_LIST(FindingList, Finding)

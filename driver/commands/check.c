@@ -44,6 +44,17 @@ static bool judge(Check *check) {
     return true;
 }
 
+/* With no entry listed, there is no finding to fail the run. */
+static void count_gate_failure(Check *check) {
+    const char *failure = check->verdict.gate_failure;
+    if (failure) {
+        const Plan *plan = &check->run.plan;
+        const char *file = plan->database ? plan->database : check->settings.root;
+        print_failure("the gate was not run, because %s", failure);
+        PUSH(check->arena, check->run.unchecked, (Unchecked){file, failure});
+    }
+}
+
 static bool record_findings(Check *check) {
     const char *path = check->settings.write_known_findings;
     const char *name = display_path(check->arena, path);
@@ -51,9 +62,13 @@ static bool record_findings(Check *check) {
         print_failure("%s was not written, because some input was not checked", name);
         return false;
     }
+    if (check->verdict.gate_setback) {
+        print_failure("%s was not written, because %s", name, check->verdict.gate_setback);
+        return false;
+    }
     const char *error = NULL;
     Verdict *verdict = &check->verdict;
-    if (!known_findings_write(check->arena, path, &check->sources, verdict, &error)) {
+    if (!known_findings_write(check->arena, path, &check->sources, verdict, false, &error)) {
         print_failure("%s", error);
         return false;
     }
@@ -90,6 +105,7 @@ ExitStatus command_check(Arena *arena, const Settings *settings) {
     if (settings->applies_fixes && !judge(&check)) {
         return EXIT_TROUBLE;
     }
+    count_gate_failure(&check);
     bool is_recorded = !settings->write_known_findings || record_findings(&check);
     Report report = report_make(arena, settings, &check.run, &check.sources, check.verdict);
     if (!settings->prints_diff) {

@@ -1,5 +1,6 @@
 #include "driver/commands/init_symbols.h"
 
+#include "sema/ssa/graph.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -23,9 +24,43 @@ static FeatureSet *needs_of(Arena *arena, Map *needs, const ProjectFunction *fun
     return found;
 }
 
+static bool calls(const ProjectFunction *caller, const SsaInstruction *instruction,
+                  const ProjectFunction *callee) {
+    const SsaInstruction *address =
+        instruction->opcode == SSA_CALL ? ssa_at(&caller->summary->body, instruction->a) : NULL;
+    if (!address || address->opcode != SSA_ADDRESS) {
+        return false;
+    }
+    EACH (target, *caller->targets[address->a]) {
+        if (*target == callee) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* No test can guard a call in a block that post-dominates the entry. */
+static bool calls_on_every_path(const ProjectFunction *caller, const ProjectFunction *callee) {
+    const SsaBody *body = &caller->summary->body;
+    Arena arena = {0};
+    Graph graph = graph_of(&arena, body);
+    bool does_call = false;
+    for (uint32_t block = 0; block != NO_BLOCK; block = graph.nodes[block].post_dominator) {
+        const SsaBlock *range = &body->blocks.items[block];
+        for (SsaValue value = range->first; value <= range->last; value++) {
+            does_call |= calls(caller, ssa_at(body, value), callee);
+        }
+    }
+    arena_close(&arena);
+    return does_call;
+}
+
 /* A call that some test may guard comes after a jump that can pass over it. */
 static bool always_calls(const ProjectFunction *caller, const ProjectFunction *callee) {
     const FunctionSummary *summary = caller->summary;
+    if (summary->body.blocks.count) {
+        return calls_on_every_path(caller, callee);
+    }
     size_t guarded_until = 0;
     for (size_t index = 0; index < summary->steps.count; index++) {
         const Step *step = &summary->steps.items[index];

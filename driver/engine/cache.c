@@ -1,5 +1,6 @@
 /* An entry is named by a hash of the question, and lists what the answer depended on. Entries are
  * spread over shelves, each with its share of the size limit, so eviction reads one small folder.
+ * A file holds the size of the entry, the entry, and then its summaries.
  */
 #include "driver/engine/cache.h"
 
@@ -84,6 +85,9 @@ static bool code_identity(Codec *writer, const Settings *settings) {
 }
 
 Cache *cache_open(const Settings *settings) {
+    if (!settings->uses_cache || settings->checks.takes_no_shortcuts) {
+        return NULL;
+    }
     Arena arena = {0};
     Arena scratch = {0};
     Codec writer = codec_writer(&scratch);
@@ -101,9 +105,17 @@ Cache *cache_open(const Settings *settings) {
 }
 
 void cache_close(Cache *cache) {
+    if (!cache) {
+        return;
+    }
     Arena arena = cache->arena;
     disk_forget(&cache->disk);
     arena_close(&arena);
+}
+
+static CacheKey key_of_bytes(const Cache *cache, const char *bytes, size_t size) {
+    XXH128_hash_t hash = XXH3_128bits_withSeed(bytes, size, cache->identity);
+    return (CacheKey){hash.high64, hash.low64};
 }
 
 static CacheKey key_of(const Cache *cache, Arena *arena, const CacheQuery *query) {
@@ -112,9 +124,7 @@ static CacheKey key_of(const Cache *cache, Arena *arena, const CacheQuery *query
     Codec writer = codec_writer(arena);
     CODE(&writer, Unit, &unit);
     CODE(&writer, Checks, &checks);
-    XXH128_hash_t hash =
-        XXH3_128bits_withSeed(writer.output.bytes, writer.output.size, cache->identity);
-    return (CacheKey){hash.high64, hash.low64};
+    return key_of_bytes(cache, writer.output.bytes, writer.output.size);
 }
 
 static const char *entry_path(const Cache *cache, Arena *arena, CacheKey key) {
@@ -122,23 +132,81 @@ static const char *entry_path(const Cache *cache, Arena *arena, CacheKey key) {
                   (unsigned)(key.low % SHELF_COUNT), key.high, key.low);
 }
 
-bool cache_find(Cache *cache, Arena *arena, CacheQuery *query, Buffer *result) {
+/* -1 unless it is a regular file that an entry could fill. */
+static int open_entry(const Cache *cache, Arena *arena, CacheKey key, size_t *size) {
+    int file = open(entry_path(cache, arena, key), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    if (file < 0) {
+        return -1;
+    }
+    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > SHELF_SIZE) {
+        close(file);
+        return -1;
+    }
+    *size = (size_t)status.st_size;
+    return file;
+}
+
+/* NULL if the file is too short. */
+static const char *read_part(Arena *arena, int file, size_t offset, size_t size) {
+    char *bytes = arena_alloc(arena, size);
+    return pread(file, bytes, size, (off_t)offset) == (ssize_t)size ? bytes : NULL;
+}
+
+static bool read_entry(const Cache *cache, Arena *arena, CacheKey key, CacheEntry *entry) {
+    size_t total = 0;
+    int file = open_entry(cache, arena, key, &total);
+    if (file < 0) {
+        return false;
+    }
+    size_t size = 0;
+    bool has_size = read(file, &size, sizeof size) == sizeof size && size < total;
+    const char *bytes = has_size ? read_part(arena, file, sizeof size, size) : NULL;
+    futimens(file, NULL); /* eviction goes by the last use */
+    close(file);
+    return bytes && cache_entry_read(arena, (Buffer){"", bytes, size}, entry) &&
+           entry->key.high == key.high && entry->key.low == key.low &&
+           total == sizeof size + size + entry->summaries.size;
+}
+
+bool cache_find(Cache *cache, Arena *arena, CacheQuery *query, Checked *checked) {
     if (query->run != cache->run || cache->disk.size > MOST_REMEMBERED_PATHS) {
         disk_forget(&cache->disk);
         cache->run = query->run;
     }
     query->key = key_of(cache, arena, query);
-    const char *path = entry_path(cache, arena, query->key);
-    Buffer bytes;
     CacheEntry entry;
-    if (!is_regular_file(path) || !file_read(arena, path, &bytes) ||
-        !cache_entry_read(arena, bytes, &entry) || entry.key.high != query->key.high ||
-        entry.key.low != query->key.low ||
+    if (!read_entry(cache, arena, query->key, &entry) ||
         disk_digest(&cache->disk, &entry.dependencies) != entry.digest) {
         return false;
     }
-    utimensat(AT_FDCWD, path, NULL, 0); /* eviction goes by the last use */
-    *result = entry.result;
+    *checked = (Checked){entry.result, entry.summaries};
+    checked->summaries.entry = query->key;
+    return true;
+}
+
+bool cache_load(Cache *cache, Arena *arena, PackedSummaries *summaries) {
+    size_t total = 0;
+    int file = open_entry(cache, arena, summaries->entry, &total);
+    if (file < 0) {
+        return false;
+    }
+    size_t size = summaries->size;
+    const char *bytes = size <= total ? read_part(arena, file, total - size, size) : NULL;
+    close(file);
+    if (!bytes || contents_hash(bytes, size) != summaries->hash) {
+        return false;
+    }
+    summaries->bytes = (SsaBytes){bytes, size};
+    return true;
+}
+
+bool cache_recall(Cache *cache, Arena *arena, Buffer question, Buffer *answer) {
+    CacheEntry entry;
+    if (!read_entry(cache, arena, key_of_bytes(cache, question.bytes, question.size), &entry)) {
+        return false;
+    }
+    *answer = entry.result;
     return true;
 }
 
@@ -196,20 +264,41 @@ static void write_whole(const char *path, Buffer bytes) {
     sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
+static void write_entry(const Cache *cache, Arena *arena, CacheEntry entry) {
+    SsaBytes summaries = entry.summaries.bytes;
+    entry.summaries.bytes = (SsaBytes){"", 0};
+    Buffer sealed = cache_entry_write(arena, entry);
+    size_t size = sizeof sealed.size + sealed.size + summaries.count;
+    if (size > SHELF_SIZE) {
+        return;
+    }
+    Text file = {.arena = arena};
+    text_add_bytes(&file, &sealed.size, sizeof sealed.size);
+    text_add_bytes(&file, sealed.bytes, sealed.size);
+    text_add_bytes(&file, summaries.items, summaries.count);
+    const char *path = entry_path(cache, arena, entry.key);
+    const char *shelf = path_directory(arena, path);
+    make_folders(arena, shelf);
+    make_room(arena, shelf, size);
+    write_whole(path, (Buffer){"", file.bytes, size});
+}
+
 void cache_store(Cache *cache, Arena *arena, const CacheQuery *query,
-                 const Dependencies *dependencies, Buffer result) {
+                 const Dependencies *dependencies, Checked checked) {
     if (dependencies->is_incomplete) {
         return;
     }
     uint64_t digest = disk_digest(&cache->disk, dependencies);
-    Buffer bytes =
-        cache_entry_write(arena, (CacheEntry){query->key, *dependencies, digest, result});
-    if (!disk_is_as_parsed(&cache->disk, dependencies) || bytes.size > SHELF_SIZE) {
-        return;
+    if (disk_is_as_parsed(&cache->disk, dependencies)) {
+        write_entry(
+            cache, arena,
+            (CacheEntry){query->key, *dependencies, digest, checked.summaries, checked.result});
     }
-    const char *path = entry_path(cache, arena, query->key);
-    const char *shelf = path_directory(arena, path);
-    make_folders(arena, shelf);
-    make_room(arena, shelf, bytes.size);
-    write_whole(path, bytes);
+}
+
+void cache_remember(Cache *cache, Buffer question, Buffer answer) {
+    Arena arena = {0};
+    write_entry(cache, &arena,
+                (CacheEntry){key_of_bytes(cache, question.bytes, question.size), .result = answer});
+    arena_close(&arena);
 }

@@ -5,16 +5,12 @@
 #include "sema/analysis.h"
 #include "sema/parse/dependencies.h"
 
-#define CACHE_KEY_FIELDS(FIELD)                                                                    \
-    FIELD(ONE, uint64_t, high)                                                                     \
-    FIELD(ONE, uint64_t, low)
-STORED_STRUCT(CacheKey, CACHE_KEY_FIELDS)
-
 #define CACHE_ENTRY_FIELDS(FIELD)                                                                  \
     FIELD(ONE, CacheKey, key)                                                                      \
     FIELD(ONE, Dependencies, dependencies)                                                         \
-    FIELD(ONE, uint64_t, digest) /* of what they found */                                          \
-    FIELD(ONE, Buffer, result)   /* coded by itself, so that a worker can send it on unread */
+    FIELD(ONE, uint64_t, digest)           /* of what they found */                                \
+    FIELD(ONE, PackedSummaries, summaries) /* whose bytes follow the entry */                      \
+    FIELD(ONE, Buffer, result) /* coded by itself, so that a worker can send it on unread */
 STORED_STRUCT(CacheEntry, CACHE_ENTRY_FIELDS)
 
 Buffer cache_entry_write(Arena *arena, CacheEntry entry);

@@ -2,7 +2,7 @@
 #include "driver/engine/engine.h"
 
 #include "driver/engine/schedule.h"
-#include "driver/engine/worker.h"
+#include "driver/engine/watch.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -10,15 +10,9 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
-enum {
-    DEFAULT_TIME_LIMIT = 120,    /* seconds */
-    DEFAULT_MEMORY_LIMIT = 4096, /* MiB */
-    MOST_WORKERS = 256,
-    TICK = 100, /* milliseconds between looks at the limits */
-};
+enum { MOST_WORKERS = 256 };
 
 const char engine_abandoned[] = "its check was abandoned";
 
@@ -34,7 +28,7 @@ struct Engine {
     const Settings *settings;
     LIST(Slot) slots;
     uint64_t run_count;
-    bool bypasses_cache;
+    bool bypasses_cache, leaves_summaries;
     Attendant attendant;
 };
 
@@ -48,7 +42,7 @@ typedef struct {
     ResultList results;
     size_t started, finished;
     double clock, last_tick; /* seconds since the run began */
-    struct timespec last_reading;
+    Stopwatch stopwatch;
     bool shows_progress;
 } Run;
 
@@ -108,6 +102,10 @@ void engine_bypass_cache(Engine *engine, bool bypasses) {
     engine->bypasses_cache = bypasses;
 }
 
+void engine_leave_summaries(Engine *engine) {
+    engine->leaves_summaries = true;
+}
+
 void engine_set_attendant(Engine *engine, Attendant attendant) {
     engine->attendant = attendant;
 }
@@ -136,8 +134,8 @@ static size_t take_unit(Run *run, size_t worker) {
 /* False if no worker can be started. */
 static bool assign(Run *run, Slot *slot) {
     Turn turn = schedule_peek(run->schedule, number_of(run, slot));
-    Request request = {run->engine->run_count, run->units.items[turn.unit], run->buffers,
-                       run->engine->bypasses_cache, turn.next_files};
+    Request request = {run->engine->run_count,      run->units.items[turn.unit],   run->buffers,
+                       run->engine->bypasses_cache, run->engine->leaves_summaries, turn.next_files};
     if (slot->worker.pid && !worker_send(&slot->worker, request)) {
         worker_kill(&slot->worker); /* it died while idle, which is not this unit's fault */
         worker_reap(&slot->worker, run->arena);
@@ -194,31 +192,19 @@ static void collect_all(Run *run) {
     }
 }
 
-/* A long gap means that we were suspended, as by Ctrl-Z, which is no unit's fault. */
-static void advance_clock(Run *run) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    double gap = (double)(now.tv_sec - run->last_reading.tv_sec) +
-                 (double)(now.tv_nsec - run->last_reading.tv_nsec) / 1e9;
-    run->clock += gap < 1 ? gap : TICK / 1e3;
-    run->last_reading = now;
-}
-
 static void enforce_limits(Run *run) {
-    const Settings *settings = run->engine->settings;
-    unsigned seconds = settings->time_limit ? settings->time_limit : DEFAULT_TIME_LIMIT;
-    unsigned mebibytes = settings->memory_limit ? settings->memory_limit : DEFAULT_MEMORY_LIMIT;
     EACH (slot, run->engine->slots) {
-        if (slot->is_busy && run->clock - slot->started > seconds) {
-            stop(run, slot, format(run->arena, "it passed the time limit of %u s", seconds));
-        } else if (slot->is_busy && worker_memory(&slot->worker) >> 20 > mebibytes) {
-            stop(run, slot, format(run->arena, "it passed the memory limit of %u MiB", mebibytes));
+        const char *excess = slot->is_busy ? limit_passed(run->arena, run->engine->settings,
+                                                          &slot->worker, run->clock - slot->started)
+                                           : NULL;
+        if (excess) {
+            stop(run, slot, excess);
         }
     }
 }
 
 static void tick(Run *run) {
-    advance_clock(run);
+    run->clock = stopwatch_read(&run->stopwatch);
     if (run->clock - run->last_tick < TICK / 1e3) {
         return;
     }
@@ -248,7 +234,7 @@ ResultList engine_run(Engine *engine, Arena *arena, UnitList units, BufferList b
     run.schedule = schedule_make(&scratch, units, engine->slots.count);
     run.shows_progress =
         !attendant->attend && isatty(STDERR_FILENO) && !equal(getenv("TERM"), "dumb");
-    clock_gettime(CLOCK_MONOTONIC, &run.last_reading);
+    run.stopwatch = stopwatch_start();
     engine->run_count++;
     while (run.finished < units.count) {
         assign_all(&run);

@@ -18,6 +18,8 @@ ResultList engine_run(Engine *engine, Arena *arena, UnitList units, BufferList b
 void engine_retire_workers(Engine *engine);
 /* Keeps later runs out of the cache, or lets them use it again if the settings do. */
 void engine_bypass_cache(Engine *engine, bool bypasses);
+/* For results that are used at once: summaries that are in the cache stay there until wanted. */
+void engine_leave_summaries(Engine *engine);
 
 /* Lets a server attend to its client during a run, in place of the progress line. */
 typedef struct {

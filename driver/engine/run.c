@@ -84,8 +84,7 @@ static void leave_out_assembly(Arena *arena, Run *run, const Unit *unit, const R
     }
 }
 
-/* Takes out the units that failed as the plan foresaw. */
-static void leave_out_failures(Arena *arena, Run *run) {
+void run_leave_out_failures(Arena *arena, Run *run) {
     Sources sources = {.arena = arena, .buffers = run->plan.buffers};
     size_t kept = 0;
     for (size_t index = 0; index < run->results.count; index++) {
@@ -149,9 +148,10 @@ bool run_units(Arena *arena, const Settings *settings, Run *run) {
     Map printed = {0};
     print_new_notices(arena, &printed, run->plan.notices);
     Engine *engine = engine_open(settings);
+    engine_leave_summaries(engine);
     run->results = engine_run(engine, arena, run->plan.units, run->plan.buffers);
     engine_close(engine);
-    leave_out_failures(arena, run);
+    run_leave_out_failures(arena, run);
     run->unchecked = collect_unchecked(arena, run);
     if (has_left_out_all(settings, run)) {
         tell_why_nothing_is_checked(arena, run);

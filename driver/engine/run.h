@@ -13,5 +13,7 @@ typedef struct {
 /* Prints each notice once and names what went unchecked, on standard error.
  * False, with the error printed, if nothing could be checked. */
 bool run_units(Arena *arena, const Settings *settings, Run *run);
+/* The step that takes out the units that failed as the plan foresaw. */
+void run_leave_out_failures(Arena *arena, Run *run);
 
 #endif

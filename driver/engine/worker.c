@@ -62,8 +62,23 @@ typedef struct {
     size_t requests, misses;
 } Workshop;
 
-/* Gives the coded result. */
-static Buffer check_unit(Workshop *shop, Arena *arena, Request *request) {
+static Checked pack(Arena *arena, Result result) {
+    Checked checked = {0};
+    if (result.functions.count) {
+        Codec writer = codec_writer(arena);
+        CODE(&writer, SummaryList, &result.functions);
+        Text text = writer.output;
+        checked.summaries = (PackedSummaries){
+            text.size, contents_hash(text.bytes, text.size), {text.bytes, text.size}};
+    }
+    result.functions = (SummaryList){0};
+    Codec writer = codec_writer(arena);
+    CODE(&writer, Result, &result);
+    checked.result = message_of(&writer);
+    return checked;
+}
+
+static Checked check_unit(Workshop *shop, Arena *arena, Request *request) {
     Checks checks = shop->settings->checks;
     checks.buffers = request->buffers;
     EACH (buffer, shop->settings->checks.buffers) {
@@ -72,10 +87,11 @@ static Buffer check_unit(Workshop *shop, Arena *arena, Request *request) {
     system_headers_add(arena, shop->settings, &request->unit, &checks.buffers);
 
     Cache *cache = request->bypasses_cache ? NULL : shop->cache;
-    Buffer stored = {0};
+    Checked stored = {0};
     CacheQuery query = {.run = request->run, .unit = &request->unit, .checks = &checks};
     shop->requests++;
-    if (cache && cache_find(cache, arena, &query, &stored)) {
+    if (cache && cache_find(cache, arena, &query, &stored) &&
+        (request->leaves_summaries || cache_load(cache, arena, &stored.summaries))) {
         return stored;
     }
     if (!shop->analyzer) {
@@ -89,12 +105,12 @@ static Buffer check_unit(Workshop *shop, Arena *arena, Request *request) {
     Dependencies dependencies = {0};
     Result result =
         analyze(shop->analyzer, arena, &request->unit, &checks, cache ? &dependencies : NULL);
-    Codec writer = codec_writer(arena);
-    CODE(&writer, Result, &result);
+    Checked checked = pack(arena, result);
+    checked.summaries.is_passing = !cache;
     if (cache && !result.failure) {
-        cache_store(cache, arena, &query, &dependencies, message_of(&writer));
+        cache_store(cache, arena, &query, &dependencies, checked);
     }
-    return message_of(&writer);
+    return checked;
 }
 
 static bool serve_request(Workshop *shop, Arena *arena, int socket) {
@@ -104,13 +120,17 @@ static bool serve_request(Workshop *shop, Arena *arena, int socket) {
     }
     Request request = {0};
     CODE(&reader, Request, &request);
-    return message_send(socket, check_unit(shop, arena, &request));
+    Checked checked = check_unit(shop, arena, &request);
+    /* This record has no strings, so the result's numbering of its own still holds. */
+    Codec writer = codec_writer(arena);
+    CODE(&writer, PackedSummaries, &checked.summaries);
+    text_add_bytes(&writer.output, checked.result.bytes, checked.result.size);
+    return message_send(socket, message_of(&writer));
 }
 
 static void serve_units(const void *context, int socket) {
     const Settings *settings = context;
-    bool uses_cache = settings->uses_cache && !settings->checks.takes_no_shortcuts;
-    Workshop shop = {settings, .cache = uses_cache ? cache_open(settings) : NULL};
+    Workshop shop = {settings, .cache = cache_open(settings)};
     for (bool is_wanted = true; is_wanted;) {
         Arena arena = {0};
         is_wanted = serve_request(&shop, &arena, socket);
@@ -119,9 +139,7 @@ static void serve_units(const void *context, int socket) {
     if (shop.analyzer) {
         analyzer_close(shop.analyzer);
     }
-    if (shop.cache) {
-        cache_close(shop.cache);
-    }
+    cache_close(shop.cache);
 }
 
 bool worker_fork(Worker *worker, Service serve, const void *context) {
@@ -166,8 +184,11 @@ bool worker_receive(Worker *worker, Arena *arena, StringPool *pool, Result *resu
     Codec reader;
     bool is_received = message_receive(worker->socket, arena, &scratch, &reader);
     if (is_received) {
+        PackedSummaries packed = {0};
+        CODE(&reader, PackedSummaries, &packed);
         reader.pool = pool;
         CODE(&reader, Result, result);
+        result->packed = packed;
         if (!codec_is_complete(&reader)) {
             *result = (Result){.failure = "its worker sent a malformed result"};
         }

@@ -18,6 +18,7 @@ typedef struct {
     FIELD(ONE, Unit, unit)                                                                         \
     FIELD(ONE, BufferList, buffers)                                                                \
     FIELD(ONE, bool, bypasses_cache)                                                               \
+    FIELD(ONE, bool, leaves_summaries) /* in the cache, if they are there */                       \
     FIELD(ONE, StringList, next_files) /* see Outlook */
 STORED_STRUCT(Request, REQUEST_FIELDS)
 

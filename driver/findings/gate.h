@@ -5,16 +5,17 @@
 #include "driver/findings/dispatch.h"
 #include "driver/inputs/inputs.h"
 
-/* Adds to `findings`, and to `notices` what the user should know of units that the baseline does
- * not apply to. False if the baseline is unknown. Does nothing without a policy. */
-bool gate_check(Arena *arena, const Settings *settings, const Plan *plan, ResultList results,
-                FindingList *findings, DispatchMap *dispatch, StringList *notices,
-                const char **error);
+#define GATE_OUTCOME_FIELDS(FIELD)                                                                 \
+    FIELD(ONE, MaybeString, error) /* why the baseline cannot be used */                           \
+    FIELD(ONE, FindingList, findings)                                                              \
+    FIELD(ONE, DispatchMap, dispatch)                                                              \
+    FIELD(ONE, StringList, notices)                                                                \
+    FIELD(UNSTORED, const char *, setback) /* as in Solving */                                     \
+    FIELD(UNSTORED, const char *, failure) /* the same, if not even the entries could be listed */
+STORED_STRUCT(GateOutcome, GATE_OUTCOME_FIELDS)
 
-/* Its first step. No unit has a baseline yet. */
-Project *gate_open(Arena *arena, const Policy *policy, UnitList units, ResultList results);
-/* The step that gives each unit the baseline that applies to it. */
-bool gate_set_baselines(Project *project, const Settings *settings, StringList *notices,
-                        const char **error);
+/* Empty without a policy. */
+GateOutcome gate_check(Arena *arena, const Settings *settings, const Plan *plan,
+                       ResultList results);
 
 #endif

@@ -19,16 +19,18 @@ enum {
     INTRINSIC_FIELD,
     FEATURES_FIELD,
     CODE_FIELD,
+    CAUSE_FIELD,
     FIELDS
 };
 
-static const char *const field_names[FIELDS] = {"file",      "rule",     "function",
-                                                "intrinsic", "features", "code"};
+static const char *const field_names[FIELDS] = {"file",     "rule", "function", "intrinsic",
+                                                "features", "code", "cause"};
 
 typedef struct {
     const char *fields[FIELDS]; /* valid UTF-8; empty if absent */
     const char *identity;
     size_t count;
+    bool has_occurred; /* of a cause, which hides any number of findings */
 } Entry;
 
 typedef struct {
@@ -55,7 +57,11 @@ static const char *code_of(Arena *arena, Slice line) {
     return text_string(&code);
 }
 
+/* A cause is the same wherever it shows. */
 static const char *identity_of(Arena *arena, const Entry *entry) {
+    if (*entry->fields[CAUSE_FIELD]) {
+        return format(arena, "\n%s\n%s", entry->fields[RULE_FIELD], entry->fields[CAUSE_FIELD]);
+    }
     Text identity = {.arena = arena};
     for (size_t field = 0; field < CODE_FIELD; field++) {
         text_printf(&identity, "%s\n", entry->fields[field]);
@@ -78,6 +84,12 @@ static Entry entry_of(Arena *arena, const char *folder, Sources *sources, const 
                                   strings_join(arena, finding_feature_names(arena, finding), ","),
                               [CODE_FIELD] = is_about_code ? code_of(arena, line) : NULL},
                    .count = 1};
+    if (finding->cause) {
+        entry = (Entry){.fields = {[FILE_FIELD] = entry.fields[FILE_FIELD],
+                                   [RULE_FIELD] = finding->rule->name,
+                                   [CAUSE_FIELD] = finding->cause},
+                        .count = 1};
+    }
     for (size_t field = 0; field < FIELDS; field++) {
         entry.fields[field] = entry.fields[field] ? valid_utf8(arena, entry.fields[field]) : "";
     }
@@ -156,6 +168,32 @@ static bool is_settled(const Ledger *ledger, const Coverage *coverage, const Ent
     return covered ? !covered->is_in_doubt : access(path, F_OK) != 0;
 }
 
+static Entry *entry_for(const Ledger *ledger, Sources *sources, const Finding *finding) {
+    Arena scratch = {0};
+    Entry *entry =
+        map_get(&ledger->by_identity, finding_identity(&scratch, ledger->folder, sources, finding));
+    arena_close(&scratch);
+    return entry;
+}
+
+/* Counts what it uses up. A finding with a cause may also be known by its own place. */
+static bool is_known(const Ledger *ledger, Sources *sources, Finding finding, size_t *known) {
+    Entry *cause = finding.cause ? entry_for(ledger, sources, &finding) : NULL;
+    if (cause) {
+        *known += !cause->has_occurred;
+        cause->has_occurred = true;
+        return true;
+    }
+    finding.cause = NULL;
+    Entry *entry = entry_for(ledger, sources, &finding);
+    if (!entry || entry->count == 0 || finding.rule == &rule_compile_error) {
+        return false;
+    }
+    entry->count--;
+    ++*known;
+    return true;
+}
+
 bool known_findings_apply(Arena *arena, const char *path, Sources *sources, Verdict *verdict,
                           const char **error) {
     Ledger ledger;
@@ -164,20 +202,14 @@ bool known_findings_apply(Arena *arena, const char *path, Sources *sources, Verd
     }
     size_t kept = 0;
     EACH (finding, verdict->findings) {
-        Arena scratch = {0};
-        Entry *entry = map_get(&ledger.by_identity,
-                               finding_identity(&scratch, ledger.folder, sources, finding));
-        arena_close(&scratch);
-        if (entry && entry->count > 0 && finding->rule != &rule_compile_error) {
-            entry->count--;
-            verdict->known++;
-        } else {
+        if (!is_known(&ledger, sources, *finding, &verdict->known)) {
             verdict->findings.items[kept++] = *finding;
         }
     }
     verdict->findings.count = kept;
     EACH (entry, ledger.entries) {
-        if ((*entry)->count > 0 && is_settled(&ledger, &verdict->coverage, *entry)) {
+        if ((*entry)->count > 0 && !(*entry)->has_occurred &&
+            is_settled(&ledger, &verdict->coverage, *entry)) {
             verdict->mended += (*entry)->count;
         }
     }
@@ -211,7 +243,7 @@ static Text ledger_text(Ledger *ledger) {
 }
 
 bool known_findings_write(Arena *arena, const char *path, Sources *sources, const Verdict *verdict,
-                          const char **error) {
+                          bool keeps_all, const char **error) {
     Ledger ledger = {.arena = arena, .folder = path_directory(arena, path)};
     Ledger old = {0};
     if (access(path, F_OK) == 0 && !ledger_read(arena, path, &old, error)) {
@@ -223,7 +255,7 @@ bool known_findings_write(Arena *arena, const char *path, Sources *sources, cons
     }
     EACH (entry, old.entries) {
         if (!map_get(&ledger.by_identity, (*entry)->identity) &&
-            !is_settled(&old, &verdict->coverage, *entry)) {
+            (keeps_all || !is_settled(&old, &verdict->coverage, *entry))) {
             ledger_add(&ledger, **entry);
         }
     }

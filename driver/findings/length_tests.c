@@ -1,5 +1,6 @@
 #include "driver/findings/length_tests.h"
 
+#include "driver/engine/summaries.h"
 #include "sema/rules/rule.h"
 #include "support/map.h"
 #include "support/text.h"
@@ -100,7 +101,8 @@ static bool is_excused(Links *links, const Result *unit, const Finding *finding)
     return false;
 }
 
-ResultList without_tested_lengths(Arena *arena, ResultList results) {
+ResultList without_tested_lengths(Arena *arena, const Settings *settings, const Plan *plan,
+                                  ResultList results) {
     bool has_any = false;
     EACH (result, results) {
         EACH (finding, result->findings) {
@@ -110,13 +112,15 @@ ResultList without_tested_lengths(Arena *arena, ResultList results) {
     if (!has_any || results.count == 1) {
         return results;
     }
-    Links links = links_of(arena, results);
+    ResultList unpacked = summaries_unpack(arena, settings, plan, results);
+    Links links = links_of(arena, unpacked);
     ResultList kept = {0};
     EACH (result, results) {
+        const Result *unit = &unpacked.items[kept.count];
         PUSH(arena, kept, *result);
         LAST(kept).findings = (FindingList){0};
         EACH (finding, result->findings) {
-            if (finding->rule != &rule_vector_length || !is_excused(&links, result, finding)) {
+            if (finding->rule != &rule_vector_length || !is_excused(&links, unit, finding)) {
                 PUSH(arena, LAST(kept).findings, *finding);
             }
         }

@@ -3,9 +3,10 @@
 #ifndef NEONCHECK_DRIVER_FINDINGS_LENGTH_TESTS_H
 #define NEONCHECK_DRIVER_FINDINGS_LENGTH_TESTS_H
 
-#include "sema/gate/unit.h"
+#include "driver/inputs/inputs.h"
 
 /* The results without the vector-length findings of functions that such a test may lead to. */
-ResultList without_tested_lengths(Arena *arena, ResultList results);
+ResultList without_tested_lengths(Arena *arena, const Settings *settings, const Plan *plan,
+                                  ResultList results);
 
 #endif

@@ -150,31 +150,18 @@ UnreadList unread_cause_at(UnreadList all, const Unread *first) {
     return cause;
 }
 
-static void report_cause(Arena *arena, UnreadList cause, FindingList *findings) {
-    Finding finding = {&rule_unverified_code, rule_unverified_code.severity};
-    EACH (unread, cause) {
+void unread_report(Arena *arena, UnreadList all, FindingList *findings) {
+    EACH (unread, all) {
         Span span = unread->span.line ? unread->span : (Span){unread->span.file, 1, 1, 1, 1};
         const char *subject = unread->subject     ? unread->subject
                               : unread->span.line ? "this code"
                                                   : "this file";
-        if (unread->may_hide_feature && !finding.message) {
-            finding.span = span;
-            finding.message = format(arena, "%s is unverified: %s", subject, unread->reason);
-            finding.help = unread->remedy;
-        } else if (unread->may_hide_feature) {
-            PUSH(arena, finding.notes, (Note){span, format(arena, "so is %s", subject)});
+        if (unread->may_hide_feature) {
+            PUSH(arena, *findings,
+                 (Finding){&rule_unverified_code, rule_unverified_code.severity, span,
+                           format(arena, "%s is unverified: %s", subject, unread->reason),
+                           unread->remedy, .cause = unread->reason});
         }
-    }
-    if (finding.message) {
-        PUSH(arena, *findings, finding);
-    }
-}
-
-void unread_report(Arena *arena, UnreadList all, FindingList *findings) {
-    for (size_t next = 0; next < all.count;) {
-        UnreadList cause = unread_cause_at(all, &all.items[next]);
-        report_cause(arena, cause, findings);
-        next += cause.count;
     }
 }
 

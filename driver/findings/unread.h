@@ -13,7 +13,7 @@ UnreadList unread_collect(Arena *arena, const Settings *settings, const Plan *pl
                           ResultList results, UnreadList of_gate);
 /* The entries from `first` on that share its cause. */
 UnreadList unread_cause_at(UnreadList all, const Unread *first);
-/* Adds one unverified-code finding for each cause that may hide a feature. */
+/* Adds an unverified-code finding for each that may hide a feature. */
 void unread_report(Arena *arena, UnreadList all, FindingList *findings);
 /* For commands whose report has no such list. */
 void unread_print_notices(Arena *arena, UnreadList all);

@@ -1,5 +1,6 @@
 #include "driver/findings/verdict.h"
 
+#include "driver/findings/causes.h"
 #include "driver/findings/gate.h"
 #include "driver/findings/known_findings.h"
 #include "driver/findings/length_tests.h"
@@ -53,13 +54,21 @@ static ResultList without_target_excludes(Arena *arena, const Settings *settings
 bool verdict_reach(Arena *arena, const Settings *settings, const Plan *plan, ResultList results,
                    Sources *sources, Verdict *verdict, const char **error) {
     results = without_target_excludes(arena, settings, plan->units, results);
-    results = without_tested_lengths(arena, results);
+    results = without_tested_lengths(arena, settings, plan, results);
     *verdict = (Verdict){.findings = findings_merge(arena, &settings->policy, plan->units, results),
                          .coverage = coverage_of(arena, plan->units, results)};
-    if (!gate_check(arena, settings, plan, results, &verdict->findings, &verdict->dispatch,
-                    &verdict->notices, error)) {
+    GateOutcome gate = gate_check(arena, settings, plan, results);
+    if (gate.error) {
+        *error = gate.error;
         return false;
     }
+    EACH (finding, gate.findings) {
+        PUSH(arena, verdict->findings, *finding);
+    }
+    verdict->dispatch = gate.dispatch;
+    verdict->notices = gate.notices;
+    verdict->gate_setback = gate.setback;
+    verdict->gate_failure = gate.failure;
     verdict->unread = unread_collect(arena, settings, plan, results, verdict->dispatch.unread);
     unread_report(arena, verdict->unread, &verdict->findings);
     /* Suppressions come first: a comment in a macro is in use even if only excluded files expand
@@ -68,6 +77,10 @@ bool verdict_reach(Arena *arena, const Settings *settings, const Plan *plan, Res
         suppressions_apply(arena, settings, plan, &verdict->coverage, sources, &verdict->findings);
     apply_excludes_and_levels(settings, &verdict->findings);
     findings_sort(&verdict->findings);
-    return !settings->known_findings ||
-           known_findings_apply(arena, settings->known_findings, sources, verdict, error);
+    if (settings->known_findings &&
+        !known_findings_apply(arena, settings->known_findings, sources, verdict, error)) {
+        return false;
+    }
+    findings_group(arena, &verdict->findings);
+    return true;
 }

@@ -14,8 +14,9 @@ typedef struct {
     size_t mended;        /* known findings, in files that were read, that did not occur */
     Coverage coverage;
     DispatchMap dispatch;
-    UnreadList unread;  /* by cause */
-    StringList notices; /* for standard error */
+    const char *gate_setback, *gate_failure; /* as in GateOutcome */
+    UnreadList unread;                       /* by cause */
+    StringList notices;                      /* for standard error */
 } Verdict;
 
 /* Merges the findings, runs the gate, and applies excludes, severities, suppression comments and

@@ -3,6 +3,7 @@
 #include "driver/inputs/crossing.h"
 #include "driver/inputs/devices.h"
 #include "driver/inputs/entries.h"
+#include "driver/inputs/libraries.h"
 #include "driver/inputs/machine.h"
 #include "driver/inputs/source_files.h"
 #include "support/pattern.h"
@@ -126,9 +127,15 @@ static void add_unit(Planner *planner, Unit unit, const Flags *flags, const Lang
         &scratch, "%s\n%s\n%s\n%s\n%s", unit.file, unit.target ? unit.target : "",
         strings_join(&scratch, unit.flags, "\n"), strings_join(&scratch, unit.gcc_flags, "\n"),
         strings_join(&scratch, unit.assembler_flags, "\n"));
-    if (!map_get(&planner->seen_units, key)) {
-        map_put(arena, &planner->seen_units, key, unit.file);
-        PUSH(arena, planner->plan->units, unit);
+    UnitList *units = &planner->plan->units;
+    const size_t *index = map_get(&planner->seen_units, key);
+    if (index) {
+        Unit *same = &units->items[*index];
+        same->library = equal(same->library, unit.library) ? same->library : NULL;
+        same->repeats += !equal(same->output, unit.output);
+    } else {
+        map_put(arena, &planner->seen_units, key, arena_copy(arena, &units->count, sizeof *index));
+        PUSH(arena, *units, unit);
     }
     arena_close(&scratch);
 }
@@ -389,6 +396,8 @@ bool planner_add(Planner *planner, const char *file, const Buffer *text, const E
                                                                       : planner->directory,
                  .is_built_by_gcc = entry && entry->compiler && is_gcc(entry->compiler) &&
                                     !flags.machine.apple_arch};
+    unit.output = is_own ? entry_output(entry) : NULL;
+    unit.library = is_own ? entry_library(arena, entry) : NULL;
     unit.may_not_parse =
         is_optional || (language->needs_sdk && !planner->is_named &&
                         !skim_reaches_neon(&planner->skimmer, file, flags.parsing));

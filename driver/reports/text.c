@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_NAMED_FILES = 10, MOST_UNREAD_CAUSES = 20 };
+enum { MOST_NAMED_FILES = 10, MOST_NOTES_OF_CAUSE = 8, MOST_UNREAD_CAUSES = 20 };
 
 typedef struct {
     const char *bold, *error, *warning, *note, *marks, *plain;
@@ -79,6 +79,14 @@ static void print_finding(const Printer *printer, const Finding *finding) {
         print_detail(printer, fix->is_safe ? "fix" : "unsafe fix", fix->title);
     }
     EACH (note, finding->notes) {
+        size_t shown = (size_t)(note - finding->notes.items);
+        if (finding->cause && shown == MOST_NOTES_OF_CAUSE && finding->notes.count > shown + 1) {
+            print_heading(printer, (Span){0}, palette->note, "note",
+                          format(printer->arena, "and %zu more, which --format=json lists",
+                                 finding->notes.count - shown));
+            putchar('\n');
+            break;
+        }
         print_heading(printer, note->span, palette->note, "note", note->message);
         putchar('\n');
         print_excerpt(printer, note->span);

@@ -5,21 +5,21 @@
 #include "sema/finding.h"
 
 /* Code that the project dispatches at run time. Each kind of pattern that it has must match. */
-typedef struct {
-    StringList paths; /* relative to the policy's root */
-    StringList functions;
-    StringList compiled_with; /* each must match one of the unit's flags */
-    NamedFeatures features;
-    const char *reason;
-    Span span; /* in the configuration file */
-} Allowance;
+#define ALLOWANCE_FIELDS(FIELD)                                                                    \
+    FIELD(ONE, StringList, paths) /* relative to the policy's root */                              \
+    FIELD(ONE, StringList, functions)                                                              \
+    FIELD(ONE, StringList, compiled_with) /* each must match one of the unit's flags */            \
+    FIELD(ONE, NamedFeatures, features)                                                            \
+    FIELD(ONE, MaybeString, reason)                                                                \
+    FIELD(ONE, Span, span) /* in the configuration file */
+STORED_STRUCT(Allowance, ALLOWANCE_FIELDS)
 
-typedef struct {
-    const char *root;
-    const char *baseline; /* NULL for none */
-    NamedFeatures denied;
-    LIST(Allowance) allowances;
-} Policy;
+#define POLICY_FIELDS(FIELD)                                                                       \
+    FIELD(ONE, MaybeString, root)                                                                  \
+    FIELD(ONE, MaybeString, baseline) /* NULL for none */                                          \
+    FIELD(ONE, NamedFeatures, denied)                                                              \
+    FIELD(MANY, Allowance, allowances)
+STORED_STRUCT(Policy, POLICY_FIELDS)
 
 /* An fnmatch pattern, against the whole name or any part of it that follows a "::". */
 bool function_matches(const char *pattern, const char *name);

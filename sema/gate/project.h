@@ -29,6 +29,7 @@ typedef struct {
     SummaryList summaries;
     FeatureSet baseline; /* ALL_FEATURES if none applies */
     const char *library; /* what it is linked into, or NULL if that is not known */
+    unsigned repeats;    /* further commands that compile it with the same flags */
 
     /* The features that path allowances give the whole file, and the first such allowance. */
     FeatureSet allowed;
@@ -87,6 +88,7 @@ typedef struct {
     Span cause;   /* of `reason`; entries with one cause have equal reasons. It may have no file */
     bool is_dead; /* proved, since no CPU gets there */
     const ProjectFunction *target; /* the callee, or NULL for ENTRY_USE */
+    FeatureSet excluded;           /* no CPU with one of these gets there */
 } DispatchEntry;
 
 typedef struct {
@@ -97,6 +99,7 @@ typedef struct Project {
     Arena *arena;
     const Policy *policy;
     bool counts_rejected_calls; /* those that need more than their function is compiled with */
+    size_t budget; /* of the solver's work, or 0 for the usual. With 1, entries are only listed */
     ProjectUnitList units;
     LIST(Program *) programs;
     FunctionList functions;

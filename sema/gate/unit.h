@@ -18,6 +18,9 @@
     FIELD(ONE, StringList, assembler_flags) /* those of -Wa, and others that bear on assembly */   \
     FIELD(ONE, bool, is_target_assumed)     /* its assembly may be for another architecture */     \
     FIELD(ONE, bool, is_built_by_gcc)                                                              \
+    FIELD(UNSTORED, const char *, library)  /* as in ProjectUnit */                                \
+    FIELD(UNSTORED, const char *, output)   /* of its first command, or NULL */                    \
+    FIELD(UNSTORED, unsigned, repeats)      /* commands with these flags and other outputs */      \
     FIELD(UNSTORED, bool, may_lack_headers) /* the driver then leaves it out */                    \
     FIELD(UNSTORED, bool, is_crossing)      /* its entry is for another architecture */            \
     FIELD(UNSTORED, bool, may_not_parse)    /* the driver then leaves it out */
@@ -65,6 +68,20 @@ STORED_STRUCT(Retargeted, RETARGETED_FIELDS)
 
 STORED_LIST(RetargetedList, Retargeted)
 
+#define CACHE_KEY_FIELDS(FIELD)                                                                    \
+    FIELD(ONE, uint64_t, high)                                                                     \
+    FIELD(ONE, uint64_t, low)
+STORED_STRUCT(CacheKey, CACHE_KEY_FIELDS)
+
+/* A unit's summaries in the codec's form, which is how a worker hands them over. */
+#define PACKED_SUMMARIES_FIELDS(FIELD)                                                             \
+    FIELD(ONE, size_t, size)                                                                       \
+    FIELD(ONE, uint64_t, hash)                                                                     \
+    FIELD(ONE, SsaBytes, bytes) /* none if they were left in the cache */                          \
+    FIELD(ONE, CacheKey, entry)                                                                    \
+    FIELD(ONE, bool, is_passing) /* the check was kept out of the cache */
+STORED_STRUCT(PackedSummaries, PACKED_SUMMARIES_FIELDS)
+
 #define RESULT_FIELDS(FIELD)                                                                       \
     FIELD(ONE, MaybeString, failure) /* why the unit is unchecked */                               \
     FIELD(ONE, bool, is_foreign)     /* the failure is that it is for another architecture */      \
@@ -78,6 +95,7 @@ STORED_LIST(RetargetedList, Retargeted)
     FIELD(ONE, FeatureSet, accepted) /* whose intrinsics Clang takes under the flags alone */      \
     FIELD(ONE, RetargetedList, retargeted) /* each before those inside it */                       \
     FIELD(MANY, SourceFile, files)                                                                 \
+    FIELD(ONE, PackedSummaries, packed) /* in the driver, in place of the next */                  \
     FIELD(ONE, SummaryList, functions)                                                             \
     FIELD(ONE, UnreadList, unread)                                                                 \
     FIELD(ONE, bool, has_lapses)    /* one of its summaries has */                                 \

@@ -31,21 +31,35 @@ static FeatureSet taken_for_granted(const ProjectFunction *copy) {
     return copy->unit->baseline | copy->summary->enabled;
 }
 
-static bool is_optimised(const ProjectUnit *unit) {
+static const char *level_of(const ProjectUnit *unit) {
     const char *level = "-O0";
     EACH (flag, unit->flags) {
         level = starts_with(*flag, "-O") ? *flag : level;
     }
-    return !is_among(level, "-O0 -O -O1 -Og -Oz");
+    return level;
+}
+
+static bool is_never_inlined(const ProjectFunction *copy) {
+    return copy->summary->is_never_inlined || equal(level_of(copy->unit), "-O0");
 }
 
 /* Compilers use vector extensions of their own accord only in loops. */
 static FeatureSet vectorised_with(const ProjectFunction *copy) {
     const FeatureTable *table = copy->unit->arch->features;
-    bool may_be_vectorised = copy->summary->has_loop && is_optimised(copy->unit);
+    bool may_be_vectorised =
+        copy->summary->has_loop && !is_among(level_of(copy->unit), "-O0 -O -O1 -Og -Oz");
     return may_be_vectorised
                ? copy->summary->enabled & features_listed(table, "neon,sve,sve2,dotprod,i8mm,sha3")
                : 0;
+}
+
+/* What the compiler may add to a copy. An optimiser inlines a small atomic operation, and leaves no
+ * copy of it. */
+static FeatureSet compiled_with(const ProjectFunction *copy) {
+    const FeatureTable *table = copy->unit->arch->features;
+    bool stays = is_never_inlined(copy) || copy->summary->has_loop;
+    FeatureSet atomics = features_listed(table, "lse,lse128,rcpc,rcpc3");
+    return vectorised_with(copy) | (stays ? copy->summary->emittable & atomics : 0);
 }
 
 static const FeatureUse *use_beyond(const ProjectFunction *copy, FeatureSet granted) {
@@ -64,10 +78,10 @@ static void report(Project *project, const ProjectFunction *higher, const Projec
     const FeatureUse *use = use_beyond(higher, taken_for_granted(lower));
     FeatureSet features =
         use ? use_lacks(use, taken_for_granted(lower))
-            : features_essential(table, vectorised_with(higher) & ~taken_for_granted(lower));
+            : features_essential(table, compiled_with(higher) & ~taken_for_granted(lower));
     const char *names = features_phrase(arena, table, features);
     /* A loop that is inlined everywhere leaves no copy. */
-    Severity severity = use || summary->is_never_inlined ? SEVERITY_ERROR : SEVERITY_WARNING;
+    Severity severity = use || is_never_inlined(higher) ? SEVERITY_ERROR : SEVERITY_WARNING;
     Finding finding = {&rule_merged_definition, severity, summary->span, .features = features,
                        .intrinsic = use ? use->intrinsic : NULL};
     finding.message =
@@ -90,17 +104,31 @@ static void report(Project *project, const ProjectFunction *higher, const Projec
     project_report(project, higher->unit, higher, finding);
 }
 
-static void check_copies(Project *project, FunctionList copies) {
-    const ProjectFunction *lowest = copies.items[0];
+static bool may_be_linked(const ProjectUnit *one, const ProjectUnit *other) {
+    return !one->library || !other->library || equal(one->library, other->library);
+}
+
+/* The copy that takes least for granted, among those that may be linked with this one. */
+static const ProjectFunction *lowest_beside(const ProjectFunction *higher, FunctionList copies) {
+    const ProjectFunction *lowest = higher;
     EACH (copy, copies) {
         bool is_lower =
             features_count(taken_for_granted(*copy)) < features_count(taken_for_granted(lowest));
-        lowest = is_lower ? *copy : lowest;
+        lowest = is_lower && may_be_linked(higher->unit, (*copy)->unit) ? *copy : lowest;
     }
-    /* flags-above-baseline reports a file that has no allowance. */
-    FeatureSet granted = taken_for_granted(lowest);
+    return lowest;
+}
+
+/* flags-above-baseline reports a file that has no allowance. */
+static void check_copies(Project *project, FunctionList copies) {
     EACH (copy, copies) {
-        bool differs = use_beyond(*copy, granted) || vectorised_with(*copy) & ~granted;
+        FeatureSet baseline = (*copy)->unit->baseline;
+        if (!use_beyond(*copy, baseline) && !(compiled_with(*copy) & ~baseline)) {
+            continue;
+        }
+        const ProjectFunction *lowest = lowest_beside(*copy, copies);
+        FeatureSet granted = taken_for_granted(lowest);
+        bool differs = use_beyond(*copy, granted) || compiled_with(*copy) & ~granted;
         if (differs && (*copy)->summary->enabled & ~granted) {
             report(project, *copy, lowest);
             return;
@@ -142,9 +170,9 @@ const Rule rule_merged_definition = {
         "runs "
         "it too. Only copies that can differ are reported: one with intrinsics that the other's "
         "CPU lacks, "
-        "or an optimised loop that the compiler may vectorise. A loop that may be inlined "
-        "everywhere gives "
-        "a warning.",
+        "an atomic operation that is not inlined, or an optimised loop that the compiler may "
+        "vectorise. A loop that may be inlined everywhere gives a warning. Copies that go into "
+        "different shared libraries are not merged.",
     .bad = "#include <arm_neon.h>\n\n" TOTAL,
     .good = "#include <arm_neon.h>\n\nstatic " TOTAL,
     .example_builds = "-xc++ -DSUM=sum\n-xc++ -DSUM=sum_dotprod -march=armv8.2-a+dotprod",

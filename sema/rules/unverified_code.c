@@ -12,13 +12,30 @@ static const char *message_for(Arena *arena, const DispatchEntry *entry) {
                   entry->reason);
 }
 
+static NoteList notes_for(Arena *arena, const DispatchEntry *entry) {
+    NoteList notes = entry->chain;
+    bool has_cause = !entry->cause.file;
+    EACH (note, notes) {
+        has_cause |=
+            equal(note->span.file, entry->cause.file) && note->span.line == entry->cause.line;
+    }
+    if (!has_cause) {
+        notes.capacity = 0; /* makes PUSH copy */
+        PUSH(arena, notes, (Note){entry->cause, "this could not be read"});
+    }
+    return notes;
+}
+
+/* The driver joins the findings of one cause. */
 static void check(Project *project) {
     EACH (entry, project->entries) {
         if (entry->verdict == ENTRY_UNVERIFIED) {
             project_report(project, entry->function->unit, entry->function,
                            (Finding){&rule_unverified_code, rule_unverified_code.severity,
                                      entry->span, message_for(project->arena, entry), entry->remedy,
-                                     .features = entry->missing, .notes = entry->chain});
+                                     .features = entry->missing,
+                                     .notes = notes_for(project->arena, entry),
+                                     .cause = entry->reason});
         }
     }
 }
@@ -39,18 +56,17 @@ static void check(Project *project) {
 const Rule rule_unverified_code = {
     .name = "unverified-code",
     .severity = SEVERITY_WARNING,
-    .is_off_by_default = true,
     .summary = "The gate could not read a condition or some code on the way to a kernel",
-    .explanation = "The code may be right, but the gate has not proved it. The finding says what "
-                   "could not be read, and what would make it readable. Such entries are always "
-                   "counted in the report's last line; with this rule on, a green gate is a proof "
-                   "for every entry. `neoncheck init` turns it on if it would pass.",
+    .explanation =
+        "The code may be right, but the gate has not proved it, and so does not pass. "
+        "There is one finding for each cause: it says what could not be read and what "
+        "would make it readable, and its notes are the entries. `neoncheck init` records "
+        "today's causes as known findings, so that only a new one fails.",
     .bad = "#include <arm_neon.h>\n" KERNEL "int has_dotprod(void);\n" CALLER,
     .good = "#include <arm_neon.h>\n"
             "#include <sys/auxv.h>\n" KERNEL "static int has_dotprod(void) {\n"
             "    return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;\n"
             "}\n" CALLER,
-    .example_config =
-        "{\"baseline\": \"cortex-a53\", \"rules\": {\"unverified-code\": \"warning\"}}\n",
+    .example_options = "--baseline=cortex-a53",
     .check_project = check,
 };

@@ -66,7 +66,8 @@ class AssemblyDispatch(ProjectTest):
                 report = self.report("main.c", "code.S", "--baseline=cortex-a53")
                 counts = report["summary"]["dispatch"]
                 self.assertEqual({d["rule"] for d in report["diagnostics"]},
-                                 {"unguarded-call"} if verdict == "fault" else set())
+                                 {"fault": {"unguarded-call"}, "proved": set(),
+                                  "unverified": {"unverified-code"}}[verdict])
                 self.assertEqual("fault" if counts["unguarded"] else
                                  "unverified" if counts["unverified"] else "proved", verdict)
 

@@ -54,7 +54,7 @@ class Files(AssemblyTest):
         self.write("word.S", function("f", ".inst 0xffffffff"))
         self.write("lane.S", function("g", "umov w0, v3.4s[2]"))
         self.database("aarch64-linux-gnu-gcc", "word.S", "lane.S")
-        report = self.report("-p", ".", "--baseline=armv8-a", status=0)
+        report = self.report("-p", ".", "--baseline=armv8-a", status=1)
         self.assertEqual(report["summary"]["dispatch"]["unverified"], 2)
 
 
@@ -89,7 +89,7 @@ class Inline(ProjectTest):
         findings, entries = self.verdicts(
             'int main(void) { __asm__ volatile("rbit x9, %0; cbz x9, 1f; .inst 0x6e829420; 1:"'
             ' : : "r"(getauxval(AT_HWCAP)) : "v0", "x9"); }\n')
-        self.assertEqual((findings, entries["unverified"]), ([], 1))
+        self.assertEqual((findings, entries["unverified"]), ([("unverified-code", 2)], 1))
 
     def test_id_registers_gotos_and_calls(self):
         kernel = f"void f(void) {{ {WORD} }}\n"

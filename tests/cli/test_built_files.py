@@ -147,7 +147,8 @@ class BuiltFiles(ProjectTest):
                 with self.subTest(body=body, name=name):
                     report = self.report(name, PI)
                     counts = report["summary"]["dispatch"]
-                    self.assertEqual("fault" if report["diagnostics"] else
+                    rules = {each["rule"] for each in report["diagnostics"]}
+                    self.assertEqual("fault" if rules - {"unverified-code"} else
                                      "unverified" if counts["unverified"] else
                                      "proved" if counts["proved"] else "silent", verdict)
 
@@ -162,14 +163,15 @@ class BuiltFiles(ProjectTest):
                              [("unguarded-call", "use", "dotprod")] * faults)
             self.assertEqual(len(self.faults("use.o", "fast.o", PI)), faults)
 
-    def test_the_toolchains_own_dispatch_is_no_finding(self):
+    def test_the_toolchains_own_dispatch_is_no_fault(self):
         text = ("#include <string.h>\n#include <unwind.h>\nint count;\n"
                 "int main(int n, char **words) { memmove(words[0], words[1], n);"
                 " _Unwind_Backtrace(0, 0); return __atomic_fetch_add(&count, n, 5); }\n")
         self.build("main.c", text, GCC, "-O2", "-static", "-o", "program")
         self.execute(STRIP, "program", "-o", "stripped")
         for name in ("program", "stripped"):
-            self.assertEqual(self.faults(name, "--baseline=armv8-a", status=0), [], name)
+            found = self.found(name, "--baseline=armv8-a")
+            self.assertLessEqual({rule for rule, _ in found}, {"unverified-code"}, name)
         self.assertLessEqual({"lse", "sve"}, self.features("stripped"))
         self.execute(GCC, "-O2", "-march=armv8.1-a", "main.c", "-o", "inlined")
         self.assertEqual(self.faults("inlined", PI), [("above-baseline", "main", "lse")])

@@ -83,8 +83,9 @@ class Verdicts(GateTest):
         self.write(name, source)
         self.configure(**STRICT)
         report = self.report(name, "--", A64)
-        found = {d["line"]: f"{d['rule']} {d['severity']}: {d['message']}; {d['help']}"
-                 for d in report["diagnostics"]}
+        found = {place["line"]: f"{d['rule']} {d['severity']}: {d['message']}; {d['help']}"
+                 for d in report["diagnostics"]
+                 for place in [d, *(n for n in d["notes"] if "unverified" in n["message"])]}
         for number, line in enumerate(source.splitlines(), 1):
             for word in re.findall(r"// (.*)", line)[0].split(", ") if "// " in line else []:
                 self.assertIn(word, found.get(number, ""), line)
@@ -201,8 +202,9 @@ static int (*const table[])(void) = {listed};
 void install(void) { chosen = table[0]; }
 """)
         self.configure(**STRICT, **{"guard-functions": {"has_sve": ["sve"]}})
-        notes = self.neoncheck("a.c", "b.c", "--", A64, status=0).stderr
-        self.assertRegex(notes, "choose 3 functions whose code .*: called, stored, listed\n")
+        finding, = self.report("a.c", "b.c", "--", A64, status=1)["diagnostics"]
+        self.assertEqual([note["message"].split()[0] for note in finding["notes"]],
+                         ["called", "stored", "listed"])
         self.write("c.c", "".join(f"int {name}(void) {{ return 0; }}\n"
                                   for name in ("called", "stored", "listed")))
         self.assertEqual(self.neoncheck("a.c", "b.c", "c.c", "--", A64, status=0).stderr, "")
@@ -304,16 +306,6 @@ int sum(const uint8_t *p) { return sum_dot(p); }
         self.write_two_builds()
         self.neoncheck("init", status=0)
         self.assertEqual(self.located(), [("unguarded-call", "sum.c", 10)])
-
-    def test_init_turns_unverified_code_on_if_it_would_pass(self):
-        for test, is_on in (("getauxval(AT_HWCAP) & HWCAP_ASIMDDP", True), ("elsewhere()", False)):
-            (self.folder / ".neoncheck.json").unlink(missing_ok=True)
-            caller = f"int elsewhere(void);\nint run(void) {{ return {test} ? dot() : 0; }}\n"
-            self.database({"a.c": (KERNELS + caller, "armv8-a")})
-            self.neoncheck("init", status=0)
-            self.assertEqual("unverified-code" in (self.folder / ".neoncheck.json").read_text(),
-                             is_on)
-            self.assertEqual(self.located(), [])
 
     def test_what_runs_at_the_start_is_not_covered_by_its_allowance(self):
         source = dot_source().replace("int dot", "static int dot") + """uint8_t data[16];

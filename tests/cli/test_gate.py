@@ -134,12 +134,12 @@ class Allowances(GateTest):
         self.configure(allowance("dotprod", paths=["dot.c"]))
         self.assertEqual(self.located("-p", "."), [])
 
-    def test_rival_definitions_are_not_judged(self):
+    def test_rival_definitions_are_unverified(self):
         plain = "int dot(const unsigned char *p) { return *p; }\n"
         self.database({"dot.c": (dot_source(), DOTPROD), "plain.c": (plain, "armv8-a"),
                        "run.c": (UNGUARDED, "armv8-a")})
         self.configure(allowance("dotprod", paths=["dot.c"]))
-        self.assertEqual(self.located("-p", "."), [])
+        self.assertEqual(self.located("-p", "."), [("unverified-code", "run.c", 4)])
 
     def test_going_past_the_ceiling(self):
         self.database({"dot.c": (dot_source(), DOTPROD), "run.c": (GUARDED, "armv8-a")})

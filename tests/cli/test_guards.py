@@ -70,7 +70,8 @@ class Guards(GateTest):
         self.write(name, source)
         found = self.found(f"--baseline={baseline}", name, "--", *(flags or [A64]))
         lines = ["", *source.splitlines()]
-        self.assertEqual([(rule, lines[number]) for rule, number in found],
+        self.assertEqual([(rule, lines[number]) for rule, number in found
+                          if rule != "unverified-code"],
                          [("unguarded-call", lines[number]) for number in marked_lines(source)])
 
     def test_verdicts_agree_with_a_cortex_a53(self):

@@ -4,9 +4,8 @@
 
 #include "builtins/arch/arm/features.h"
 #include "driver/findings/gate.h"
+#include "driver/findings/solving.h"
 #include "driver/text/output.h"
-#include "sema/gate/project.h"
-#include "sema/gate/solve.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -215,42 +214,39 @@ static void add_requirements(Project *project, Inventory *inventory) {
     prober_close(prober);
 }
 
-static Inventory inventory_of(Arena *arena, const Policy *policy, UnitList units,
+static Inventory inventory_of(Arena *arena, const Solving *solving, UnitList units,
                               ResultList results) {
-    Project *project = gate_open(arena, policy, units, results);
+    Project *project = solving_open(arena, &solving->settings->policy, units, results);
     project->counts_rejected_calls = true;
     EACH (unit, project->units) {
         unit->baseline = unit->arch->universal;
     }
-    project_solve(project);
+    solving_solve(solving, project);
     Inventory inventory = {project_arch(project)};
     add_files(project, &inventory);
-    list_unanalysed(arena, &inventory);
     add_requirements(project, &inventory);
     count_unproved(project, &inventory);
     inventory.dispatch = dispatch_map_of(project);
     return inventory;
 }
 
-static InventoryList take_all(Arena *arena, const Policy *policy, const Run *run) {
+static void take_all(Arena *arena, const Solving *solving, Codec *writer) {
     InventoryList inventories = {0};
     for (ArchId id = 0; id < ARCH_COUNT; id++) {
         bool is_done = inventories.count && arches_are_kin(LAST(inventories).arch, arches[id]);
         UnitList units = {0};
         ResultList results = {0};
-        EACH (result, run->results) {
+        EACH (result, solving->results) {
             if (!is_done && result->arch && arches_are_kin(result->arch, arches[id])) {
-                PUSH(arena, units, run->plan.units.items[result - run->results.items]);
+                PUSH(arena, units, solving->plan->units.items[result - solving->results.items]);
                 PUSH(arena, results, *result);
             }
         }
         if (units.count || (id + 1 == ARCH_COUNT && !inventories.count)) {
-            PUSH(arena, inventories, inventory_of(arena, policy, units, results));
+            PUSH(arena, inventories, inventory_of(arena, solving, units, results));
         }
     }
-    inventories.items[0].unchecked = run->unchecked;
-    inventories.items[0].left_out = run->plan.left_out;
-    return inventories;
+    CODE(writer, InventoryList, &inventories);
 }
 
 /* The part that is for an architecture and its kin. */
@@ -277,21 +273,31 @@ static DispatchMap dispatch_on(Arena *arena, const DispatchMap *whole, const Arc
 
 bool inventories_take(Arena *arena, const Settings *settings, const Run *run,
                       InventoryList *inventories) {
-    *inventories = take_all(arena, &settings->policy, run);
-    if (!settings->policy.baseline) {
-        return true;
+    Solving solving = {"features", take_all, settings, &run->plan, run->results};
+    Codec reader;
+    const char *error = solving_run(arena, &solving, &reader);
+    GateOutcome gate = {0};
+    if (!error && settings->policy.baseline) {
+        gate = gate_check(arena, settings, &run->plan, run->results);
+        error = gate.error ? gate.error : gate.failure;
     }
-    FindingList findings = {0};
-    DispatchMap dispatch = {0};
-    StringList notices = {0};
-    const char *error = NULL;
-    if (!gate_check(arena, settings, &run->plan, run->results, &findings, &dispatch, &notices,
-                    &error)) {
+    if (error) {
         print_failure("%s", error);
         return false;
     }
-    EACH (inventory, *inventories) {
-        inventory->dispatch = dispatch_on(arena, &dispatch, inventory->arch);
+    if (solving.setback || gate.setback) {
+        print_notice("entries are unverified, because %s",
+                     solving.setback ? solving.setback : gate.setback);
     }
+    *inventories = (InventoryList){0};
+    CODE(&reader, InventoryList, inventories);
+    EACH (inventory, *inventories) {
+        list_unanalysed(arena, inventory);
+        if (settings->policy.baseline) {
+            inventory->dispatch = dispatch_on(arena, &gate.dispatch, inventory->arch);
+        }
+    }
+    inventories->items[0].unchecked = run->unchecked;
+    inventories->items[0].left_out = run->plan.left_out;
     return true;
 }

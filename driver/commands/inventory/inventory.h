@@ -9,56 +9,65 @@ typedef enum {
     DISPATCH_NONE,
     DISPATCH_ATTRIBUTE,
     DISPATCH_ALLOWANCE,
-    DISPATCH_TEST /* its own tests, or its callers' dispatch, cover all that it uses */
-    ,
+    DISPATCH_TEST,      /* its own tests, or its callers' dispatch, cover all that it uses */
     DISPATCH_UNVERIFIED /* it runs under a condition that could not be read */
 } Dispatch;
+STORED_ENUM(Dispatch, DISPATCH_UNVERIFIED)
 
-typedef struct {
-    const char *name;
-    Span span;
-    FeatureSet features; /* of its intrinsics, and of the functions of its unit that it calls */
-    FeatureSet always;   /* what it needs with no test or dispatch, in any file */
-    Dispatch dispatch;
-    LIST(FeatureUse) uses;
-    bool has_assembly;
-    const char *unreadable; /* why it may need more, or NULL */
-} InventoryFunction;
+#define INVENTORY_FUNCTION_FIELDS(FIELD)                                                           \
+    FIELD(ONE, String, name)                                                                       \
+    FIELD(ONE, Span, span)                                                                         \
+    FIELD(ONE, FeatureSet,                                                                         \
+          features)                /* of its intrinsics, and of those in its unit that it calls */ \
+    FIELD(ONE, FeatureSet, always) /* what it needs with no test or dispatch, in any file */       \
+    FIELD(ONE, Dispatch, dispatch)                                                                 \
+    FIELD(MANY, FeatureUse, uses)                                                                  \
+    FIELD(ONE, bool, has_assembly)                                                                 \
+    FIELD(ONE, MaybeString, unreadable) /* why it may need more */
+STORED_STRUCT(InventoryFunction, INVENTORY_FUNCTION_FIELDS)
 
 /* All the units of one source file, with the functions that they take from headers. */
-typedef struct {
-    const char *path;
-    StringList targets;
-    FeatureSet features, always, enabled, unused;
-    LIST(FeatureSet) builds; /* what each unit uses */
-    LIST(InventoryFunction) functions;
-} InventoryFile;
+#define INVENTORY_FILE_FIELDS(FIELD)                                                               \
+    FIELD(ONE, String, path)                                                                       \
+    FIELD(ONE, StringList, targets)                                                                \
+    FIELD(ONE, FeatureSet, features)                                                               \
+    FIELD(ONE, FeatureSet, always)                                                                 \
+    FIELD(ONE, FeatureSet, enabled)                                                                \
+    FIELD(ONE, FeatureSet, unused)                                                                 \
+    FIELD(MANY, FeatureSet, builds) /* what each unit uses */                                      \
+    FIELD(MANY, InventoryFunction, functions)
+STORED_STRUCT(InventoryFile, INVENTORY_FILE_FIELDS)
 
-typedef struct {
-    FeatureSet features;
-    const char *flags, *march;
-    StringList cpus, other_cpus; /* the well-known ones that have the features, and the rest */
-} Requirement;
+#define REQUIREMENT_FIELDS(FIELD)                                                                  \
+    FIELD(ONE, FeatureSet, features)                                                               \
+    FIELD(ONE, MaybeString, flags)                                                                 \
+    FIELD(ONE, MaybeString, march)                                                                 \
+    FIELD(ONE, StringList, cpus) /* the well-known ones that have the features */                  \
+    FIELD(ONE, StringList, other_cpus)
+STORED_STRUCT(Requirement, REQUIREMENT_FIELDS)
 
-typedef struct {
-    const Arch *arch; /* whose features, flags and CPUs these are */
-    Requirement all, always;
-    Requirement as_compiled; /* `always`, and what the flags let the compiler add */
-    FeatureSet unused;
-    size_t trusted; /* functions that only an allowance vouches for, since nothing in the run calls
-                       them */
-    DispatchMap dispatch; /* against the policy's baseline, or else the barest CPU */
-    size_t unverified;    /* entries, against the barest CPU */
-    LIST(InventoryFile) files;
-    LIST(const InventoryFunction *) unanalysed; /* with code that was not read; each once */
-    UncheckedList unchecked;
-    LeftOutList left_out;
-} Inventory;
+typedef LIST(const InventoryFunction *) InventoryFunctionRefs;
+
+#define INVENTORY_FIELDS(FIELD)                                                                    \
+    FIELD(ONE, ArchRef, arch) /* whose features, flags and CPUs these are */                       \
+    FIELD(ONE, Requirement, all)                                                                   \
+    FIELD(ONE, Requirement, always)                                                                \
+    FIELD(ONE, Requirement, as_compiled) /* `always`, and what the flags let the compiler add */   \
+    FIELD(ONE, FeatureSet, unused)                                                                 \
+    FIELD(ONE, size_t, trusted)       /* functions with an allowance and no caller in the run */   \
+    FIELD(ONE, DispatchMap, dispatch) /* against the policy's baseline, or else the barest CPU */  \
+    FIELD(ONE, size_t, unverified)    /* entries, against the barest CPU */                        \
+    FIELD(MANY, InventoryFile, files)                                                              \
+    FIELD(UNSTORED, InventoryFunctionRefs,                                                         \
+          unanalysed) /* with code that was not read; each once */                                 \
+    FIELD(UNSTORED, UncheckedList, unchecked)                                                      \
+    FIELD(UNSTORED, LeftOutList, left_out)
+STORED_STRUCT(Inventory, INVENTORY_FIELDS)
 
 /* One for each architecture of the run, with its kin. The first lists what was not checked. */
-typedef LIST(Inventory) InventoryList;
+STORED_LIST(InventoryList, Inventory)
 
-/* False, with the error printed, if the baseline is unknown. */
+/* False, with the error printed, if the baseline is unknown or the solver gave no answer. */
 bool inventories_take(Arena *arena, const Settings *settings, const Run *run,
                       InventoryList *inventories);
 

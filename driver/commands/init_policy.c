@@ -1,0 +1,145 @@
+/* The baseline is what all files are compiled for, and the files that are compiled for more get
+ * allowances. */
+#include "driver/commands/init_policy.h"
+
+#include "driver/commands/init_symbols.h"
+#include "driver/findings/baselines.h"
+#include "driver/findings/solving.h"
+#include "driver/inputs/languages.h"
+#include "support/text.h"
+
+#include <string.h>
+
+/* Prefers the name that the project's own flags use. */
+static const char *choose_baseline(Prober *prober, const Project *project) {
+    const Arch *arch = project_arch(project);
+    FeatureSet common = ALL_FEATURES;
+    EACH (unit, project->units) {
+        if (unit->arch == arch && arch->is_built_for_each && unit->target) {
+            return unit->target;
+        }
+        /* Flags enable nothing in a file of assembly, so it has no say. */
+        const Language *language = language_of_file(unit->file);
+        bool has_say = unit->arch == arch && !(language && language->is_assembly);
+        common &= has_say ? unit->enabled : ALL_FEATURES;
+    }
+    common = common == ALL_FEATURES ? arch->universal : common;
+    EACH (unit, project->units) {
+        const char *name = unit->target ? unit->target : unit->target_name;
+        const char *error = NULL;
+        const Target *target =
+            unit->enabled == common ? target_from_name(prober, name, &error) : NULL;
+        if (target && target->arch == arch && target->features == common) {
+            return name;
+        }
+    }
+    return arch->smallest_target(project->arena, common);
+}
+
+static const char *escaped(Arena *arena, const char *text) {
+    Text pattern = {.arena = arena};
+    for (; *text; text++) {
+        text_add(&pattern, strchr("*?[\\", *text) ? "\\" : "");
+        text_add_bytes(&pattern, text, 1);
+    }
+    return text_string(&pattern);
+}
+
+/* Patterns for the flags that tell the unit from its file's builds for other features. There are
+ * none unless one of those is for the baseline. The driver sorts units by file. */
+static StringList build_patterns(const Project *project, const ProjectUnit *unit) {
+    StringList patterns = {0};
+    const ProjectUnit *other = unit;
+    while (other > project->units.items && equal(other[-1].file, unit->file)) {
+        other--;
+    }
+    bool has_baseline_build = false;
+    for (; other <= &LAST(project->units) && equal(other->file, unit->file); other++) {
+        has_baseline_build |= other->arch == unit->arch && !unit_excess(other, NULL) &&
+                              (unit->enabled & ~other->enabled);
+        const char *own = NULL;
+        EACH (flag, unit->flags) {
+            bool is_better = !own || starts_with(*flag, "-m");
+            own = is_better && !strings_contain(other->flags, *flag) ? *flag : own;
+        }
+        if (own && other->enabled != unit->enabled && other->arch == unit->arch && !unit->target) {
+            strings_add_once(project->arena, &patterns, escaped(project->arena, own));
+        }
+    }
+    return has_baseline_build ? patterns : (StringList){0};
+}
+
+/* A pattern that matches this file and no other. */
+static const char *exact_pattern(Arena *arena, const char *root, const char *file) {
+    const char *path = path_relative(arena, root, file);
+    return format(arena, "%s%s", strchr(path, '/') ? "" : "./", escaped(arena, path));
+}
+
+static void allow(const Project *project, Policy *policy, const ProjectUnit *unit,
+                  FeatureSet features) {
+    Arena *arena = project->arena;
+    StringList build = build_patterns(project, unit);
+    const char *pattern = exact_pattern(arena, policy->root, unit->file);
+    EACH (allowance, policy->allowances) {
+        if (allowance->features.on[unit->arch->id] == features &&
+            equal(strings_join(arena, allowance->compiled_with, " "),
+                  strings_join(arena, build, " "))) {
+            strings_add_once(arena, &allowance->paths, pattern);
+            return;
+        }
+    }
+    Allowance allowance = {.compiled_with = build,
+                           .features = named_features_of(unit->arch, features)};
+    PUSH(arena, allowance.paths, pattern);
+    allowance.reason = format(arena, "Compiled for %s; to be called only after a run-time test",
+                              unit->target_name);
+    PUSH(arena, policy->allowances, allowance);
+}
+
+static void add_allowances(const Project *project, Policy *policy) {
+    EACH (unit, project->units) {
+        FeatureSet excess = unit_excess(unit, NULL);
+        EACH (function, unit->functions) {
+            for (size_t index = 0;
+                 !function->summary->is_built && index < function->summary->uses.count; index++) {
+                excess |= function->excess[index];
+            }
+        }
+        if (excess) {
+            allow(project, policy, unit, features_essential(unit->arch->features, excess));
+        }
+    }
+}
+
+static void propose(Arena *arena, const Solving *solving, Codec *writer) {
+    Settings chosen = *solving->settings;
+    Project *project = solving_open(arena, &chosen.policy, solving->plan->units, solving->results);
+    if (!chosen.policy.baseline) {
+        Prober *prober = prober_open();
+        chosen.policy.baseline = choose_baseline(prober, project);
+        prober_close(prober);
+    }
+    StringList notices = {0};
+    const char *error = baselines_set(project, &chosen, solving->plan, &notices);
+    Policy policy = chosen.policy;
+    if (!error) {
+        solving_solve(solving, project);
+        add_allowances(project, &policy);
+        allow_symbols(project, &policy);
+    }
+    CODE(writer, MaybeString, &error);
+    CODE(writer, Policy, &policy);
+}
+
+const char *policy_propose(Arena *arena, Settings *settings, const Run *run) {
+    Solving solving = {"init", propose, settings, &run->plan, run->results};
+    Codec reader;
+    if (solving_run(arena, &solving, &reader) || solving.setback) {
+        return solving.setback;
+    }
+    const char *error = NULL;
+    settings->policy = (Policy){0};
+    CODE(&reader, MaybeString, &error);
+    CODE(&reader, Policy, &settings->policy);
+    return error;
+}
