@@ -1,7 +1,7 @@
 #include "sema/assembly/whole.h"
 
 #include "builtins/arch/arch.h"
-#include "sema/machine/summarize.h"
+#include "sema/lift/summarize.h"
 
 #include <string.h>
 
@@ -136,7 +136,7 @@ static void add_summaries(AssemblyReading *reading, const ScriptReader *reader,
                         {&image, 1},
                         .is_source = true,
                         .reserves_x18 = machine_reserves_x18(triple, pass->unit->assembler_flags),
-
+                        .triple = triple,
                         .enabled = pass->target->hardware,
                         .context = &(Locator){reader, assembly},
                         .locate = locate};

@@ -2,8 +2,8 @@
 
 #include "sema/built/lines.h"
 #include "sema/built/symbols.h"
+#include "sema/lift/summarize.h"
 #include "sema/machine/recovery.h"
-#include "sema/machine/summarize.h"
 
 #include <inttypes.h>
 

@@ -79,7 +79,8 @@ static void add_symbol(Reader *reader, const GElf_Sym *raw, size_t index, const 
                           raw->st_size,
                           GELF_ST_TYPE(raw->st_info),
                           GELF_ST_BIND(raw->st_info),
-                          GELF_ST_VISIBILITY(raw->st_other)};
+                          GELF_ST_VISIBILITY(raw->st_other),
+                          .has_variant_convention = raw->st_other & STO_AARCH64_VARIANT_PCS};
     if (!image->is_aarch64 && (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC)) {
         symbol.is_thumb = symbol.address & 1;
         symbol.address &= ~(uint64_t)1;

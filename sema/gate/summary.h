@@ -44,6 +44,11 @@ typedef enum {
     LAPSE_LOST,           /* it returns with registers changed that it must preserve */
     LAPSE_LOST_BY_HELPER, /* likewise, but its own file shows it to be a helper */
     LAPSE_RESERVED,       /* it writes the platform's register */
+    LAPSE_FRAME_POINTER,  /* it uses x29 for something else, where that must hold a frame */
+    LAPSE_MISALIGNED,     /* it uses a stack pointer that is `detail` bytes off */
+    LAPSE_BELOW_STACK,    /* it stores `detail` bytes below the stack pointer */
+    LAPSE_UNPROBED,       /* it skips `detail` bytes of the stack, and so its guard page */
+    LAPSE_STREAMING,      /* it returns in streaming mode */
     LAPSE_UNREAD          /* it has too many paths to follow */
 } LapseKind;
 STORED_ENUM(LapseKind, LAPSE_UNREAD)
@@ -54,7 +59,9 @@ STORED_ENUM(LapseKind, LAPSE_UNREAD)
     FIELD(ONE, Span, span)                                                                         \
     FIELD(ONE, String, mnemonic)                                                                   \
     FIELD(ONE, MaybeString, where)                                                                 \
-    FIELD(ONE, StringList, registers)
+    FIELD(ONE, StringList, registers)                                                              \
+    FIELD(ONE, MaybeString, detail)                                                                \
+    FIELD(ONE, bool, is_of_helper) /* its own file shows the function to be one */
 STORED_STRUCT(Lapse, LAPSE_FIELDS)
 
 typedef enum {

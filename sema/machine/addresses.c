@@ -4,7 +4,7 @@
 
 enum { PAGE_SIZE = 4096, LONGEST_STUB = 6, THUMB_TO_ARM = 0x4778 };
 
-static Spot place_of_symbol(const ImageSymbol *symbol, int64_t addend) {
+Spot place_of_symbol(const ImageSymbol *symbol, int64_t addend) {
     if (!symbol) {
         return (Spot){0};
     }
@@ -40,7 +40,7 @@ bool relocation_is_distance(const Image *image, const Relocation *relocation) {
                              : type == R_ARM_REL32 || type == R_ARM_GOT_PREL;
 }
 
-static const Relocation *relocation_of(const ImageSection *section, uint64_t address) {
+const Relocation *relocation_changing(const ImageSection *section, uint64_t address) {
     for (size_t at = image_first_relocation(section, address);
          at < section->relocations.count && section->relocations.items[at].address == address;
          at++) {
@@ -101,7 +101,7 @@ static Mention load(Tracker *tracker, const Operands *operands, Known from) {
     if (!is_word || !(section_is_code(place.section) || is_offset_table(place.section))) {
         return (Mention){place.section || place.symbol ? MENTION_LOAD : MENTION_NONE, place};
     }
-    const Relocation *relocation = relocation_of(place.section, place.address);
+    const Relocation *relocation = relocation_changing(place.section, place.address);
     if (!relocation && !is_offset_table(place.section)) {
         uint64_t number =
             image_number(image, place.section, place.address, abi_of(image)->word_size);

@@ -38,6 +38,9 @@ typedef struct {
 
 Mention tracker_step(Tracker *tracker, const Instruction *instruction);
 
+Spot place_of_symbol(const ImageSymbol *symbol, int64_t addend);
+/* The one that changes the bytes at the address, or NULL. */
+const Relocation *relocation_changing(const ImageSection *section, uint64_t address);
 /* What a word of data points to, once it is relocated. `relocation` may be NULL. */
 Spot place_stored(const Image *image, const ImageSection *section, uint64_t address,
                   const Relocation *relocation);

@@ -201,6 +201,6 @@ const char *assembler_triple(Arena *arena, const AssemblerTarget *target) {
 
 bool machine_reserves_x18(const char *triple, StringList flags) {
     return strstr(triple, "-apple") || strstr(triple, "-windows") || strstr(triple, "-w64") ||
-           strstr(triple, "-android") || strstr(triple, "-fuchsia") ||
+           strstr(triple, "-android") || strstr(triple, "-fuchsia") || strstr(triple, "-ohos") ||
            strings_contain(flags, "-ffixed-x18");
 }

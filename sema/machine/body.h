@@ -4,23 +4,7 @@
 
 #include "sema/gate/machine_arguments.h"
 #include "sema/machine/deeds.h"
-
-typedef struct {
-    Arena *arena; /* for the summaries, which do not point into the images */
-    Decoder *decoder;
-    ImageList images; /* an archive's members, or just one */
-    bool is_source;   /* it was assembled from the user's text */
-    bool is_alone;    /* the run has no other file, so what it calls elsewhere does not matter */
-    bool reserves_x18;
-    FeatureSet enabled; /* helps to choose among an instruction's alternatives */
-    void *context;
-    Span (*locate)(void *context, const Image *image, const ImageSection *section,
-                   uint64_t address);
-    /* These two may be NULL. "at 0x4a0", for a span that does not show the place; or NULL. */
-    const char *(*describe)(void *context, const Image *image, const ImageSection *section,
-                            uint64_t address);
-    const char *(*demangle)(void *context, const char *symbol);
-} MachineCode;
+#include "sema/machine/machine_code.h"
 
 /* What is known of each routine, by its number. */
 typedef struct {

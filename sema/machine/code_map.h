@@ -3,8 +3,8 @@
 #define NEONCHECK_SEMA_MACHINE_CODE_MAP_H
 
 #include "sema/machine/blocks.h"
+#include "sema/machine/machine_code.h"
 
-typedef LIST(const Image *) ImageList;
 typedef struct Routine Routine;
 
 /* A call, a jump, running off the end, or taking an address. */

@@ -17,8 +17,8 @@ typedef struct {
     InstructionList *list;
     bool skims;
     size_t next_relocation;
-    unsigned left_in_it_block;
-    bool is_reached; /* execution runs on into the next address */
+    unsigned it_state; /* as the architecture's ITSTATE: a condition, and a mask for the rest */
+    bool is_reached;   /* execution runs on into the next address */
     /* Where instructions branch to and load from. They are gathered only when data is met. */
     Map targets, literals;
     size_t gathered;
@@ -205,14 +205,15 @@ static void add(Reader *reader, uint64_t address, Word word) {
     Instruction instruction =
         instruction_at(reader->decoder, reader->image, reader->section, address, word);
     const Decoded *decoded = instruction.decoded;
-    bool is_in_it_block = reader->left_in_it_block > 0;
+    bool is_in_it_block = reader->it_state & 0xF;
     instruction.relocation = relocation_at(reader, address);
     instruction.is_conditional |= is_in_it_block;
     instruction.is_in_it_block = is_in_it_block;
+    instruction.it_condition = (uint8_t)(reader->it_state >> 4);
     PUSH(reader->arena, *reader->list, instruction);
-    reader->left_in_it_block -= is_in_it_block;
+    reader->it_state = (reader->it_state & 0xE0) | (reader->it_state << 1 & 0x1F);
     if (word.set == SET_T32 && decoded->text && starts_with(decoded->text, "it")) {
-        reader->left_in_it_block = (unsigned)strcspn(decoded->text, " ") - 1;
+        reader->it_state = word.bits & 0xFF;
     }
 }
 

@@ -11,9 +11,11 @@ typedef struct {
     const Relocation *relocation; /* or NULL */
     bool is_conditional;          /* by its own condition or by an IT block */
     bool is_in_it_block;
-    bool is_skimmed;    /* its text names other operands than it does */
-    bool never_returns; /* it calls a function that is known not to */
-    uint32_t mention;   /* in a Listing: one more than the index of its mention, or 0 */
+    uint8_t it_condition; /* there, the condition as it is encoded */
+    bool is_label;        /* the lifter has found a branch to it */
+    bool is_skimmed;      /* its text names other operands than it does */
+    bool never_returns;   /* it calls a function that is known not to */
+    uint32_t mention;     /* in a Listing: one more than the index of its mention, or 0 */
     const ImageSection *section;
     int64_t distance; /* what was taken out of its offset before it was decoded */
 } Instruction;

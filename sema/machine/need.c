@@ -9,6 +9,11 @@ typedef struct {
     const char *text;
 } Search;
 
+bool needs_are_equal(const Need *left, const Need *right) {
+    return left->count == right->count &&
+           !memcmp(left->alternatives, right->alternatives, left->count * sizeof(FeatureSet));
+}
+
 bool need_is_met(const Need *need, FeatureSet available) {
     return !(need_nearest(need, available) & ~available);
 }

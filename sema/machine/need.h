@@ -12,6 +12,7 @@ typedef struct {
     size_t count;
 } Need;
 
+bool needs_are_equal(const Need *left, const Need *right);
 bool need_is_met(const Need *need, FeatureSet available);
 /* The alternative of which `available` lacks the least. Of equals, the first. */
 FeatureSet need_nearest(const Need *need, FeatureSet available);

@@ -125,6 +125,7 @@ static void add(Parser *parser, Operand operand) {
     if (parser->is_in_address) {
         if (is_general) {
             *(access->base == NO_CELL ? &access->base : &access->index) = operand.cell;
+            access->subtracts_index = operand.is_negated;
         }
         access->offset += operand.kind == OPERAND_NUMBER ? operand.number : 0;
     } else if (parser->punctuation.has_address && *parser->at != '!' &&
@@ -132,6 +133,7 @@ static void add(Parser *parser, Operand operand) {
                !starts_with(operands->mnemonic, "set")) {
         access->moves_base = true;
         access->moves_by_register |= is_general;
+        access->mover = is_general && !operand.is_negated ? operand.cell : NO_CELL;
         operands->read_general |= is_general ? 1U << operand.cell : 0;
         access->move = is_general ? 0 : operand.number;
     } else if (operands->count < MOST_OPERANDS) {
@@ -161,9 +163,23 @@ static void read_lane(Parser *parser, size_t first) {
         if (operand->cell >= GENERAL_CELLS && lane * operand->size >= cell_size(operands->set)) {
             operand->cell |= 1;
         }
+        operand->number = lane * operand->size % cell_size(operands->set);
         operand->cell_count = 1;
         operand->is_lane = true;
     }
+}
+
+static Shift shift_named(const char *word, bool has_number, unsigned amount) {
+    if (word[1] == 'x') {
+        unsigned size = word[3] == 'w' ? 4 : word[3] == 'x' ? 8 : size_of_letter(word[3]);
+        return (Shift){word[0] == 's' ? SHIFT_SIGN_EXTENDED : SHIFT_ZERO_EXTENDED, (uint8_t)amount,
+                       (uint8_t)(size * 8)};
+    }
+    ShiftKind kind = equal(word, "lsl")   ? SHIFT_LEFT
+                     : equal(word, "lsr") ? SHIFT_RIGHT
+                     : equal(word, "asr") ? SHIFT_ARITHMETIC
+                                          : SHIFT_OTHER;
+    return (Shift){(uint8_t)(has_number ? kind : SHIFT_OTHER), (uint8_t)amount};
 }
 
 /* "lsl #12", "uxtw" or "mul vl" changes what comes before it. */
@@ -177,6 +193,7 @@ static bool read_modifier(Parser *parser, const char *start, size_t length) {
     bool has_number = starts_with(parser->at, " #");
     unsigned amount = has_number ? (unsigned)strtoul(parser->at + 2, NULL, 0) : 0;
     Operand *last = operands->count ? &operands->items[operands->count - 1] : NULL;
+    operands->shift = shift_named(word, has_number, amount);
     if (parser->is_in_address && starts_with(start, "mul vl")) {
         operands->access.offset *= operands->items[0].kind == OPERAND_REGISTER ? SCALABLE_SIZE : 2;
     } else if (!parser->is_in_address && last && last->kind == OPERAND_NUMBER &&
@@ -185,6 +202,11 @@ static bool read_modifier(Parser *parser, const char *start, size_t length) {
     } else {
         operands->is_shifted = true;
     }
+    /* 32-bit Arm may shift by a register. */
+    Operand by = has_number || *parser->at != ' '
+                     ? (Operand){0}
+                     : named_operand(operands->set, parser->at + 1, strcspn(parser->at + 1, ",]"));
+    operands->read_general |= operand_is_general(&by) ? 1U << by.cell : 0;
     parser->at += strcspn(parser->at, ",]");
     return true;
 }
@@ -277,7 +299,7 @@ static void parse(const Decoded *decoded, Operands *operands) {
     Operand *last = &operands->items[operands->count > 1 ? operands->count - 1 : 1];
     if (operands->set == SET_A32 && last->kind == OPERAND_NUMBER &&
         last[-1].kind == OPERAND_NUMBER &&
-        operands_mnemonic_is(operands, "add sub mov and orr tst cmp")) {
+        operands_mnemonic_is(operands, "add sub rsb mov mvn and orr eor bic tst teq cmp cmn")) {
         uint64_t twice = (uint64_t)last[-1].number * ((UINT64_C(1) << 32) + 1);
         last[-1].number = (uint32_t)(twice >> (last->number & 31));
         operands->count--;
@@ -290,7 +312,7 @@ static const Operands *read_anew(const Decoded *decoded) {
     Operand items[MOST_OPERANDS] = {0};
     Operands *operands = NEW(arena, Operands);
     *operands = (Operands){decoded->word.set, decoded->text ? decoded->text : "", .items = items,
-                           .access = {.base = NO_CELL, .index = NO_CELL}};
+                           .access = {.base = NO_CELL, .index = NO_CELL, .mover = NO_CELL}};
     bool has_mnemonic = is_word_byte(operands->text[0]);
     if (has_mnemonic) {
         read_mnemonic(operands, decoded);

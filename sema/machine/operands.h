@@ -12,12 +12,28 @@ enum {
     NO_CELL = 255,
     ARM32_PC = 15,
     PLATFORM_CELL = 18, /* on AArch64 */
+    FRAME_CELL = 29,    /* likewise */
     MOST_OPERANDS = 36,
     FEWEST_ITEMS = 2, /* that may be looked at, whatever the count */
 };
 #define VECTOR_CELL(number) (GENERAL_CELLS + 2 * (number))
 
 typedef enum { OPERAND_OTHER, OPERAND_REGISTER, OPERAND_PREDICATE, OPERAND_NUMBER } OperandKind;
+
+typedef enum {
+    SHIFT_NONE,
+    SHIFT_LEFT,
+    SHIFT_RIGHT,
+    SHIFT_ARITHMETIC,
+    SHIFT_ZERO_EXTENDED, /* and then left */
+    SHIFT_SIGN_EXTENDED,
+    SHIFT_OTHER
+} ShiftKind;
+
+typedef struct {
+    uint8_t kind, amount;
+    uint8_t bits; /* that are extended */
+} Shift;
 
 /* A list is an operand for each register. xzr is the number 0, with a size. A predicate's `cell` is
  * its number. */
@@ -26,7 +42,7 @@ typedef struct {
     uint8_t cell, cell_count;
     uint8_t size; /* in bytes; of a lane, if it is one */
     bool is_written, is_listed, is_lane, is_negated;
-    int64_t number;
+    int64_t number; /* of a lane, its offset in bytes within its cell */
 } Operand;
 
 /* The address is base + offset + index. Afterwards, the base may move. */
@@ -34,7 +50,8 @@ typedef struct {
     bool loads, stores;
     uint8_t base, index; /* NO_CELL for none; a literal of AArch64 has no base */
     int64_t offset;      /* a scalable vector counts as 16 bytes */
-    bool moves_base, moves_by_register;
+    bool moves_base, moves_by_register, subtracts_index;
+    uint8_t mover; /* the register that is added to the base afterwards, or NO_CELL */
     int64_t move;
     /* Operands from `first` on lie side by side in memory, each whole, as with ldp or vpush. */
     bool is_plain;
@@ -52,6 +69,7 @@ typedef struct Operands {
     Operand *items;    /* those outside the address; a number has its shift applied */
     size_t count;
     bool is_shifted; /* the last register is shifted or extended */
+    Shift shift;     /* of that register, of the index, or of a number */
     Access access;
     bool sets_flags;
     uint32_t written_general; /* by cell, with a base that moves, but without what a callee does */
@@ -61,6 +79,7 @@ typedef struct Operands {
      */
     uint32_t read_general;
     uint64_t read_vector;
+    const struct Semantics *semantics; /* the lifter's row, once it has looked */
 } Operands;
 
 /* A word that has no text has no operands. The answer lives as long as `decoded`. */

@@ -236,7 +236,7 @@ static void add_summary(Study *study, const Routine *routine) {
     }
 }
 
-size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
+size_t machine_summarize_steps(const MachineCode *code, SummaryList *summaries) {
     if (!code->images.count || !code->images.items[0]->arch) {
         return 0;
     }

@@ -6,6 +6,6 @@
 
 /* Appends. Of a built file, only the functions that bear on some feature get a summary.
  * Returns the number of instructions. */
-size_t machine_summarize(const MachineCode *code, SummaryList *summaries);
+size_t machine_summarize_steps(const MachineCode *code, SummaryList *summaries);
 
 #endif

@@ -8,11 +8,15 @@ enum { LONGEST_ATOMIC = 24, LONGEST_QUESTION = 16 };
 
 bool library_never_returns(const char *name) {
     return name &&
-           is_among(
-               name,
-               "abort exit _exit _Exit longjmp _longjmp siglongjmp __longjmp* setcontext "
-               "__setcontext __assert* __stack_chk_fail __chk_fail __fortify_fail __libc_fatal "
-               "__cxa_throw __cxa_rethrow _Unwind_Resume pthread_exit");
+           ((starts_with(name, "_Z") && strstr(name, "__throw_")) ||
+            is_among(
+                name,
+                "err errx verr verrx quick_exit thrd_exit __cxa_bad_* __cxa_call_* __cxa_throw_* "
+                "__cxa_end_cleanup _ZSt9terminatev _ZSt21__glibcxx_assert_fail* "
+                "g_assertion_message_expr "
+                "abort exit _exit _Exit longjmp _longjmp siglongjmp __longjmp* setcontext "
+                "__setcontext __assert* __stack_chk_fail __chk_fail __fortify_fail __libc_fatal "
+                "__cxa_throw __cxa_rethrow _Unwind_Resume pthread_exit"));
 }
 
 bool library_ignores_cpu(const char *name) {
@@ -31,6 +35,48 @@ bool library_ignores_cpu(const char *name) {
                 "powf "
                 "exp expf log logf sin sinf cos cosf tanh tanhf __aarch64_cas* __aarch64_swp* "
                 "__aarch64_ld*"));
+}
+
+LibraryKnowledge library_knowledge(const char *name) {
+    return is_among(name, "getauxval __getauxval elf_aux_info sysctl* IsProcessorFeaturePresent "
+                          "android_getCpu* _rtld_global_ro __aarch64_cpu_features cpuinfo_*")
+               ? LIBRARY_ASKS_CPU
+           : library_ignores_cpu(name) ? LIBRARY_IGNORES_CPU
+                                       : LIBRARY_UNKNOWN;
+}
+
+size_t library_argument_count(const char *name) {
+    static const char *const by_count[] = {
+        "abort __stack_chk_fail __errno_location rand getpid __cxa_end_catch __cxa_rethrow",
+        "getauxval __getauxval IsProcessorFeaturePresent malloc free strlen strdup getenv "
+        "secure_getenv puts putchar exit atoi sysconf fclose close _Znwm _Znam _Znwj _Znaj _ZdlPv "
+        "_ZdaPv setjmp _setjmp __cxa_guard_* __cxa_begin_catch __cxa_allocate_exception "
+        "_Unwind_Resume pthread_mutex_lock pthread_mutex_unlock",
+        "calloc realloc strcmp strcasecmp strstr strchr strcpy fopen fputs aligned_alloc memalign "
+        "_ZdlPvm _ZdlPvj longjmp _longjmp siglongjmp __longjmp_chk __sigsetjmp pthread_once "
+        "call_once",
+        "memcpy memmove memset memcmp memchr strncmp strncpy strtol strtoul posix_memalign "
+        "elf_aux_info sigaction fgets read write __cxa_throw __cxa_atexit"};
+    for (size_t count = 0; name && count < COUNT_OF(by_count); count++) {
+        if (is_among(name, by_count[count])) {
+            return count;
+        }
+    }
+    return SIZE_MAX;
+}
+
+const char *identification_register(const Decoded *decoded) {
+    const char *text = decoded->text;
+    if (!text || !(text[0] == 'm' ? text[1] == 'r' : starts_with(text, "vmrs"))) {
+        return NULL;
+    }
+    if (starts_with(text, "mrc")) {
+        return strstr(text, " p15, #0, ") && strstr(text, ", c0, c") && !strstr(text, "c13,")
+                   ? "MIDR"
+                   : NULL;
+    }
+    const char *name = strrchr(text, ' ');
+    return name && is_among(name + 1, "ID_* MIDR_EL1 REVIDR_EL1 mvfr* fpsid") ? name + 1 : NULL;
 }
 
 static bool is_named(const ImageFunction *function, const char *names) {

@@ -8,7 +8,7 @@ static const char platform_help[] = "use another register; saving and restoring 
 
 /* A function that only assembly calls may have a convention of its own. Its callers are checked. */
 static bool keeps_private_convention(const ProjectFunction *function, const Lapse *lapse) {
-    bool has_caller = lapse->kind == LAPSE_LOST_BY_HELPER;
+    bool has_caller = lapse->kind == LAPSE_LOST_BY_HELPER || lapse->is_of_helper;
     EACH (user, function->users) {
         if (!(*user)->summary->is_hand_written) {
             return false;
@@ -33,6 +33,28 @@ static void report_lapse(Project *project, const ProjectFunction *function, cons
         finding.message =
             format(arena, "%s writes x18%s, which is reserved on this platform", name, where);
         finding.help = platform_help;
+    } else if (lapse->kind == LAPSE_FRAME_POINTER) {
+        finding.message =
+            format(arena, "%s puts something else than a frame in x29%s", name, where);
+        finding.help =
+            "use another register; Apple's systems need x29 to hold a frame at all times";
+    } else if (lapse->kind == LAPSE_MISALIGNED) {
+        finding.message = format(arena, "%s uses sp%s while it is %s bytes past a multiple of 16",
+                                 name, where, lapse->detail);
+        finding.help =
+            "CPUs fault on that; move sp by multiples of 16, and push registers in pairs";
+    } else if (lapse->kind == LAPSE_BELOW_STACK) {
+        finding.message =
+            format(arena, "%s stores %s bytes below sp%s", name, lapse->detail, where);
+        finding.help = "a signal may overwrite it at any time; lower sp first";
+    } else if (lapse->kind == LAPSE_UNPROBED) {
+        finding.message = format(arena, "%s skips %s bytes of the stack%s without probing them",
+                                 name, lapse->detail, where);
+        finding.help = "Windows grows a stack by one page at a time; call __chkstk first";
+    } else if (lapse->kind == LAPSE_STREAMING) {
+        finding.message =
+            format(arena, "%s starts streaming mode%s and may return in it", name, where);
+        finding.help = "its caller's NEON instructions then fault; run smstop on every path";
     } else if (lapse->registers.count) {
         const char *registers = registers_phrase(arena, lapse->registers);
         finding.message = format(arena, "%s changes %s%s and returns without restoring %s", name,
@@ -58,7 +80,9 @@ static void check(Judge *judge) {
 static void check_project(Project *project) {
     EACH (function, project->functions) {
         EACH (lapse, (*function)->summary->lapses) {
-            if (lapse->kind == LAPSE_RESERVED || !keeps_private_convention(*function, lapse)) {
+            bool binds_helpers =
+                lapse->kind == LAPSE_RESERVED || lapse->kind == LAPSE_FRAME_POINTER;
+            if (binds_helpers || !keeps_private_convention(*function, lapse)) {
                 report_lapse(project, *function, lapse);
             }
         }

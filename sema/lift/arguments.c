@@ -1,0 +1,104 @@
+/* An address that has already served, as the base of a load or as one of a selection's choices, is
+ * a leftover unless a later register is set just for the call. */
+#include "sema/lift/arguments.h"
+
+#include "sema/lift/lift.h"
+#include "sema/machine/toolchain.h"
+
+enum { DEEPEST_MERGE = 4 };
+
+typedef struct {
+    Ops *ops;
+    const CallGraph *graph;
+    bool spares_data; /* the solver sees whether the other side uses it */
+} Trimmer;
+
+static void spread_reads(Ops *ops) {
+    LIST(OpId) pending = {0};
+    for (OpId id = 0; id < ops->all.count; id++) {
+        if (op_at(ops, id)->opcode == SSA_PHI && op_at(ops, id)->is_read) {
+            PUSH(ops->arena, pending, id);
+        }
+    }
+    while (pending.count) {
+        OpList operands = op_list(ops, pending.items[--pending.count]);
+        EACH (id, operands) {
+            Op *op = op_at(ops, *id);
+            if (!op->is_read && op->opcode == SSA_PHI) {
+                PUSH(ops->arena, pending, *id);
+            }
+            op->is_read = true;
+        }
+    }
+}
+
+static bool is_leftover(const Trimmer *trimmer, OpId id, unsigned depth) {
+    const Ops *ops = trimmer->ops;
+    const Op *op = op_at(ops, id);
+    if (op_anchor(ops, id) && (op->is_read || op->opcode != SSA_PHI)) {
+        return op->is_read && (!trimmer->spares_data ||
+                               procedure_at(trimmer->graph, ops->image, op_spot(ops, id)));
+    }
+    OpList operands = op->opcode == SSA_PHI && depth ? op_list(ops, id) : (OpList){0};
+    EACH (operand, operands) {
+        if (is_leftover(trimmer, *operand, depth - 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_fresh(const Ops *ops, OpId id) {
+    const Op *op = op_at(ops, id);
+    return !op->is_read && !op->may_be_unset && op->opcode != SSA_PARAMETER &&
+           op->opcode != SSA_PHI && op->opcode != SSA_RESULT;
+}
+
+static void trim_call(Ops *ops, const CallGraph *graph, Op *call) {
+    OpId *arguments = ops->lists.items + call->b;
+    Spot callee = op_spot(ops, call->a);
+    uint32_t registers = argument_register_count(graph, ops->abi);
+    uint32_t usual = registers & ~1U;
+    size_t known =
+        callee.section ? SIZE_MAX : library_argument_count(place_name(ops->image, callee));
+    if (call->c > registers && op_at(ops, arguments[usual - 1])->may_be_unset) {
+        call->c = registers;
+    }
+    if (call->c == registers && !callee.section && !op_is_in_frame(ops, arguments[registers - 1])) {
+        call->c = usual;
+    }
+    call->c = known < call->c ? (uint32_t)known : call->c;
+    while (call->c && call->c <= registers && op_at(ops, arguments[call->c - 1])->may_be_unset) {
+        call->c--;
+    }
+    Trimmer trimmer = {ops, graph, procedure_at(graph, ops->image, callee) != NULL};
+    for (uint32_t index = known == SIZE_MAX ? call->c : 0;
+         index-- > 0 && !is_fresh(ops, arguments[index]);) {
+        trimmer.spares_data |= !index;
+        if (op_source(ops, arguments[index]) == op_source(ops, call->a) ||
+            is_leftover(&trimmer, arguments[index], DEEPEST_MERGE)) {
+            arguments[index] = OP_ID_DATA;
+        }
+    }
+}
+
+static void trim_return(Ops *ops, const CallGraph *graph, const Op *op) {
+    for (uint32_t index = 0; index < op->c; index++) {
+        OpId *result = &ops->lists.items[op->b + index];
+        if (op_is_in_frame(ops, *result) || (index && op_at(ops, *result)->may_be_unset) ||
+            is_leftover(&(Trimmer){ops, graph, !index}, *result, DEEPEST_MERGE)) {
+            *result = OP_ID_DATA;
+        }
+    }
+}
+
+void arguments_trim(Ops *ops, const CallGraph *graph) {
+    spread_reads(ops);
+    EACH (op, ops->all) {
+        if (op->opcode == SSA_CALL) {
+            trim_call(ops, graph, op);
+        } else if (op->opcode == SSA_RETURN) {
+            trim_return(ops, graph, op);
+        }
+    }
+}

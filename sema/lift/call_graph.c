@@ -1,0 +1,307 @@
+#include "sema/lift/call_graph.h"
+
+#include "sema/machine/toolchain.h"
+#include "support/words.h"
+
+#include <string.h>
+
+enum { DEEPEST_CALL = 16 };
+
+typedef struct {
+    CallGraph *graph;
+    ImageProcedures *own;
+    uint8_t *cpu_askers; /* by symbol: 0 until it is looked up, and then one more than the truth */
+} Scanner;
+
+const ImageProcedures *procedures_of(const CallGraph *graph, const Image *image) {
+    uintptr_t key = (uintptr_t)image;
+    return map_get_bytes(&graph->images, &key, sizeof key);
+}
+
+Procedure *procedure_around(const CallGraph *graph, const Image *image, Spot place) {
+    const ImageFunction *function = section_is_code(place.section)
+                                        ? image_function_at(image, place.section, place.address)
+                                        : NULL;
+    Procedure *found =
+        function ? &procedures_of(graph, image)->procedures[function - image->functions.items]
+                 : NULL;
+    return found && found->whole ? found : NULL;
+}
+
+Procedure *procedure_at(const CallGraph *graph, const Image *image, Spot place) {
+    if (!place.section) {
+        return place.symbol ? map_get(&graph->globals, place.symbol->name) : NULL;
+    }
+    place.address &= ~(uint64_t)1;
+    Procedure *whole = procedure_around(graph, image, place);
+    if (!whole || whole->entry == place.address) {
+        return whole;
+    }
+    uint64_t key[] = {whole->number, place.address};
+    return map_get_bytes(&graph->parts, key, sizeof key);
+}
+
+bool procedure_is_hand_written(const CallGraph *graph, const Procedure *procedure) {
+    return graph->is_source || image_function_is_assembly(procedure->image, procedure->function);
+}
+
+const Listing *procedure_listing(CallGraph *graph, Procedure *procedure) {
+    procedure = procedure->whole;
+    if (!procedure->listing) {
+        Listing *listing = NEW(graph->arena, Listing);
+        *listing = (Listing){graph->arena, graph->listing.decoder};
+        listing_read(listing, procedure->image, procedure->function, LISTING_SKIMMED);
+        procedure->listing = listing;
+    }
+    return procedure->listing;
+}
+
+const Listing *procedure_listing_for_now(CallGraph *graph, Procedure *procedure) {
+    if (procedure->whole->listing || procedure->whole->parts.count) {
+        return procedure_listing(graph, procedure);
+    }
+    listing_read(&graph->listing, procedure->image, procedure->function, LISTING_SKIMMED);
+    return &graph->listing;
+}
+
+static uint32_t written_by(CallGraph *graph, Procedure *procedure, unsigned depth) {
+    procedure = procedure->whole;
+    if (procedure->is_written_known) {
+        return procedure->written;
+    }
+    procedure->is_written_known = true;
+    procedure->written = UINT32_MAX;
+    if (procedure->calls_unseen || procedure->is_resolver || depth > DEEPEST_CALL) {
+        return UINT32_MAX;
+    }
+    uint32_t written = 0;
+    EACH (callee, procedure->callees) {
+        written |= written_by(graph, *callee, depth + 1);
+    }
+    Arena scratch = {0};
+    InstructionList list = {0};
+    if (written != UINT32_MAX) {
+        instructions_read(&scratch, graph->listing.decoder, procedure->image, procedure->function,
+                          &list);
+    }
+    EACH (instruction, list) {
+        const Operands *operands = operands_of(instruction->decoded);
+        written |= operands->written_general | equal(operands->mnemonic, "svc");
+    }
+    arena_close(&scratch);
+    procedure->written = written;
+    return written;
+}
+
+uint32_t registers_written(CallGraph *graph, Procedure *procedure) {
+    return written_by(graph, procedure, 0);
+}
+
+bool is_filler(const Decoded *decoded) {
+    return is_padding(decoded) ||
+           (decoded->text && mnemonic_is(decoded->word.set, decoded->text, "dsb isb sb"));
+}
+
+bool runs_into_next(const CallGraph *graph, const Listing *listing) {
+    InstructionList list = listing->instructions;
+    const ImageFunction *function = listing->function;
+    if (!list.count || instruction_end(&LAST(list)) != function->end ||
+        (function->has_size && !graph->is_source && !listing->image->is_hand_written)) {
+        return false;
+    }
+    size_t count = list.count;
+    while (count > 1 && is_filler(list.items[count - 1].decoded) &&
+           instruction_end(&list.items[count - 2]) == list.items[count - 1].address) {
+        count--;
+    }
+    /* A call or a system call that ends a function does not return. */
+    const Instruction *last = &list.items[count - 1];
+    const Decoded *decoded = last->decoded;
+    return (decoded->flow.kind == FLOW_NEXT || last->is_conditional) &&
+           !(decoded->text && starts_with(decoded->text, "svc")) &&
+           (!is_padding(decoded) || (count == 1 && function->symbols.count));
+}
+
+static void enter(CallGraph *graph, Procedure *procedure) {
+    procedure->number = graph->procedures.count;
+    PUSH(graph->arena, graph->procedures, procedure);
+}
+
+static ImageProcedures *add_image(CallGraph *graph, const Image *image) {
+    ImageProcedures *own = NEW(graph->arena, ImageProcedures);
+    *own = (ImageProcedures){image, NEW_ARRAY(graph->arena, Procedure, image->functions.count),
+                             pointers_find(graph->arena, image)};
+    uintptr_t key = (uintptr_t)image;
+    map_put_bytes(graph->arena, &graph->images, &key, sizeof key, own);
+    EACH (function, image->functions) {
+        if (!image->is_object && section_is_stubs(function->section)) {
+            continue;
+        }
+        Procedure *procedure = &own->procedures[function - image->functions.items];
+        *procedure = (Procedure){image, function, function->start, .whole = procedure};
+        enter(graph, procedure);
+        procedure->is_exported = image->entry && (image->entry & ~(uint64_t)1) == function->start;
+        EACH (each, function->symbols) {
+            const ImageSymbol *symbol = *each;
+            bool is_hidden = symbol->visibility == STV_HIDDEN || symbol->visibility == STV_INTERNAL;
+            procedure->is_resolver |= symbol->type == STT_GNU_IFUNC;
+            procedure->is_exported |=
+                symbol->binding != STB_LOCAL && (image->is_object || !is_hidden);
+            if (symbol->binding != STB_LOCAL && image->is_object &&
+                !map_get(&graph->globals, symbol->name)) {
+                map_put(graph->arena, &graph->globals, symbol->name, procedure);
+            }
+        }
+    }
+    return own;
+}
+
+/* Makes a part where a place inside a function is entered. */
+static Procedure *procedure_entered(Scanner *scanner, Spot place, bool may_be_part) {
+    CallGraph *graph = scanner->graph;
+    const Image *image = scanner->own->image;
+    Procedure *found = procedure_at(graph, image, place);
+    Procedure *whole = found || !may_be_part ? NULL : procedure_around(graph, image, place);
+    if (!whole) {
+        return found;
+    }
+    Procedure *part = NEW(graph->arena, Procedure);
+    *part = (Procedure){image, whole->function, place.address & ~(uint64_t)1, .whole = whole};
+    enter(graph, part);
+    PUSH(graph->arena, whole->parts, part);
+    uint64_t key[] = {whole->number, part->entry};
+    map_put_bytes(graph->arena, &graph->parts, key, sizeof key, part);
+    return part;
+}
+
+static void add_edge(Scanner *scanner, Procedure *from, Spot place, bool is_branch) {
+    CallGraph *graph = scanner->graph;
+    Procedure *to = procedure_entered(scanner, place, is_branch || graph->is_source);
+    if (to && (!to->callers.count || LAST(to->callers) != from)) {
+        PUSH(graph->arena, to->callers, from);
+        PUSH(graph->arena, from->callees, to);
+    }
+    from->calls_unseen |= !to && is_branch;
+    if (!to && !place.section && place.symbol) {
+        uint8_t *known = &scanner->cpu_askers[place.symbol - scanner->own->image->symbols.items];
+        *known = (uint8_t)(*known ? *known : 1 + library_knowledge(place.symbol->name));
+        from->calls_import |= *known > 1 + LIBRARY_IGNORES_CPU;
+        from->asks_cpu |= *known == 1 + LIBRARY_ASKS_CPU;
+    }
+}
+
+/* Hand-written code that names a table may go to any of its entries. */
+static void add_table(Scanner *scanner, Procedure *from, Spot table) {
+    Pointers found = pointers_of_table(scanner->own->pointers, table);
+    EACH (pointer, found) {
+        if (!listing_holds(&scanner->graph->listing, pointer->to)) {
+            add_edge(scanner, from, pointer->to, false);
+        }
+    }
+}
+
+static void scan_instruction(Scanner *scanner, Procedure *procedure,
+                             const Instruction *instruction) {
+    const Listing *listing = &scanner->graph->listing;
+    const Decoded *decoded = instruction->decoded;
+    const Mention *mention = listing_mention(listing, instruction);
+    FlowKind kind = decoded->flow.kind;
+    bool is_inside = mention->kind && listing_holds(listing, mention->place);
+    procedure->has_unknown_words |= !decoded->need && !is_padding(decoded);
+    procedure->asks_cpu |= identification_register(decoded) != NULL;
+    procedure->calls_unseen |= kind == FLOW_CALL_INDIRECT || kind == FLOW_JUMP_INDIRECT;
+    procedure->saves_link |= kind == FLOW_CALL || kind == FLOW_CALL_INDIRECT;
+    procedure->never_returns &=
+        kind != FLOW_RETURN && kind != FLOW_JUMP_INDIRECT && (kind != FLOW_JUMP || is_inside);
+    if (mention->kind && (mention->kind != MENTION_LOAD || !mention->place.section) &&
+        (!is_inside || kind == FLOW_CALL)) {
+        add_edge(scanner, procedure, mention->place, mention->kind == MENTION_BRANCH);
+    }
+    if (scanner->graph->is_source && mention->kind > MENTION_BRANCH && mention->place.section) {
+        add_table(scanner, procedure, mention->place);
+    }
+}
+
+static void scan_procedure(Scanner *scanner, Procedure *procedure) {
+    CallGraph *graph = scanner->graph;
+    Listing *listing = &graph->listing;
+    const Image *image = procedure->image;
+    const ImageFunction *function = procedure->function;
+    listing_read(listing, image, function, graph->is_source ? LISTING_WHOLE : LISTING_SKIMMED);
+    procedure->size = (uint32_t)listing->instructions.count;
+    graph->instructions += procedure->size;
+    procedure->never_returns = procedure->size > 0;
+    procedure->is_filler = true;
+    EACH (instruction, listing->instructions) {
+        const Need *need = instruction->decoded->need;
+        if (need && need->alternatives[0] & ~procedure->features) {
+            procedure->features |= need->alternatives[0];
+            PUSH(graph->arena, procedure->firsts, *instruction);
+            instruction_unskim(listing->decoder, image, &LAST(procedure->firsts));
+        }
+        procedure->is_filler = procedure->is_filler && is_filler(instruction->decoded);
+        if (!instruction->is_skimmed) {
+            scan_instruction(scanner, procedure, instruction);
+        }
+    }
+    if (runs_into_next(graph, listing)) {
+        add_edge(scanner, procedure, (Spot){function->section, function->end}, true);
+        procedure->never_returns = false;
+    }
+    procedure->never_returns &= !procedure->has_unknown_words;
+    if (!graph->is_source &&
+        (procedure->has_unknown_words || procedure->features & ~image->arch->universal)) {
+        EACH (instruction, listing->instructions) {
+            instruction_unskim(listing->decoder, image, instruction);
+        }
+        procedure->is_toolchain = toolchain_dispatches(listing);
+    }
+}
+
+static void mark_run_by_loader(Scanner *scanner, Spot place, bool is_at_exit) {
+    Procedure *procedure = procedure_entered(scanner, place, false);
+    if (procedure && is_at_exit) {
+        procedure->runs_at_exit = true;
+    } else if (procedure && !procedure->start_order) {
+        procedure->start_order = ++scanner->graph->initialisers;
+    }
+}
+
+static void scan_pointers(Scanner *scanner) {
+    const Image *image = scanner->own->image;
+    EACH (address, image->initialisers) {
+        mark_run_by_loader(scanner, (Spot){image_section_at(image, *address), *address}, false);
+    }
+    EACH (address, image->finalisers) {
+        mark_run_by_loader(scanner, (Spot){image_section_at(image, *address), *address}, true);
+    }
+    EACH (pointer, scanner->own->pointers) {
+        Procedure *procedure = procedure_entered(scanner, pointer->to, false);
+        if (pointer->kind == POINTER_AT_START) {
+            mark_run_by_loader(scanner, pointer->to,
+                               pointer->from.section->role == SECTION_FINALISERS);
+        } else if (procedure) {
+            procedure->is_in_table |= pointer->kind == POINTER_PLAIN;
+            procedure->is_resolver |= pointer->kind == POINTER_TO_RESOLVER;
+        }
+    }
+}
+
+CallGraph call_graph_make(Arena *arena, Decoder *decoder, ImageList images, bool is_source) {
+    CallGraph graph = {arena, {arena, decoder}, is_source};
+    LIST(Scanner) scanners = {0};
+    EACH (image, images) {
+        PUSH(arena, scanners,
+             (Scanner){&graph, add_image(&graph, *image),
+                       NEW_ARRAY(arena, uint8_t, (*image)->symbols.count)});
+    }
+    EACH (scanner, scanners) {
+        for (size_t index = 0; index < scanner->own->image->functions.count; index++) {
+            if (scanner->own->procedures[index].whole) {
+                scan_procedure(scanner, &scanner->own->procedures[index]);
+            }
+        }
+        scan_pointers(scanner);
+    }
+    return graph;
+}

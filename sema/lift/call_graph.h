@@ -1,0 +1,82 @@
+/* The functions of one file of machine code, and which leads to which, from a quick scan. */
+#ifndef NEONCHECK_SEMA_LIFT_CALL_GRAPH_H
+#define NEONCHECK_SEMA_LIFT_CALL_GRAPH_H
+
+#include "sema/machine/listing.h"
+#include "sema/machine/machine_code.h"
+#include "sema/machine/tables.h"
+
+typedef struct Procedure Procedure;
+typedef LIST(Procedure *) ProcedureList;
+
+/* A function, or the part of one that is entered at a label. */
+struct Procedure {
+    const Image *image;
+    const ImageFunction *function;
+    uint64_t entry;
+    size_t number;
+    Procedure *whole;      /* itself, unless it is such a part */
+    ProcedureList callers; /* whole ones that call it, jump to it or take its address */
+    const Listing *listing;
+
+    /* These are of whole ones. */
+    ProcedureList parts, callees;
+    InstructionList firsts; /* each instruction that adds to its features */
+    FeatureSet features;
+    uint32_t size;        /* in instructions */
+    uint32_t written;     /* for registers_written */
+    unsigned start_order; /* from 1, if it runs at the start */
+    bool is_written_known;
+    bool never_returns, has_unknown_words, is_toolchain, is_resolver;
+    bool calls_unseen; /* through a pointer, or in another file */
+    bool calls_import; /* other than one that is known to ignore the CPU */
+    bool asks_cpu, is_filler;
+    bool saves_link; /* it makes a call, and so must have a frame */
+    bool is_in_table, is_exported, runs_at_exit;
+};
+
+typedef struct {
+    const Image *image;
+    Procedure *procedures; /* by function */
+    Pointers pointers;
+} ImageProcedures;
+
+typedef struct {
+    Arena *arena;
+    Listing listing; /* serves each function in turn */
+    bool is_source;  /* it was assembled from the user's text */
+    ProcedureList procedures;
+    Map images;  /* each one's ImageProcedures */
+    Map globals; /* the procedures by the symbols that other objects link to */
+    Map parts;
+    size_t instructions;
+    unsigned initialisers;
+} CallGraph;
+
+/* The images are an archive's members, or just one. */
+CallGraph call_graph_make(Arena *arena, Decoder *decoder, ImageList images, bool is_source);
+
+const ImageProcedures *procedures_of(const CallGraph *graph, const Image *image);
+/* The one that starts at a place of the image, or that defines the symbol; or NULL. */
+Procedure *procedure_at(const CallGraph *graph, const Image *image, Spot place);
+/* The whole one that covers a place of the image, or NULL. */
+Procedure *procedure_around(const CallGraph *graph, const Image *image, Spot place);
+bool procedure_is_hand_written(const CallGraph *graph, const Procedure *procedure);
+
+/* It lives as long as the graph. */
+const Listing *procedure_listing(CallGraph *graph, Procedure *procedure);
+/* It may last only until this is next called. */
+const Listing *procedure_listing_for_now(CallGraph *graph, Procedure *procedure);
+/* The general registers that it or its callees may write. GCC keeps values in the others. */
+uint32_t registers_written(CallGraph *graph, Procedure *procedure);
+
+/* Whether execution may run past the last instruction, into the function that follows. */
+bool runs_into_next(const CallGraph *graph, const Listing *listing);
+/* Padding, or a barrier that follows a return to stop speculation. */
+bool is_filler(const Decoded *decoded);
+
+static inline uint64_t instruction_end(const Instruction *instruction) {
+    return instruction->address + word_size(instruction->decoded->word);
+}
+
+#endif

@@ -1,0 +1,317 @@
+/* A symbol with a size is an object. Elsewhere, one starts wherever code or data takes an address.
+ * That may be a member's, and cutting there would hide a write through the whole, so a variable is
+ * not cut close to its start. */
+#include "sema/lift/data.h"
+
+#include "sema/lift/relocations.h"
+
+#include <inttypes.h>
+
+enum { SMALLEST_GUESSED_VARIABLE = 64, MOST_BYTES_KEPT = 2048 };
+
+typedef struct {
+    uint64_t address;
+    const ImageSymbol *symbol; /* that starts there, or NULL */
+    bool is_sure;
+    const char *name; /* of its summary, once it is wanted */
+} DataObject;
+
+typedef struct {
+    const Image *image;
+    const ImageSection *section;
+    size_t number;
+    LIST(DataObject) objects; /* by address; each ends where the next starts */
+} DataSection;
+
+typedef struct {
+    DataSection *section;
+    DataObject *object;
+} WantedObject;
+
+typedef struct {
+    Linkage *linkage;
+    Map by_section;
+    LIST(DataSection *) sections;
+    LIST(WantedObject) wanted;
+} DataCutter;
+
+static DataSection *section_for(DataCutter *cutter, const Image *image,
+                                const ImageSection *section) {
+    Arena *arena = cutter->linkage->arena;
+    uintptr_t key = (uintptr_t)section;
+    DataSection *found = map_get_bytes(&cutter->by_section, &key, sizeof key);
+    if (!found) {
+        found = NEW(arena, DataSection);
+        *found = (DataSection){image, section, cutter->sections.count};
+        PUSH(arena, found->objects, (DataObject){section->address, .is_sure = true});
+        PUSH(arena, cutter->sections, found);
+        map_put_bytes(arena, &cutter->by_section, &key, sizeof key, found);
+    }
+    return found;
+}
+
+static void add_cut(DataCutter *cutter, const Image *image, const ImageSection *section,
+                    DataObject cut) {
+    DataSection *own = section ? section_for(cutter, image, section) : NULL;
+    if (own && section_holds(section, cut.address)) {
+        PUSH(cutter->linkage->arena, own->objects, cut);
+    }
+}
+
+static bool is_data(const ImageSection *section) {
+    return section && section->flags & SHF_ALLOC && !section_is_code(section) &&
+           (section->role == SECTION_PLAIN || section->role == SECTION_SLOTS);
+}
+
+static void add_cuts_of_image(DataCutter *cutter, const Image *image) {
+    EACH (symbol, image->symbols) {
+        bool is_named = symbol->type == STT_OBJECT ||
+                        (symbol->type == STT_NOTYPE && symbol->name[0] && symbol->name[0] != '$' &&
+                         (symbol->binding != STB_LOCAL || image->is_hand_written));
+        if (is_named && is_data(symbol->section)) {
+            add_cut(cutter, image, symbol->section, (DataObject){symbol->address, symbol, true});
+            add_cut(cutter, image, symbol->section,
+                    (DataObject){symbol->address + symbol->size, NULL, true});
+        }
+    }
+    EACH (section, image->sections) {
+        for (size_t index = 0; is_data(section) && index < section->relocations.count; index++) {
+            const Relocation *relocation = &section->relocations.items[index];
+            Spot target = place_stored(image, section, relocation->address, relocation);
+            if (is_data(target.section) && section->role == SECTION_PLAIN) {
+                add_cut(cutter, image, target.section, (DataObject){target.address});
+            }
+        }
+    }
+}
+
+/* Of cuts at one address, the one with the most to tell comes first. */
+static int compare_cuts(const void *left, const void *right) {
+    const DataObject *both[] = {left, right};
+    if (both[0]->address != both[1]->address) {
+        return both[0]->address < both[1]->address ? -1 : 1;
+    }
+    int ranks[2];
+    for (size_t index = 0; index < 2; index++) {
+        const ImageSymbol *symbol = both[index]->symbol;
+        ranks[index] = both[index]->is_sure + (symbol != NULL) + (symbol && symbol->size) * 2 +
+                       (symbol && symbol->binding != STB_LOCAL);
+    }
+    return ranks[0] != ranks[1]
+               ? ranks[1] - ranks[0]
+               : (both[0]->symbol > both[1]->symbol) - (both[0]->symbol < both[1]->symbol);
+}
+
+static void settle_cuts(DataSection *section) {
+    SORT(section->objects, compare_cuts);
+    size_t count = 1;
+    EACH (cut, section->objects) {
+        const DataObject *last = &section->objects.items[count - 1];
+        uint64_t least = last->symbol && last->symbol->size ? last->symbol->size
+                         : cut->is_sure || section->section->is_constant
+                             ? 1
+                             : SMALLEST_GUESSED_VARIABLE;
+        if (cut->address > last->address && cut->address - last->address >= least) {
+            section->objects.items[count++] = *cut;
+        }
+    }
+    section->objects.count = count;
+}
+
+static DataObject *object_at(DataCutter *cutter, const Image *image, Spot place) {
+    Linkage *linkage = cutter->linkage;
+    DataSection *section = section_for(cutter, image, place.section);
+    size_t low = 1;
+    for (size_t high = section_holds(place.section, place.address) ? section->objects.count : 1;
+         low < high;) {
+        size_t middle = (low + high) / 2;
+        if (section->objects.items[middle].address <= place.address) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    DataObject *object = &section->objects.items[low - 1];
+    if (!object->name) {
+        const ImageSymbol *symbol = object->symbol;
+        object->name = symbol && symbol->binding != STB_LOCAL
+                           ? copy_string(linkage->code->arena, symbol->name)
+                           : format(linkage->code->arena, "0x%" PRIx64 " in %zu", object->address,
+                                    section->number);
+        PUSH(linkage->arena, cutter->wanted, (WantedObject){section, object});
+    }
+    return object;
+}
+
+static void add_pointer(DataCutter *cutter, const Image *image, FunctionSummary *summary,
+                        uint64_t offset, Spot target) {
+    Linkage *linkage = cutter->linkage;
+    Procedure *procedure = procedure_at(&linkage->graph, image, target);
+    Reference reference = {REFERENCE_VARIABLE, .span = summary->span};
+    uint64_t addend = 0;
+    if (procedure && procedure->whole->size && linkage->links[procedure->whole->number].is_lifted) {
+        reference = procedure_reference(linkage, procedure, REFERENCE_ADDRESS, summary->span);
+    } else if (is_data(target.section)) {
+        const DataObject *object = object_at(cutter, image, target);
+        reference.symbol = object->name;
+        addend = target.address - object->address;
+    } else if (!target.section && target.symbol) {
+        reference = import_reference(linkage, target.symbol, false, summary->span);
+        addend = target.address;
+    } else {
+        reference = (Reference){REFERENCE_LIBRARY, "(plain code)", NULL, summary->span};
+    }
+    PUSH(linkage->code->arena, summary->body.relocations,
+         (SsaRelocation){(uint32_t)offset, (uint32_t)summary->references.count, (uint32_t)addend});
+    PUSH(linkage->code->arena, summary->references, reference);
+}
+
+static void add_pointers(DataCutter *cutter, const DataSection *own, uint64_t start, uint64_t end,
+                         FunctionSummary *summary) {
+    const Image *image = own->image;
+    const ImageSection *section = own->section;
+    if (image->is_at_fixed_address) {
+        for (uint64_t at = start + -start % image->word_size;
+             section->bytes && at + image->word_size <= end; at += image->word_size) {
+            Spot target = place_stored(image, section, at, relocation_changing(section, at));
+            if (target.symbol || is_data(target.section) ||
+                procedure_at(&cutter->linkage->graph, image, target)) {
+                add_pointer(cutter, image, summary, at - start, target);
+            }
+        }
+        return;
+    }
+    for (size_t index = image_first_relocation(section, start);
+         index < section->relocations.count && section->relocations.items[index].address < end;
+         index++) {
+        const Relocation *relocation = &section->relocations.items[index];
+        Spot target = place_stored(image, section, relocation->address, relocation);
+        bool is_pointer =
+            !section_is_code(section) || relocation->type == abi_of(image)->absolute_relocation;
+        if (relocation->type && is_pointer && !relocation_use(image, relocation).is_thread_local) {
+            add_pointer(cutter, image, summary, relocation->address - start, target);
+        }
+    }
+}
+
+static void add_summary(DataCutter *cutter, WantedObject wanted) {
+    const MachineCode *code = cutter->linkage->code;
+    const ImageSection *section = wanted.section->section;
+    const ImageSymbol *symbol = wanted.object->symbol;
+    uint64_t start = wanted.object->address;
+    uint64_t end = wanted.object == &LAST(wanted.section->objects)
+                       ? section->address + section->size
+                       : wanted.object[1].address;
+    bool is_global = symbol && symbol->binding != STB_LOCAL;
+    FunctionSummary summary = {
+        section->is_constant || !(section->flags & SHF_WRITE) ? SUMMARY_CONSTANT : SUMMARY_VARIABLE,
+        wanted.object->name,
+        .name = symbol ? copy_string(code->arena, symbol->name)
+                       : format(code->arena, "the data at 0x%" PRIx64, start),
+        .span = code->locate(code->context, wanted.section->image, section, start),
+        .is_machine_code = true,
+        .is_built = !code->is_source,
+        .is_shared = is_global,
+        .is_weak = is_global && symbol->binding == STB_WEAK,
+        .is_exported = is_global && symbol->visibility != STV_HIDDEN};
+    summary.body.size = end - start < UINT32_MAX ? (uint32_t)(end - start) : UINT32_MAX;
+    if (section->bytes) {
+        size_t count = wanted.section->image->is_big_endian ? 0
+                       : end - start < MOST_BYTES_KEPT      ? end - start
+                                                            : MOST_BYTES_KEPT;
+        /* The first values of variables decide what a test finds before it is set. */
+        count = summary.kind == SUMMARY_VARIABLE && count ? end - start : count;
+        summary.body.bytes = (SsaBytes){
+            arena_copy(code->arena, section->bytes + (start - section->address), count), count};
+        summary.body.lacks_bytes = count < end - start;
+    }
+    add_pointers(cutter, wanted.section, start, end, &summary);
+    PUSH(code->arena, *cutter->linkage->summaries, summary);
+}
+
+/* Each reference to data has one instruction, and they are listed summary by summary. */
+static void complete_references(DataCutter *cutter) {
+    Linkage *linkage = cutter->linkage;
+    const DataReference *all = linkage->data_references.items;
+    for (size_t next = 0; next < linkage->data_references.count;) {
+        size_t number = all[next].summary;
+        FunctionSummary *summary = &linkage->summaries->items[number];
+        uint32_t *addends = NEW_ARRAY(linkage->arena, uint32_t, summary->references.count);
+        for (; next < linkage->data_references.count && all[next].summary == number; next++) {
+            const DataObject *object = object_at(cutter, all[next].image, all[next].place);
+            summary->references.items[all[next].reference].symbol = object->name;
+            addends[all[next].reference] = (uint32_t)(all[next].place.address - object->address);
+        }
+        EACH (instruction, summary->body.instructions) {
+            instruction->b += instruction->opcode == SSA_ADDRESS ? addends[instruction->a] : 0;
+        }
+    }
+}
+
+/* Code that we do not see may read these. */
+static void want_entrances(DataCutter *cutter, const Image *image) {
+    Linkage *linkage = cutter->linkage;
+    EACH (pointer, procedures_of(&linkage->graph, image)->pointers) {
+        const Procedure *procedure = procedure_at(&linkage->graph, image, pointer->to);
+        bool matters = procedure ? procedure == procedure->whole &&
+                                       linkage->links[procedure->number].leads_to_extension &&
+                                       !linkage->links[procedure->number].is_joined
+                                 : !pointer->to.section;
+        if (matters && pointer->kind == POINTER_PLAIN && is_data(pointer->from.section) &&
+            pointer->from.section->role == SECTION_PLAIN) {
+            object_at(cutter, image, pointer->from);
+        }
+    }
+    EACH (symbol, image->symbols) {
+        if (!linkage->code->is_alone && symbol->binding != STB_LOCAL && is_data(symbol->section)) {
+            object_at(cutter, image, (Spot){symbol->section, symbol->address});
+        }
+    }
+}
+
+/* In an archive, one member's variable is another's import. */
+static void want_imports(DataCutter *cutter) {
+    Linkage *linkage = cutter->linkage;
+    Map imported = {0};
+    EACH (image, linkage->code->images) {
+        EACH (symbol, (*image)->symbols) {
+            if (!symbol->section) {
+                map_put(linkage->arena, &imported, symbol->name, symbol);
+            }
+        }
+    }
+    EACH (image, linkage->code->images) {
+        EACH (symbol, (*image)->symbols) {
+            if (symbol->binding != STB_LOCAL && is_data(symbol->section) &&
+                map_get(&imported, symbol->name)) {
+                object_at(cutter, *image, (Spot){symbol->section, symbol->address});
+            }
+        }
+    }
+}
+
+void data_summarize(Linkage *linkage) {
+    DataCutter cutter = {linkage};
+    EACH (image, linkage->code->images) {
+        add_cuts_of_image(&cutter, *image);
+    }
+    EACH (reference, linkage->data_references) {
+        if (reference->is_taken || section_is_code(reference->place.section)) {
+            add_cut(&cutter, reference->image, reference->place.section,
+                    (DataObject){reference->place.address});
+        }
+    }
+    EACH (section, cutter.sections) {
+        settle_cuts(*section);
+    }
+    complete_references(&cutter);
+    EACH (image, linkage->code->images) {
+        want_entrances(&cutter, *image);
+    }
+    if (linkage->code->images.count > 1) {
+        want_imports(&cutter);
+    }
+    for (size_t next = 0; next < cutter.wanted.count; next++) {
+        add_summary(&cutter, cutter.wanted.items[next]);
+    }
+}

@@ -1,0 +1,10 @@
+/* Cuts the data of machine code into objects, and summarises those that matter. */
+#ifndef NEONCHECK_SEMA_LIFT_DATA_H
+#define NEONCHECK_SEMA_LIFT_DATA_H
+
+#include "sema/lift/linkage.h"
+
+/* Follows the lifting of functions, and completes their references to data. */
+void data_summarize(Linkage *linkage);
+
+#endif

@@ -1,0 +1,324 @@
+#include "sema/lift/region.h"
+
+#include "sema/machine/toolchain.h"
+
+/* A label that so many functions jump to is lifted once, as a function, and not with each. */
+enum { MANY_JUMPS = 16 };
+
+typedef struct {
+    Arena *arena;
+    RegionPlan *plan;
+    Region region;
+    Map by_instruction;
+    size_t finished;  /* blocks */
+    bool *is_covered; /* by instruction of the plan's own listing */
+    uint32_t handler; /* where exceptions go, or 0 */
+} Finder;
+
+static RegionBlock *block_at(const Finder *finder, uint32_t number) {
+    return &finder->region.blocks.items[number];
+}
+
+static uint32_t add_block(Finder *finder, RegionBlock block) {
+    PUSH(finder->arena, finder->region.blocks, block);
+    return (uint32_t)finder->region.blocks.count - 1;
+}
+
+static void add_edge(Finder *finder, uint32_t from, uint32_t to) {
+    PUSH(finder->arena, block_at(finder, from)->successors, to);
+}
+
+static Instruction *instruction_of(const Listing *listing, uint64_t address) {
+    size_t index = instruction_index(listing->instructions, address);
+    return index < listing->instructions.count ? &listing->instructions.items[index] : NULL;
+}
+
+bool region_join(RegionPlan *plan, Spot place) {
+    uint64_t key[] = {(uintptr_t)place.section, place.address};
+    if (plan->end || map_get_bytes(&plan->joined, key, sizeof key) ||
+        !procedure_around(plan->graph, plan->listing->image, place)) {
+        return false;
+    }
+    map_put_bytes(plan->arena, &plan->joined, key, sizeof key, plan);
+    return true;
+}
+
+/* NULL if the place is outside the region. */
+static const Listing *listing_for(const Finder *finder, const Listing *from, Spot place) {
+    const RegionPlan *plan = finder->plan;
+    if (plan->end && (place.section != plan->listing->function->section ||
+                      place.address < plan->entry || place.address >= plan->end)) {
+        return NULL;
+    }
+    if (listing_holds(from, place) || listing_holds(plan->listing, place)) {
+        return listing_holds(from, place) ? from : plan->listing;
+    }
+    Procedure *around = procedure_around(plan->graph, from->image, place);
+    const Procedure *entered = around ? procedure_at(plan->graph, from->image, place) : NULL;
+    uint64_t key[] = {(uintptr_t)place.section, place.address};
+    bool is_called = entered && (entered == around || entered->callers.count >= MANY_JUMPS);
+    return around && (plan->end || !is_called || map_get_bytes(&plan->joined, key, sizeof key))
+               ? procedure_listing(plan->graph, around)
+               : NULL;
+}
+
+static uint32_t block_for(Finder *finder, const Listing *from, const Instruction *cause,
+                          Spot place) {
+    const Listing *listing = listing_for(finder, from, place);
+    if (!listing) {
+        return add_block(finder,
+                         (RegionBlock){from, .end = END_LEAVE, .cause = cause, .target = place});
+    }
+    Instruction *first = instruction_of(listing, place.address);
+    if (!first) {
+        return add_block(finder, (RegionBlock){from, .end = END_STOP, .cause = cause});
+    }
+    uintptr_t key = (uintptr_t)first;
+    const uint32_t *known = map_get_bytes(&finder->by_instruction, &key, sizeof key);
+    if (known) {
+        return *known;
+    }
+    uint32_t number = add_block(finder, (RegionBlock){listing, first, .cause = first});
+    first->is_label = true;
+    map_put_bytes(finder->arena, &finder->by_instruction, &key, sizeof key,
+                  arena_copy(finder->arena, &number, sizeof number));
+    return number;
+}
+
+static void go_on(Finder *finder, uint32_t number, const Instruction *last) {
+    const Listing *listing = block_at(finder, number)->listing;
+    Spot next = {last->section, instruction_end(last)};
+    bool is_lost = next.address == listing->function->end && !finder->plan->end &&
+                   !runs_into_next(finder->plan->graph, listing);
+    add_edge(finder, number,
+             is_lost ? add_block(finder, (RegionBlock){listing, .end = END_STOP, .cause = last})
+                     : block_for(finder, listing, last, next));
+}
+
+static bool never_returns(const Finder *finder, const Listing *listing, const Instruction *call) {
+    Spot callee = listing_mention(listing, call)->place;
+    const Procedure *known = procedure_at(finder->plan->graph, listing->image, callee);
+    return known ? known->never_returns && !known->is_resolver
+                 : !callee.section && library_never_returns(place_name(listing->image, callee));
+}
+
+static void end_with_call(Finder *finder, uint32_t number, const Instruction *call, bool is_final) {
+    if (is_final) {
+        add_edge(finder, number, add_block(finder, (RegionBlock){.end = END_STOP, .cause = call}));
+    } else {
+        go_on(finder, number, call);
+    }
+    if (finder->handler) {
+        block_at(finder, number)->end = END_INVOKE;
+        add_edge(finder, number, finder->handler);
+    }
+}
+
+static void end_with_computed_jump(Finder *finder, uint32_t number, const Instruction *last) {
+    RegionPlan *plan = finder->plan;
+    uintptr_t key = (uintptr_t)last;
+    ComputedJump *jump = map_get_bytes(&plan->jumps, &key, sizeof key);
+    if (!jump) {
+        jump = NEW(plan->arena, ComputedJump);
+        jump->is_return = last->decoded->flow.kind == FLOW_RETURN;
+        map_put_bytes(plan->arena, &plan->jumps, &key, sizeof key, jump);
+    }
+    block_at(finder, number)->end = END_COMPUTED;
+    block_at(finder, number)->jump = jump;
+    EACH (target, jump->targets) {
+        add_edge(finder, number,
+                 block_for(finder, block_at(finder, number)->listing, last, *target));
+    }
+}
+
+/* Other conditional instructions become selections. */
+static bool needs_own_block(const Instruction *instruction) {
+    const Operands *operands = operands_of(instruction->decoded);
+    return instruction->decoded->flow.kind != FLOW_NEXT || operands->access.loads ||
+           operands->access.stores;
+}
+
+static void end_with_test(Finder *finder, uint32_t number, const Instruction *instruction) {
+    const Listing *listing = block_at(finder, number)->listing;
+    block_at(finder, number)->end = END_TEST;
+    add_edge(
+        finder, number,
+        instruction->decoded->flow.kind == FLOW_JUMP
+            ? block_for(finder, listing, instruction, listing_mention(listing, instruction)->place)
+            : add_block(finder, (RegionBlock){listing, instruction, .cause = instruction,
+                                              .is_guarded = true}));
+    go_on(finder, number, instruction);
+}
+
+/* Returns whether the instruction ends the block. */
+static bool take(Finder *finder, uint32_t number, const Instruction *instruction) {
+    RegionBlock *block = block_at(finder, number);
+    const Listing *listing = block->listing;
+    FlowKind kind = instruction->decoded->flow.kind;
+    block->cause = instruction;
+    if (instruction->is_conditional && !block->is_guarded && needs_own_block(instruction)) {
+        end_with_test(finder, number, instruction);
+        return true;
+    }
+    block->count++;
+    bool is_final = kind == FLOW_CALL && never_returns(finder, listing, instruction);
+    if (kind == FLOW_JUMP) {
+        add_edge(
+            finder, number,
+            block_for(finder, listing, instruction, listing_mention(listing, instruction)->place));
+    } else if (kind == FLOW_RETURN || kind == FLOW_JUMP_INDIRECT) {
+        end_with_computed_jump(finder, number, instruction);
+    } else if (kind == FLOW_TRAP) {
+        block->end = END_STOP;
+    } else if (kind != FLOW_NEXT && (is_final || finder->handler)) {
+        end_with_call(finder, number, instruction, is_final);
+    } else if (block->is_guarded || instruction == &LAST(listing->instructions) ||
+               instruction[1].is_label || instruction[1].address != instruction_end(instruction) ||
+               instruction[1].address == finder->plan->end) {
+        go_on(finder, number, instruction);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void finish_blocks(Finder *finder) {
+    const Listing *own = finder->plan->listing;
+    for (; finder->finished < finder->region.blocks.count; finder->finished++) {
+        uint32_t number = (uint32_t)finder->finished;
+        bool is_own = block_at(finder, number)->listing == own;
+        for (const Instruction *at = block_at(finder, number)->first; at; at++) {
+            finder->region.instruction_count++;
+            if (is_own && finder->is_covered) {
+                finder->is_covered[at - own->instructions.items] = true;
+            }
+            if (take(finder, number, at)) {
+                break;
+            }
+        }
+    }
+}
+
+/* A label that this misses costs only a second copy of the code up to the next one. */
+static void mark_labels(const Listing *listing) {
+    EACH (instruction, listing->instructions) {
+        const Mention *mention =
+            instruction->mention ? listing_mention(listing, instruction) : NULL;
+        Instruction *target =
+            mention && mention->kind == MENTION_BRANCH && listing_holds(listing, mention->place)
+                ? instruction_of(listing, mention->place.address)
+                : NULL;
+        if (target) {
+            target->is_label = true;
+        }
+    }
+}
+
+static void find_orphans(Finder *finder, const Procedure *whole) {
+    const Listing *own = finder->plan->listing;
+    const ImageSection *section = own->function->section;
+    EACH (part, whole->parts) {
+        block_for(finder, own, NULL, (Spot){section, (*part)->entry});
+    }
+    finish_blocks(finder);
+    EACH (instruction, own->instructions) {
+        if (!finder->is_covered[instruction - own->instructions.items] &&
+            !is_filler(instruction->decoded) && instruction->decoded->flow.kind != FLOW_TRAP) {
+            uint32_t number = block_for(finder, own, NULL, (Spot){section, instruction->address});
+            PUSH(finder->arena, finder->region.orphans, number);
+            finish_blocks(finder);
+        }
+    }
+}
+
+/* Returns whether some jump is taken to lead to them. */
+static bool guess_jumps(Finder *finder, uint32_t orphans) {
+    bool has_guess = false;
+    for (uint32_t number = 0; number < finder->finished; number++) {
+        RegionBlock block = *block_at(finder, number);
+        if (block.jump && block.jump->is_guessed && !block.jump->targets.count) {
+            block_at(finder, number)->end = END_DOUBT;
+            add_edge(finder, number, orphans);
+            add_edge(finder, number,
+                     add_block(finder, (RegionBlock){block.listing, .end = END_LEAVE,
+                                                     .cause = block.cause}));
+            has_guess = true;
+        }
+    }
+    return has_guess;
+}
+
+static void put_in_order(Finder *finder) {
+    typedef struct {
+        uint32_t block, edge;
+    } Visit;
+    size_t count = finder->region.blocks.count;
+    bool *is_seen = NEW_ARRAY(finder->arena, bool, count);
+    bool *is_done = NEW_ARRAY(finder->arena, bool, count);
+    Visit *path = NEW_ARRAY(finder->arena, Visit, count);
+    uint32_t *order = NEW_ARRAY(finder->arena, uint32_t, count);
+    size_t first = count;
+    for (size_t depth = 1; depth;) {
+        Visit *visit = &path[depth - 1];
+        BlockNumbers successors = block_at(finder, visit->block)->successors;
+        if (visit->edge == successors.count) {
+            is_done[visit->block] = true;
+            order[--first] = path[--depth].block;
+            continue;
+        }
+        uint32_t next = successors.items[visit->edge++];
+        PUSH(finder->arena, block_at(finder, next)->predecessors, visit->block);
+        finder->region.has_loop |= is_seen[next] && !is_done[next];
+        if (!is_seen[next]) {
+            is_seen[next] = true;
+            path[depth++] = (Visit){next};
+        }
+    }
+    finder->region.order = (BlockNumbers){order + first, count - first};
+}
+
+static bool has_call(const Listing *listing) {
+    EACH (instruction, listing->instructions) {
+        FlowKind kind = instruction->decoded->flow.kind;
+        if (kind == FLOW_CALL || kind == FLOW_CALL_INDIRECT) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Orphans in compiled code are taken to handle exceptions, and others to be entered somehow. */
+Region region_find(Arena *arena, RegionPlan *plan) {
+    enum { ENTRY, ORPHANS };
+    const Listing *own = plan->listing;
+    Spot entry = {own->function->section, plan->entry};
+    const Procedure *whole = plan->end ? NULL : procedure_around(plan->graph, own->image, entry);
+    bool is_whole = whole && whole->entry == plan->entry;
+    Finder finder = {arena, plan};
+    finder.is_covered = is_whole ? NEW_ARRAY(arena, bool, own->instructions.count) : NULL;
+    add_block(&finder, (RegionBlock){own});
+    add_block(&finder, (RegionBlock){own});
+    if (is_whole && plan->adopts_orphans && !procedure_is_hand_written(plan->graph, whole) &&
+        has_call(own)) {
+        finder.handler = add_block(&finder, (RegionBlock){own, .end = END_DOUBT});
+        add_edge(&finder, finder.handler, ORPHANS);
+        add_edge(&finder, finder.handler, add_block(&finder, (RegionBlock){.end = END_UNWIND}));
+    }
+    if (is_whole) {
+        mark_labels(own);
+        entry.address = own->instructions.count ? own->instructions.items[0].address : plan->entry;
+    }
+    add_edge(&finder, ENTRY, block_for(&finder, own, NULL, entry));
+    finish_blocks(&finder);
+    if (is_whole) {
+        find_orphans(&finder, whole);
+    }
+    block_at(&finder, ORPHANS)->successors = finder.region.orphans;
+    block_at(&finder, ORPHANS)->end = finder.region.orphans.count ? END_JUMP : END_STOP;
+    if (!guess_jumps(&finder, ORPHANS) && plan->adopts_orphans && !finder.handler) {
+        block_at(&finder, ENTRY)->end = END_DOUBT;
+        add_edge(&finder, ENTRY, ORPHANS);
+    }
+    put_in_order(&finder);
+    return finder.region;
+}

@@ -1,0 +1,56 @@
+/* The registers of the instruction that is being lifted, as SSA values. */
+#ifndef NEONCHECK_SEMA_LIFT_REGISTERS_H
+#define NEONCHECK_SEMA_LIFT_REGISTERS_H
+
+#include "sema/lift/variables.h"
+
+/* Conditions as they are encoded: an odd one is the opposite of the one before it. */
+enum {
+    CONDITION_EQUAL = 0,
+    CONDITION_CARRY = 2,
+    CONDITION_NEGATIVE = 4,
+    CONDITION_OVERFLOW = 6,
+    CONDITION_HIGHER = 8,
+    CONDITION_AT_LEAST = 10,
+    CONDITION_GREATER = 12,
+    CONDITION_ALWAYS = 14
+};
+
+typedef struct {
+    OpId value; /* of one bit; 0 for none */
+    bool is_negated;
+} Predicate;
+
+typedef struct {
+    Ops *ops;
+    Variables variables;
+    bool traces_writes; /* each becomes a move that tells its instruction and the earlier value */
+    bool is_written[VARIABLE_COUNT];
+    const Instruction *instruction;
+    const Operands *operands;
+    OpId address;        /* that it accesses, once it is lifted */
+    Predicate predicate; /* under which its writes take effect */
+} RegisterFile;
+
+/* These are of a whole word. */
+OpId register_read(RegisterFile *file, unsigned variable);
+/* For what a call or a return may pass on. */
+OpId register_peek(RegisterFile *file, unsigned variable);
+void register_write(RegisterFile *file, unsigned variable, OpId value);
+
+/* A number, a register or a lane, cut or extended to `bits`. */
+OpId operand_read(RegisterFile *file, const Operand *operand, unsigned bits);
+/* Clears the rest of the register, unless the operand is a lane. */
+void operand_write(RegisterFile *file, const Operand *operand, OpId value);
+/* Applies the instruction's shift or extension. */
+OpId shifted(RegisterFile *file, OpId value);
+/* Puts the low bits of `field` into `into`. */
+OpId inserted(Ops *ops, OpId into, OpId field, unsigned first, unsigned width);
+/* A value that depends in some way on the general registers that the instruction reads. */
+OpId unknown_result(RegisterFile *file, SsaOpcode opcode, OpId also);
+
+/* That of the instruction's IT block, or else the one that its text names. */
+Predicate condition_read(RegisterFile *file, bool is_of_it_block);
+OpId predicate_select(Ops *ops, Predicate predicate, OpId chosen, OpId other);
+
+#endif

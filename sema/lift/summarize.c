@@ -1,0 +1,187 @@
+#include "sema/lift/summarize.h"
+
+#include "sema/lift/body.h"
+#include "sema/lift/convention.h"
+#include "sema/lift/data.h"
+#include "sema/lift/outlines.h"
+#include "sema/lift/selection.h"
+#include "sema/machine/toolchain.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+size_t machine_summarize_steps(const MachineCode *code, SummaryList *summaries);
+
+static FunctionSummary summary_head(Linkage *linkage, const Procedure *procedure) {
+    const MachineCode *code = linkage->code;
+    const ProcedureLink *link = procedure_link(linkage, procedure);
+    FunctionSummary summary = {SUMMARY_FUNCTION,
+                               link->symbol,
+                               .name = link->name,
+                               .span = code->locate(code->context, procedure->image,
+                                                    procedure->function->section, procedure->entry),
+                               .is_machine_code = true,
+                               .is_built = !code->is_source,
+                               .is_hand_written =
+                                   procedure_is_hand_written(&linkage->graph, procedure),
+                               .runs_at_start = procedure->start_order > 0,
+                               .start_order = procedure->start_order,
+                               .runs_at_exit = procedure->runs_at_exit,
+                               .is_exported = procedure->is_exported || !link->is_lifted};
+    EACH (symbol, procedure->function->symbols) {
+        if (procedure_owns(linkage, procedure, *symbol)) {
+            summary.is_weak =
+                (*symbol)->binding == STB_WEAK && (summary.is_weak || !summary.is_shared);
+            summary.is_shared = true;
+            if (!equal((*symbol)->name, summary.symbol)) {
+                PUSH(code->arena, summary.aliases, copy_string(code->arena, (*symbol)->name));
+            }
+        }
+    }
+    return summary;
+}
+
+/* The ifunc takes the function's symbols, and leaves it a private one. */
+static void split_off_ifunc(Linkage *linkage, FunctionSummary *resolver) {
+    Arena *arena = linkage->code->arena;
+    FunctionSummary ifunc = *resolver;
+    resolver->symbol = format(arena, "%s resolver", ifunc.symbol);
+    resolver->aliases = (StringList){0};
+    resolver->is_shared = resolver->is_exported = false;
+    ifunc.is_ifunc = true;
+    PUSH(arena, ifunc.references,
+         (Reference){REFERENCE_CALL, resolver->symbol, resolver->name, ifunc.span});
+    PUSH(arena, *linkage->summaries, ifunc);
+}
+
+static void add_procedure(Linkage *linkage, Conventions *conventions, Procedure *procedure) {
+    bool is_lifted = linkage->links[procedure->whole->number].is_lifted;
+    bool is_checked = convention_applies(conventions, procedure);
+    bool is_padding = !procedure->function->symbols.count && !procedure->callers.count &&
+                      !procedure->features && procedure->is_filler;
+    if (is_padding || (!is_lifted && !is_checked && !procedure->features)) {
+        return;
+    }
+    FunctionSummary summary = summary_head(linkage, procedure);
+    if (is_checked) {
+        convention_check(conventions, procedure, &summary);
+    }
+    if (is_lifted && procedure->is_resolver) {
+        split_off_ifunc(linkage, &summary);
+    }
+    if (!is_lifted || procedure->whole->is_toolchain) {
+        outline_uses(linkage, procedure, &summary);
+    } else if (procedure->is_resolver && toolchain_wrote_resolver(procedure->function)) {
+        outline_resolver(linkage, procedure, &summary);
+    } else {
+        body_lift(linkage, procedure, &summary);
+    }
+    PUSH(linkage->code->arena, *linkage->summaries, summary);
+}
+
+static void add_parts(Linkage *linkage, Conventions *conventions) {
+    while (linkage->pending_parts.count) {
+        add_procedure(linkage, conventions,
+                      linkage->pending_parts.items[--linkage->pending_parts.count]);
+    }
+}
+
+static bool is_entered(const Linkage *linkage, const Procedure *procedure) {
+    const ProcedureLink *link = &linkage->links[procedure->number];
+    return link->is_referred_to || link->is_joined || procedure->is_exported ||
+           procedure->start_order || procedure->runs_at_exit || procedure->is_resolver ||
+           (procedure->image->is_object && procedure->function->symbols.count);
+}
+
+static void add_unseen_caller(Linkage *linkage) {
+    ProcedureList callees = {0};
+    EACH (procedure, linkage->graph.procedures) {
+        if (*procedure == (*procedure)->whole && !is_entered(linkage, *procedure) &&
+            linkage->links[(*procedure)->number].leads_to_extension) {
+            PUSH(linkage->arena, callees, *procedure);
+        }
+    }
+    if (callees.count) {
+        FunctionSummary summary = {
+            SUMMARY_FUNCTION,        "(unseen code)",
+            .name = "unseen code",   .span = summary_head(linkage, callees.items[0]).span,
+            .is_machine_code = true, .is_built = true,
+            .is_exported = true};
+        outline_doubted_calls(linkage, callees, "what leads to this code, which was not found",
+                              &summary);
+        PUSH(linkage->code->arena, *linkage->summaries, summary);
+    }
+}
+
+/* A cold part runs only as part of its function. */
+static void drop_joined(Linkage *linkage, size_t first) {
+    Map joined = {0};
+    EACH (each, linkage->graph.procedures) {
+        const Procedure *procedure = *each;
+        const ProcedureLink *link = &linkage->links[procedure->number];
+        if (link->is_joined && !link->is_referred_to && link->symbol && !procedure->is_exported &&
+            !procedure->start_order && !procedure->runs_at_exit && !procedure->is_resolver) {
+            map_put(linkage->arena, &joined, link->symbol, link);
+        }
+    }
+    SummaryList *all = linkage->summaries;
+    size_t count = first;
+    for (size_t index = first; index < all->count; index++) {
+        if (!map_get(&joined, all->items[index].symbol) || all->items[index].lapses.count) {
+            all->items[count++] = all->items[index];
+        }
+    }
+    all->count = count;
+}
+
+static void dump(Arena *arena, SummaryList summaries, size_t first, bool is_whole) {
+    FILE *out = fopen("lifted.txt", "a");
+    for (size_t index = first; index < summaries.count; index++) {
+        const FunctionSummary *summary = &summaries.items[index];
+        const char *fault =
+            ssa_fault(&summary->body, summary->references.count, summary->uses.count);
+        if (fault || is_whole) {
+            fprintf(out, "== %s (size %u) %s\n%s\n", summary->symbol, summary->body.size,
+                    fault ? fault : "", ssa_text(arena, &summary->body));
+        }
+        for (size_t at = 0; is_whole && at < summary->references.count; at++) {
+            fprintf(out, "  reference %zu: %s\n", at, summary->references.items[at].symbol);
+        }
+    }
+    fclose(out);
+}
+
+size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
+    if (!getenv("NEONCHECK_IR")) {
+        return machine_summarize_steps(code, summaries);
+    }
+    if (!code->images.count || !code->images.items[0]->arch) {
+        return 0;
+    }
+    Arena scratch = {0};
+    size_t first = summaries->count;
+    Linkage linkage = {code, &scratch,
+                       call_graph_make(&scratch, code->decoder, code->images, code->is_source),
+                       .summaries = summaries};
+    linkage.links = NEW_ARRAY(&scratch, ProcedureLink, linkage.graph.procedures.count);
+    bool lifts = procedures_select(&linkage);
+    Conventions *conventions = conventions_open(&scratch, code, &linkage.graph);
+    EACH (procedure, linkage.graph.procedures) {
+        if (*procedure == (*procedure)->whole) {
+            add_procedure(&linkage, conventions, *procedure);
+        }
+    }
+    add_parts(&linkage, conventions);
+    if (lifts) {
+        data_summarize(&linkage);
+    }
+    if (!code->is_source) {
+        add_unseen_caller(&linkage);
+    }
+    drop_joined(&linkage, first);
+    if (!equal(getenv("NEONCHECK_IR"), "1")) {
+        dump(&scratch, *summaries, first, equal(getenv("NEONCHECK_IR"), "dump"));
+    }
+    arena_close(&scratch);
+    return linkage.graph.instructions;
+}

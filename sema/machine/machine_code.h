@@ -1,0 +1,29 @@
+/* Machine code that is to be summarised, from a file of assembly or a built file. */
+#ifndef NEONCHECK_SEMA_MACHINE_MACHINE_CODE_H
+#define NEONCHECK_SEMA_MACHINE_MACHINE_CODE_H
+
+#include "sema/formats/image.h"
+#include "sema/gate/summary.h"
+#include "sema/machine/decoder.h"
+
+typedef LIST(const Image *) ImageList;
+
+typedef struct {
+    Arena *arena; /* for the summaries, which do not point into the images */
+    Decoder *decoder;
+    ImageList images; /* an archive's members, or just one */
+    bool is_source;   /* it was assembled from the user's text */
+    bool is_alone;    /* the run has no other file, so what it calls elsewhere does not matter */
+    bool reserves_x18;
+    const char *triple; /* NULL if the images tell their platform */
+    FeatureSet enabled; /* helps to choose among an instruction's alternatives */
+    void *context;
+    Span (*locate)(void *context, const Image *image, const ImageSection *section,
+                   uint64_t address);
+    /* These two may be NULL. "at 0x4a0", for a span that does not show the place; or NULL. */
+    const char *(*describe)(void *context, const Image *image, const ImageSection *section,
+                            uint64_t address);
+    const char *(*demangle)(void *context, const char *symbol);
+} MachineCode;
+
+#endif
