@@ -30,6 +30,7 @@ class Project:
     # Headers of one test for each kernel, and the only file that compiles those tests.
     tables: dict[str, str] = field(default_factory=dict)
     test: str = TEST  # its only group ends with the feature's name
+    weakest: str = ""  # a test that every CPU passes, where they are not masks
     is_32_bit: bool = False  # NEON is then above the baseline
 
 
@@ -54,7 +55,7 @@ PROJECTS = {
         f"libavcodec/aarch64/{name}.c" for name in (
             "hevcdsp_init_aarch64", "me_cmp_init_aarch64", "mpegvideoencdsp_init",
             "vvc/dsp_init"))], r"/cpu\.c",
-        test=r"(?:\bhwcap2? & |\bhave_)(\w+)(?:\(cpu_flags\))?"),
+        test=r"(?:\bhwcap2? & |\bhave_)(\w+)(?:\(cpu_flags\))?", weakest="have_neon(cpu_flags)"),
     "libgcrypt20": Project(recipes.libgcrypt, ["src/hwf-arm.c", *(f"cipher/{name}.c" for name in (
         "camellia-glue", "cipher-gcm", "crc", "rijndael", "sha1", "sha256", "sha512", "sm3",
         "sm4"))], r"/hwfeatures\.c|-ce\.c",
@@ -104,7 +105,7 @@ PROJECTS = {
                       test=r"(?:\bhwcap2? & |TestCpuFlag\(kCpuHas)(\w+)(?:\)(?=\)| &&))?"),
     "pixman": Project(recipes.pixman, ["pixman/pixman-arm.c"], ".", is_32_bit=True,
                       test=r"have_feature \(ARM_(\w+)\)"),
-    "x264": Project(recipes.x264, [f"common/{name}.c" for name in (
-        "cpu", "dct", "deblock", "pixel")], r"/(encoder|base|mc-c)\.c",
-        test=r"\b(?:hwcap2? *& *|cpu *& *X264_CPU_)(\w+)"),
+    "openssl": Project(recipes.openssl, ["crypto/armcap.c", "crypto/modes/gcm128.c"],
+                       r"/(gcm128|e_aes|e_sm4|\w+_hw|sha\w+|sm3)\.c",
+                       test=r"\b(?:getauxval\(\w+\)|hwcap|OPENSSL_armcap_P) & (\w+)"),
 }

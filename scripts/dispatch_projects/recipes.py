@@ -63,7 +63,7 @@ def make_commands(folder: Path, *arguments: str) -> list[Entry]:
     """What make would compile, without compiling it."""
     output = run("make", "-n", "-k", "V=1", *arguments, folder=folder, statuses=(0, 2))
     output = re.sub(r"`test -f [^`]*`", "", output)  # Automake's search for a source
-    commands = re.findall(rf"(?:{AARCH64}|{ARM32})-g(?:cc|\+\+) [^;&|\n]*", output)
+    commands = re.findall(rf"(?:{AARCH64}|{ARM32})-g(?:cc|\+\+) [^;&|\n]*[^;&|\n\\ ]", output)
     return [{"directory": str(folder), "command": command, "file": str(folder / found[1])}
             for command in commands if " -c " in command
             if (found := re.search(r" (\S+\.(?:[cSs]|cc|cpp))(?!\S)", command))]
@@ -143,6 +143,19 @@ def nettle(folder: Path) -> list[Entry]:
     return make_commands(folder, "libnettle.a")
 
 
+def openssl(folder: Path) -> list[Entry]:
+    """Only its ciphers and digests with code for AArch64, and what leads to them."""
+    run("./Configure", "linux-aarch64", f"--cross-compile-prefix={AARCH64}-", "no-shared",
+        "no-tests", "no-apps", "no-docs", "no-makedepend", folder=folder)
+    run("make", "build_generated", folder=folder)
+    entries = [entry for entry in make_commands(folder, "libcrypto.a") if re.search(
+        r"crypto/(arm|(aes|chacha|modes|poly1305|sha|sm3|sm4)/)|e_(aes|sm4)\.c|"
+        r"cipher_(aes|sm4)\w*_hw\.c", entry["file"])]
+    run("make", *(str(Path(entry["file"]).relative_to(folder)) for entry in entries
+                  if not Path(entry["file"]).exists()), "build_generated", folder=folder)
+    return entries
+
+
 def opus(folder: Path) -> list[Entry]:
     """For 32-bit Arm, where it chooses NEON at run time."""
     run("./configure", "-q", f"--host={ARM32}", "--disable-shared", "--disable-doc",
@@ -154,10 +167,3 @@ def pixman(folder: Path) -> list[Entry]:
     """Likewise."""
     return meson(folder, ARM32, *(f"-D{part}=disabled" for part in (
         "tests", "demos", "gtk", "libpng", "openmp")))
-
-
-def x264(folder: Path) -> list[Entry]:
-    run("./configure", f"--host={AARCH64}", f"--cross-prefix={AARCH64}-", "--disable-cli",
-        "--enable-static", "--disable-opencl", "--bit-depth=8", folder=folder)
-    (folder / ".depend").touch()  # or make would preprocess every file
-    return make_commands(folder, "libx264.a")

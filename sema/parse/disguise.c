@@ -18,7 +18,21 @@ static const char opening[] =
     "#undef __clang_patchlevel__\n#undef __clang_version__\n"
     "#undef __llvm__\n#undef __GNUC__\n#undef __GNUC_MINOR__\n";
 
+/* GCC's generic builtins that Clang lacks. A shuffle has the type of its first operand, and depends
+ * on all of them. */
+static const char gcc_builtins[] =
+    "#define __builtin_assoc_barrier(...) (__VA_ARGS__)\n"
+    "#ifdef __cplusplus\n"
+    "template <class V, class M> V __builtin_shuffle(V, M) throw();\n"
+    "template <class V, class W, class M> V __builtin_shuffle(V, W, M) throw();\n"
+    "#else\n"
+    "void __gcc_shuffle(void *, ...);\n"
+    "#define __builtin_shuffle(first, ...) __extension__({ __auto_type __shuffled = (first); "
+    "__gcc_shuffle(&__shuffled, __VA_ARGS__); __shuffled; })\n"
+    "#endif\n";
+
 static void add_gcc_macros(Text *text, const Pass *pass) {
+    text_add(text, gcc_builtins);
     text_printf(text, "#define __GNUC__ %d\n#define __GNUC_MINOR__ %s\n",
                 gcc_release_major(pass->gcc),
                 strings_split(text->arena, gcc_release_version(pass->gcc), ".").items[1]);
