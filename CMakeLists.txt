@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(neoncheck VERSION 0.1.0 LANGUAGES C DESCRIPTION "A checker for Arm NEON code")
+project(neoncheck VERSION 0.2.0 LANGUAGES C DESCRIPTION "A checker for Arm NEON code")
 
 option(NEONCHECK_WERROR "Treat compiler warnings as errors" OFF)
 option(NEONCHECK_FUZZ "Link tests/fuzz with libFuzzer, ASan and UBSan; needs Clang" OFF)

@@ -5,11 +5,12 @@ import shutil
 
 from harness import ProjectTest
 from selenium import webdriver
-from selenium.common.exceptions import StaleElementReferenceException
+from selenium.common.exceptions import StaleElementReferenceException, TimeoutException
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import WebDriverWait
 
+PATIENCE = 120  # seconds
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
          "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=1280,900"]
@@ -35,8 +36,11 @@ class BrowserTest(ProjectTest):
                 if element.is_displayed()]
 
     def wait_until(self, condition, description):
-        wait = WebDriverWait(self.browser, 120, 0.3, [StaleElementReferenceException])
-        return wait.until(lambda _: condition(), f"never saw {description}")
+        wait = WebDriverWait(self.browser, PATIENCE, 0.3, [StaleElementReferenceException])
+        try:
+            return wait.until(lambda _: condition())
+        except TimeoutException:
+            self.fail(f"never saw {description}; the window shows: {self.texts('body')}")
 
     def await_element(self, selector, text=""):
         def find():

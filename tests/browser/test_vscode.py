@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import signal
 import subprocess
 from pathlib import Path
@@ -23,6 +24,7 @@ USER_SETTINGS = {
     "json.schemaDownload.enable": False,
     "security.workspace.trust.startupPrompt": "never",
     "telemetry.telemetryLevel": "off",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }
 
@@ -42,7 +44,9 @@ class VsCodeTest(BrowserTest):
         path = [str(home / "bin"), os.path.dirname(CODE_SERVER), *others]
         # Without a gallery it asks the network for nothing.
         self.environment.update(HOME=str(home), XDG_DATA_HOME=str(home), XDG_CONFIG_HOME=str(home),
-                                PATH=os.pathsep.join(path), EXTENSIONS_GALLERY="{}")
+                                PATH=os.pathsep.join(path), EXTENSIONS_GALLERY="{}", SHELL="/bin/sh")
+        # VS Code takes the PATH of a login shell.
+        self.write(home / ".profile", f"PATH={shlex.quote(self.environment['PATH'])}\n")
         self.write(home / "code-server/User/settings.json", USER_SETTINGS)
         self.execute(CODE_SERVER, "--install-extension", os.environ["VSIX"])
         log = home / "log"
@@ -76,7 +80,7 @@ class VsCodeTest(BrowserTest):
     def open(self, name):
         self.await_element(".explorer-item", name).click()
         self.await_element(".tab.active", name)
-        self.await_element(f'.monaco-editor[data-uri$="{name}"] .view-lines').click()
+        self.await_element(f'.monaco-editor[data-uri$="{name}"]').click()
 
     def go_to(self, line, column):
         self.with_control("g")

@@ -13,7 +13,8 @@ class DistributionTest(InstalledTest):
     def publish(self):
         """A repository of the checkout's present files, committed or not."""
         def is_left_out(folder, names):
-            return [name for name in names if name in (".git", "__pycache__", ".mypy_cache")
+            return [name for name in names if name in (".git", "__pycache__", ".mypy_cache",
+                                                       "node_modules")
                     or (ROOT / folder / name / "CMakeCache.txt").exists()]
         origin = self.folder.parent / "origin"
         shutil.copytree(ROOT, origin, ignore=is_left_out)

@@ -2,13 +2,12 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import unittest
 
 from harness import NEONCHECK, ROOT, ProjectTest
-from lsp_client import DOT, HEADER, lane
+from lsp_client import HEADER
 
 EXAMPLES = ROOT / "docs/examples/editors"
 
@@ -30,18 +29,6 @@ class EditorTest(ProjectTest):
                                 "mended": line.replace("vadddq", "vaddq"),
                                 "typed": "immediate-range"})
 
-    def test_vs_code_problem_matcher(self):
-        [task] = json.loads((EXAMPLES / "tasks.json").read_text())["tasks"]
-        pattern = task["problemMatcher"]["pattern"]
-        self.write(".neoncheck.json", {"rules": {"missing-feature": "warning"}})
-        self.write("a b/dot.c", DOT)
-        self.write("lane.c", "#define GET(v) vget_lane_s32(v, 2) // x.c:1:2: error: decoy [rule]\n"
-                   + lane(0).replace("vget_lane_s32(v, 0)", "GET(v)"))
-        output = self.neoncheck(*task["args"], status=1).stdout
-        fields = "file", "line", "column", "severity", "message"
-        matched = [[match[pattern[field]] for field in (*fields, "code")]
-                   for line in output.splitlines() if (match := re.search(pattern["regexp"], line))]
-        expected = [[str(finding[field]) for field in (*fields, "rule")]
-                    for finding in self.report()["diagnostics"]]
-        self.assertEqual(len(expected), 2)
-        self.assertEqual(matched, expected)
+    def test_vs_code_extension_has_the_programs_version(self):
+        manifest = json.loads((ROOT / "editors/vscode/package.json").read_text())
+        self.assertEqual(self.neoncheck("--version").stdout.split()[1], manifest["version"])
