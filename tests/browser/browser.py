@@ -42,8 +42,18 @@ class BrowserTest(ProjectTest):
         except TimeoutException:
             self.fail(f"never saw {description}; the window shows: {self.texts('body')}")
 
+    def shown(self, selector, text):
+        return [element for element in self.elements(selector)
+                if element.is_displayed() and text in " ".join(element.text.split())]
+
     def await_element(self, selector, text=""):
-        def find():
-            return [element for element in self.elements(selector)
-                    if element.is_displayed() and text in " ".join(element.text.split())]
-        return self.wait_until(find, f"{selector} with '{text}'")[0]
+        self.wait_until(lambda: self.shown(selector, text), f"{selector} with '{text}'")
+
+    def click(self, selector, text=""):
+        """Tries again if the element is replaced meanwhile."""
+        def has_clicked():
+            found = self.shown(selector, text)
+            if found:
+                found[0].click()
+            return found
+        self.wait_until(has_clicked, f"{selector} with '{text}'")

@@ -35,7 +35,7 @@ class PageTest(BrowserTest):
     def test_choosing_a_cpu_shows_its_routes(self):
         self.show(self.write("a.c", MIXED_VERDICTS))
         self.assertEqual(len(self.kernels_at_full_strength()), 4)
-        self.await_element(".cpu", "raspberry-pi-5").click()
+        self.click(".cpu", "raspberry-pi-5")
         self.assertEqual(self.kernels_at_full_strength(), ["doubtful", "right", "wrong"])
 
     def test_400_entries_fit_two_screens_and_unfold(self):

@@ -44,7 +44,8 @@ class VsCodeTest(BrowserTest):
         path = [str(home / "bin"), os.path.dirname(CODE_SERVER), *others]
         # Without a gallery it asks the network for nothing.
         self.environment.update(HOME=str(home), XDG_DATA_HOME=str(home), XDG_CONFIG_HOME=str(home),
-                                PATH=os.pathsep.join(path), EXTENSIONS_GALLERY="{}", SHELL="/bin/sh")
+                                PATH=os.pathsep.join(path), SHELL="/bin/sh",
+                                EXTENSIONS_GALLERY="{}")
         # VS Code takes the PATH of a login shell.
         self.write(home / ".profile", f"PATH={shlex.quote(self.environment['PATH'])}\n")
         self.write(home / "code-server/User/settings.json", USER_SETTINGS)
@@ -78,9 +79,9 @@ class VsCodeTest(BrowserTest):
             Keys.CONTROL).perform()
 
     def open(self, name):
-        self.await_element(".explorer-item", name).click()
+        self.click(".explorer-item", name)
         self.await_element(".tab.active", name)
-        self.await_element(f'.monaco-editor[data-uri$="{name}"]').click()
+        self.click(f'.monaco-editor[data-uri$="{name}"]')
 
     def go_to(self, line, column):
         self.with_control("g")
@@ -112,9 +113,9 @@ class VsCodeTest(BrowserTest):
                    {"neoncheck.buildDirectory": "out/arm", "neoncheck.baseline": "cortex-a53"})
         self.start("--disable-workspace-trust")
         self.open("kernel.c")
-        self.await_element(".codelens-decoration a", "needs dotprod: 1 entry proved").click()
+        self.click(".codelens-decoration a", "needs dotprod: 1 entry proved")
         self.await_element(".peekview-widget", "caller.c")
-        self.await_element(".peekview-actions .codicon-close").click()
+        self.click(".peekview-actions .codicon-close")
 
         self.go_to(4, 1)
         self.type("int32x2_t twice(int32x2_t a) { return vaddd_s32(a, a); }")
@@ -153,6 +154,6 @@ class VsCodeTest(BrowserTest):
         self.await_element(".notification-toast", "neoncheck was not found on the PATH")
         self.assertFalse(mark.exists())
 
-        self.await_element('[id="status.workspaceTrust"]').click()
-        self.await_element(".workspace-trust-editor .monaco-button", "Trust").click()
+        self.click('[id="status.workspaceTrust"]')
+        self.click(".workspace-trust-editor .monaco-button", "Trust")
         wait_for(mark.exists)
