@@ -40,6 +40,24 @@ function(embed_records name)
     target_link_libraries(builtins PUBLIC ${name})
 endfunction()
 
+add_executable(generate_packed_tables
+    families/packed/generator/main.c families/packed/generator/header.c)
+target_link_libraries(generate_packed_tables PRIVATE records)
+
+# pack_tables(NAME FAMILIES FILE...) links in the catalogs and records of headers of aliases. The
+# generator's main.c explains the arguments.
+function(pack_tables name families)
+    set(source ${PROJECT_BINARY_DIR}/generated/${name}_tables.c)
+    add_custom_command(OUTPUT ${source}
+        COMMAND generate_packed_tables ${source} ${name} ${families} ${ARGN}
+        DEPENDS generate_packed_tables ${ARGN}
+        COMMENT "Reading the ${name} records and headers of Clang ${NEONCHECK_CLANG}"
+        VERBATIM)
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+    add_library(${name}_tables OBJECT ${source})
+    target_sources(builtins PRIVATE $<TARGET_OBJECTS:${name}_tables>)
+endfunction()
+
 file(GLOB family_lists CONFIGURE_DEPENDS families/*/CMakeLists.txt)
 foreach(list ${family_lists})
     get_filename_component(folder ${list} DIRECTORY)

@@ -1,6 +1,8 @@
 #include "builtins/families/family.h"
 
+#include "builtins/families/unjudged.h"
 #include "support/text.h"
+#include "support/words.h"
 
 #include <string.h>
 
@@ -21,17 +23,57 @@ const Family *family_after(const Family *family, const Arch *arch) {
 
 /* This runs for every word of every file, so the first bytes sort most of them out. */
 static const Intrinsic *intrinsic_in(const Family *family, const char *name, size_t length) {
-    bool may_be = family->catalog && length && name[0] == family->name_start[0] &&
-                  length > strlen(family->name_start) && starts_with(name, family->name_start);
+    if (!family->catalog || !length) {
+        return NULL;
+    }
+    bool may_be = (name[0] == family->name_start[0] && length > strlen(family->name_start) &&
+                   starts_with(name, family->name_start)) ||
+                  (family->other_starts && is_among(name, family->other_starts));
     return may_be ? catalog_find(family->catalog, name, length) : NULL;
 }
 
-const Intrinsic *intrinsic_named(const char *name, size_t length) {
+const Intrinsic *intrinsic_among(FamilySet set, const char *name, size_t length) {
     const Intrinsic *intrinsic = NULL;
     for (size_t id = 0; id < FAMILY_COUNT && !intrinsic; id++) {
-        intrinsic = intrinsic_in(families[id], name, length);
+        intrinsic = set >> id & 1 ? intrinsic_in(families[id], name, length) : NULL;
     }
     return intrinsic;
+}
+
+const Intrinsic *intrinsic_named(const char *name, size_t length) {
+    return intrinsic_among(~0U, name, length);
+}
+
+/* The family that takes another's place on the target, or NULL. */
+static const Family *replacement_on(const Target *target) {
+    EACH_FAMILY(family, target->arch) {
+        if (family->replaces && (target->features & family->base)) {
+            return family;
+        }
+    }
+    return NULL;
+}
+
+FamilySet families_serving(const Target *target) {
+    const Family *replacement = replacement_on(target);
+    FamilySet set = ~0U;
+    EACH_FAMILY(family, NULL) {
+        if (family->replaces) {
+            set &= ~(1U << (family == replacement ? family->replaces->id : family->id));
+        }
+    }
+    return set;
+}
+
+const Intrinsic *intrinsic_for(const Target *target, const char *name, size_t length) {
+    return intrinsic_among(families_serving(target), name, length);
+}
+
+Lack callee_absence(Arena *arena, const Callee *callee, const Target *target) {
+    const Family *replacement = replacement_on(target);
+    const Family *judge =
+        replacement && replacement->replaces == callee->family ? replacement : callee->family;
+    return judge->absence ? judge->absence(arena, callee, target) : (Lack){0};
 }
 
 const char *family_header_of(const Family *family, const char *name) {
@@ -41,7 +83,7 @@ const char *family_header_of(const Family *family, const char *name) {
 const Family *family_of_builtin(const Arch *arch, const char *name) {
     EACH_FAMILY(family, arch) {
         if (starts_with(name, family->builtin_prefix)) {
-            return family;
+            return unjudged_builtin(name) ? NULL : family;
         }
         /* A few records lack their family's prefix. */
         if (arch && !family->catalog && registry_find(family->records(), name)) {
@@ -60,6 +102,13 @@ const Family *family_of_name(const Arch *arch, const char *name) {
     return family_of_builtin(arch, name);
 }
 
+const Family *family_of_name_for(const Target *target, const char *name) {
+    const Family *replacement = replacement_on(target);
+    return replacement && intrinsic_in(replacement, name, strlen(name))
+               ? replacement
+               : family_of_name(target->arch, name);
+}
+
 const Family *family_of_type(const Arch *arch, const char *name, VectorType *type) {
     EACH_FAMILY(family, arch) {
         if (family->type_named && family->type_named(name, type)) {
@@ -67,6 +116,12 @@ const Family *family_of_type(const Arch *arch, const char *name, VectorType *typ
         }
     }
     return NULL;
+}
+
+const Family *family_of_type_for(const Target *target, const char *name, VectorType *type) {
+    const Family *owner = family_of_type(target->arch, name, type);
+    const Family *replacement = replacement_on(target);
+    return replacement && replacement->replaces == owner ? replacement : owner;
 }
 
 const Family *family_of_sizeless(Arena *arena, const char *spelling, const char **name) {
@@ -83,7 +138,8 @@ const Family *family_of_sizeless(Arena *arena, const char *spelling, const char 
 const Registry *family_registry(const Family *family, const Registry *given) {
     bool is_loaded = given != registry_embedded();
     for (size_t index = 0; is_loaded && index < given->count; index++) {
-        if (starts_with(given->builtins[index].name, family->builtin_prefix)) {
+        if (starts_with(given->builtins[index].name, family->builtin_prefix) &&
+            family_of_builtin(NULL, given->builtins[index].name) == family) {
             return given;
         }
     }
@@ -94,13 +150,17 @@ Callee callee_named(Arena *arena, const Family *family, const Registry *given, c
                     const char *name) {
     Callee callee = {family, name, family_registry(family, given),
                      definition_for(intrinsic_in(family, name, strlen(name)), arch)};
-    callee.builtin = registry_find(callee.registry, name);
-    if (callee.builtin) {
-        callee.macros = family->macros_for ? family->macros_for(arena, name) : callee.macros;
+    callee.arch = arch;
+    if (family->resolve) {
+        family->resolve(arena, &callee);
+    } else if ((callee.builtin = registry_find(callee.registry, name))) {
         Signature *signature = NEW(arena, Signature);
         const char *error = NULL;
         callee.signature =
             type_string_decode(arena, callee.builtin->type, signature, &error) ? signature : NULL;
+    }
+    if (callee.builtin && family->macros_for) {
+        callee.macros = family->macros_for(arena, name);
     }
     return callee;
 }

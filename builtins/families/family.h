@@ -16,6 +16,15 @@ typedef enum {
     FAMILY_COUNT
 } FamilyId;
 
+/* Bit n stands for the family whose id is n. */
+typedef unsigned FamilySet;
+
+/* How to word what a target lacks. Either may be NULL. */
+typedef struct {
+    const char *complaint; /* what follows the call's name */
+    const char *help;
+} Lack;
+
 /* What is the same for every call of one of a family's functions. */
 typedef struct {
     const Family *family;
@@ -25,6 +34,8 @@ typedef struct {
     const Builtin *builtin;     /* for one that the registry has */
     const Signature *signature; /* the builtin's */
     StringList macros;          /* of a header's, that stand for the builtin */
+    const Arch *arch;
+    Lack absence; /* has a complaint if no feature would bring it to the unit's target */
 } Callee;
 
 typedef struct {
@@ -40,12 +51,6 @@ typedef struct {
     bool needs_emission; /* it does no harm where no code is generated */
     const char *value;   /* NULL to show it in decimal */
 } Refusal;
-
-/* How to word a missing feature. Either may be NULL. */
-typedef struct {
-    const char *complaint; /* what follows the call's name */
-    const char *help;
-} Lack;
 
 /* The mode of SME that a function runs in. */
 typedef enum { MODE_NORMAL, MODE_STREAMING, MODE_EITHER } Mode;
@@ -76,12 +81,24 @@ struct Family {
 
     /* The rest may be NULL. The first three go together. */
     const Catalog *catalog;
-    const char *name_start; /* of every intrinsic in the catalog */
+    const char *name_start;   /* of every intrinsic in the catalog */
+    const char *other_starts; /* the names that start otherwise, as a list of words, or NULL */
     /* Whether a word beside ## looks like the start or the end of an intrinsic's name. */
     bool (*is_name_piece)(const char *word, size_t size);
     /* The header of Clang's that declares a function of the family's outside the catalog, or NULL.
      */
     const char *(*header_of)(const char *name);
+    const char *header_guard; /* the macro that this header defines */
+    /* It shares names and types with this family, and takes its place on a target that has `base`.
+     */
+    const Family *replaces;
+    /* Finds the intrinsic, the builtin and the signature, where these depend on the architecture.
+     */
+    void (*resolve)(Arena *arena, Callee *callee);
+    /* Why the target cannot have it. A family that replaces another answers for both. */
+    Lack (*absence)(Arena *arena, const Callee *callee, const Target *target);
+    /* How many bytes an intrinsic surely touches through its first argument, or 0. */
+    long long (*access_size)(const Callee *callee);
     /* By how many edits an undeclared name may miss an intrinsic's and still be meant as one. */
     size_t (*typo_limit)(const char *name);
     /* Whether it exists on the family's other architectures only. */
@@ -120,6 +137,8 @@ struct Family {
     bool (*type_named)(const char *name, VectorType *type);
     const char *(*type_name)(Arena *arena, VectorType type);
     bool (*owns_vector)(const char *spelling, VectorType *type);
+    /* What its header needs to declare a type, or 0 if it never does. */
+    FeatureSet (*type_needs)(VectorType type);
     /* How to make a vector from a number, or else from a pointer. */
     const char *(*vector_from)(Arena *arena, VectorType type, bool is_from_number);
 
@@ -150,6 +169,15 @@ const Family *family_of_type(const Arch *arch, const char *name, VectorType *typ
 const Family *family_of_sizeless(Arena *arena, const char *spelling, const char **name);
 /* The first definition of that name in any catalog, or NULL. */
 const Intrinsic *intrinsic_named(const char *name, size_t length);
+
+/* All families, but of two that share names only the one whose names they are on the target. */
+FamilySet families_serving(const Target *target);
+const Intrinsic *intrinsic_among(FamilySet set, const char *name, size_t length);
+/* These three are like those above, and prefer the families that serve the target. */
+const Intrinsic *intrinsic_for(const Target *target, const char *name, size_t length);
+const Family *family_of_name_for(const Target *target, const char *name);
+const Family *family_of_type_for(const Target *target, const char *name, VectorType *type);
+Lack callee_absence(Arena *arena, const Callee *callee, const Target *target);
 
 const char *family_header_of(const Family *family, const char *name);
 /* `given`, which --records may have loaded, if it has records of the family. Else its own. */

@@ -67,17 +67,26 @@ StringList family_guesses(Arena *arena, const Family *family, const Registry *gi
     return likeliest;
 }
 
-const Family *family_meant(Arena *arena, const Registry *given, const Arch *arch,
+const Family *family_meant(Arena *arena, const Registry *given, const Target *target,
                            const char *name) {
-    const Family *owner = family_of_name(arch, name);
+    const Arch *arch = target->arch;
+    const Family *owner = family_of_name_for(target, name);
     if (owner) {
         return owner;
+    }
+    /* A name of Helium's on AArch64. */
+    const Intrinsic *stray = intrinsic_named(name, strlen(name));
+    const Family *replaced = stray ? stray->header->family->replaces : NULL;
+    if (replaced && (replaced->arches & ARCH_BIT(arch->id))) {
+        return stray->header->family;
     }
     /* svadd_s8 is nearer to vadd_s8 than to svadd_s8_x, but its start tells what was meant. */
     enum { OTHER_START = 100 };
     size_t least = SIZE_MAX;
     EACH_FAMILY(family, arch) {
-        StringList guesses = family_guesses(arena, family, given, arch, name);
+        StringList guesses = families_serving(target) >> family->id & 1
+                                 ? family_guesses(arena, family, given, arch, name)
+                                 : (StringList){0};
         if (guesses.count) {
             size_t distance =
                 edit_distance(name, guesses.items[0], strlen(name)) +

@@ -8,6 +8,7 @@
 StringList family_guesses(Arena *arena, const Family *family, const Registry *given,
                           const Arch *arch, const char *name);
 /* The family that has the name, or else one that has a near one. NULL if none does. */
-const Family *family_meant(Arena *arena, const Registry *given, const Arch *arch, const char *name);
+const Family *family_meant(Arena *arena, const Registry *given, const Target *target,
+                           const char *name);
 
 #endif

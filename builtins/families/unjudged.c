@@ -4,7 +4,6 @@
 #include "support/text.h"
 
 static const Unjudged unjudged[] = {
-    {"Helium (MVE)", "arm_mve.h", "__builtin_arm_mve_"},
     {"CDE", "arm_cde.h", "__builtin_arm_cde_"},
 };
 

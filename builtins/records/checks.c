@@ -1,6 +1,7 @@
 /* Up to Clang 19 NEON's ranges are written "i = 1; l = 1; u = RFT(TV, true);". Since 20 they are
  * "ImmChecks.emplace_back(argument, kind, lane bits, vector bits);". Those of SVE and SME have no
- * vector bits, and some are "ImmChecks.push_back(std::make_tuple(argument, kind, lane bits));". */
+ * vector bits, and some are "ImmChecks.push_back(std::make_tuple(argument, kind, lane bits));".
+ * Helium's are "return SemaRef.BuiltinConstantArgRange(TheCall, 1, 0x1, 0x8) || ...;". */
 #include "builtins/records/checks.h"
 
 enum { LARGEST_BOUND = 1 << 20, LARGEST_ARGUMENT = 255, WIDEST_VECTOR = 2048 };
@@ -63,7 +64,7 @@ static bool read_boolean(Tokens *tokens) {
 static unsigned read_argument(Tokens *tokens, const Record *record) {
     unsigned line = tokens->token.line;
     unsigned argument = read_unsigned(tokens, LARGEST_ARGUMENT);
-    if (argument >= record->parameter_count) {
+    if (argument >= record->parameter_count && *record->builtin.type) {
         tokens_fail(tokens, line, "%s has no argument %u", record->builtin.name, argument);
     }
     return argument;
@@ -162,6 +163,53 @@ static void read_imm_check(CaseReader *reader, Record *record) {
     PUSH(tokens->arena, record->immediates, check);
 }
 
+static int read_next_bound(Tokens *tokens) {
+    tokens_expect(tokens, ",");
+    int sign = tokens_accept(tokens, "-") ? -1 : 1;
+    return sign * (int)read_unsigned(tokens, LARGEST_BOUND);
+}
+
+/* One call of Sema's, which adds to what `check` demands. */
+static void read_demand(Tokens *tokens, const Record *record, ImmediateCheck *check) {
+    enum { WIDEST_CONSTANT = 32 };
+    if (tokens_accept(tokens, "SemaRef")) {
+        tokens_expect(tokens, ".");
+    }
+    const char *function = tokens_word(tokens);
+    tokens_expect(tokens, "( TheCall ,");
+    check->argument = read_argument(tokens, record);
+    if (ends_with(function, "ArgRange")) {
+        check->low = read_next_bound(tokens);
+        check->offset = read_next_bound(tokens);
+    } else if (ends_with(function, "ArgMultiple")) {
+        check->step = read_next_bound(tokens);
+    } else if (ends_with(function, "ArgPower2")) {
+        check->form = FORM_POWER_OF_TWO;
+    } else if (ends_with(function, "ArgShiftedByte") || ends_with(function, "ByteOrXXFF")) {
+        check->form = ends_with(function, "FF") ? FORM_SHIFTED_BYTE_OR_ONES : FORM_SHIFTED_BYTE;
+        tokens_expect(tokens, ",");
+        check->lane_bits = read_unsigned(tokens, WIDEST_CONSTANT);
+    } else {
+        tokens_fail(tokens, tokens->previous_line, "unknown check %.60s", function);
+    }
+    tokens_expect(tokens, ")");
+}
+
+static ImmediateCheck read_demands(Tokens *tokens, const Record *record) {
+    ImmediateCheck check = {.low = -LARGEST_BOUND, .offset = LARGEST_BOUND, .divisor = 1};
+    read_demand(tokens, record, &check);
+    while (tokens_accept(tokens, "|")) {
+        unsigned argument = check.argument;
+        tokens_expect(tokens, "|");
+        read_demand(tokens, record, &check);
+        if (check.argument != argument) {
+            tokens_fail(tokens, tokens->previous_line, "one case may check only one argument");
+        }
+    }
+    tokens_expect(tokens, ";");
+    return check;
+}
+
 typedef struct {
     const char *word;
     unsigned value;
@@ -241,6 +289,13 @@ void read_case(CaseReader *reader) {
             (*record)->builtin.runs = runs;
         }
     } else if (tokens_accept(tokens, "return")) {
+        if (starts_with(tokens->token.text, "Sema")) {
+            ImmediateCheck check = read_demands(tokens, named.items[0]);
+            EACH (record, named) {
+                PUSH(tokens->arena, (*record)->immediates, check);
+            }
+            return;
+        }
         unsigned state = read_enumerator(tokens, states, "state");
         EACH (record, named) {
             (*record)->builtin.state = state;

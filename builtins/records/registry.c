@@ -1,6 +1,8 @@
 /* Looks up builtins and works out the ranges of their immediates. */
 #include "builtins/records/registry.h"
 
+#include "support/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,4 +44,38 @@ bool immediate_values(const ImmediateCheck *check, Range *range) {
     }
     *range = (Range){check->low, check->offset + (int)(measure / check->divisor), check->step};
     return range->low <= range->high;
+}
+
+static bool is_shifted_byte(uint64_t bits) {
+    while (bits && !(bits & UINT8_MAX)) {
+        bits >>= 8;
+    }
+    return bits <= UINT8_MAX;
+}
+
+bool immediate_allows(const ImmediateCheck *check, long long value) {
+    if (check->form == FORM_SHIFTED_BYTE || check->form == FORM_SHIFTED_BYTE_OR_ONES) {
+        uint64_t bits = (uint64_t)value & (((uint64_t)1 << check->lane_bits) - 1);
+        return is_shifted_byte(bits) || (check->form == FORM_SHIFTED_BYTE_OR_ONES &&
+                                         bits <= UINT16_MAX && (bits & UINT8_MAX) == UINT8_MAX);
+    }
+    Range range;
+    return !immediate_values(check, &range) ||
+           (value >= range.low && value <= range.high &&
+            (!range.step || (value - range.low) % range.step == 0) &&
+            (check->form != FORM_POWER_OF_TWO || (value > 0 && !(value & (value - 1)))));
+}
+
+const char *immediate_phrase(Arena *arena, const ImmediateCheck *check) {
+    if (check->form == FORM_SHIFTED_BYTE || check->form == FORM_SHIFTED_BYTE_OR_ONES) {
+        return format(arena, "one byte shifted left by 0%s bits%s",
+                      check->lane_bits > 16 ? ", 8, 16 or 24" : " or 8",
+                      check->form == FORM_SHIFTED_BYTE ? "" : ", or of the form 0x??ff");
+    }
+    Range range = {0};
+    immediate_values(check, &range);
+    const char *kind = check->form == FORM_POWER_OF_TWO ? "a power of two "
+                       : range.step ? format(arena, "a multiple of %d ", range.step)
+                                    : "";
+    return format(arena, "%sfrom %d to %d", kind, range.low, range.high);
 }

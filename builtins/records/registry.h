@@ -13,6 +13,14 @@ typedef struct {
 
 typedef enum { MEASURE_NOTHING, MEASURE_LANE_BITS, MEASURE_LANES } Measure;
 
+/* What else an immediate must be. The last two hold in place of a range, within `lane_bits`. */
+typedef enum {
+    FORM_ANY,
+    FORM_POWER_OF_TWO,
+    FORM_SHIFTED_BYTE,
+    FORM_SHIFTED_BYTE_OR_ONES
+} ImmediateForm;
+
 /* An argument may be from `low` to `offset` + `measure` / `divisor`. A type code overrides
  * `lane_bits`, and stands in for a `vector_bits` of 0. */
 typedef struct {
@@ -21,6 +29,7 @@ typedef struct {
     Measure measure;
     unsigned divisor, lane_bits, vector_bits;
     int step;
+    ImmediateForm form;
 } ImmediateCheck;
 
 /* Where SME's streaming mode lets a builtin run. */
@@ -69,5 +78,8 @@ const char *state_attribute(unsigned state);
 
 /* False if the range depends on a type that the check does not give. */
 bool immediate_values(const ImmediateCheck *check, Range *range);
+/* These two are for a check that depends on no type code. The phrase follows "must be". */
+bool immediate_allows(const ImmediateCheck *check, long long value);
+const char *immediate_phrase(Arena *arena, const ImmediateCheck *check);
 
 #endif

@@ -79,7 +79,8 @@ static void read_outline(Reading *reading, Outline *outline) {
         is_after_directive = token.opens_line && token_is(token, "#");
         while (is_after_directive && lexer_next_in_line(&lexer).kind) {
         }
-        if (token.kind == TOKEN_WORD && intrinsic_named(token.start, token.size)) {
+        if (token.kind == TOKEN_WORD &&
+            intrinsic_for(reading->pass->target, token.start, token.size)) {
             const Branch *branch = innermost_branch(outline, token.start);
             map_put_bytes(reading->arena, &outline->calling_branches, (const void *)&branch,
                           sizeof(void *), source);

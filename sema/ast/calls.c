@@ -24,6 +24,9 @@ typedef struct {
 } Known;
 
 static ModeVerdict verdict_on(Reading *reading, Known *known, FeatureSet enabled, Mode mode) {
+    if (known->callee.absence.complaint) {
+        return (ModeVerdict){0};
+    }
     if (!known->verdict.needs || known->enabled != enabled || known->mode != mode) {
         const Family *family = known->callee.family;
         const Arch *arch = reading->pass->target->arch;
@@ -41,14 +44,14 @@ static Known described(Reading *reading, const Family *family, const char *name,
     const Pass *pass = reading->pass;
     Callee callee =
         callee_named(reading->arena, family, pass->checks->registry, pass->target->arch, name);
+    callee.absence = callee_absence(reading->arena, &callee, pass->target);
     return (Known){callee, family_of_builtin(pass->target->arch, name) ? callee.builtin != NULL
                                                                        : is_declared};
 }
 
 static Known undeclared(Reading *reading, const char *name) {
     const Pass *pass = reading->pass;
-    const Family *family =
-        family_meant(reading->arena, pass->checks->registry, pass->target->arch, name);
+    const Family *family = family_meant(reading->arena, pass->checks->registry, pass->target, name);
     return family ? described(reading, family, name, false) : (Known){0};
 }
 
@@ -75,12 +78,13 @@ static Known read_declaration(Reading *reading, CXCursor declaration) {
         return (Known){0};
     }
     /* HIP's headers declare functions of their own under the builtins' prefix. */
-    if (!family->catalog && !registry_find(family->records(), name) &&
+    if (!family->catalog && !family_header_of(family, name) &&
+        !registry_find(family->records(), name) &&
         !registry_find(reading->pass->checks->registry, name)) {
         return (Known){0};
     }
-    Known known = described(reading, family, name, true);
-    known.callee.intrinsic = intrinsic;
+    Known known = described(reading, intrinsic ? intrinsic->header->family : family, name, true);
+    known.callee.intrinsic = intrinsic ? intrinsic : known.callee.intrinsic;
     return known;
 }
 
@@ -106,6 +110,10 @@ bool is_family_callee(CallReader *reader, CXCursor declaration) {
     return known_of(reader, declaration)->callee.family != NULL;
 }
 
+static bool is_vector_kind(CXType type) {
+    return type.kind == CXType_Unexposed || type.kind == CXType_Vector; /* SVE's, or Helium's */
+}
+
 /* An earlier argument weighs more, as it is the later ones that are expected to follow it. */
 static int likeness(CXCursor candidate, const Node *call) {
     enum { MOST_WEIGHT = 32, SAME_COUNT = 100000 };
@@ -116,7 +124,7 @@ static int likeness(CXCursor candidate, const Node *call) {
     for (Node *node = call->first->next; node && index < count; node = node->next, index++) {
         CXType wanted = clang_getCanonicalType(clang_getArgType(function, (unsigned)index));
         CXType given = clang_getCanonicalType(clang_getCursorType(node_unwrap(node)->cursor));
-        bool is_same_kind = (wanted.kind == CXType_Unexposed) == (given.kind == CXType_Unexposed);
+        bool is_same_kind = is_vector_kind(wanted) == is_vector_kind(given);
         if (wanted.kind == CXType_Pointer && given.kind == CXType_Pointer) {
             wanted = clang_getPointeeType(wanted);
             given = clang_getPointeeType(given);
@@ -314,7 +322,8 @@ void call_read(CallReader *reader, const Function *function, Node *reference,
     Call *call = add_call(reading, known, site, reader->mode);
     if (node) {
         ((ReadCall *)call)->node = node;
-        node->call = call;
+        /* What needs no feature, such as reading a system register, is ordinary code. */
+        node->call = call->needs || call->callee->family != &family_acle ? call : NULL;
         read_arguments(reading, call, node);
         call->is_outside_body =
             call->callee->intrinsic && call->callee->intrinsic->is_macro && !is_in_body(node);

@@ -25,8 +25,8 @@ void names_read_function(NameReader *reader, CXCursor function) {
     const char *macro = after_prefix(name, MACRO_PREFIX);
     if (macro) {
         add_redefinition(reading, function, macro);
-    } else if (intrinsic_named(name, strlen(name)) && clang_isCursorDefinition(function) &&
-               is_global(function)) {
+    } else if (intrinsic_for(reading->pass->target, name, strlen(name)) &&
+               clang_isCursorDefinition(function) && is_global(function)) {
         reading->has_namesakes = true;
         PUSH(reading->arena, reader->namesakes, function);
     }
@@ -68,8 +68,11 @@ void names_read_type_use(NameReader *reader, const Function *function, const Nod
     }
     if (starts_with(name, KEYWORD_TYPEDEF)) {
         name += strlen(KEYWORD_TYPEDEF);
-    } else if (!family_of_type(reading->pass->target->arch, name, &type)) {
-        return;
+    } else {
+        const Family *owner = family_of_type_for(reading->pass->target, name, &type);
+        if (!owner || (reading->pass->compiler != AS_CLANG && !owner->is_in_gcc_model)) {
+            return;
+        }
     }
     Source *home = place_at(reading->places, clang_getCursorLocation(declaration)).source;
     bool is_placeholder = home && equal(home->path, PLACEHOLDER_PATH);

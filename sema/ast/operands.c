@@ -19,7 +19,7 @@ const char *written_name(Reading *reading, const Callee *callee, Place place) {
         }
     }
     /* A name may have been pasted together, or passed to another macro. */
-    return family->is_glue(callee->name) ? NULL : callee->name;
+    return family->is_glue && family->is_glue(callee->name) ? NULL : callee->name;
 }
 
 /* The value that the header's macro converts, if the node is such a conversion. */

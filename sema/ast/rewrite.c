@@ -21,7 +21,7 @@ typedef struct {
     bool drops_type; /* of a cast, which may well be a macro */
 } Rewriter;
 
-static const char *intrinsic_for(Rewriter *rewriter, const char *stem, const char *form) {
+static const char *typed_name(Rewriter *rewriter, const char *stem, const char *form) {
     Arena *arena = rewriter->reading->arena;
     VectorType type = rewriter->extension->type;
     const char *name =
@@ -158,7 +158,7 @@ static bool is_changed_by(Reading *reading, const Node *user, const Node *operan
 
 static Rewrite rewrite_lane_store(Rewriter *rewriter, Node *subscript, Node *assignment) {
     Reading *reading = rewriter->reading;
-    const char *name = intrinsic_for(rewriter, "vset", "_lane");
+    const char *name = typed_name(rewriter, "vset", "_lane");
     if (!name) {
         return (Rewrite){0};
     }
@@ -191,7 +191,7 @@ static Rewrite rewrite_subscript(Rewriter *rewriter, Node *node) {
     if (user->first == node_outermost(node) && equal(node_operator(reading->arena, user), "=")) {
         return rewrite_lane_store(rewriter, node, user);
     }
-    const char *name = intrinsic_for(rewriter, "vget", "_lane");
+    const char *name = typed_name(rewriter, "vget", "_lane");
     if (!name || is_changed_by(reading, user, node_outermost(node))) {
         return (Rewrite){0};
     }
@@ -253,7 +253,7 @@ static Rewrite rewrite_cast(Rewriter *rewriter, Node *node) {
         if (from->kind == TYPE_VECTOR && is_64_bit_integer(to)) {
             return rewrite_cast_to_integer(rewriter, node, from->shape);
         }
-        name = is_64_bit_integer(from) ? intrinsic_for(rewriter, "vcreate", "") : NULL;
+        name = is_64_bit_integer(from) ? typed_name(rewriter, "vcreate", "") : NULL;
     }
     if (!name) {
         return (Rewrite){0};
@@ -269,7 +269,7 @@ static Rewrite rewrite_cast(Rewriter *rewriter, Node *node) {
 static const char *spreading(Rewriter *rewriter, Node *node) {
     const ValueType *type = type_of(&rewriter->reading->types, node_unwrap(node));
     if (type->kind == TYPE_NUMBER) {
-        const char *spread = intrinsic_for(rewriter, "vdup", "_n");
+        const char *spread = typed_name(rewriter, "vdup", "_n");
         return spread ? opening(rewriter, spread) : NULL;
     }
     return type->kind == TYPE_VECTOR && vector_types_equal(type->shape, rewriter->extension->type)
@@ -285,13 +285,12 @@ static const char *binary_intrinsic(Rewriter *rewriter, Node *node, const char *
         *right = "";
         return is_constant_within(rewriter, node->last, *symbol == '>',
                                   rewriter->extension->type.lane_bits - 1)
-                   ? intrinsic_for(rewriter, *symbol == '<' ? "vshl" : "vshr", "_n")
+                   ? typed_name(rewriter, *symbol == '<' ? "vshl" : "vshr", "_n")
                    : NULL;
     }
     const char *found = strchr(symbols, *symbol);
     *right = spreading(rewriter, node->last);
-    return found && symbol[1] != *symbol ? intrinsic_for(rewriter, stems[found - symbols], "")
-                                         : NULL;
+    return found && symbol[1] != *symbol ? typed_name(rewriter, stems[found - symbols], "") : NULL;
 }
 
 /* These take or give other types than the operator does, so they are named but not written. */
@@ -301,7 +300,7 @@ static const char *similar_intrinsic(Rewriter *rewriter, const char *symbol) {
                                            {"<<=", "vshl"}};
     for (size_t index = 0; index < COUNT_OF(stems); index++) {
         if (equal(symbol, stems[index][0])) {
-            return intrinsic_for(rewriter, stems[index][1], "");
+            return typed_name(rewriter, stems[index][1], "");
         }
     }
     return NULL;
@@ -345,8 +344,7 @@ static Rewrite rewrite_operator(Rewriter *rewriter, Node *node) {
         return rewrite_binary(rewriter, node, symbol, left);
     }
     bool is_known = equal(symbol, "-") || equal(symbol, "~");
-    const char *name =
-        is_known ? intrinsic_for(rewriter, *symbol == '-' ? "vneg" : "vmvn", "") : NULL;
+    const char *name = is_known ? typed_name(rewriter, *symbol == '-' ? "vneg" : "vmvn", "") : NULL;
     if (!name) {
         return (Rewrite){0};
     }

@@ -118,7 +118,8 @@ static void note_noexcept(Reading *reading, const Node *function) {
     }
     operand.end = lexer.at;
     while ((token = lexer_next(&operand)).kind) {
-        if (token.kind == TOKEN_WORD && intrinsic_named(token.start, token.size)) {
+        if (token.kind == TOKEN_WORD &&
+            intrinsic_for(reading->pass->target, token.start, token.size)) {
             place.offset = (unsigned)(token.start - place.source->bytes);
             add_unread(reading, place, copy_bytes(reading->arena, token.start, token.size),
                        "the condition of a noexcept");

@@ -19,8 +19,8 @@ FeatureSet features_for_call(Arena *arena, const Pass *pass, const Intrinsic *in
 }
 
 bool is_usable(Arena *arena, const Pass *pass, Site site, const char *intrinsic) {
-    const Intrinsic *entry =
-        definition_for(intrinsic_named(intrinsic, strlen(intrinsic)), pass->target->arch);
+    const Intrinsic *entry = definition_for(
+        intrinsic_for(pass->target, intrinsic, strlen(intrinsic)), pass->target->arch);
     FeatureSet enabled = features_at(pass, site);
     return entry && (features_for_call(arena, pass, entry, enabled) & ~enabled) == 0;
 }
@@ -35,7 +35,17 @@ const char *reinterpret_name(Arena *arena, const Pass *pass, Site site, VectorTy
 
 bool is_absent(const Pass *pass, const Call *call) {
     const Family *family = call->callee->family;
-    return family->is_absent && family->is_absent(call->callee, pass->target->arch);
+    return call->callee->absence.complaint ||
+           (family->is_absent && family->is_absent(call->callee, pass->target->arch));
+}
+
+FeatureSet features_for_type(const Pass *pass, const char *name) {
+    VectorType type;
+    const Family *owner = family_of_type_for(pass->target, name, &type);
+    /* The families that tell have such types only on 32-bit Arm. */
+    return owner && owner->type_needs && pass->target->arch->id == ARCH_ARM32
+               ? owner->type_needs(type)
+               : 0;
 }
 
 int call_type_code(const Call *call) {

@@ -21,5 +21,7 @@ bool is_absent(const Pass *pass, const Call *call);
 int call_type_code(const Call *call);
 /* "lane", "shift" or "immediate (argument 3)". */
 const char *immediate_role(Arena *arena, const Call *call, unsigned index);
+/* What a family's header needs to declare the type, or 0 if no feature would help. */
+FeatureSet features_for_type(const Pass *pass, const char *name);
 
 #endif

@@ -99,7 +99,7 @@ static bool is_in_library(Symbols *symbols, const Symbol *symbol) {
            is_among(folder, LIBRARY_FOLDERS) || is_among(path_base_name(header), LIBRARY_HEADERS);
 }
 
-/* Such as Helium's: the calls that a family knows never get here. */
+/* Such as CDE's: the calls that a family knows never get here. */
 static bool is_unread_builtin(Symbols *symbols, const Symbol *symbol) {
     if (is_among(symbol->name,
                  "__builtin_arm_mve_* __builtin_arm_cde_* __builtin_sve_* __builtin_sme_*")) {

@@ -25,7 +25,8 @@ Disassembler *disassembler_for(Disassemblers *all, InstructionSet set, FeatureSe
         Text features = {.arena = &scratch};
         text_add(&features, llvm_base_features(set));
         llvm_add_features(&features, set, '-', FEATURE_BIT(FP_ARMV8));
-        llvm_add_features(&features, set, '+', with);
+        /* Helium shares many encodings with NEON, and is not read in machine code. */
+        llvm_add_features(&features, set, '+', with & ~HELIUM_FEATURES);
         llvm_add_features(&features, set, '-', without);
         found = open_once(all, set, text_string(&features));
         map_put_bytes(all->arena, &all->by_features, key, sizeof key, found);

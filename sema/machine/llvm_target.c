@@ -11,6 +11,7 @@ static const struct {
     FeatureSet feature;
     const char *on_aarch64, *on_arm32;
 } spellings[] = {
+    {FEATURE_BIT(DSP), NULL, NULL}, /* it is among the base features */
     {FEATURE_BIT(FP16CONV), NULL, "fp16"},
     {FEATURE_BIT(VFP3), NULL, "vfp3d16"},
     {FEATURE_BIT(VFP4), NULL, "vfp4d16"},
@@ -66,6 +67,8 @@ const char *llvm_feature_name(InstructionSet set, const Feature *feature) {
 }
 
 void llvm_add_features(Text *text, InstructionSet set, char sign, FeatureSet features) {
+    /* No core has both, and with Helium LLVM refuses some of NEON's forms. */
+    features &= sign == '+' && (features & FEATURE_BIT(NEON)) ? ~HELIUM_FEATURES : features;
     EACH_FEATURE (feature, &arm_features, features) {
         const char *name = llvm_feature_name(set, feature);
         if (name) {

@@ -15,12 +15,15 @@ static bool is_called(Parsed *parsed, const Diagnostic *diagnostic) {
 
 static bool deserves_placeholder(Parsed *parsed, const Diagnostic *diagnostic) {
     const char *name = diagnostic->undeclared;
-    if (parsed->has_unjudged_header && !parsed->inclusions.count) {
-        return false; /* the name is meant as one of that header's, many of which are NEON's too */
+    if (parsed->has_unjudged_header && starts_with(name, "__arm_") && strstr(name, "cx")) {
+        return false; /* it is meant as one of CDE's */
     }
     VectorType type;
     const Pass *pass = parsed->pass;
-    const Family *owner = family_of_type(pass->target->arch, name, &type);
+    const Family *owner = family_of_type_for(pass->target, name, &type);
+    if (owner && owner->header_guard) {
+        return macro_is_defined(parsed->macros, owner->header_guard);
+    }
     if (owner) {
         return owner->catalog && inclusion_of(parsed->inclusions, owner->catalog->headers).source;
     }
@@ -28,7 +31,7 @@ static bool deserves_placeholder(Parsed *parsed, const Diagnostic *diagnostic) {
         macro_is_defined(parsed->macros, name)) {
         return false;
     }
-    return family_meant(parsed->arena, pass->checks->registry, pass->target->arch, name) != NULL;
+    return family_meant(parsed->arena, pass->checks->registry, pass->target, name) != NULL;
 }
 
 bool is_implicit_declaration(CXCursor reference, CXCursor declaration) {

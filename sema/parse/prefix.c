@@ -168,10 +168,11 @@ static void keep(Prefix *prefix, const Trace *trace, Parsed *parsed) {
 }
 
 /* Poisoning a name does not reach the macros that are already defined. */
-static void keep_intrinsics(Prefix *prefix, const Visit *visit) {
+static void keep_intrinsics(Prefix *prefix, const Target *target, const Visit *visit) {
+    FamilySet serving = families_serving(target);
     Lexer lexer = {visit->bytes, visit->bytes + visit->size};
     for (Token token; (token = lexer_next(&lexer)).kind;) {
-        const Intrinsic *intrinsic = intrinsic_named(token.start, token.size);
+        const Intrinsic *intrinsic = intrinsic_among(serving, token.start, token.size);
         if (intrinsic) {
             PUSH(&prefix->arena, prefix->intrinsics, intrinsic);
         }
@@ -210,7 +211,7 @@ void prefix_keep_opening(Prefix *prefix, Tracer *tracer, Parsed *parsed) {
         PUSH(arena, prefix->headers, inclusion->header);
     }
     for (size_t index = 0; !prefix->headers.count && index < trace.visits.count; index++) {
-        keep_intrinsics(prefix, trace.visits.items[index]);
+        keep_intrinsics(prefix, parsed->pass->target, trace.visits.items[index]);
     }
     EACH (file, parsed->files) {
         PUSH(arena, prefix->files, user_file_copy(arena, file));

@@ -12,9 +12,10 @@ typedef struct {
     Selection *selection;
 } Scan;
 
-bool names_intrinsic(Lexer text) {
+bool names_intrinsic(const Target *target, Lexer text) {
+    FamilySet serving = families_serving(target);
     for (Token token; (token = lexer_next(&text)).kind;) {
-        if (intrinsic_named(token.start, token.size)) {
+        if (intrinsic_among(serving, token.start, token.size)) {
             return true;
         }
     }
@@ -35,9 +36,9 @@ void selection_add(Selection *selection, const Intrinsic *first_definition) {
     selection->is_used[first_definition->header->family->id] = true;
 }
 
-static bool is_name_piece(Token token) {
+static bool is_name_piece(FamilySet searched, Token token) {
     EACH_FAMILY(family, NULL) {
-        if (token.kind == TOKEN_WORD && family->catalog &&
+        if (token.kind == TOKEN_WORD && (searched >> family->id & 1) && family->catalog &&
             family->is_name_piece(token.start, token.size)) {
             return true;
         }
@@ -45,15 +46,25 @@ static bool is_name_piece(Token token) {
     return false;
 }
 
+static void add_namesakes(Arena *arena, ScannedFile *file, const Intrinsic *intrinsic) {
+    FamilySet left = file->searched;
+    while (intrinsic) {
+        PUSH(arena, file->intrinsics, intrinsic);
+        left &= ~(1U << intrinsic->header->family->id);
+        intrinsic = intrinsic_among(left, intrinsic->name, strlen(intrinsic->name));
+    }
+}
+
 static void scan_text(Arena *arena, Lexer lexer, ScannedFile *file) {
     for (Token previous = {0}, token; (token = lexer_next(&lexer)).kind; previous = token) {
         file->tokens++;
-        const Intrinsic *intrinsic = intrinsic_named(token.start, token.size);
+        const Intrinsic *intrinsic = intrinsic_among(file->searched, token.start, token.size);
         if (intrinsic) {
-            PUSH(arena, file->intrinsics, intrinsic);
+            add_namesakes(arena, file, intrinsic);
         } else if (token.start[0] == '#' && token.size == 2) {
             Lexer ahead = lexer;
-            file->pastes_names |= is_name_piece(previous) || is_name_piece(lexer_next(&ahead));
+            file->pastes_names |= is_name_piece(file->searched, previous) ||
+                                  is_name_piece(file->searched, lexer_next(&ahead));
         } else if (previous.size == 1 && previous.start[0] == '#' && token_is(token, "include")) {
             Token open = lexer_next_in_line(&lexer);
             const char *end = open.start + 1;
@@ -71,9 +82,10 @@ static void scan_text(Arena *arena, Lexer lexer, ScannedFile *file) {
 const ScannedFile *scanner_file(Scanner *scanner, const char *path) {
     ScannedFile *file = map_get(&scanner->files, path);
     Version version = file && file->run == scanner->run ? file->version : version_at(path);
-    if (!file || !versions_agree(&file->version, &version)) {
+    if (!file || !versions_agree(&file->version, &version) || file->searched != scanner->wanted) {
         file = NEW(&scanner->arena, ScannedFile);
         file->version = version;
+        file->searched = scanner->wanted;
         Arena scratch = {0};
         Buffer buffer;
         if (version.kind == S_IFREG && file_read(&scratch, path, &buffer)) {
@@ -92,6 +104,7 @@ static const ScannedFile *scanned_file(Scan *scan, const char *path) {
         return scanner_file(scan->scanner, path);
     }
     ScannedFile *file = NEW(scan->arena, ScannedFile);
+    file->searched = scan->selection->serving;
     scan_text(scan->arena, (Lexer){unsaved->bytes, unsaved->bytes + unsaved->size}, file);
     return file;
 }
@@ -110,7 +123,9 @@ static const ScannedFile *select_file(Scan *scan, const char *path) {
     if (file) {
         map_put(scan->arena, &scan->selection->covered, path, file);
         EACH (intrinsic, file->intrinsics) {
-            selection_add(scan->selection, *intrinsic);
+            if (scan->selection->serving >> (*intrinsic)->header->family->id & 1) {
+                selection_add(scan->selection, *intrinsic);
+            }
         }
     }
     return file;
@@ -121,8 +136,9 @@ static bool follow_file(Scan *scan, const char *path, unsigned depth);
 static void follow_include(Scan *scan, const char *includer, const char *include, unsigned depth) {
     const char *name = include + 1;
     EACH_FAMILY(family, NULL) {
-        scan->selection->is_used[family->id] |=
-            family->catalog && equal(name, family->catalog->headers->name);
+        scan->selection->is_used[family->id] |= (scan->selection->serving >> family->id & 1) &&
+                                                family->catalog &&
+                                                equal(name, family->catalog->headers->name);
     }
     const char *beside = path_directory(scan->arena, includer);
     if (include[0] == '"' && follow_file(scan, include_path(scan->arena, beside, name), depth)) {
@@ -172,8 +188,11 @@ Selection scan_nothing(Arena *arena) {
     return selection;
 }
 
-Selection scan_unit(Scanner *scanner, Arena *arena, const Unit *unit, BufferList buffers) {
+Selection scan_unit(Scanner *scanner, Arena *arena, const Unit *unit, FamilySet serving,
+                    BufferList buffers) {
     Selection selection = scan_nothing(arena);
+    selection.serving = serving;
+    scanner->wanted |= serving;
     Scan scan = {scanner, arena, buffers, .selection = &selection};
     StringList roots = {0};
     const char *previous = "";
@@ -186,7 +205,7 @@ Selection scan_unit(Scanner *scanner, Arena *arena, const Unit *unit, BufferList
         } else if (equal(*flag, "-imacros")) {
             selection.is_everything = true; /* poison does not reach macros that come before it */
         } else if (starts_with(*flag, "-D")) {
-            ScannedFile macro = {0};
+            ScannedFile macro = {.searched = serving};
             Lexer definition = {*flag + 2, *flag + strlen(*flag)};
             scan_text(arena, definition, &macro);
             selection.is_everything |= macro.intrinsics.count || lexer_may_err(definition);

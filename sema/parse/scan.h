@@ -15,19 +15,22 @@ typedef struct {
     /* The families that the unit seems to use. The stand-ins of a packed catalog stay empty
      * otherwise, since even writing them out takes time. */
     bool is_used[FAMILY_COUNT];
-    Map covered; /* the paths that were scanned */
+    FamilySet serving; /* the families whose names were looked for */
+    Map covered;       /* the paths that were scanned */
 } Selection;
 
 /* Remembers scanned files between units. An all-zero Scanner is ready for use. */
 typedef struct {
     Arena arena;
     Map files;
-    uint64_t run; /* within one, each is looked at once */
+    FamilySet wanted; /* by the units so far. Few need Helium's, whose catalog is large */
+    uint64_t run;     /* within one, each is looked at once */
 } Scanner;
 
 typedef struct {
     Version version;
     uint64_t run; /* in which that was last looked at */
+    FamilySet searched;
     LIST(const Intrinsic *) intrinsics;
     StringList includes; /* each with its opening quote or bracket */
     size_t tokens;
@@ -42,10 +45,11 @@ const char *include_path(Arena *arena, const char *folder, const char *name);
 
 bool is_cpp_unit(const Unit *unit);
 Selection scan_nothing(Arena *arena);
-Selection scan_unit(Scanner *scanner, Arena *arena, const Unit *unit, BufferList buffers);
+Selection scan_unit(Scanner *scanner, Arena *arena, const Unit *unit, FamilySet serving,
+                    BufferList buffers);
 void selection_add(Selection *selection, const Intrinsic *first_definition);
 bool selection_has(const Selection *selection, const Intrinsic *first_definition);
 
-bool names_intrinsic(Lexer text);
+bool names_intrinsic(const Target *target, Lexer text);
 
 #endif

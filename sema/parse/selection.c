@@ -12,7 +12,7 @@ static bool is_enabled(const Pass *pass, const Family *family) {
 static void add_names(Selection *selection, const char *text) {
     Lexer lexer = {text, text + strlen(text)};
     for (Token token; (token = lexer_next(&lexer)).kind;) {
-        const Intrinsic *intrinsic = intrinsic_named(token.start, token.size);
+        const Intrinsic *intrinsic = intrinsic_among(selection->serving, token.start, token.size);
         if (intrinsic) {
             selection_add(selection, intrinsic);
         }
@@ -41,14 +41,15 @@ Selection selection_for(Scanner *scanner, Arena *arena, const Pass *pass, bool i
     EACH_FAMILY(family, pass->target->arch) {
         needs_scan |= is_enabled(pass, family);
     }
-    Selection selection = {0};
+    Selection selection = {.serving = families_serving(pass->target)};
     if (needs_scan) {
-        selection = scan_unit(scanner, arena, pass->unit, pass->checks->buffers);
+        selection = scan_unit(scanner, arena, pass->unit, selection.serving, pass->checks->buffers);
     }
     /* Where the scan gave up, a second parse of C++ would cost far more than the text. */
     EACH_FAMILY(family, pass->target->arch) {
         selection.is_used[family->id] |=
-            selection.is_everything && (is_enabled(pass, family) || is_cpp);
+            selection.is_everything &&
+            (is_enabled(pass, family) || (is_cpp && (selection.serving >> family->id & 1)));
     }
     selection.is_everything |= is_everything;
     for (size_t index = 0; prefix && index < prefix->headers.count; index++) {

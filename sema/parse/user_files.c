@@ -45,8 +45,8 @@ static Source *user_source(Parsed *parsed, CXSourceLocation location) {
 }
 
 /* A range runs from the directive that starts the skipping to the one that ends it. */
-static SourceFile skipped_lines(Arena *arena, const Source *source, const int *changes,
-                                int readings) {
+static SourceFile skipped_lines(Arena *arena, const Target *target, const Source *source,
+                                const int *changes, int readings) {
     SourceFile file = {.path = source->path};
     int skips = 0;
     unsigned first = 0;
@@ -57,7 +57,7 @@ static SourceFile skipped_lines(Arena *arena, const Source *source, const int *c
         } else if (skips < readings && first) {
             const unsigned *starts = source->line_starts.items;
             Lexer text = {source->bytes + starts[first - 1], source->bytes + starts[line - 1]};
-            PUSH(arena, file.skipped, (SkippedLines){first, line, names_intrinsic(text)});
+            PUSH(arena, file.skipped, (SkippedLines){first, line, names_intrinsic(target, text)});
             first = 0;
         }
     }
@@ -73,10 +73,10 @@ static void list_file(Parsed *parsed, Source *source) {
     int readings = tally->inclusions + equal(source->path, parsed->pass->unit->file);
     bool is_read_again = readings > 1 && !clang_isFileMultipleIncludeGuarded(parsed->places->unit,
                                                                              source_handle(source));
-    UserFile file = {
-        source,
-        skipped_lines(parsed->arena, source, tally->skip_changes, is_read_again ? readings : 1),
-        is_read_again};
+    UserFile file = {source,
+                     skipped_lines(parsed->arena, parsed->pass->target, source, tally->skip_changes,
+                                   is_read_again ? readings : 1),
+                     is_read_again};
     directives_read(parsed->arena, &file);
     file.leaks_target |=
         file.pragmas.count && LAST(file.pragmas).targets.count && tally->inclusions;
@@ -187,8 +187,8 @@ static bool has_only_macros(const Source *source) {
 /* Whether a further reading leaves all that the prefix told of a file true, as with a config.h. */
 static bool reads_as_before(Parsed *parsed, Source *source) {
     const Tally *tally = tally_of(parsed, source->path);
-    UserFile now = {source,
-                    skipped_lines(parsed->arena, source, tally->skip_changes, tally->inclusions)};
+    UserFile now = {source, skipped_lines(parsed->arena, parsed->pass->target, source,
+                                          tally->skip_changes, tally->inclusions)};
     directives_read(parsed->arena, &now);
     EACH (before, parsed->pass->prefix->files) {
         if (equal(before->lines.path, source->path)) {

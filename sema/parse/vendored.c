@@ -18,6 +18,7 @@ static const struct {
      "__builtin_neon_* __builtin_aarch64_*"},
     {"arm_bf16.h", "__ARM_BF16_H _AARCH64_BF16_H_ _GCC_ARM_BF16_H", "__bf16"},
     {"arm_acle.h", "__ARM_ACLE_H _GCC_ARM_ACLE_H", "__builtin_arm_* __builtin_aarch64_*"},
+    {"arm_mve.h", "__ARM_MVE_H _GCC_ARM_MVE_H", "__builtin_arm_mve_* __builtin_mve_*"},
     {"arm_sve.h", "__ARM_SVE_H _ARM_SVE_H_", "__builtin_sve_* aarch64"},
     {"arm_sme.h", "__ARM_SME_H _ARM_SME_H_", "__builtin_sme_* aarch64"},
     {"arm_neon_sve_bridge.h", "__ARM_NEON_SVE_BRIDGE_H _ARM_NEON_SVE_BRIDGE_H_",

@@ -109,8 +109,9 @@ static void check_definition(Judge *judge, Diagnostic *complaint, Place definiti
     Token token = place_token(definition);
     const char *name = copy_bytes(judge->arena, token.start, token.size);
     const Family *family = family_of_name(arch, name);
-    Callee callee = {family, name,
-                     .intrinsic = definition_for(intrinsic_named(name, token.size), arch)};
+    Callee callee = {
+        family, name,
+        .intrinsic = definition_for(intrinsic_for(judge->pass->target, name, token.size), arch)};
     if (callee.intrinsic && is_stand_in(definition.source)) {
         check_macro_call(judge, complaint, &callee, callee.intrinsic->parameter_count);
     } else if (family &&

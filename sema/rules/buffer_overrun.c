@@ -1,40 +1,27 @@
-#include "builtins/families/neon/type_code.h"
 #include "sema/judge/report.h"
 #include "sema/rules/rule.h"
 
 #include <string.h>
 
-/* How many bytes a load or store touches, or 0. */
-static long long access_size(const Intrinsic *intrinsic) {
-    bool is_load = starts_with(intrinsic->name, "vld");
-    VectorType data;
-    if ((!is_load && (!starts_with(intrinsic->name, "vst") || intrinsic->parameter_count < 2)) ||
-        !neon_type_parse(is_load ? intrinsic->result : intrinsic->parameters[1].type, &data)) {
-        return 0;
-    }
-    bool is_one_lane =
-        !data.lanes || strstr(intrinsic->name, "_lane_") || strstr(intrinsic->name, "_dup_");
-    unsigned lanes = (data.vectors > 1 ? data.vectors : 1) * (is_one_lane ? 1 : data.lanes);
-    return (long long)lanes * data.lane_bits / 8;
-}
-
 static void check_call(Judge *judge, const Call *call) {
     Arena *arena = judge->arena;
     Object object = call->arguments.items[0].object;
-    long long size = object.size ? access_size(call->callee->intrinsic) : 0;
+    const Family *family = call->callee->family;
+    long long size = object.size && family->access_size ? family->access_size(call->callee) : 0;
+    bool is_load = strstr(call->name, "vld");
     if (!size || object.offset < 0 || object.offset + size <= object.size) {
         return;
     }
     Finding *finding =
         report(judge, &rule_buffer_overrun, call->site, "%s %s %lld bytes%s %s, which has %lld",
-               call->name, starts_with(call->name, "vld") ? "reads" : "writes", size,
+               call->name, is_load ? "reads" : "writes", size,
                object.offset ? format(arena, " at offset %lld of", object.offset)
-                             : (starts_with(call->name, "vld") ? " from" : " to"),
+                             : (is_load ? " from" : " to"),
                object.name ? object.name : "an object", object.size);
     point_at_argument(judge, finding, call, 0);
     finding->help =
-        format(arena, "make it at least %lld bytes long, or use a narrower or _lane form",
-               object.offset + size);
+        format(arena, "make it at least %lld bytes long, or use a %s form", object.offset + size,
+               family == &family_helium ? "predicated" : "narrower or _lane");
     if (object.name) {
         add_note(judge, finding, object.declaration,
                  format(arena, "%s is declared here", object.name));

@@ -30,8 +30,8 @@ static void report_error(Judge *judge, const Diagnostic *diagnostic) {
     Finding *finding = report(judge, &rule_compile_error, (Site){place}, "%s", message);
     add_clang_notes(judge, finding, diagnostic);
     VectorType type;
-    const Family *owner = diagnostic->undeclared ? family_of_type(judge->pass->target->arch,
-                                                                  diagnostic->undeclared, &type)
+    const Family *owner = diagnostic->undeclared ? family_of_type_for(judge->pass->target,
+                                                                      diagnostic->undeclared, &type)
                                                  : NULL;
     if (diagnostic->is_fatal && ends_with(message, "file not found")) {
         finding->help =
@@ -41,7 +41,8 @@ static void report_error(Judge *judge, const Diagnostic *diagnostic) {
         finding->help = format(judge->arena, "add #include <%s> before this code",
                                owner->catalog->headers->name);
     } else if (diagnostic->undeclared && macro_is_defined(judge->macros, diagnostic->undeclared) &&
-               intrinsic_named(diagnostic->undeclared, strlen(diagnostic->undeclared))) {
+               intrinsic_for(judge->pass->target, diagnostic->undeclared,
+                             strlen(diagnostic->undeclared))) {
         finding->help = "it is a macro in Clang, so it has no address; wrap the call in a function";
     }
     judge->failure = judge->failure ? judge->failure : message;

@@ -87,7 +87,7 @@ static Contents contents_of(Judge *judge, const Branch *branch) {
     Lexer lexer = body_of(branch);
     for (Token previous = {0}, token; (token = lexer_next(&lexer)).kind; previous = token) {
         const char *word = copy_bytes(judge->arena, token.start, token.size);
-        const Intrinsic *first = intrinsic_named(token.start, token.size);
+        const Intrinsic *first = intrinsic_for(judge->pass->target, token.start, token.size);
         const Intrinsic *intrinsic = definition_for(first, target->arch);
         contents.needs |=
             intrinsic ? features_for_call(judge->arena, judge->pass, intrinsic, target->features)

@@ -21,7 +21,7 @@ static const char *intrinsic_at(Judge *judge, Place place) {
     Token token = place_token(place);
     const char *word = copy_bytes(judge->arena, token.start, token.size);
     const char *name = starts_with(word, MACRO_PREFIX) ? word + strlen(MACRO_PREFIX) : word;
-    return intrinsic_named(name, strlen(name)) ? name : NULL;
+    return intrinsic_for(judge->pass->target, name, strlen(name)) ? name : NULL;
 }
 
 /* A clash is a complaint with one end in the header and the other in the user's code. */
@@ -50,7 +50,7 @@ static void check_early_macro(Judge *judge, Diagnostic *diagnostic) {
     unsigned line = place_line(place);
     Lexer lexer = place_lexer((Place){place.source, place.source->line_starts.items[line - 1]});
     for (Token token; (token = lexer_next_in_line(&lexer)).kind;) {
-        const Intrinsic *intrinsic = intrinsic_named(token.start, token.size);
+        const Intrinsic *intrinsic = intrinsic_for(judge->pass->target, token.start, token.size);
         Place own = intrinsic ? macro_own_definition(judge->macros, intrinsic->name) : (Place){0};
         if (own.source) {
             report_clash(judge, (Site){own, NULL, intrinsic->name});

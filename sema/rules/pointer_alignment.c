@@ -38,7 +38,8 @@ static void check_call(Judge *judge, const Call *call) {
 static void check(Judge *judge) {
     EACH (item, judge->facts->calls) {
         const Call *call = *item;
-        if (call->is_judged && call->is_emitted && call->arguments.count) {
+        if (call->is_judged && call->is_emitted && call->arguments.count &&
+            call->callee->family == &family_neon) {
             check_call(judge, call);
         }
     }

@@ -34,6 +34,10 @@ static Fit element_fit(const Judge *judge, VectorType wanted, const ValueType *g
     if (given->kind == TYPE_VOID) {
         return judge->facts->is_cpp ? OTHER_TYPE : FITS;
     }
+    if (wanted.lanes) {
+        return given->kind == TYPE_VECTOR && vector_types_equal(given->shape, wanted) ? FITS
+                                                                                      : OTHER_TYPE;
+    }
     if (given->kind != TYPE_NUMBER || given->shape.lane_bits != wanted.lane_bits ||
         has_integer_lanes(given->shape) != has_integer_lanes(wanted)) {
         return OTHER_TYPE;
@@ -66,6 +70,9 @@ static const char *help_for(Arena *arena, const Call *call, Fit fit, Wanted want
     if (fit == DROPS_QUALIFIER) {
         return given->is_volatile ? "the access would not be volatile; copy through a plain object"
                                   : "a store needs memory that may be written";
+    }
+    if (wanted.element.lanes || call->callee->family == &family_acle) {
+        return format(arena, "pass the address of a variable of type %s", element);
     }
     if (given->kind == TYPE_NUMBER && given->bits != wanted.element.lane_bits) {
         return format(arena,

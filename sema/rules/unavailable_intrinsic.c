@@ -10,7 +10,18 @@ static const char *guard_help(const Judge *judge) {
 }
 
 static void report_intrinsic(Judge *judge, const Call *call) {
-    if (!call->callee->family->catalog) {
+    Lack absence = call->callee->absence;
+    if (absence.complaint) {
+        /* A target attribute may choose another instruction set. */
+        bool is_retargeted = call->site.function && call->site.function->target.attribute;
+        if (!call->is_declared || (call->is_emitted && !is_retargeted)) {
+            report_call(judge, &rule_unavailable_intrinsic, call, "%s %s", call->name,
+                        absence.complaint)
+                ->help = absence.help;
+        }
+        return;
+    }
+    if (call->callee->family->arches == ARCH_BIT(judge->pass->target->arch->id)) {
         if (call->is_emitted) {
             report(judge, &rule_unavailable_intrinsic, call->site,
                    "%s is declared, but this Clang cannot compile it for any %s target", call->name,
@@ -32,7 +43,25 @@ static void report_intrinsic(Judge *judge, const Call *call) {
                       judge->pass->target->arch->id == ARCH_AARCH64 ? "under __aarch64__"
                                                                     : "without __aarch64__");
     finding->help = fallback ? fallback : finding->help;
-    add_guard_note(judge, finding, call->site, "AArch64");
+    add_guard_note(judge, finding, call->site,
+                   judge->pass->target->arch->id == ARCH_AARCH64 ? "32-bit Arm" : "AArch64");
+}
+
+static void report_type(Judge *judge, const TypeUse *use) {
+    const Target *target = judge->pass->target;
+    VectorType type;
+    const Family *owner = family_of_type_for(target, use->name, &type);
+    if (owner && owner->replaces) {
+        report(judge, &rule_unavailable_intrinsic, use->site, "the type %s is %s's, but %s has %s",
+               use->name, owner->replaces->title, target->name, owner->title)
+            ->help = "its vectors have 128 bits, in tuples of two or four, and no lanes of doubles "
+                     "or polynomials";
+        return;
+    }
+    bool is_late = target->arch->id == ARCH_AARCH64 && owner != &family_acle;
+    report(judge, &rule_unavailable_intrinsic, use->site, "the type %s does not exist on %s%s",
+           use->name, target->arch->title, is_late ? " with this Clang" : "")
+        ->help = is_late ? NULL : guard_help(judge);
 }
 
 static void check(Judge *judge) {
@@ -44,12 +73,9 @@ static void check(Judge *judge) {
         }
     }
     EACH (use, judge->facts->type_uses) {
-        if (!use->is_declared && !(pass->gcc && gcc_ever_has_type(pass->gcc, use->name))) {
-            Finding *finding = report(
-                judge, &rule_unavailable_intrinsic, use->site, "the type %s does not exist on %s%s",
-                use->name, judge->pass->target->arch->title,
-                pass->target->arch->id == ARCH_AARCH64 ? " with this Clang" : "");
-            finding->help = pass->target->arch->id == ARCH_AARCH64 ? NULL : guard_help(judge);
+        if (!use->is_declared && !(pass->gcc && gcc_ever_has_type(pass->gcc, use->name)) &&
+            !(features_for_type(pass, use->name) & ~pass->target->features)) {
+            report_type(judge, use);
         }
     }
 }

@@ -10,7 +10,14 @@ static void report_undeclared(Judge *judge, const Call *call) {
                              : family_header_of(call->callee->family, call->name);
     Finding *finding =
         report_call(judge, &rule_unknown_intrinsic, call, "%s is not declared here", call->name);
-    finding->help = format(judge->arena, "add #include <%s> before this code", header);
+    const Intrinsic *intrinsic = call->callee->intrinsic;
+    const char *guard = call->callee->family->header_guard;
+    bool is_left_out =
+        intrinsic && *intrinsic->condition && guard && macro_is_defined(judge->macros, guard);
+    finding->help = is_left_out
+                        ? format(judge->arena, "<%s> declares it only under #if %s", header,
+                                 intrinsic->condition)
+                        : format(judge->arena, "add #include <%s> before this code", header);
 }
 
 static void report_misspelt(Judge *judge, const Call *call) {

@@ -32,17 +32,11 @@ bool is_conversion_error(const Diagnostic *diagnostic) {
 }
 
 bool is_call_error(const Diagnostic *diagnostic) {
-    static const char *const phrases[] = {"arguments to function call",
-                                          "argument to '__builtin",
-                                          "argument value",
-                                          "argument should be",
-                                          "__builtin_neon function",
-                                          "changes address space",
-                                          "invalid size value",
-                                          "not a string literal",
-                                          "where integer is required",
-                                          "must be a constant integer",
-                                          NULL};
+    static const char *const phrases[] = {
+        "arguments to function call", "argument to '__builtin",     "argument value",
+        "argument should be",         "builtin function must be",   "__builtin_neon function",
+        "changes address space",      "invalid size value",         "not a string literal",
+        "where integer is required",  "must be a constant integer", NULL};
     return is_conversion_error(diagnostic) || mentions_any(diagnostic->message, phrases);
 }
 

@@ -33,9 +33,13 @@ class Records(CallsTest):
         embedded = self.listed()
         jsonschema.validate({"version": 1, "builtins": list(embedded.values())[::7]}, SCHEMA)
         patterns = ["arm_neon.inc", "arm_fp16.inc", "*Bridge.def", "arm_s[vm]e_builtins*",
-                    "arm_s[vm]e_s*"]
-        self.assertEqual(embedded, self.listed(*(file for pattern in patterns
-                                                 for file in self.shipped.glob(pattern))))
+                    "arm_s[vm]e_s*", "arm_mve_builtins.inc", "arm_mve_builtin_sema.inc"]
+        shipped = self.listed(*(file for pattern in patterns
+                                for file in self.shipped.glob(pattern)))
+        scalar = self.listed(self.shipped / "BuiltinsARM.def", self.shipped / "BuiltinsAArch64.def")
+        shipped.update({name: scalar[name] for name in scalar if name.startswith("__builtin_arm_")})
+        self.assertEqual(embedded.keys(), shipped.keys())
+        self.assertEqual([name for name in embedded if embedded[name] != shipped[name]], [])
         self.assertEqual({name: each["mask"] for name, each in embedded.items() if each["mask"]},
                          dict(re.findall(r"BI(\w+): mask = (0x[0-9a-f]+)ULL", self.neon)))
 

@@ -8,7 +8,6 @@ import jsonschema
 from harness import CLANG_MAJOR, ROOT, ProjectTest
 
 SVE = ["--", "--target=aarch64-linux-gnu", "-march=armv8.2-a+sve"]
-HELIUM = ["--", "--target=thumbv8.1m.main-none-eabihf", "-mcpu=cortex-m55", "-ffreestanding"]
 DISPATCH = """\
 #include <arm_sme.h>
 #include <sys/auxv.h>
@@ -82,18 +81,6 @@ class Projects(ProjectTest):
         result = self.neoncheck("a.c", "--compilers=gcc-12", *SVE, status=0)
         self.assertIn("SVE calls are judged only as Clang takes them, not as GCC", result.stdout)
         self.assertEqual(self.neoncheck("a.c", *SVE, status=0).stdout.count("unread"), 0)
-
-    def test_helium_is_named_and_never_taken_for_neon(self):
-        self.write("a.c", "#include <arm_mve.h>\n"
-                          "int32x4_t f(int32x4_t a) { return vaddq_s32(a, vaddq(a, a)); }\n")
-        result = self.neoncheck("a.c", "--format=json", *HELIUM, status=0)
-        self.assertEqual(json.loads(result.stdout)["summary"]["calls"], 0)
-        self.assertIn("it calls intrinsics of Helium (MVE)", result.stdout)
-        text = self.neoncheck("features", "a.c", *HELIUM).stdout
-        self.assertRegex(text, r"Not analysed\n.*\n +f +a.c:2 +it calls intrinsics of Helium")
-        self.assertNotIn("every well-known", text)
-        self.write("a.c", "#include <arm_mve.h>\nvoid f(int32x4_t a) { vaddq_s33(a, a); }\n")
-        self.assertEqual(self.found("a.c", *HELIUM), [("compile-error", 2)])
 
     def test_explain_gives_each_form_and_mode(self):
         pages = json.loads(self.neoncheck("explain", "--format=json", "svext", "svcadd_f32_x",

@@ -32,8 +32,11 @@ TEST(a_name_chooses_its_architecture) {
     Prober *prober = prober_open();
     assert_ptr_equal(named(prober, "cortex-a53")->arch, &arch_aarch64);
     assert_ptr_equal(named(prober, "cortex-a7")->arch, &arch_arm32);
-    assert_int_equal(named(prober, "armv7-a")->features, FEATURE_BIT(NEON));
-    assert_int_equal(named(prober, "armv7-a+fp")->features, 0);
+    assert_int_equal(named(prober, "armv7-a")->features, FEATURE_BIT(NEON) | DSP_FEATURES);
+    assert_int_equal(named(prober, "armv7-a+fp")->features, DSP_FEATURES);
+    assert_int_equal(named(prober, "cortex-m3")->features, FEATURE_BIT(SAT));
+    assert_true((named(prober, "armv8.1-m.main+mve")->features & HELIUM_FEATURES) ==
+                FEATURE_BIT(MVE));
     assert_ptr_equal(named(prober, "arm-linux-gnueabihf:armv8-a")->arch, &arch_arm32);
     assert_true(named(prober, "aarch64_be-linux-gnu")->is_big_endian);
     assert_true(target_defines(named(prober, "graviton2"), "__ARM_FEATURE_DOTPROD"));

@@ -46,7 +46,10 @@ static FeatureSet extension_features(Reader *reader, const char *name) {
     }
     FeatureSet named = feature_named(&arm_features, name);
     if (!named || (named & FEATURE_BIT(V8_1A)) || features_base(named) > LAST_COMMON_BASE) {
-        return probe(reader, "-march=armv8-a+", name);
+        /* The attribute also takes LLVM's names, such as rand for rng, which -march does not. */
+        const Feature *feature = feature_after(&arm_features, NULL, named);
+        bool is_llvm_name = feature && feature->extension && equal(name, feature->name);
+        return probe(reader, "-march=armv8-a+", is_llvm_name ? feature->extension : name);
     }
     FeatureSet simd_only = FEATURE_BIT(FP16FML) | FEATURE_BIT(BF16) | FEATURE_BIT(I8MM);
     if (NEONCHECK_CLANG_MAJOR >= 22 && (named & simd_only)) {

@@ -20,5 +20,8 @@ const char *core_caveat(const char *name);
 /* Common cores that every supported Clang knows: 32-bit ones first, then roughly by age. */
 extern const char *const well_known_cpus[];
 extern const size_t well_known_cpu_count;
+/* Listed apart, since no program runs on both these and the others. */
+extern const char *const cortex_m_cpus[];
+extern const size_t cortex_m_count;
 
 #endif

@@ -33,13 +33,16 @@ FeatureSet features_of_architecture(unsigned minor) {
 }
 
 static FeatureSet add_guaranteed(FeatureSet set) {
+    if (set & HELIUM_FEATURES) {
+        return set | FEATURE_BIT(V7); /* what follows holds for the A profile */
+    }
     set |= features_of_architecture(features_base(set));
     /* All features but these came with Armv8. */
     FeatureSet of_armv7 = FEATURE_BIT(V8) - 1;
     if (set & ~of_armv7) {
         return set | ARM32_STEPS | (set & ~ARM32_STEPS ? AARCH64_FEATURES : 0);
     }
-    set |= set & FEATURE_BIT(NEON) ? FEATURE_BIT(D32) : 0;
+    set |= set & FEATURE_BIT(NEON) ? FEATURE_BIT(D32) | DSP_FEATURES : 0;
     FeatureSet from_vfp3 =
         FEATURE_BIT(VFP3) | FEATURE_BIT(D32) | FEATURE_BIT(FP16CONV) | FEATURE_BIT(VFP4);
     return set & from_vfp3 ? set | FEATURE_BIT(VFP3) | FEATURE_BIT(V7) : set;
@@ -52,7 +55,7 @@ const FeatureTable arm_features = {
                        FEATURE_BIT(JSCONV) | FEATURE_BIT(SME) | FEATURE_BIT(LUT) |
                        FEATURE_BIT(FP8) | FEATURE_BIT(FP8DOT2) | FEATURE_BIT(FP8DOT4) |
                        FEATURE_BIT(FP8FMA) | FEATURE_BIT(F8F16MM) | FEATURE_BIT(F8F32MM) |
-                       SCALABLE_EXTENSIONS | ASSEMBLY_ONLY_FEATURES,
+                       SCALABLE_EXTENSIONS | (ASSEMBLY_ONLY_FEATURES & ~DSP_FEATURES),
     .group = "crypto",
     .grouped = FEATURE_BIT(AES) | FEATURE_BIT(SHA2),
     .add_guaranteed = add_guaranteed,

@@ -19,6 +19,8 @@ enum {
 
 /* The groups of rows in data/features.def. Every Armv8 CPU has all of the first. */
 #define ARM32_STEPS ((FEATURE_BIT(NEON) - 1) | FEATURE_BIT(V8))
+#define DSP_FEATURES (FEATURE_BIT(V6) - 1) /* these are among the steps */
+#define HELIUM_FEATURES (FEATURE_BIT(MVE) | FEATURE_BIT(MVE_FP))
 #define SCALABLE_EXTENSIONS (FEATURE_BIT(LOR) - FEATURE_BIT(F32MM))
 #define ASSEMBLY_ONLY_FEATURES (ARM32_STEPS | (((FeatureSet)1 << FEATURE_COUNT) - FEATURE_BIT(LOR)))
 /* The condition of a feature that no #if can test. */

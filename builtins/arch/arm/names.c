@@ -10,6 +10,10 @@
 
 #include <string.h>
 
+#define M_PROFILE_TRIPLE "arm-none-eabi"
+#define M_PROFILE_CORES                                                                            \
+    "cortex-m* star-mc* sc000 sc300 armv6-m* armv6s-m* armv7-m* armv7e-m* armv8-m.* armv8.1-m.*"
+
 enum { MOST_TYPOS = 2 };
 
 static const char *const architectures[] = {"armv8-a",   "armv7-a",   "armv8.1-a", "armv8.2-a",
@@ -60,6 +64,9 @@ static const char *nearest_core(const char *word, bool offers_devices) {
     for (size_t index = 0; index < well_known_cpu_count; index++) {
         speller_offer(&speller, well_known_cpus[index]);
     }
+    for (size_t index = 0; index < cortex_m_count; index++) {
+        speller_offer(&speller, cortex_m_cpus[index]);
+    }
     for (size_t index = 0; offers_devices && index < device_count; index++) {
         speller_offer(&speller, devices[index].name);
     }
@@ -108,6 +115,9 @@ static bool is_triple(const char *name) {
 
 /* A 32-bit architecture leaves its FPU open, but whoever names one here means it to have NEON. */
 static const char *arm32_flags(Arena *arena, const char *architecture) {
+    if (is_among(architecture, M_PROFILE_CORES)) {
+        return format(arena, "-march=%s", architecture);
+    }
     if (!starts_with(architecture, "armv7")) {
         bool is_armv8 = starts_with(architecture, "armv8") || starts_with(architecture, "armv9");
         const char *fpu =
@@ -160,8 +170,11 @@ const Target *arm_target_named(Prober *prober, const char *name, const char **er
     if (is_triple(name)) {
         return from_triple(prober, name, error);
     }
-    const Target *target =
-        starts_with(name, "armv7") ? NULL : from_core(prober, AARCH64_TRIPLE, name, error);
+    bool is_microcontroller = is_among(name, M_PROFILE_CORES);
+    const char *triple = is_microcontroller ? M_PROFILE_TRIPLE : AARCH64_TRIPLE;
+    const Target *target = starts_with(name, "armv7") && !is_microcontroller
+                               ? NULL
+                               : from_core(prober, triple, name, error);
     if (!target && !starts_with(name, "armv8") && !starts_with(name, "armv9")) {
         target = from_core(prober, ARM32_TRIPLE, name, error);
     }

@@ -49,6 +49,11 @@ unsigned target_minor(const Target *target) {
     return cpu ? cpu->minor : architecture ? architecture_minor(architecture) : 0;
 }
 
+bool is_m_profile(const Target *target) {
+    return target->arch && target->arch->id == ARCH_ARM32 && target->triple &&
+           !target_defines(target, "__ARM_ARCH_ISA_ARM");
+}
+
 static FeatureSet without(FeatureSet set, FeatureSet removed) {
     EACH_FEATURE (feature, &arm_features, set) {
         if (features_required(&arm_features, feature_bit(feature)) & removed) {

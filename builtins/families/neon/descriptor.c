@@ -1,4 +1,4 @@
-/* NEON, with the scalar half-precision and CRC32 intrinsics that go with it. */
+/* NEON, with the scalar half-precision intrinsics that go with it. */
 #include "builtins/arch/arm/features.h"
 #include "builtins/families/family.h"
 #include "builtins/families/neon/intrinsics.h"
@@ -8,12 +8,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-static const char *header_of(const char *name) {
-    bool is_crc =
-        starts_with(name, "__crc32") && fnmatch("__crc32?(c)[bhwd]", name, FNM_EXTMATCH) == 0;
-    return is_crc ? "arm_acle.h" : NULL;
-}
-
 static FeatureSet needs(Arena *arena, const Callee *callee, const Arch *arch, FeatureSet enabled) {
     const Intrinsic *intrinsic = callee->intrinsic;
     if (intrinsic) {
@@ -21,10 +15,9 @@ static FeatureSet needs(Arena *arena, const Callee *callee, const Arch *arch, Fe
         return features_needed(arena, &arm_features, expression, enabled) |
                intrinsic->header->needs | condition_features(intrinsic, arch->id);
     }
-    if (callee->builtin) {
-        return features_needed(arena, &arm_features, callee->builtin->features, enabled);
-    }
-    return header_of(callee->name) ? FEATURE_BIT(CRC) : 0;
+    return callee->builtin
+               ? features_needed(arena, &arm_features, callee->builtin->features, enabled)
+               : 0;
 }
 
 /* Streaming mode has no NEON without FA64, and Clang refuses its builtins even then. */
@@ -133,6 +126,20 @@ static const char *variable_form(const Callee *callee) {
                : NULL;
 }
 
+static long long access_size(const Callee *callee) {
+    const Intrinsic *intrinsic = callee->intrinsic;
+    bool is_load = starts_with(intrinsic->name, "vld");
+    VectorType data;
+    if ((!is_load && (!starts_with(intrinsic->name, "vst") || intrinsic->parameter_count < 2)) ||
+        !neon_type_parse(is_load ? intrinsic->result : intrinsic->parameters[1].type, &data)) {
+        return 0;
+    }
+    bool is_one_lane =
+        !data.lanes || strstr(intrinsic->name, "_lane_") || strstr(intrinsic->name, "_dup_");
+    unsigned lanes = (data.vectors > 1 ? data.vectors : 1) * (is_one_lane ? 1 : data.lanes);
+    return (long long)lanes * data.lane_bits / 8;
+}
+
 static bool owns_vector(const char *spelling, VectorType *type) {
     bool is_poly = strstr(spelling, "neon_polyvector_type");
     type->kind = is_poly ? LANE_POLY : type->kind;
@@ -159,7 +166,7 @@ const Family family_neon = {
     .needs = needs,
     .refuses = refuses,
     .is_name_piece = is_name_piece,
-    .header_of = header_of,
+    .access_size = access_size,
     .typo_limit = typo_limit,
     .is_absent = is_absent,
     .immediate_role = immediate_role,

@@ -136,8 +136,25 @@ static uint64_t codes_with_range(const ImmediateCheck *check, uint64_t mask, Ran
     return codes;
 }
 
+/* The range is that of the values at all, of which the form allows some. */
+static void add_form(Page *page, const ImmediateCheck *check) {
+    const char *phrase = immediate_phrase(page->arena, check);
+    bool is_byte = check->form != FORM_POWER_OF_TWO;
+    json_int_t high = is_byte ? ((json_int_t)1 << check->lane_bits) - 1 : check->offset;
+    json_array_append_new(json_object_get(page->json, "immediates"),
+                          json_pack("{s:i, s:i, s:I, s:i, s:[], s:s}", "argument",
+                                    (int)check->argument + 1, "low", is_byte ? 0 : check->low,
+                                    "high", high, "step", 1, "types", "form", phrase));
+    page_row(page, "immediate",
+             format(page->arena, "argument %u: %s", check->argument + 1, phrase));
+}
+
 static void add_immediate(Page *page, const Builtin *builtin, const ImmediateCheck *check) {
     Range range;
+    if (check->form != FORM_ANY) {
+        add_form(page, check);
+        return;
+    }
     if (!builtin->is_overloaded && immediate_check_range(check, -1, &range)) {
         add_range(page, check->argument, range, 0);
     }
@@ -175,8 +192,12 @@ Page record_page(Arena *arena, const Builtin *builtin) {
 Page builtin_page(Arena *arena, const Builtin *builtin) {
     Page page = record_page(arena, builtin);
     StringList users = {0};
-    const Family *family = family_of_builtin(&arch_aarch64, builtin->name);
-    const Catalog *catalog = family ? catalog_unpacked(family->catalog) : &neon_catalog;
+    const Family *family = family_of_builtin(NULL, builtin->name);
+    const Catalog *catalog =
+        family && family->catalog ? catalog_unpacked(family->catalog) : &neon_catalog;
+    if (family && family->macros_for) {
+        users = family->macros_for(arena, builtin->name);
+    }
     EACH (intrinsic, *catalog) {
         for (unsigned index = 0; index < intrinsic->use_count; index++) {
             if (equal(intrinsic->uses[index].builtin, builtin->name)) {

@@ -78,7 +78,7 @@ static bool explain(Explainer *explainer, const char *word) {
     Arena *arena = explainer->arena;
     const Registry *registry = explainer->registry;
     const Rule *rule = rule_named(word);
-    const Intrinsic *intrinsic = intrinsic_named(word, strlen(word));
+    const Intrinsic *intrinsic = intrinsic_for(&(Target){&arch_aarch64}, word, strlen(word));
     const Builtin *builtin = builtin_called(explainer, word);
     FeatureSet features = features_called(word);
     Page page;

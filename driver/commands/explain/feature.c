@@ -5,6 +5,7 @@
 #include "builtins/arch/arm/devices.h"
 #include "builtins/arch/arm/features.h"
 #include "builtins/arch/arm/runtime_tests.h"
+#include "builtins/families/acle/tables.h"
 #include "builtins/families/family.h"
 
 static StringList spellings(Arena *arena, const Feature *feature) {
@@ -57,12 +58,40 @@ static void add_hardware(Page *page, Prober *prober, const Feature *feature) {
     for (size_t index = 0; index < well_known_cpu_count; index++) {
         add_if_it_has(page->arena, prober, well_known_cpus[index], feature, &cpus);
     }
+    bool is_of_cortex_m = feature_bit(feature) & (DSP_FEATURES | HELIUM_FEATURES);
+    for (size_t index = 0; is_of_cortex_m && index < cortex_m_count; index++) {
+        add_if_it_has(page->arena, prober, cortex_m_cpus[index], feature, &cpus);
+    }
     page_list(page, "cpus", "CPUs", cpus);
     StringList names = {0};
     for (size_t index = 0; index < device_count; index++) {
         add_if_it_has(page->arena, prober, devices[index].name, feature, &names);
     }
     page_list(page, "devices", "devices", names);
+}
+
+static const Arch *home_of(FeatureSet feature) {
+    return feature & (DSP_FEATURES | HELIUM_FEATURES) ? &arch_arm32 : &arch_aarch64;
+}
+
+/* By their overloaded names where they have any, as the full ones run into thousands. */
+static void add_helium_names(Arena *arena, FeatureSet feature, StringList *names) {
+    const Catalog *catalog = catalog_unpacked(family_helium.catalog);
+    Map overloaded = {0};
+    EACH (form, *catalog) {
+        if (form->is_overloaded) {
+            map_put(arena, &overloaded, form->uses->builtin, form);
+        }
+    }
+    EACH (form, *catalog) {
+        Callee callee = {&family_helium, form->name, family_helium.records(), form};
+        bool is_listed = starts_with(form->name, "__arm_") ||
+                         (names->count && equal(LAST(*names), form->name)) ||
+                         (!form->is_overloaded && map_get(&overloaded, form->uses->builtin));
+        if (!is_listed && (family_helium.needs(arena, &callee, &arch_arm32, 0) & feature)) {
+            PUSH(arena, *names, form->name);
+        }
+    }
 }
 
 static StringList intrinsics_needing(Arena *arena, const Registry *registry, FeatureSet feature) {
@@ -74,6 +103,15 @@ static StringList intrinsics_needing(Arena *arena, const Registry *registry, Fea
         }
     }
     strings_append(arena, &names, scalable_names_needing(arena, registry, feature));
+    EACH (intrinsic, acle_catalog) {
+        Callee callee = {&family_acle, intrinsic->name, family_registry(&family_acle, registry)};
+        if (family_acle.needs(arena, &callee, home_of(feature), 0) & feature) {
+            PUSH(arena, names, intrinsic->name);
+        }
+    }
+    if (feature & HELIUM_FEATURES) {
+        add_helium_names(arena, feature, &names);
+    }
     return names;
 }
 
@@ -109,8 +147,9 @@ Page feature_page(Arena *arena, const Registry *registry, Prober *prober, const 
                           format(arena, "%s: %s", feature->name, feature->description));
     page_set_new(&page, "description", json_text(feature->description));
     page_list(&page, "spellings", "spellings", spellings(arena, feature));
-    const char *flags = smallest_target_flags(arena, &arch_aarch64, bit);
-    page_field(&page, "flags", "AArch64 flags", flags);
+    const Arch *home = home_of(bit);
+    const char *flags = smallest_target_flags(arena, home, bit);
+    page_field(&page, "flags", format(arena, "%s flags", home->title), flags);
     page_field(&page, "mandatory_from", "always from", first_architecture(arena, feature));
     page_list(&page, "requires", "requires",
               feature_names(arena, &arm_features, features_required(&arm_features, bit) & ~bit));
@@ -118,7 +157,9 @@ Page feature_page(Arena *arena, const Registry *registry, Prober *prober, const 
     bool has_guard = !equal(feature->condition, NO_MACRO);
     page_field(&page, "guard", "guard",
                has_guard ? format(arena, "#if %s", feature_guard(arena, feature)) : NULL);
-    add_macro_warning(&page, prober, feature, flags);
+    if (home == &arch_aarch64) {
+        add_macro_warning(&page, prober, feature, flags);
+    }
     add_runtime_tests(&page, feature);
     add_hardware(&page, prober, feature);
     page_list(&page, "intrinsics", "intrinsics", intrinsics_needing(arena, registry, bit));

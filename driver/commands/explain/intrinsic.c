@@ -5,6 +5,7 @@
 #include "builtins/arch/arm/features.h"
 #include "builtins/arch/arm/gcc.h"
 #include "builtins/families/family.h"
+#include "builtins/families/helium/records.h"
 #include "builtins/families/neon/replacements.h"
 #include "builtins/families/neon/type_code.h"
 #include "driver/commands/explain/explain.h"
@@ -161,12 +162,15 @@ Page intrinsic_page(Arena *arena, const Registry *registry, const Intrinsic *int
         definition_for(intrinsic, &arch_arm32) ? NULL : replacement_for(arena, intrinsic->name);
     page_set_new(&page, "arm_replacement", json_text(advice));
     page_row(&page, arch_arm32.title, advice ? format(arena, "use %s", advice) : NULL);
+    const Intrinsic *namesake = helium_named(intrinsic->name);
+    page_field(&page, "helium", family_helium.title,
+               namesake ? prototype_of(arena, namesake) : NULL);
     add_builtins(&page, intrinsic);
     return page;
 }
 
 const char *explain_intrinsic_text(Arena *arena, const Registry *registry, const char *name) {
-    const Intrinsic *intrinsic = intrinsic_named(name, strlen(name));
+    const Intrinsic *intrinsic = intrinsic_for(&(Target){&arch_aarch64}, name, strlen(name));
     const Builtin *builtin = record_named(registry, name);
     Page page;
     const char *error = NULL;

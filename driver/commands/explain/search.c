@@ -26,6 +26,13 @@ static void add_operations(Arena *arena, const Family *family, const Registry *l
     EACH (macro, macros) {
         PUSH(arena, *topics, (Topic){"operation", *macro});
     }
+    const Catalog *catalog = family->catalog ? catalog_unpacked(family->catalog) : &(Catalog){0};
+    EACH (each, *catalog) {
+        /* A name that NEON has too is listed there. */
+        if (intrinsic_named(each->name, strlen(each->name)) == each) {
+            PUSH(arena, *topics, (Topic){"operation", each->name});
+        }
+    }
     const Registry *records = family->records();
     for (size_t index = 0; index < records->count; index++) {
         if (!registry_find(listed, records->builtins[index].name)) {

@@ -38,9 +38,9 @@ StringList scalable_names_needing(Arena *arena, const Registry *registry, Featur
 const Intrinsic *plainest_form(Arena *arena, const Registry *registry, const Intrinsic *first,
                                FeatureSet enabled);
 typedef LIST(const Intrinsic *) IntrinsicList;
-/* The first definition of each name in Arm's catalogs. */
+/* The first definition of each name in AArch64's catalogs. */
 IntrinsicList arm_intrinsics(Arena *arena);
-/* Those of --records, or else those of AArch64's families. Sorted by name. */
+/* Those of --records, or else those of Arm's families. Sorted by name. */
 Registry listed_records(Arena *arena, const Registry *registry);
 /* NULL if there is none. */
 const Builtin *record_named(const Registry *registry, const char *name);

@@ -1,6 +1,6 @@
 /* An intrinsic is a line that names its builtin, and a prototype. Clang 16 writes svreinterpret
  * otherwise: the full name as a macro, and the overloaded one as a function of three lines. */
-#include "builtins/families/sve/generator/header.h"
+#include "builtins/families/packed/generator/header.h"
 
 #include "support/text.h"
 
@@ -45,14 +45,17 @@ static bool read_prototype(Arena *arena, const char *line, Declaration *declarat
 }
 
 static const char *builtin_in(Arena *arena, const char *line) {
-    const char *name = strstr(line, "__builtin_s");
+    const char *name = strstr(line, "__builtin_");
     return name ? copy_bytes(arena, name, strcspn(name, "()")) : NULL;
 }
 
 /* The number of lines that the intrinsic takes, or 0 if none starts there. */
-static size_t read_intrinsic(Arena *arena, const char *const *lines, HeaderText *header) {
-    Declaration declaration = {.is_overloaded = starts_with(lines[0], "__aio ")};
-    if (starts_with(lines[0], "__ai") && strstr(lines[0], "builtin_alias(")) {
+static size_t read_intrinsic(Arena *arena, const char *const *lines, const char *condition,
+                             HeaderText *header) {
+    Declaration declaration = {.condition = condition,
+                               .is_overloaded = starts_with(lines[0], "__aio ") ||
+                                                strstr(lines[0], "__overloadable__")};
+    if (lines[0][0] != '#' && strstr(lines[0], "builtin_alias(")) {
         declaration.builtin = builtin_in(arena, lines[0]);
         const char *prototype = lines[1];
         size_t count = 2;
@@ -77,6 +80,19 @@ static size_t read_intrinsic(Arena *arena, const char *const *lines, HeaderText 
     return 3;
 }
 
+/* Whether the line opens an #if around intrinsics, with no other inside. */
+static bool opens_section(const char *const *lines) {
+    if (!starts_with(lines[0], "#if ")) {
+        return false;
+    }
+    while (**++lines && **lines != '#') {
+        if (strstr(*lines, "builtin_alias(")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool header_read(Arena *arena, const Buffer *file, HeaderText *header, const char **error) {
     StringList lines = strings_split(arena, without_comments(arena, file->bytes), "\r\n");
     size_t count = lines.count;
@@ -85,15 +101,20 @@ bool header_read(Arena *arena, const Buffer *file, HeaderText *header, const cha
     Text prologue = {.arena = arena};
     Text epilogue = {.arena = arena};
     *header = (HeaderText){0};
+    const char *condition = "";
     for (size_t index = 0; index < count;) {
-        size_t taken = read_intrinsic(arena, lines.items + index, header);
+        condition =
+            opens_section(lines.items + index) ? lines.items[index] + strlen("#if ") : condition;
+        size_t taken = read_intrinsic(arena, lines.items + index, condition, header);
         if (!taken && strstr(lines.items[index], "builtin_alias(")) {
             *error = format(arena, "%s: cannot read %s", file->path, lines.items[index + 1]);
             return false;
         }
         if (!taken) {
-            text_printf(header->declarations.count ? &epilogue : &prologue, "%s\n",
+            /* A section's types must come before all of its intrinsics. */
+            text_printf(header->declarations.count && !*condition ? &epilogue : &prologue, "%s\n",
                         lines.items[index]);
+            condition = starts_with(lines.items[index], "#endif") ? "" : condition;
         }
         index += taken ? taken : 1;
     }

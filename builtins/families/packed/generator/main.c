@@ -1,7 +1,9 @@
-/* generate_sve_tables OUTPUT FILE...: packs Clang's SVE and SME headers and records as tables.h
- * describes. */
-#include "builtins/families/sve/generator/header.h"
-#include "builtins/families/sve/tables.h"
+/* generate_packed_tables OUTPUT NAME FAMILIES FILE...: packs headers and records as tables.h
+ * describes, and defines NAME_unpack. FAMILIES has a word "sve:PREFIX:HEADER,HEADER" for each
+ * family, which then gets an sve_catalog and an sve_registry. A header that is no FILE counts as
+ * empty. */
+#include "builtins/families/packed/generator/header.h"
+#include "builtins/families/packed/tables.h"
 #include "builtins/records/type_string.h"
 #include "support/map.h"
 #include "support/text.h"
@@ -16,16 +18,26 @@ typedef struct {
 } Form;
 
 typedef struct {
+    const char *name, *prefix;
+    size_t first_header, end_header;
+} Member;
+
+typedef struct {
+    const char *name, *family;
+    HeaderText text;
+} Input;
+
+typedef struct {
     Arena *arena;
-    HeaderText headers[SVE_HEADER_COUNT];
+    const char *name;
+    LIST(Member) families;
+    LIST(Input) headers;
     Registry registry;
     Text tables, strings, parameters;
     Map offsets, signatures;
     size_t strings_size, parameter_count;
     const char *error;
 } Generator;
-
-static const char *const header_names[] = {"arm_sve.h", "arm_neon_sve_bridge.h", "arm_sme.h"};
 
 static size_t offset_of(Generator *generator, const char *string) {
     const size_t *known = map_get(&generator->offsets, string);
@@ -48,11 +60,9 @@ static size_t offset_of(Generator *generator, const char *string) {
 static void write_records(Generator *generator) {
     Text checks = {.arena = generator->arena};
     size_t check_count = 0;
-    size_t of_sme = 0; /* which come first */
-    text_add(&generator->tables, "const RecordRow sve_record_rows[] = {\n");
+    text_add(&generator->tables, "static const RecordRow record_rows[] = {\n");
     for (size_t index = 0; index < generator->registry.count; index++) {
         const Builtin *builtin = &generator->registry.builtins[index];
-        of_sme += starts_with(builtin->name, "__builtin_sme_");
         const char *strings[] = {builtin->name, builtin->type, builtin->attributes,
                                  builtin->features};
         for (size_t at = 0; at < COUNT_OF(strings); at++) {
@@ -63,19 +73,13 @@ static void write_records(Generator *generator) {
                     (int)builtin->runs, builtin->state);
         for (size_t at = 0; at < builtin->immediate_count; at++, check_count++) {
             const ImmediateCheck *check = &builtin->immediates[at];
-            text_printf(&checks, "{%u,%d,%d,%d,%u,%u,%u,%d},\n", check->argument, check->low,
+            text_printf(&checks, "{%u,%d,%d,%d,%u,%u,%u,%d,%d},\n", check->argument, check->low,
                         check->offset, (int)check->measure, check->divisor, check->lane_bits,
-                        check->vector_bits, check->step);
+                        check->vector_bits, check->step, (int)check->form);
         }
     }
-    text_printf(&generator->tables,
-                "};\nconst size_t sve_record_count = COUNT_OF(sve_record_rows);\n"
-                "Builtin sve_builtins[COUNT_OF(sve_record_rows)];\n"
-                "BuiltinUse sve_uses[COUNT_OF(sve_record_rows)];\n"
-                "const Registry sme_registry = {sve_builtins, %zu};\n"
-                "const Registry sve_registry = {sve_builtins + %zu, %zu};\n"
-                "const ImmediateCheck sve_checks[] = {\n%s};\n",
-                of_sme, of_sme, generator->registry.count - of_sme, text_string(&checks));
+    text_printf(&generator->tables, "};\nstatic const ImmediateCheck checks[] = {\n%s};\n",
+                text_string(&checks));
 }
 
 static int compare_forms(const void *left, const void *right) {
@@ -85,7 +89,7 @@ static int compare_forms(const void *left, const void *right) {
     return order ? order : (first->order > second->order) - (first->order < second->order);
 }
 
-/* The type string marks all immediates but svextq's. */
+/* The type string marks all immediates but svextq's, and Helium has no type strings. */
 static bool is_immediate(const Builtin *builtin, const Signature *signature, size_t index) {
     bool has_range = false;
     for (size_t at = 0; at < builtin->immediate_count; at++) {
@@ -97,7 +101,7 @@ static bool is_immediate(const Builtin *builtin, const Signature *signature, siz
 
 /* Returns the first of their rows, which many forms share. */
 static size_t write_parameters(Generator *generator, const Builtin *builtin, StringList types) {
-    Signature signature;
+    Signature signature = {0};
     const char *error = NULL;
     type_string_decode(generator->arena, builtin->type, &signature, &error);
     Text rows = {.arena = generator->arena};
@@ -124,7 +128,8 @@ static void write_form(Generator *generator, const Form *form) {
     }
     size_t name = offset_of(generator, declaration->name);
     size_t result = offset_of(generator, declaration->result);
-    text_printf(&generator->tables, "{%zu,%zu,%zu,%td,%zu,%zu,%d},\n", name, result,
+    size_t condition = offset_of(generator, declaration->condition);
+    text_printf(&generator->tables, "{%zu,%zu,%zu,%zu,%td,%zu,%zu,%d},\n", name, result, condition,
                 write_parameters(generator, builtin, declaration->parameters),
                 builtin - generator->registry.builtins, declaration->parameters.count, form->header,
                 declaration->is_overloaded);
@@ -134,7 +139,7 @@ static void write_form(Generator *generator, const Form *form) {
 static size_t write_forms(Generator *generator, size_t first, size_t end) {
     LIST(Form) forms = {0};
     for (size_t header = first; header < end; header++) {
-        EACH (declaration, generator->headers[header].declarations) {
+        EACH (declaration, generator->headers.items[header].text.declarations) {
             PUSH(generator->arena, forms, (Form){*declaration, header, forms.count});
         }
     }
@@ -146,31 +151,85 @@ static size_t write_forms(Generator *generator, size_t first, size_t end) {
     return forms.count;
 }
 
-static void write_catalogs(Generator *generator) {
+static void write_headers(Generator *generator) {
     offset_of(generator, "");
-    text_add(&generator->tables, "const Header sve_headers[] = {\n");
-    for (size_t index = 0; index < SVE_HEADER_COUNT; index++) {
-        const HeaderText *header = &generator->headers[index];
-        size_t prologue = offset_of(generator, header->prologue ? header->prologue : "");
-        text_printf(&generator->tables,
-                    "{&family_%s, \"%s\", 0, sve_strings + %zu, sve_strings + %zu},\n",
-                    index == SME_HEADER ? "sme" : "sve", header_names[index], prologue,
-                    offset_of(generator, header->epilogue ? header->epilogue : ""));
+    text_add(&generator->tables, "static const Header headers[] = {\n");
+    EACH (header, generator->headers) {
+        size_t prologue = offset_of(generator, header->text.prologue);
+        text_printf(&generator->tables, "{&family_%s, \"%s\", 0, strings + %zu, strings + %zu},\n",
+                    header->family, header->name, prologue,
+                    offset_of(generator, header->text.epilogue));
     }
-    text_add(&generator->tables, "};\nconst FormRow sve_form_rows[] = {\n");
-    size_t of_sve = write_forms(generator, SVE_HEADER, SME_HEADER);
-    size_t of_sme = write_forms(generator, SME_HEADER, SVE_HEADER_COUNT);
+    text_add(&generator->tables, "};\n");
+}
+
+static void write_registry(const Generator *generator, const Member *family, Text *text) {
+    size_t first = 0;
+    size_t count = 0;
+    for (size_t index = generator->registry.count; index-- > 0;) {
+        if (starts_with(generator->registry.builtins[index].name, family->prefix)) {
+            first = index;
+            count++;
+        }
+    }
+    text_printf(text, "const Registry %s_registry = {builtins + %zu, %zu};\n", family->name, first,
+                count);
+}
+
+/* Returns the definitions of the catalogs and registries, which come after the rows. */
+static const char *write_families(Generator *generator) {
+    Text definitions = {.arena = generator->arena};
+    size_t first = 0;
+    text_add(&generator->tables, "static const FormRow form_rows[] = {\n");
+    EACH (family, generator->families) {
+        size_t count = write_forms(generator, family->first_header, family->end_header);
+        text_printf(&definitions,
+                    "const Catalog %s_catalog = {intrinsics + %zu, %zu, headers + %zu, %zu, "
+                    "%s_unpack};\n",
+                    family->name, first, count, family->first_header,
+                    count ? family->end_header - family->first_header : 0, generator->name);
+        write_registry(generator, family, &definitions);
+        first += count + 1;
+    }
+    text_printf(&generator->tables, "};\nstatic const ParameterRow parameter_rows[] = {\n%s};\n",
+                text_string(&generator->parameters));
+    return text_string(&definitions);
+}
+
+static void write_unpacking(Generator *generator) {
     text_printf(
         &generator->tables,
-        "};\nconst size_t sve_form_count = COUNT_OF(sve_form_rows);\n"
-        "Intrinsic sve_intrinsics[COUNT_OF(sve_form_rows)];\n"
-        "const Catalog sve_catalog = {sve_intrinsics, %zu, sve_headers, SME_HEADER, sve_unpack};\n"
-        "const Catalog sme_catalog = {sve_intrinsics + %zu, %zu, sve_headers + SME_HEADER, %d, "
-        "sve_unpack};\n"
-        "const ParameterRow sve_parameter_rows[] = {\n%s};\n"
-        "const size_t sve_parameter_count = COUNT_OF(sve_parameter_rows);\n"
-        "Parameter sve_parameters[COUNT_OF(sve_parameter_rows)];\n",
-        of_sve, of_sve + 1, of_sme, of_sme > 0, text_string(&generator->parameters));
+        "static Builtin builtins[COUNT_OF(record_rows)];\n"
+        "static BuiltinUse uses[COUNT_OF(record_rows)];\n"
+        "static Parameter parameters[COUNT_OF(parameter_rows)];\n"
+        "static Intrinsic intrinsics[COUNT_OF(form_rows)];\n"
+        "static void unpack(void) {\n"
+        "    tables_unpack(&(PackedTables){strings, checks, headers, record_rows,\n"
+        "        parameter_rows, form_rows, COUNT_OF(record_rows), COUNT_OF(parameter_rows),\n"
+        "        COUNT_OF(form_rows), builtins, uses, parameters, intrinsics});\n}\n"
+        "void %s_unpack(void);\nvoid %s_unpack(void) {\n"
+        "    static pthread_once_t once = PTHREAD_ONCE_INIT;\n"
+        "    pthread_once(&once, unpack);\n}\n",
+        generator->name, generator->name);
+}
+
+static bool read_families(Generator *generator, const char *text) {
+    Arena *arena = generator->arena;
+    StringList words = strings_split(arena, text, " ");
+    EACH (word, words) {
+        StringList parts = strings_split(arena, *word, ":,");
+        if (parts.count < 3) {
+            generator->error = format(arena, "'%s' is not NAME:PREFIX:HEADER", *word);
+            return false;
+        }
+        size_t first = generator->headers.count;
+        for (size_t index = 2; index < parts.count; index++) {
+            PUSH(arena, generator->headers, (Input){parts.items[index], parts.items[0], {"", ""}});
+        }
+        PUSH(arena, generator->families,
+             (Member){parts.items[0], parts.items[1], first, generator->headers.count});
+    }
+    return true;
 }
 
 static bool fail_on_file(Generator *generator, const char *path) {
@@ -185,14 +244,13 @@ static bool read_inputs(Generator *generator, char **paths) {
         if (!file_read(generator->arena, *paths, &file)) {
             return fail_on_file(generator, *paths);
         }
-        size_t header = 0;
-        while (header < SVE_HEADER_COUNT && !equal(header_names[header], path_base_name(*paths))) {
-            header++;
+        HeaderText *text = NULL;
+        EACH (header, generator->headers) {
+            text = equal(header->name, path_base_name(*paths)) ? &header->text : text;
         }
-        if (header == SVE_HEADER_COUNT) {
+        if (!text) {
             PUSH(generator->arena, records, file);
-        } else if (!header_read(generator->arena, &file, &generator->headers[header],
-                                &generator->error)) {
+        } else if (!header_read(generator->arena, &file, text, &generator->error)) {
             return false;
         }
     }
@@ -203,28 +261,34 @@ static bool generate(Generator *generator, const char *output, char **inputs) {
     if (!read_inputs(generator, inputs)) {
         return false;
     }
-    write_catalogs(generator);
+    write_headers(generator);
+    const char *definitions = write_families(generator);
     write_records(generator);
+    write_unpacking(generator);
     if (generator->error) {
         return false;
     }
-    const char *source = format(generator->arena,
-                                "/* Generated from Clang's files. */\n"
-                                "#include \"builtins/families/family.h\"\n"
-                                "#include \"builtins/families/sve/tables.h\"\n"
-                                "%sconst char sve_strings[] =\n%s;\n",
-                                text_string(&generator->tables), text_string(&generator->strings));
+    const char *source =
+        format(generator->arena,
+               "/* Generated from Clang's files. */\n"
+               "#include \"builtins/families/family.h\"\n"
+               "#include \"builtins/families/packed/tables.h\"\n"
+               "#include <pthread.h>\n"
+               "static const char strings[] =\n%s;\n%s%s",
+               text_string(&generator->strings), text_string(&generator->tables), definitions);
     return file_replace(output, source, strlen(source)) || fail_on_file(generator, output);
 }
 
 int main(int count, char **arguments) {
-    if (count < 3) {
-        fputs("usage: generate_sve_tables OUTPUT FILE...\n", stderr);
+    if (count < 5) {
+        fputs("usage: generate_packed_tables OUTPUT NAME FAMILIES FILE...\n", stderr);
         return EXIT_FAILURE;
     }
     Arena arena = {0};
-    Generator generator = {&arena, .tables = {&arena}, .strings = {&arena}, .parameters = {&arena}};
-    bool is_done = generate(&generator, arguments[1], arguments + 2);
+    Generator generator = {&arena, arguments[2], .tables = {&arena}, .strings = {&arena},
+                           .parameters = {&arena}};
+    bool is_done = read_families(&generator, arguments[3]) &&
+                   generate(&generator, arguments[1], arguments + 4);
     if (!is_done) {
         fprintf(stderr, "%s\n", generator.error);
     }

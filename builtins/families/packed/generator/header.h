@@ -1,11 +1,12 @@
-/* Splits one of Clang's SVE headers into its intrinsics and the text around them. */
-#ifndef NEONCHECK_BUILTINS_FAMILIES_SVE_GENERATOR_HEADER_H
-#define NEONCHECK_BUILTINS_FAMILIES_SVE_GENERATOR_HEADER_H
+/* Splits a header of aliases, such as arm_sve.h, into its intrinsics and the text around them. */
+#ifndef NEONCHECK_BUILTINS_FAMILIES_PACKED_GENERATOR_HEADER_H
+#define NEONCHECK_BUILTINS_FAMILIES_PACKED_GENERATOR_HEADER_H
 
 #include "support/files.h"
 
 typedef struct {
     const char *name, *result, *builtin;
+    const char *condition; /* of the #if around it, or "" */
     StringList parameters;
     bool is_overloaded;
 } Declaration;
