@@ -3,6 +3,7 @@
 #include "support/text.h"
 #include "support/words.h"
 
+#include <ctype.h>
 #include <string.h>
 
 const Arch *const arches[ARCH_COUNT] = {
@@ -48,17 +49,21 @@ const Target *target_from_name(Prober *prober, const char *name, const char **er
         *error = format(arena, "'%s' is no known architecture, CPU or device", name);
         return NULL;
     }
+    char *lower = copy_string(arena, name);
+    for (char *letter = lower; *letter; letter++) {
+        *letter = (char)tolower((unsigned char)*letter);
+    }
     const Target *target = NULL;
     const char *cause = NULL;
     for (size_t id = ARCH_COUNT; id-- > 0 && !target && !cause;) {
-        target = arches[id]->target_named(prober, name, &cause);
+        target = arches[id]->target_named(prober, lower, &cause);
     }
     if (!target) {
         *error = cause;
         return NULL;
     }
     Target *named = arena_copy(arena, target, sizeof *target);
-    named->name = copy_string(arena, name);
+    named->name = lower;
     return named;
 }
 

@@ -2,6 +2,7 @@
 #include "driver/commands/commands.h"
 #include "driver/findings/known_findings.h"
 #include "driver/fixes/fixes.h"
+#include "driver/fixes/other_builds.h"
 #include "driver/reports/formats.h"
 #include "driver/text/output.h"
 
@@ -41,6 +42,8 @@ static bool judge(Check *check) {
         print_failure("%s", error);
         return false;
     }
+    fixes_ask_other_builds(check->arena, &check->settings, &check->run, check->sources.buffers,
+                           check->verdict.findings);
     return true;
 }
 

@@ -19,6 +19,19 @@ static void set_list(json_t *object, const char *key, StringList list) {
     }
 }
 
+/* JSON cannot hold a byte that is not UTF-8, and in a pattern "?" matches it. */
+static void set_patterns(Arena *arena, json_t *object, const char *key, StringList patterns) {
+    StringList valid = {0};
+    EACH (pattern, patterns) {
+        char *copy = copy_string(arena, *pattern);
+        for (char *at = copy; *at; at += utf8_length(at)) {
+            *at = (char)(utf8_length(at) ? *at : '?');
+        }
+        PUSH(arena, valid, copy);
+    }
+    set_list(object, key, valid);
+}
+
 static void set_databases(Arena *arena, json_t *config, const Settings *settings,
                           StringList databases) {
     StringList names = {0};
@@ -54,7 +67,7 @@ static json_t *config_json(Arena *arena, const Settings *settings, const Plan *p
     json_t *config = json_pack("{si}", "version", 1);
     set_databases(arena, config, settings, plan->databases);
     set_list(config, "flags", settings->inputs.flags);
-    set_list(config, "exclude", settings->inputs.excludes);
+    set_patterns(arena, config, "exclude", settings->inputs.excludes);
     set_target_excludes(config, settings->inputs.target_excludes);
     set_list(config, "for", settings->inputs.targets);
     set_list(config, "compilers", settings->compilers);
@@ -64,8 +77,8 @@ static json_t *config_json(Arena *arena, const Settings *settings, const Plan *p
     EACH (allowance, settings->policy.allowances) {
         bool is_by_name = allowance->functions.count > 0;
         json_t *entry = json_object();
-        set_list(entry, "paths", is_by_name ? (StringList){0} : allowance->paths);
-        set_list(entry, "functions", allowance->functions);
+        set_patterns(arena, entry, "paths", is_by_name ? (StringList){0} : allowance->paths);
+        set_patterns(arena, entry, "functions", allowance->functions);
         set_list(entry, "compiled-with", allowance->compiled_with);
         set_list(entry, "features", named_features_names(arena, &allowance->features));
         json_object_set_new(entry, "reason", json_text(allowance->reason));

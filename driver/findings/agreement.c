@@ -35,7 +35,6 @@ static const char *fix_key(Arena *arena, const Fix *fix) {
 
 static void vote(Poll *poll, const Result *result, const Fix *fix) {
     const char *key = fix_key(&poll->arena, fix);
-    const char *path = fix->edits.items[0].span.file;
     Votes *votes = map_get(&poll->votes, key);
     if (!votes) {
         votes = NEW(&poll->arena, Votes);
@@ -44,9 +43,6 @@ static void vote(Poll *poll, const Result *result, const Fix *fix) {
     votes->count += votes->last != result;
     votes->last = result;
     votes->is_doubted |= !fix->is_safe || result->failure;
-    if (!map_get(&poll->readers, path)) {
-        map_put(&poll->arena, &poll->readers, path, NEW(&poll->arena, ReaderList));
-    }
 }
 
 static bool compiles_line(const SourceFile *file, unsigned line) {
@@ -71,7 +67,15 @@ static size_t count_units_at(const Poll *poll, Span span) {
     return count;
 }
 
-static void take_poll(Poll *poll, ResultList results) {
+static void take_poll(Poll *poll, ResultList results, FindingList findings) {
+    EACH (finding, findings) {
+        EACH (fix, finding->fixes) {
+            const char *path = fix->edits.items[0].span.file;
+            if (!map_get(&poll->readers, path)) {
+                map_put(&poll->arena, &poll->readers, path, NEW(&poll->arena, ReaderList));
+            }
+        }
+    }
     EACH (result, results) {
         EACH (finding, result->findings) {
             EACH (fix, finding->fixes) {
@@ -91,7 +95,7 @@ static void take_poll(Poll *poll, ResultList results) {
 
 void fixes_reconcile(Arena *arena, ResultList results, FindingList findings) {
     Poll poll = {0};
-    take_poll(&poll, results);
+    take_poll(&poll, results, findings);
     EACH (finding, findings) {
         finding->fixes.capacity = finding->fixes.count;
         finding->fixes.items =
@@ -105,4 +109,30 @@ void fixes_reconcile(Arena *arena, ResultList results, FindingList findings) {
         }
     }
     arena_close(&poll.arena);
+}
+
+void fixes_confirm(ResultList results, FindingList findings) {
+    Poll poll = {0};
+    take_poll(&poll, results, findings);
+    bool is_any_unknown = false;
+    EACH (result, results) {
+        is_any_unknown |= result->failure && !result->files.count;
+    }
+    EACH (finding, findings) {
+        EACH (fix, finding->fixes) {
+            const Votes *votes = map_get(&poll.votes, fix_key(&poll.arena, fix));
+            size_t readers = count_units_at(&poll, fix->edits.items[0].span);
+            fix->is_safe &= !is_any_unknown &&
+                            (votes ? !votes->is_doubted && votes->count >= readers : readers == 0);
+        }
+    }
+    arena_close(&poll.arena);
+}
+
+void fixes_distrust(FindingList findings) {
+    EACH (finding, findings) {
+        EACH (fix, finding->fixes) {
+            fix->is_safe = false;
+        }
+    }
 }

@@ -8,5 +8,9 @@
 /* Gives the merged findings fixes of their own, with `is_safe` and `is_disputed` as all the results
  * together have it. */
 void fixes_reconcile(Arena *arena, ResultList results, FindingList findings);
+/* Leaves safe only the fixes that these further results have no objection to. */
+void fixes_confirm(ResultList results, FindingList findings);
+/* Leaves none safe. */
+void fixes_distrust(FindingList findings);
 
 #endif

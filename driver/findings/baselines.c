@@ -81,10 +81,10 @@ const char *baselines_set(Project *project, const Settings *settings, const Plan
     Prober *prober = prober_open();
     const char *cause = NULL;
     const Target *named = target_from_name(prober, settings->policy.baseline, &cause);
-    if (named && core_caveat(settings->policy.baseline)) {
+    if (named && core_caveat(named->name)) {
         PUSH(project->arena, *notices,
              format(project->arena, "the baseline names a core, not a chip: %s",
-                    core_caveat(settings->policy.baseline)));
+                    core_caveat(named->name)));
     }
     for (ArchId id = 0; named && id < ARCH_COUNT; id++) {
         apply_baseline(project, prober, settings->inputs.targets, named, arches[id], notices);

@@ -1,5 +1,6 @@
 #include "driver/fixes/rounds.h"
 
+#include "driver/fixes/other_builds.h"
 #include "driver/text/output.h"
 #include "support/pattern.h"
 
@@ -294,5 +295,6 @@ bool fixer_settle(Fixer *fixer, FindingList findings, const char **error) {
             return false;
         }
         findings = verdict.findings;
+        fixes_ask_other_builds(arena, fixer->settings, &fixer->run, sources.buffers, findings);
     }
 }

@@ -1,6 +1,7 @@
 #include "driver/inputs/devices.h"
 
 #include "builtins/arch/arch.h"
+#include "driver/inputs/machine.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "support/words.h"
@@ -27,6 +28,10 @@ void flags_turn_to_device(Flags *flags, const Language *language) {
     const Arch *arch = arch_named(language->arch);
     MachineFlags *machine = &flags->machine;
     bool is_host = !machine->mcpu || !arch->claims_flags(machine);
+    const Arch *host = machine_arch(machine);
+    if (host && arches_are_kin(host, arches[ARCH_AARCH64])) {
+        flags->host = *machine;
+    }
     *machine = (MachineFlags){.triple = arch->triple,
                               .mcpu = is_host ? NULL : machine->mcpu,
                               .switches = machine->switches};

@@ -177,3 +177,24 @@ EntryRefs entries_nearest(Planner *planner, const char *file) {
     arena_close(&scratch);
     return best;
 }
+
+StringList entries_reaching(Arena *arena, const Settings *settings, const Database *database,
+                            StringList files) {
+    Plan plan;
+    Planner planner = {.arena = arena, .settings = settings, .database = database, .plan = &plan};
+    const char *error = NULL;
+    StringList reaching = {0};
+    bool is_open = planner_open(&planner, &error);
+    EACH (entry, database->entries) {
+        bool reaches = !is_open;
+        EACH (file, files) {
+            reaches =
+                reaches || equal(entry->file, *file) || entry_includes(&planner, entry, *file);
+        }
+        if (reaches) {
+            PUSH(arena, reaching, entry->file);
+        }
+    }
+    planner_close(&planner);
+    return reaching;
+}

@@ -15,5 +15,8 @@ Flags entry_flags(const Planner *planner, const Entry *entry, const char **forei
 /* The entries whose flags are likeliest to suit a file that has none: for a header, one of each
  * database that includes it; otherwise the nearest, if there is any. */
 EntryRefs entries_nearest(Planner *planner, const char *file);
+/* The files of the entries that are one of `files`, or may include one under any #if. */
+StringList entries_reaching(Arena *arena, const Settings *settings, const Database *database,
+                            StringList files);
 
 #endif

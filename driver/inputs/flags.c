@@ -348,6 +348,8 @@ Flags flags_joined(Arena *arena, const Flags *earlier, const Flags *later) {
                     .byte_order = last_given(old->byte_order, new->byte_order),
                     .switches = concatenated(arena, old->switches, new->switches),
                     .originals = concatenated(arena, old->originals, new->originals)},
+        .host = later->host.triple || later->host.march || later->host.mcpu ? later->host
+                                                                            : earlier->host,
         .offload_changes =
             later->offload_changes.count ? later->offload_changes : earlier->offload_changes,
         .unread_file = last_given(earlier->unread_file, later->unread_file),

@@ -11,6 +11,7 @@ typedef struct {
     const char *language, *standard, *sysroot;
     bool has_cxx_driver;
     MachineFlags machine;
+    MachineFlags host;          /* what `machine` was before it was turned to a device */
     StringList offload_changes; /* "+NAME" for --offload-arch, "-NAME" for its opposite */
     const char *unread_file;    /* a response file that was not expanded */
     const char *unfinished;     /* an option that lacks its value */

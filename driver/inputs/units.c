@@ -1,5 +1,6 @@
 #include "driver/inputs/units.h"
 
+#include "builtins/arch/amdgpu/hip.h"
 #include "driver/inputs/crossing.h"
 #include "driver/inputs/devices.h"
 #include "driver/inputs/entries.h"
@@ -293,6 +294,20 @@ static void add_units(Planner *planner, const Entry *entry, Unit unit, const Fla
     }
 }
 
+/* Most files of a GPU's language have no vector code for their host, and are spared this pass. */
+static void add_host_units(Planner *planner, const Entry *entry, Unit unit, Flags flags,
+                           const Language *language) {
+    if (!skim_reaches_neon(&planner->skimmer, unit.file, flags.parsing)) {
+        return;
+    }
+    Language host = *language;
+    host.arch = host.usual_device = NULL;
+    host.flags = HOST_PASS_FLAG;
+    flags.machine = flags.host;
+    flags.machine.triple = machine_triple(planner->arena, &flags.host);
+    add_units(planner, entry, unit, &flags, &host);
+}
+
 /* A kernel in a language that many GPUs share is checked only for a GPU that we know. */
 static bool lacks_device(Planner *planner, const char *file, const Flags *flags,
                          const Language *language) {
@@ -404,5 +419,8 @@ bool planner_add(Planner *planner, const char *file, const Buffer *text, const E
     unit.is_target_assumed = is_own ? foreign != NULL : is_optional;
     unit.may_lack_headers = language->arch && !planner->is_named;
     add_units(planner, entry, unit, &flags, language);
+    if (language->usual_device) {
+        add_host_units(planner, entry, unit, flags, language);
+    }
     return true;
 }

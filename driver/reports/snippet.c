@@ -29,7 +29,7 @@ static int add_character(Text *code, const char *bytes, size_t length, size_t co
     const char *shown =
         printable(code->arena, *bytes ? copy_bytes(code->arena, bytes, length) : " ");
     text_add(code, shown);
-    return width_of(shown);
+    return *shown == '<' ? (int)strlen(shown) : width_of(shown);
 }
 
 Snippet snippet_of(Arena *arena, Slice line, size_t start, size_t end) {

@@ -35,11 +35,27 @@ static bool is_control(const unsigned char *bytes) {
            (bytes[0] == 0xC2 && bytes[1] < 0xA0);
 }
 
+/* The code point, if it is one that reorders the text around it; otherwise 0. */
+static unsigned bidirectional_control(const unsigned char *bytes) {
+    if (bytes[0] == 0xD8 && bytes[1] == 0x9C) {
+        return 0x061C;
+    }
+    if (bytes[0] != 0xE2 || utf8_length((const char *)bytes) != 3) {
+        return 0;
+    }
+    unsigned point = 0x2000 | (bytes[1] & 0x3FU) << 6 | (bytes[2] & 0x3FU);
+    bool is_control = point == 0x200E || point == 0x200F || (point >= 0x202A && point <= 0x202E) ||
+                      (point >= 0x2066 && point <= 0x2069);
+    return is_control ? point : 0;
+}
+
 static const char *cleaned(Arena *arena, const char *string, bool keeps_controls) {
     Text text = {.arena = arena};
     for (const unsigned char *at = (const unsigned char *)string; *at;) {
         size_t length = utf8_length((const char *)at);
-        if (length && (keeps_controls || !is_control(at))) {
+        if (!keeps_controls && bidirectional_control(at)) {
+            text_printf(&text, "<U+%04X>", bidirectional_control(at));
+        } else if (length && (keeps_controls || !is_control(at))) {
             text_add_bytes(&text, at, length);
         } else {
             text_add(&text, replacement);
@@ -97,15 +113,28 @@ json_t *json_texts(StringList strings) {
     return array;
 }
 
-/* Such a bracket can only be in a string, where an escape means the same. */
+static void print_json_bytes(const char *start, const char *end) {
+    const char *plain = start;
+    for (const char *at = start; at < end; at++) {
+        unsigned point = *at & 0x80 ? bidirectional_control((const unsigned char *)at) : 0;
+        if (point) {
+            printf("%.*s\\u%04X", (int)(at - plain), plain, point);
+            plain = at + utf8_length(at);
+        }
+    }
+    (void)fwrite(plain, 1, (size_t)(end - plain), stdout);
+}
+
+/* Such a bracket or control can only be in a string, where an escape means the same. */
 static void print_json(json_t *value, size_t flags) {
     char *text = json_dumps(value, flags);
     const char *rest = text ? text : "";
     const char *end = rest + strlen(rest);
     for (const char *mark; (mark = ci_bracket(rest, (size_t)(end - rest))); rest = mark + 1) {
-        printf("%.*s\\u005B", (int)(mark - rest), rest);
+        print_json_bytes(rest, mark);
+        fputs("\\u005B", stdout);
     }
-    fputs(rest, stdout);
+    print_json_bytes(rest, end);
     free(text);
     json_decref(value);
 }

@@ -5,6 +5,7 @@
 #include "sema/assembly/callers.h"
 #include "sema/assembly/clobbers.h"
 #include "sema/assembly/printed.h"
+#include "sema/assembly/written.h"
 #include "sema/ast/constants.h"
 #include "support/words.h"
 
@@ -219,6 +220,21 @@ static void share_out_instructions(Inliner *inliner, const ScriptReader *reader,
     }
 }
 
+/* Every architecture has "cc" and "memory", but a register's name is of one alone. */
+static void judge_insertions(Inliner *inliner, const AsmStatement *statement, size_t first) {
+    const AssemblyFacts *facts = &inliner->reading->facts;
+    for (size_t index = first; index < facts->undeclared.count; index++) {
+        Undeclared *undeclared = &facts->undeclared.items[index];
+        bool names_register = false;
+        EACH (clobber, undeclared->clobbers) {
+            names_register |= !equal(*clobber, "cc") && !equal(*clobber, "memory");
+        }
+        undeclared->is_insertion_safe =
+            undeclared->kind == UNDECLARED_EARLY ||
+            !written_parts_vary(inliner->walked, statement, names_register);
+    }
+}
+
 static void finish_piece(Inliner *inliner, Piece *piece, Stretches *stretches) {
     InlineCode *code = &piece->code;
     piece->batch = NULL;
@@ -241,9 +257,11 @@ static void finish_piece(Inliner *inliner, Piece *piece, Stretches *stretches) {
         StretchChanges changes =
             stretch_changes(stretches, piece->section, piece->start, piece->end);
         const Pass *pass = inliner->reading->pass;
+        size_t first = inliner->reading->facts.undeclared.count;
         clobbers_find(inliner->reading->arena, code, &changes,
                       machine_reserves_x18(pass->target->triple, pass->unit->assembler_flags),
                       &inliner->reading->facts);
+        judge_insertions(inliner, code->statement, first);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "sema/assembly/written.h"
 
+#include "sema/ast/meaning.h"
 #include "sema/source/macros.h"
 #include "support/words.h"
 
@@ -194,6 +195,28 @@ static void find_operands(Walk *walk, AsmStatement *statement, Token token, cons
         statement->needs_comma =
             part == ASM_CLOBBERS && !is_part_empty && statement->clobbers.count;
     }
+}
+
+bool written_parts_vary(Reading *reading, const AsmStatement *statement, bool counts_template) {
+    Place site = statement->site.place;
+    Lexer lexer = place_lexer(site);
+    while (lexer_next(&lexer).kind == TOKEN_WORD) {
+    }
+    bool is_counted = counts_template;
+    bool is_in_template = true;
+    unsigned depth = 1;
+    for (Token token; depth && (token = lexer_next(&lexer)).kind;) {
+        is_in_template &= !(depth == 1 && token.start[0] == ':');
+        is_counted |= !is_in_template;
+        depth += token_is(token, "(") - token_is(token, ")");
+        bool is_operand = !is_in_template && depth > 1;
+        if (is_counted &&
+            (token_is(token, "#") || (!is_operand && !has_fixed_meaning(reading, site, token)))) {
+            return true;
+        }
+    }
+    /* Without a colon, a % in another build's template would come to mean something else. */
+    return is_in_template && !counts_template && written_parts_vary(reading, statement, true);
 }
 
 void find_written_parts(Reading *reading, AsmStatement *statement) {

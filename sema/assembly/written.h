@@ -14,5 +14,8 @@ const char *literal_value(Arena *arena, Token literal, BytePlaces *places);
 
 /* Fills `offsets`, the place for clobbers, and the places of the constraints. */
 void find_written_parts(Reading *reading, AsmStatement *statement);
+/* Whether, under #if or through a macro, another build may have other operands or clobbers there,
+ * or, if that counts, another template. */
+bool written_parts_vary(Reading *reading, const AsmStatement *statement, bool counts_template);
 
 #endif

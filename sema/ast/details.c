@@ -54,7 +54,7 @@ static const char *instance_name(Arena *arena, CXCursor function) {
     if (owner.kind != CXType_Record) {
         return name;
     }
-    const char *owner_name = take_string(arena, clang_getTypeSpelling(owner));
+    const char *owner_name = brief_spelling(arena, owner);
     return starts_with(owner_name, "(lambda at ") ? "a lambda"
                                                   : format(arena, "%s::%s", owner_name, name);
 }

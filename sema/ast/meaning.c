@@ -151,6 +151,10 @@ bool has_fixed_types(Reading *reading, Node *node) {
     return is_fixed(&trace, node) && (!node_is_cast(node) || is_fixed(&trace, node->last));
 }
 
+bool has_fixed_meaning(Reading *reading, Place site, Token word) {
+    return is_fixed_word(&(Trace){reading, site}, word);
+}
+
 static enum CXVisitorResult read_field(CXCursor field, CXClientData data) {
     Parts *parts = data;
     parts->is_fixed &= is_fixed_declaration(parts->trace, field, false);

@@ -9,5 +9,7 @@
 bool has_fixed_types(Reading *reading, Node *node);
 /* The type to which the code around the node converts it. */
 bool has_fixed_destination(Reading *reading, Node *node);
+/* Whether a word at `site` is no macro, or one that stands for the same in every build. */
+bool has_fixed_meaning(Reading *reading, Place site, Token word);
 
 #endif

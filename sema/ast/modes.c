@@ -18,17 +18,17 @@ static int occurrences(const char *text, const char *word) {
 
 /* A pointer to a function, among the parameters or as the result, may have the keyword too. */
 static bool has_own(Reading *reading, CXType type, const char *word) {
-    int count = occurrences(value_type(&reading->types, type)->spelling, word);
+    int count = occurrences(full_spelling(&reading->types, type), word);
     for (int index = -1; count > 0 && index < clang_getNumArgTypes(type); index++) {
         CXType part =
             index < 0 ? clang_getResultType(type) : clang_getArgType(type, (unsigned)index);
-        count -= occurrences(value_type(&reading->types, part)->spelling, word);
+        count -= occurrences(full_spelling(&reading->types, part), word);
     }
     return count > 0;
 }
 
 static void read_type(Reading *reading, CXType type, FunctionMode *mode) {
-    if (!strstr(value_type(&reading->types, type)->spelling, "__arm_")) {
+    if (!strstr(full_spelling(&reading->types, type), "__arm_")) {
         return;
     }
     mode->mode = has_own(reading, type, "__arm_streaming")              ? MODE_STREAMING

@@ -12,6 +12,9 @@ static unsigned bits_of(CXType type) {
 
 /* libclang has no kind for these two. */
 static bool read_unexposed_number(CXType type, ValueType *value) {
+    if (type.kind != CXType_Unexposed && type.kind != CXType_BFloat16) {
+        return false;
+    }
     CXString string = clang_getTypeSpelling(type);
     bool is_bfloat = ends_with(clang_getCString(string), "__bf16");
     bool is_mfloat = ends_with(clang_getCString(string), "__mfp8");
@@ -102,15 +105,55 @@ static void read_pointer(TypeReader *reader, CXType type, ValueType *value) {
     value->pointee = element;
 }
 
-const ValueType *value_type(TypeReader *reader, CXType type) {
+/* Whether template arguments nest more than `depth` deep anywhere in the type. */
+static bool nests_beyond(CXType type, int depth) {
+    type = clang_getCanonicalType(type);
+    if (type.kind == CXType_Record) {
+        int count = clang_Type_getNumTemplateArguments(type);
+        bool is_deeper = count > 0 && depth == 0;
+        for (int index = 0; !is_deeper && index < count; index++) {
+            is_deeper = nests_beyond(clang_Type_getTemplateArgumentAsType(type, (unsigned)index),
+                                     depth - 1);
+        }
+        return is_deeper;
+    }
+    if (type.kind == CXType_FunctionProto) {
+        bool is_deeper = nests_beyond(clang_getResultType(type), depth);
+        for (int index = 0; !is_deeper && index < clang_getNumArgTypes(type); index++) {
+            is_deeper = nests_beyond(clang_getArgType(type, (unsigned)index), depth);
+        }
+        return is_deeper;
+    }
+    if (type.kind == CXType_Pointer || type.kind == CXType_LValueReference ||
+        type.kind == CXType_RValueReference) {
+        return nests_beyond(clang_getPointeeType(type), depth);
+    }
+    return type.kind == CXType_ConstantArray &&
+           nests_beyond(clang_getArrayElementType(type), depth);
+}
 
+const char *brief_spelling(Arena *arena, CXType type) {
+    enum { DEEPEST_SPELT = 4 };
+    if (!nests_beyond(type, DEEPEST_SPELT)) {
+        return take_string(arena, clang_getTypeSpelling(type));
+    }
+    type = clang_getCanonicalType(type);
+    if (type.kind == CXType_Pointer) {
+        return format(arena, "%s *", brief_spelling(arena, clang_getPointeeType(type)));
+    }
+    return type.kind == CXType_Record
+               ? format(arena, "%s<...>", cursor_name(arena, clang_getTypeDeclaration(type)))
+               : "...";
+}
+
+const ValueType *value_type(TypeReader *reader, CXType type) {
     ValueType *value = type_map_get(&reader->known, type);
     if (value) {
         return value;
     }
     value = NEW(reader->arena, ValueType);
     type_map_put(reader->arena, &reader->known, type, value);
-    value->spelling = take_string(reader->arena, clang_getTypeSpelling(type));
+    value->spelling = brief_spelling(reader->arena, type);
     CXType canonical = clang_getCanonicalType(type);
     value->is_const = clang_isConstQualifiedType(canonical);
     value->is_volatile = clang_isVolatileQualifiedType(canonical);
@@ -135,6 +178,11 @@ const ValueType *value_type(TypeReader *reader, CXType type) {
         value->kind = read_other(reader->arena, canonical, value);
     }
     return value;
+}
+
+const char *full_spelling(TypeReader *reader, CXType type) {
+    const char *brief = value_type(reader, type)->spelling;
+    return strstr(brief, "...") ? take_string(reader->arena, clang_getTypeSpelling(type)) : brief;
 }
 
 const ValueType *type_of(TypeReader *reader, const Node *node) {

@@ -14,5 +14,8 @@ typedef struct {
 
 const ValueType *value_type(TypeReader *reader, CXType type);
 const ValueType *type_of(TypeReader *reader, const Node *node);
+/* Leaves out deeply nested template arguments, whose text may double in length at each level. */
+const char *brief_spelling(Arena *arena, CXType type);
+const char *full_spelling(TypeReader *reader, CXType type);
 
 #endif

@@ -1,4 +1,5 @@
 #include "sema/ast/walk.h"
+#include "sema/ast/constants.h"
 
 #include "sema/ast/calls.h"
 #include "sema/ast/extensions.h"
@@ -102,20 +103,27 @@ static const Function *lambda_function(Walker *walker, const Function *outer, co
     return function;
 }
 
-static void note_inline_call(Walker *walker, Site site, CXCursor declaration) {
+static void note_inline_call(Walker *walker, const Function *function, Node *node,
+                             CXCursor declaration) {
+    Reading *reading = walker->reading;
     CXCursor definition = clang_getCursorDefinition(declaration);
-    if (!site.function || !is_function_kind(definition.kind) ||
-        !clang_Cursor_hasAttrs(definition) ||
-        !is_user_location(walker->reading->parsed, clang_getCursorLocation(definition))) {
+    if (!is_function_kind(definition.kind) || !clang_Cursor_hasAttrs(definition)) {
+        return;
+    }
+    /* To Clang, only the callee's own attribute can make the two differ. */
+    bool may_differ = reading->pass->compiler == AS_GCC
+                          ? is_user_location(reading->parsed, clang_getCursorLocation(definition))
+                          : has_attribute(reading->arena, definition, "target");
+    if (!may_differ) {
         return;
     }
     const Function *callee = function_of(walker, definition);
-    bool has_targets = callee->target.attribute || site.function->target.attribute ||
-                       callee->gcc_pragmas.count || site.function->gcc_pragmas.count;
-    if (has_targets &&
-        strstr(cursor_declaration(walker->reading->arena, definition), "always_inline")) {
-        PUSH(walker->reading->arena, walker->reading->facts.inline_calls,
-             (InlineCall){site, callee});
+    bool has_targets = callee->target.attribute || function->target.attribute ||
+                       callee->gcc_pragmas.count || function->gcc_pragmas.count;
+    if (has_targets && strstr(cursor_declaration(reading->arena, definition), "always_inline")) {
+        Site site = {place_at(reading->places, clang_getCursorLocation(node->cursor)), function};
+        PUSH(reading->arena, reading->facts.inline_calls,
+             (InlineCall){site, callee, is_emitted(reading, function, node)});
     }
 }
 
@@ -128,17 +136,14 @@ static void read_reference(Walker *walker, const Function *function, Node *node)
         call_read(&walker->calls, function, node, declaration);
         return;
     }
-    if (!is_function || (!reading->facts.is_cpp && reading->pass->compiler != AS_GCC)) {
-        return;
+    if (is_function && function && call_around(node)) {
+        note_inline_call(walker, function, node, declaration);
     }
-    Site site = {place_at(reading->places, clang_getCursorLocation(node->cursor)), function};
-
-    if (is_instantiation(declaration) && !declaration_map_get(&reading->first_uses, declaration)) {
+    if (is_function && reading->facts.is_cpp && is_instantiation(declaration) &&
+        !declaration_map_get(&reading->first_uses, declaration)) {
+        Site site = {place_at(reading->places, clang_getCursorLocation(node->cursor)), function};
         declaration_map_put(reading->arena, &reading->first_uses, declaration,
                             arena_copy(reading->arena, &site, sizeof site));
-    }
-    if (reading->pass->compiler == AS_GCC && call_around(node)) {
-        note_inline_call(walker, site, declaration);
     }
 }
 

@@ -36,6 +36,7 @@ typedef struct {
     /* What mends it. The place has no source if the text cannot be edited. */
     Place insertion_place;
     const char *insertion;
+    bool is_insertion_safe; /* it suits every build of the statement */
 } Undeclared;
 
 typedef struct {

@@ -135,10 +135,11 @@ typedef struct {
     Place earlier;
 } Twin;
 
-/* A call of one of the user's always_inline functions. Read only in a pass as GCC. */
+/* A call of an always_inline function, where it or its caller has a target of its own. */
 typedef struct {
     Site site;
     const Function *callee;
+    bool is_emitted;
 } InlineCall;
 
 /* A call of an always_inline function whose code cannot run in its caller's mode. */

@@ -38,3 +38,29 @@ bool gcc_accepts_call(const Judge *judge, const Call *call) {
            gcc_can_call(judge->pass->gcc, judge->pass->gcc_isa, isa, call->name) ||
            has_unread_target(judge);
 }
+
+/* One that refuses the flags or the attribute does not build the code as it is. */
+static bool release_takes(const Judge *judge, const GccRelease *release, const Function *function,
+                          const char *intrinsic) {
+    Pass pass = *judge->pass;
+    pass.gcc = release;
+    const char *refused = NULL;
+    GccIsa isa;
+    return !release || gcc_release_arch(release) != pass.target->arch->id ||
+           !gcc_isa_from_flags(release, pass.unit->gcc_flags, &pass.gcc_isa, &refused) ||
+           !gcc_isa_of(&(Judge){.pass = &pass}, function, &isa) ||
+           gcc_can_call(release, pass.gcc_isa, isa, intrinsic);
+}
+
+bool every_gcc_takes(const Judge *judge, const Function *function, const char *intrinsic) {
+    const Pass *pass = judge->pass;
+    bool takes = true;
+    EACH (major, pass->checks->gcc_majors) {
+        takes &= release_takes(judge, gcc_release_find(*major, pass->target->arch->id), function,
+                               intrinsic);
+    }
+    for (size_t index = 0; pass->unit->is_built_by_gcc && index < gcc_release_count(); index++) {
+        takes &= release_takes(judge, gcc_release_at(index), function, intrinsic);
+    }
+    return takes;
+}

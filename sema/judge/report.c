@@ -1,5 +1,6 @@
 #include "sema/judge/report.h"
 
+#include "sema/judge/gcc_view.h"
 #include "sema/source/expansion.h"
 
 #include <string.h>
@@ -129,9 +130,24 @@ void add_guard_note(Judge *judge, Finding *finding, Site site, const char *neede
     }
 }
 
+static bool suits_gcc(Judge *judge, const Edits *edits) {
+    EACH (edit, edits->list) {
+        Lexer lexer = {edit->text, strchr(edit->text, '\0')};
+        for (Token token; (token = lexer_next(&lexer)).kind;) {
+            if (token.kind == TOKEN_WORD && intrinsic_named(token.start, token.size) &&
+                !every_gcc_takes(
+                    judge, function_around(judge->reading, (Place){edits->source, edit->start}),
+                    copy_bytes(judge->arena, token.start, token.size))) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 void offer_edits(Judge *judge, Finding *finding, const Edits *edits, const char *title,
                  bool is_safe) {
-    Fix fix = edits_fix(edits, title, is_safe);
+    Fix fix = edits_fix(edits, title, is_safe && suits_gcc(judge, edits));
     if (fix.edits.count) {
         PUSH(judge->arena, finding->fixes, fix);
     }

@@ -1,6 +1,7 @@
 #include "sema/parse/parse.h"
 
 #include "build_info.h"
+#include "builtins/arch/amdgpu/hip.h"
 #include "sema/parse/borrowing.h"
 #include "sema/parse/complaints.h"
 #include "sema/parse/disguise.h"
@@ -30,10 +31,12 @@ static StringList parser_flags(Arena *arena, const Pass *pass) {
     }
     const Arch *arch = pass->target->arch;
     flags = arch->adapt_flags ? arch->adapt_flags(arena, pass->target, flags) : flags;
+    flags = strings_contain(flags, HOST_PASS_FLAG) ? hip_host_flags(arena, flags) : flags;
     PUSH(arena, flags, "-resource-dir=" NEONCHECK_RESOURCE_DIR);
     /* -Wno-everything also lifts the errors that older compilers only warned about. */
-    static const char *const ours[] = {"-fno-spell-checking", "-ferror-limit=0", "-Wno-everything",
-                                       "-Wimplicit-function-declaration", "-Wmacro-redefined"};
+    static const char *const ours[] = {"-fno-spell-checking", "-ferror-limit=0",
+                                       "-Wno-everything",     "-Wimplicit-function-declaration",
+                                       "-Wmacro-redefined",   "-Wdate-time"};
     for (size_t index = 0; index < COUNT_OF(ours); index++) {
         PUSH(arena, flags, ours[index]);
     }
@@ -116,6 +119,35 @@ static StandInList stand_ins_of(Parser *parser, Arena *arena, const Pass *pass,
     return *stand_ins;
 }
 
+/* True if there were any: __DATE__, __TIME__ or __TIMESTAMP__ was expanded. */
+static bool take_clock_warnings(DiagnosticList *diagnostics) {
+    size_t count = diagnostics->count;
+    size_t kept = 0;
+    EACH (diagnostic, *diagnostics) {
+        if (!starts_with(diagnostic->message, "expansion of date or time macro")) {
+            diagnostics->items[kept++] = *diagnostic;
+        }
+    }
+    diagnostics->count = kept;
+    return kept < count;
+}
+
+static bool any_file_has(UserFileList files, const char *text) {
+    EACH (file, files) {
+        if (file->source && memmem(file->source->bytes, file->source->size, text, strlen(text))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A pragma may turn those warnings off. */
+static bool may_hide_clock(UserFileList files) {
+    return any_file_has(files, "-Wdate-time") ||
+           (any_file_has(files, "-Weverything") &&
+            (any_file_has(files, "__DATE__") || any_file_has(files, "__TIME")));
+}
+
 static bool parse_once(Parser *parser, Parsed *parsed, const Declarations *declarations) {
     Arena *arena = parsed->arena;
     const Pass *pass = parsed->pass;
@@ -135,6 +167,10 @@ static bool parse_once(Parser *parser, Parsed *parsed, const Declarations *decla
     parsed->has_placeholders = declarations->placeholders.count > 0;
     parsed->diagnostics = diagnostics_read(parsed->places);
     user_files_read(parsed);
+    bool has_read_clock = take_clock_warnings(&parsed->diagnostics);
+    if (parsed->dependencies && (has_read_clock || may_hide_clock(parsed->files))) {
+        parsed->dependencies->is_incomplete = true;
+    }
     return true;
 }
 

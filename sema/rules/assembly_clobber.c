@@ -17,7 +17,7 @@ static void offer_insertion(Judge *judge, Finding *finding, const Undeclared *un
                             const char *title) {
     Place place = undeclared->insertion_place;
     offer_replacement(judge, finding, (Excerpt){place.source, place.offset, place.offset},
-                      undeclared->insertion, title, true);
+                      undeclared->insertion, title, undeclared->is_insertion_safe);
 }
 
 static void report_clobber(Judge *judge, const Undeclared *undeclared) {

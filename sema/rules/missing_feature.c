@@ -189,6 +189,17 @@ static void report_instruction(Judge *judge, const Refused *refused) {
     add_note(judge, finding, refused->in_macro, "in this line of an assembler macro");
 }
 
+static void check_inline_call(Judge *judge, const InlineCall *call) {
+    const FunctionTarget *callee = &call->callee->target;
+    FeatureSet missing = callee->features & ~features_at(judge->pass, call->site);
+    if (missing && call->is_emitted && callee->attribute && !callee->is_multiversioned &&
+        judge->pass->compiler == AS_CLANG) {
+        const char *subject =
+            format(judge->arena, "%s, which is always inlined,", call->callee->name);
+        report_missing(judge, &(Family){0}, NULL, call->site, subject, missing);
+    }
+}
+
 static void check(Judge *judge) {
     EACH (inclusion, judge->facts->inclusions) {
         if (check_header(judge, inclusion)) {
@@ -199,6 +210,9 @@ static void check(Judge *judge) {
         if (refused->need) {
             report_instruction(judge, refused);
         }
+    }
+    EACH (call, judge->facts->inline_calls) {
+        check_inline_call(judge, call);
     }
     Map told = {0}; /* the functions whose calls explain what Clang complains of */
     EACH (item, judge->facts->calls) {

@@ -42,3 +42,17 @@ StringList hip_parser_flags(Arena *arena, const Target *target, StringList flags
                    strings_split(arena, "--cuda-device-only -nogpuinc -nogpulib", " "));
     return adapted;
 }
+
+StringList hip_host_flags(Arena *arena, StringList flags) {
+    StringList adapted = {0};
+    if (!strings_contain(flags, "-nogpuinc")) {
+        strings_append(arena, &adapted, (StringList){(const char **)runtime, COUNT_OF(runtime)});
+#if NEONCHECK_CLANG_MAJOR >= 22
+        PUSH(arena, adapted, "-D__AMDGCN_WAVEFRONT_SIZE=64");
+        PUSH(arena, adapted, "-D__AMDGCN_WAVEFRONT_SIZE__=64");
+#endif
+    }
+    strings_append(arena, &adapted, flags);
+    strings_append(arena, &adapted, strings_split(arena, "-nogpuinc -nogpulib", " "));
+    return adapted;
+}

@@ -68,7 +68,8 @@ static void add_function(const Project *project, InventoryFile *file, Map *indic
     entry->features |= function->reach;
     entry->always |=
         always | (function->is_dispatched ? 0 : function->reach & function->unit->baseline);
-    entry->has_assembly |= summary->has_assembly;
+    entry->has_assembly |=
+        summary->has_assembly || (summary->unreadable && summary->is_hand_written);
     entry->unreadable = entry->unreadable ? entry->unreadable : summary->unreadable;
     EACH (use, summary->uses) {
         add_use(project->arena, entry, use);

@@ -52,13 +52,15 @@ static json_t *inventory_json(Arena *arena, const Inventory *inventory) {
     EACH (file, inventory->files) {
         json_array_append_new(files, file_json(arena, arch, file));
     }
+    FeatureSet scalable =
+        feature_named(arch->features, "sve") | feature_named(arch->features, "sme");
     json_t *unanalysed = json_array();
     EACH (function, inventory->unanalysed) {
-        json_array_append_new(unanalysed, json_pack("{so so si sb sb}", "function",
-                                                    json_text((*function)->name), "file",
-                                                    path_json(arena, (*function)->span.file),
-                                                    "line", (*function)->span.line, "assembly",
-                                                    (*function)->has_assembly, "sve", false));
+        json_array_append_new(
+            unanalysed, json_pack("{so so si sb sb}", "function", json_text((*function)->name),
+                                  "file", path_json(arena, (*function)->span.file), "line",
+                                  (*function)->span.line, "assembly", (*function)->has_assembly,
+                                  "sve", ((*function)->features & scalable) != 0));
     }
     json_t *unchecked = json_array();
     EACH (entry, inventory->unchecked) {

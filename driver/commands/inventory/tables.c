@@ -195,7 +195,7 @@ static Table unanalysed_table(Arena *arena, const Inventory *inventory) {
 
         add_row(arena, &table,
                 CELLS(function->name, place_text(arena, function->span),
-                      function->has_assembly ? "inline assembly" : function->unreadable));
+                      function->unreadable ? function->unreadable : "inline assembly"));
     }
     return table;
 }

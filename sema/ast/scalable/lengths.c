@@ -108,7 +108,7 @@ static bool always_leaves(Survey *survey, const Node *statement) {
     CXType callee = clang_getCursorType(clang_getCursorReferenced(statement->cursor));
     return is_jump(statement) ||
            (statement->kind == CXCursor_CallExpr &&
-            strstr(value_type(&survey->reading->types, callee)->spelling, "((noreturn))"));
+            strstr(full_spelling(&survey->reading->types, callee), "((noreturn))"));
 }
 
 /* Any function of the user's may be one that does not return. */

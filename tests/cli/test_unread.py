@@ -1,0 +1,193 @@
+"""Code that is not judged is counted, named in every format, and fails a gate that it may fool."""
+
+import json
+import os
+import shlex
+import time
+
+from harness import A32, A64, CLANG, ProjectTest
+
+HEAD = "#include <arm_neon.h>\n"
+LANE = HEAD + "int f(int32x4_t v) { return vgetq_lane_s32(v, 4); }\n"
+AVX = "#include <immintrin.h>\n__m128 f(__m128 a) { return a; }\n"
+UNDECODED = ".globl g\n.type g,%function\ng: .inst 0xffffffff\n ret\n"
+X86 = "x86_64-linux-gnu-gcc -msse2"
+
+
+class UnreadTest(ProjectTest):
+    def database(self, *entries, name="compile_commands.json"):
+        self.write(name, [{"directory": str(self.folder), "file": file,
+                           "command": f"{compiler} -c {file}"} for compiler, file in entries])
+
+    def unread(self, *arguments, **options):
+        report = self.report(*arguments, **options)
+        self.assertEqual(report["summary"]["unread"], len(report["unread"]))
+        return [each["file"] for each in report["unread"]]
+
+
+class Formats(UnreadTest):
+    def test_every_format_names_it(self):
+        self.write("a.S", UNDECODED)
+        self.assertEqual(self.unread("a.S", status=0), ["a.S"])
+        lines = self.neoncheck("a.S", status=0).stdout.splitlines()
+        self.assertRegex(lines[0], r"^a\.S:3:\d+: note: g: .*decoded.* \[unread\]$")
+        self.assertIn("1 unread", lines[-1])
+        self.assertRegex(self.neoncheck("a.S", "--format=github").stdout,
+                         r"::notice file=a\.S,line=3,title=neoncheck unread::.*decoded")
+        [run] = json.loads(self.neoncheck("a.S", "--format=sarif").stdout)["runs"]
+        [notification] = run["invocations"][0]["toolExecutionNotifications"]
+        self.assertIn("decoded", notification["message"]["text"])
+
+    def test_targets_do_not_multiply_it_and_excluding_drops_it(self):
+        self.write("a.S", UNDECODED)
+        self.write("b.c", "int b;\n")
+        self.assertEqual(self.unread("a.S", "--for=armv8-a,armv9-a"), ["a.S"])
+        self.assertEqual(self.unread(".", "--exclude=a.S"), [])
+
+
+class UnderAPolicy(UnreadTest):
+    def test_a_word_that_cannot_be_decoded_is_reported_once(self):
+        self.write("a.S", UNDECODED)
+        for policy in "--deny=dotprod", "--baseline=armv8-a":
+            rules = [rule for rule, _ in self.found("a.S", policy, status=1)]
+            self.assertEqual(rules, ["unverified-code"])
+
+    def test_assembly_that_cannot_be_preprocessed(self):
+        self.write("a.c", "int a;\n")
+        self.write("k.S", '#include "generated.h"\n')
+        self.database((f"clang {A64}", "a.c"), (f"clang {A64}", "k.S"))
+        self.assertEqual(self.unread(status=0), ["k.S"])
+        self.assertEqual(self.found("--baseline=armv8-a", status=1), [("unverified-code", 1)])
+
+    def test_a_kernel_that_is_not_in_the_run(self):
+        self.write("a.c", "#include <sys/auxv.h>\nvoid dot(void), plain(void);\n"
+                          "void f(void) {\n"
+                          "    if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) dot(); else plain();\n}\n")
+        self.write("dot.c", "void dot(void) {}\n")
+        [unread] = self.report("a.c", "--baseline=armv8-a", status=1)["unread"]
+        self.assertEqual((unread["line"], unread["reason"][:4]), (4, "dot:"))
+        self.assertEqual(self.unread("a.c", "dot.c", "--baseline=armv8-a", status=0), [])
+        # A hook that names one file of a database has left the kernel out on purpose.
+        self.database((f"clang {A64}", "a.c"), (f"clang {A64}", "dot.c"))
+        self.assertEqual(self.unread("a.c", "--baseline=armv8-a", status=0), ["a.c"])
+
+    def test_a_built_file_without_one(self):
+        self.write("a.S", ".globl g\n.type g,%function\ng: ret\n")
+        self.execute(CLANG, A64, "-c", "a.S")
+        self.assertEqual(self.unread("a.o", status=0), ["a.o"])
+        self.assertEqual(self.unread("a.o", "--baseline=armv8-a", status=0), [])
+
+    def test_a_baseline_of_another_architecture(self):
+        self.write("a.c", "int a;\n")
+        self.write("b.c", "int b;\n")
+        self.assertIn("does not apply to any file",
+                      self.neoncheck("a.c", "--baseline=cortex-a7", status=2).stderr)
+        self.database((f"clang {A64}", "a.c"), (f"clang {A32} -march=armv7-a", "b.c"))
+        self.write(".neoncheck.json", {"baseline": "cortex-a7"})
+        self.assertEqual(self.unread(status=0), ["a.c"])
+        self.assertEqual(self.unread("a.c", status=0), ["a.c"])
+
+
+class DatabaseForX86(UnreadTest):
+    def setUp(self):
+        super().setUp()
+        self.write("CMakeLists.txt", "")
+        self.write("src/main.c", '#ifdef __ARM_NEON\n#include "part.c"\n#endif\n')
+        self.write("src/part.c", HEAD)
+        self.write("src/unused.c", "int unused;\n")
+        self.write("src/avx.c", AVX)
+        self.write("src/avx.S", "f: movq %rdi, %rax\n")
+        self.write("arm/common.h", HEAD)
+        self.write("arm/it's.c", LANE.replace("<arm_neon.h>", '"common.h"'))
+        self.write("arm/add.S", ".globl g\n.type g,%function\ng: add v0.4s, v0.4s, v0.4s\n ret\n")
+
+    def test_the_files_are_named_and_the_command_checks_them(self):
+        self.database((X86, "src/main.c"), name="build/compile_commands.json")
+        for arguments in [], ["."]:
+            self.assertEqual(self.unread(*arguments, status=0), ["arm/add.S", "arm/it's.c"])
+        self.assertEqual(self.unread("src", status=0), [])
+        self.assertEqual(self.found("--baseline=armv8-a", status=1), [("unverified-code", 1)])
+        command = self.report("-p", "build")["unread"][0]["help"].split("`")[1]
+        report = self.report(*shlex.split(command)[1:], status=1)
+        self.assertEqual([d["rule"] for d in report["diagnostics"]], ["immediate-range"])
+        self.assertEqual((report["unread"], report["summary"]["instructions"]), ([], 2))
+
+    def test_a_database_for_arm_has_chosen_its_files(self):
+        self.database((f"clang {A64}", "src/main.c"))
+        self.assertEqual(self.unread(status=0), [])
+
+    def test_only_x86_code_is_a_failure_unless_a_hook_names_it(self):
+        self.database((X86, "src/avx.c"))
+        self.assertRegex(self.neoncheck(status=2).stderr,
+                         r"(?s)no file was checked.*x86.*arm/add\.S and \d more.*--unlisted")
+        self.assertEqual(self.unread("src/avx.c", status=0), ["src/avx.c"])
+
+    def test_a_language_that_is_not_read_counts_if_it_may_hold_neon(self):
+        self.write("a.cu", LANE)
+        self.write("b.cu", "int b;\n")
+        self.database((f"clang {A64}", "src/main.c"), ("nvcc", "a.cu"), ("nvcc", "b.cu"))
+        self.assertEqual(self.unread(status=0), ["a.cu"])
+
+
+class NowJudged(UnreadTest):
+    def test_the_host_code_of_a_hip_file(self):
+        self.write("a.hip", f"#ifndef __HIP_DEVICE_COMPILE__\n{LANE}"
+                            "uint32x4_t g(uint32x4_t a, uint8x16_t b) {return vdotq_u32(a, b, b);}"
+                            "\n#endif\n__attribute__((global)) void k(int *p) {\n"
+                            "    *p = __builtin_amdgcn_workitem_id_x();\n}\n")
+        hip = f"clang++ {A64} --offload-arch=gfx90a -nogpuinc"
+        self.database((hip, "a.hip"))
+        self.assertEqual(self.found(), [("immediate-range", 3), ("missing-feature", 4)])
+        self.database((f"{hip} -march=armv8.2-a+dotprod", "a.hip"))
+        self.assertEqual(self.found(), [("immediate-range", 3)])
+
+    def test_a_result_that_depends_on_the_clock_is_not_stored(self):
+        silence = '#pragma clang diagnostic ignored "-Wdate-time"\n'
+        for start in "", silence:
+            path = self.write("a.c", start + LANE.replace("v, 4", "v, __TIMESTAMP__[23] - '0'"))
+            for year, status in (2021, 0), (2025, 1):
+                seconds = time.mktime((year, 6, 1, 0, 0, 0, 0, 0, 0))
+                os.utime(path, (seconds, seconds))
+                time.sleep(0.05)  # a file that has just changed is never stored
+                self.neoncheck("a.c", status=status)
+
+    def test_features_tells_what_kind_of_code_was_not_analysed(self):
+        self.write("a.S", UNDECODED)
+        self.write("b.S", ".arch armv8.2-a+sve\n" + UNDECODED.replace("g:", "g: ptrue p0.b\n"))
+        for name, has_sve in ("a.S", False), ("b.S", True):
+            [entry] = json.loads(
+                self.neoncheck("features", "--format=json", name).stdout)["unanalysed"]
+            self.assertEqual((entry["assembly"], entry["sve"]), (True, has_sve))
+
+
+class Names(UnreadTest):
+    def kernel(self, symbol):
+        self.write("a.s", b'.arch armv8.2-a+dotprod\n.globl "%s"\n.type "%s",%%function\n"%s":\n'
+                          b"udot v0.4s, v1.16b, v2.16b\nret\n" % (symbol, symbol, symbol))
+        self.execute(CLANG, A64, "-c", "a.s")
+
+    def test_a_bidirectional_control_is_escaped(self):
+        self.kernel("a\u202eb".encode())
+        for form, escape in ("text", "a<U+202E>b"), ("github", "a<U+202E>b"), ("json", "a\\u202Eb"):
+            text = self.neoncheck("a.o", "--baseline=armv8-a", f"--format={form}", status=1).stdout
+            self.assertIn(escape, text)
+            self.assertNotIn("\u202e", text)
+
+    def test_the_allowance_for_a_symbol_that_is_not_utf8_matches_it(self):
+        self.kernel(b"caf\xe9")
+        self.neoncheck("init", "a.o", "--baseline=armv8-a", status=0)
+        self.assertEqual(self.found("a.o", status=0), [])
+
+    def test_a_target_has_any_letter_case(self):
+        self.kernel(b"k")
+        self.neoncheck("a.o", "--baseline=Cortex-A53", status=1)
+        self.neoncheck("a.o", "--baseline=ARMv8.4-A", status=0)
+
+    def test_a_type_that_doubles_at_each_level_is_not_spelt_out(self):
+        sums = "".join(f"auto e{level + 1} = e{level} + e{level};\n" for level in range(8))
+        self.write("a.cc", HEAD + "struct Leaf {};\ntemplate <class A, class B> struct Sum {\n"
+                   "int get(int32x4_t v) { return vgetq_lane_s32(v, sizeof(A) + 3); } };\n"
+                   "template <class A, class B> Sum<A, B> operator+(A, B) { return {}; }\n"
+                   f"void f(Leaf e0, int32x4_t v) {{\n{sums}e8.get(v);\n}}\n")
+        [finding] = self.report("a.cc")["diagnostics"]
+        self.assertIn("instantiation of Sum<...>::get", finding["notes"][0]["message"])
