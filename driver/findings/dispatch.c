@@ -37,6 +37,7 @@ static GateEntry plain_entry(Arena *arena, const DispatchEntry *entry) {
                        entry->callee,
                        entry->needs | entry->missing,
                        .tested = entry->tested,
+                       .excluded = entry->excluded,
                        .is_dead = entry->is_dead,
                        .assumptions = entry->assumptions,
                        .reason = reason_of(arena, entry)};

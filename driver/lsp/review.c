@@ -94,6 +94,7 @@ static void judge(Settings settings, const ReviewRequest *request, Run *run, Sou
     Verdict verdict = {0};
     settings.uses_cache &= sources->buffers.count == 0;
     run->plan.buffers = sources->buffers;
+    run_leave_out_failures(arena, run);
     if (!verdict_reach(arena, &settings, &run->plan, run->results, sources, &verdict,
                        &review->error)) {
         return;

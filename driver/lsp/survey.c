@@ -71,7 +71,7 @@ static bool check_again(Survey *survey, Moment *moment, KeptList stale, BufferLi
     engine_bypass_cache(survey->engine, buffers.count > 0); /* no keystroke is worth storing */
     ResultList results = engine_run(survey->engine, &arena, units, buffers);
     bool is_finished = true;
-    for (size_t index = 0; index < results.count; index++) {
+    for (size_t index = 0; index < stale.count; index++) {
         if (results.items[index].failure == engine_abandoned) {
             is_finished = false;
         } else {

@@ -34,7 +34,7 @@ typedef struct {
     IndexList entries; /* those of one kernel are neighbours */
 } Figure;
 
-typedef LIST(Figure) FigureList;
+typedef LIST(Figure *) FigureList;
 
 typedef struct {
     const char *title, *place;
@@ -193,8 +193,8 @@ static void print_figure(Arena *arena, const ReachTable *table, const Figure *fi
 
 /* The worst verdict comes first, and then the largest figure. */
 static int compare_figures(const void *left_item, const void *right_item) {
-    const Figure *left = left_item;
-    const Figure *right = right_item;
+    const Figure *left = *(Figure *const *)left_item;
+    const Figure *right = *(Figure *const *)right_item;
     if (left->first->verdict != right->first->verdict) {
         return left->first->verdict > right->first->verdict ? -1 : 1;
     }
@@ -206,7 +206,7 @@ static int compare_figures(const void *left_item, const void *right_item) {
 
 static FigureList figures_of(Arena *arena, const ReachTable *table) {
     FigureList figures = {0};
-    Map indices = {0};
+    Map by_key = {0};
     EACH (entry, table->map.entries) {
         Text key = {.arena = arena};
         text_printf(&key, "%s %s", verdict_name(entry->verdict), caption_of(arena, entry));
@@ -214,13 +214,13 @@ static FigureList figures_of(Arena *arena, const ReachTable *table) {
             text_printf(&key, "\n%s %s", place_label(arena, test->span, NULL),
                         needs_label(arena, entry->arch, test->gives));
         }
-        const size_t *index = map_get(&indices, key.bytes);
-        if (!index) {
-            index = arena_copy(arena, &figures.count, sizeof *index);
-            map_put(arena, &indices, key.bytes, index);
-            PUSH(arena, figures, (Figure){entry, key.bytes});
+        Figure *figure = map_get(&by_key, key.bytes);
+        if (!figure) {
+            figure = arena_copy(arena, &(Figure){entry, key.bytes}, sizeof *figure);
+            map_put(arena, &by_key, key.bytes, figure);
+            PUSH(arena, figures, figure);
         }
-        PUSH(arena, figures.items[*index].entries, (size_t)(entry - table->map.entries.items));
+        PUSH(arena, figure->entries, (size_t)(entry - table->map.entries.items));
     }
     SORT(figures, compare_figures);
     return figures;
@@ -232,6 +232,6 @@ void drawing_print(Arena *arena, const ReachTable *table) {
            WIDTH, test_column.x, entry_column.x, kernel_column.x);
     FigureList figures = figures_of(arena, table);
     EACH (figure, figures) {
-        print_figure(arena, table, figure);
+        print_figure(arena, table, *figure);
     }
 }
