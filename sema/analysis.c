@@ -6,10 +6,14 @@
 #include "sema/flow/summarize.h"
 #include "sema/judge/msvc_view.h"
 #include "sema/judge/report.h"
+#include "sema/lower/lower.h"
+#include "sema/lower/outline.h"
+#include "sema/lower/text.h"
 #include "sema/parse/openings.h"
 #include "sema/parse/parse.h"
 #include "sema/rules/rule.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct Analyzer {
@@ -55,6 +59,8 @@ typedef struct {
     Parsed parsed;
     Reading reading;
     AssemblyReading assembly;
+    LoweredUnit lowered;
+    bool is_summarized; /* if it stands */
 } Round;
 
 static bool has_fatal_error(const Parsed *parsed) {
@@ -94,11 +100,15 @@ static void judge_round(Analysis *analysis, Round *round) {
         round->assembly = assembly_reading(analysis, pass);
         assembly_read_inline(&round->assembly, reading);
         judge.assembly = round->assembly.facts;
-        if (pass->compiler == AS_CLANG) {
+        round->lowered = (LoweredUnit){reading, analysis->analyzer->decoder};
+        bool has_ir = pass->compiler == AS_CLANG && !pass->is_prefix && !pass->checks->skips_ir;
+        judge.lowered = has_ir ? &round->lowered : NULL;
+        if (pass->compiler == AS_CLANG && !getenv("NEONCHECK_IR")) {
             summarize_unit(reading, pass->prefix ? pass->prefix->summaries : (SummaryList){0},
                            &result->functions);
         }
         run_rules(&judge);
+        round->is_summarized = has_ir && getenv("NEONCHECK_IR");
     } else {
         judge.failure = format(analysis->arena, "its code nests more than %d deep", DEEPEST_TREE);
     }
@@ -138,9 +148,27 @@ static bool start_round(Analysis *analysis, const Pass *pass, Round *round) {
     return true;
 }
 
+static void add_summaries(Analysis *analysis, Round *round) {
+    if (!round->is_summarized || analysis->result.failure) {
+        return;
+    }
+    SummaryList summaries = lowered_summaries(&round->lowered);
+    EACH (summary, summaries) {
+        PUSH(analysis->arena, analysis->result.functions, *summary);
+        if (equal(getenv("NEONCHECK_IR"), "dump")) {
+            FILE *dump = fopen("lowered.txt", "a");
+            if (dump) {
+                (void)fputs(summary_text(analysis->arena, summary), dump);
+                (void)fclose(dump);
+            }
+        }
+    }
+}
+
 static void run_whole(Analysis *analysis, const Pass *pass) {
     Round round;
     if (start_round(analysis, pass, &round)) {
+        add_summaries(analysis, &round);
         parse_close(&round.parsed);
     }
 }
@@ -165,6 +193,7 @@ static void parse_prefix(const Analysis *analysis, Pass pass, Prefix *prefix) {
     if (start_round(&trial, prefix_pass(trial.arena, prefix, &pass), &round)) {
         if (has_nothing_to_say(&round, &trial.result)) {
             prefix->summaries = summaries_copy(&prefix->arena, trial.result.functions);
+            prefix->outline = outline_read(&prefix->arena, &round.reading);
             prefix->instructions = round.assembly.instructions;
             prefix->calls = round.reading.facts.calls.count;
             prefix_keep_opening(prefix, &analysis->analyzer->parser.tracer, &round.parsed);
@@ -228,6 +257,7 @@ static bool run_after_prefix(Analysis *analysis, Pass pass) {
     bool is_independent = is_independent_of_prefix(&round, &trial.result);
     if (is_independent) {
         *analysis = trial;
+        add_summaries(analysis, &round);
         if (analysis->dependencies) {
             dependencies_append(analysis->arena, analysis->dependencies, &prefix->dependencies);
         }

@@ -253,7 +253,7 @@ static void finish_piece(Inliner *inliner, Piece *piece, Stretches *stretches) {
     EACH (refused, code->refused) {
         has_errors |= !refused->need;
     }
-    if (piece->section && !code->unreadable && !has_errors && code->in_line) {
+    if (inliner->walked && piece->section && !code->unreadable && !has_errors && code->in_line) {
         StretchChanges changes =
             stretch_changes(stretches, piece->section, piece->start, piece->end);
         const Pass *pass = inliner->reading->pass;
@@ -396,4 +396,22 @@ void assembly_read_inline(AssemblyReading *reading, Reading *walked) {
         }
     }
     add_refusals(&inliner);
+}
+
+const InlineCode *assembly_read_statement(Arena *arena, const Pass *pass, Decoder *decoder,
+                                          AsmStatement *statement) {
+    AssemblyReading reading = {arena, pass, decoder, .result = NEW(arena, Result)};
+    Inliner inliner = {&reading, NULL,
+                       assembler_target(arena, pass->target, pass->unit->assembler_flags,
+                                        pass->unit->is_built_by_gcc, true)};
+    add_statement(&inliner, statement);
+    Piece *piece = inliner.pieces.items;
+    classify(&inliner, piece);
+    if (piece->batch) {
+        assemble_batch(&inliner, piece);
+    }
+    EACH (refused, piece->code.refused) {
+        piece->code.unreadable = refused->need ? piece->code.unreadable : refused->message;
+    }
+    return &piece->code;
 }

@@ -50,6 +50,7 @@ typedef struct Reading {
     Facts facts;
     LIST(Body) bodies; /* each after those inside it */
     LIST(MetAssembly) assembly;
+    LIST(CXCursor) declarations; /* of functions, without a body */
     RetargetedList retargeted;
     bool has_namesakes; /* the user defines a global function with an intrinsic's name */
     /* A call is in a template's variable, field or alias, which only their users lead to. */

@@ -166,6 +166,7 @@ static void add_body(Walker *walker, const Function *function, Node *node) {
 static void walk_function(Walker *walker, const Function *outer, Node *node) {
     names_read_function(&walker->names, node->cursor);
     if (!clang_isCursorDefinition(node->cursor)) {
+        PUSH(walker->reading->arena, walker->reading->declarations, node->cursor);
         walk_children(walker, outer, node);
         /* An ifunc or an alias is defined by an attribute. */
         if (!outer && node->kind == CXCursor_FunctionDecl && clang_Cursor_hasAttrs(node->cursor)) {

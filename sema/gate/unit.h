@@ -34,6 +34,7 @@ STORED_LIST(UnitList, Unit)
     FIELD(MANY, int, gcc_majors)                                                                   \
     FIELD(ONE, bool, for_msvc)                                                                     \
     FIELD(ONE, bool, takes_no_shortcuts)                                                           \
+    FIELD(ONE, bool, skips_ir) /* and so has no summaries of sources, and no rules on values */    \
     FIELD(ONE, bool, in_system_headers)                                                            \
     FIELD(ONE, GuardFunctionList, guard_functions)                                                 \
     FIELD(ONE, BufferList, buffers) /* read in place of the files of those paths */

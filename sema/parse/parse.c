@@ -1,10 +1,8 @@
 #include "sema/parse/parse.h"
 
-#include "build_info.h"
-#include "builtins/arch/amdgpu/hip.h"
 #include "sema/parse/borrowing.h"
 #include "sema/parse/complaints.h"
-#include "sema/parse/disguise.h"
+#include "sema/parse/input.h"
 #include "sema/parse/placeholders.h"
 #include "sema/parse/selection.h"
 #include "sema/parse/stand_ins.h"
@@ -21,74 +19,29 @@ typedef struct {
     BufferList forwarders;
 } Declarations;
 
-static StringList parser_flags(Arena *arena, const Pass *pass) {
-    StringList flags = {0};
-    EACH (flag, pass->unit->flags) {
-        /* A precompiled header has these already, and may since have undone them. */
-        if (!(pass->prefix || pass->library) || !is_among(*flag, "-D* -U*")) {
-            PUSH(arena, flags, *flag);
-        }
-    }
-    const Arch *arch = pass->target->arch;
-    flags = arch->adapt_flags ? arch->adapt_flags(arena, pass->target, flags) : flags;
-    flags = strings_contain(flags, HOST_PASS_FLAG) ? hip_host_flags(arena, flags) : flags;
-    PUSH(arena, flags, "-resource-dir=" NEONCHECK_RESOURCE_DIR);
-    /* -Wno-everything also lifts the errors that older compilers only warned about. */
-    static const char *const ours[] = {"-fno-spell-checking", "-ferror-limit=0",
-                                       "-Wno-everything",     "-Wimplicit-function-declaration",
-                                       "-Wmacro-redefined",   "-Wdate-time"};
-    for (size_t index = 0; index < COUNT_OF(ours); index++) {
-        PUSH(arena, flags, ours[index]);
-    }
-    strings_append(arena, &flags, strings_split(arena, arch->parser_flags, " "));
-    if (pass->compiler == AS_GCC) {
-        PUSH(arena, flags, "-Wignored-attributes");
-    }
-    return flags;
-}
-
-static void force_include(Arena *arena, Buffer header, StringList *flags, BufferList *buffers) {
-    if (header.size) {
-        PUSH(arena, *buffers, header);
-        PUSH(arena, *flags, "-include");
-        PUSH(arena, *flags, header.path);
-    }
-}
-
-static CXTranslationUnit run_clang(Parser *parser, const Parsed *parsed,
-                                   const Declarations *declarations, StandInList stand_ins) {
+static CXTranslationUnit run_clang(Parser *parser, Parsed *parsed, const Declarations *declarations,
+                                   StandInList stand_ins) {
     Arena *arena = parsed->arena;
     const Pass *pass = parsed->pass;
-    StringList flags = {0};
-    BufferList buffers = {0};
-    EACH (buffer, pass->checks->buffers) {
-        PUSH(arena, buffers, *buffer);
-    }
     EACH (forwarder, declarations->forwarders) {
-        PUSH(arena, buffers, *forwarder);
+        PUSH(arena, parsed->headers, *forwarder);
     }
     EACH (stand_in, stand_ins) {
-        PUSH(arena, buffers, stand_in->text);
+        PUSH(arena, parsed->headers, stand_in->text);
     }
     unsigned options = CXTranslationUnit_DetailedPreprocessingRecord;
     if (pass->compiler != AS_CLANG) {
-        disguise_add(arena, pass, &flags, &buffers);
         options |= CXTranslationUnit_KeepGoing; /* past that compiler's own headers */
     }
     if (pass->is_prefix) {
         options |= CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization;
-        PUSH(arena, flags, "-Xclang");
-        PUSH(arena, flags, "-fpch-instantiate-templates");
     }
-    if (pass->prefix) {
-        prefix_add_flags(arena, pass->prefix, pass->prefix_size, &flags);
-    } else if (pass->library) {
-        prefix_add_flags(arena, pass->library, 0, &flags);
-    }
-    force_include(arena, selection_poison(arena, &declarations->selection, pass->target->arch),
-                  &flags, &buffers);
-    force_include(arena, placeholders_header(arena, declarations->placeholders), &flags, &buffers);
-    strings_append(arena, &flags, parser_flags(arena, pass));
+    Buffer forced[] = {selection_poison(arena, &declarations->selection, pass->target->arch),
+                       placeholders_header(arena, declarations->placeholders)};
+    ParserInput input =
+        parser_input(arena, pass, parsed->headers, (BufferList){forced, COUNT_OF(forced)});
+    StringList flags = input.flags;
+    BufferList buffers = input.buffers;
     struct CXUnsavedFile *unsaved = NEW_ARRAY(arena, struct CXUnsavedFile, buffers.count);
     EACH (buffer, buffers) {
         unsaved[buffer - buffers.items] =

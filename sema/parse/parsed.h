@@ -17,6 +17,7 @@ typedef struct {
     Macros *macros;
     DiagnosticList diagnostics;
     StringList notices;
+    BufferList headers; /* ours, that were read in place of files */
     bool is_cpp, has_placeholders;
 
     /* From user_files.h */

@@ -36,6 +36,7 @@ typedef struct Prefix {
     UserFileList files;
     size_t calls, instructions;
     SummaryList summaries;
+    const struct Outline *outline;
 } Prefix;
 
 bool may_precompile(const Pass *pass);

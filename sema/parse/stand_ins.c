@@ -53,7 +53,14 @@ static void add_prototype(StandIn *stand_in, Text *text, const Intrinsic *intrin
         /* A macro takes any pointer. The pointer-type rule judges it. */
         text_add(text, is_macro && strchr(type, '*') ? "const volatile void*" : type);
     }
-    text_add(text, intrinsic->parameter_count ? ");\n" : "void);\n");
+    text_add(text, intrinsic->parameter_count ? ")" : "void)");
+    /* In the IR, the label tells which of its name's rows a call chose. */
+    if (intrinsic->is_overloaded) {
+        text_printf(text, " __asm__(\"%s.%td\")", intrinsic->name,
+                    intrinsic - catalog_find(intrinsic->header->family->catalog, intrinsic->name,
+                                             strlen(intrinsic->name)));
+    }
+    text_add(text, ";\n");
     if (is_macro) {
         add_macro(text, intrinsic);
     }

@@ -1,0 +1,134 @@
+#include "sema/lower/emittable.h"
+
+#include "builtins/arch/arm/features.h"
+#include "sema/ssa/graph.h"
+#include "support/map.h"
+#include "support/text.h"
+
+#define FOR_ATOMICS                                                                                \
+    (FEATURE_BIT(LSE) | FEATURE_BIT(LSE128) | FEATURE_BIT(RCPC) | FEATURE_BIT(RCPC_IMMO) |         \
+     FEATURE_BIT(RCPC3) | FEATURE_BIT(LSFE))
+#define FOR_DIVISION (FEATURE_BIT(HWDIV) | FEATURE_BIT(HWDIV_ARM))
+#define FOR_BLOCKS (FEATURE_BIT(MOPS) | FEATURE_BIT(NEON))
+#define FOR_INTEGERS (FEATURE_BIT(CSSC) | FEATURE_BIT(CMPBR))
+/* All others are for vectors or floating point. */
+#define FOR_WORK (~(FOR_ATOMICS | FOR_DIVISION))
+
+/* So many stores in one block may be joined into a vector's. */
+enum { FEWEST_JOINED = 4 };
+
+typedef struct Cause {
+    FunctionSummary *summary;
+    FeatureSet features;
+    LIST(struct Cause *) callers; /* that it may be inlined into */
+} Cause;
+
+static FeatureSet cause_of(const SsaBody *body, const SsaInstruction *instruction) {
+    bool is_wide = instruction->type.lanes || instruction->type.kind == SSA_FLOAT;
+    switch (instruction->opcode) {
+    case SSA_CALL:
+    case SSA_RESULT:
+    case SSA_PARAMETER:
+    case SSA_CONSTANT:
+    case SSA_UNDEFINED:
+    case SSA_PHI:
+        return 0;
+    case SSA_COPY:
+    case SSA_FILL:
+        return FOR_BLOCKS;
+    case SSA_DIVIDE:
+    case SSA_REMAINDER:
+        return FOR_DIVISION | (is_wide ? FOR_WORK : 0);
+    case SSA_SELECT:
+    case SSA_TRAILING_ZEROS:
+        return is_wide ? FOR_WORK : FOR_INTEGERS;
+    case SSA_INTRINSIC:
+        if (starts_with(body->names.items[instruction->a], "llvm.") && !is_wide) {
+            return FOR_INTEGERS;
+        }
+        return FOR_WORK;
+    default:
+        return is_wide ? FOR_WORK : 0;
+    }
+}
+
+static Cause *callee_of(const Map *causes, const FunctionSummary *summary,
+                        const SsaInstruction *call) {
+    const SsaInstruction *address = ssa_at(&summary->body, call->a);
+    Cause *callee = address->opcode == SSA_ADDRESS
+                        ? map_get(causes, summary->references.items[address->a].symbol)
+                        : NULL;
+    return callee && !callee->summary->is_never_inlined &&
+                   !(callee->summary->enabled & ~summary->enabled)
+               ? callee
+               : NULL;
+}
+
+/* A loop is not vectorised if it makes a call that stays one. */
+static void study(Arena *arena, const Map *causes, Cause *cause) {
+    FunctionSummary *summary = cause->summary;
+    const SsaBody *body = &summary->body;
+    Arena scratch = {0};
+    Graph graph = graph_of(&scratch, body);
+    bool *calls_out = NEW_ARRAY(&scratch, bool, body->blocks.count);
+    bool *is_head = NEW_ARRAY(&scratch, bool, body->blocks.count);
+    for (uint32_t number = 0; number < body->blocks.count; number++) {
+        const SsaBlock *block = &body->blocks.items[number];
+        uint32_t loop = graph.nodes[number].loop;
+        unsigned stores = 0;
+        for (SsaValue value = block->first; value < block->last; value++) {
+            const SsaInstruction *instruction = ssa_at(body, value);
+            Cause *callee =
+                instruction->opcode == SSA_CALL ? callee_of(causes, summary, instruction) : NULL;
+            if (callee && (!callee->callers.count || LAST(callee->callers) != cause)) {
+                PUSH(arena, callee->callers, cause);
+            } else if (!callee && instruction->opcode == SSA_CALL && loop != NO_BLOCK) {
+                calls_out[loop] |= loop == number || graph.nodes[loop].post_dominator == number ||
+                                   graph.nodes[number].dominator == loop;
+            }
+            cause->features |= cause_of(body, instruction);
+            stores += instruction->opcode == SSA_STORE && instruction->type.kind == SSA_INTEGER &&
+                      ssa_at(body, instruction->b)->opcode != SSA_CONSTANT &&
+                      !(instruction->flags & SSA_VOLATILE);
+        }
+        cause->features |= stores >= FEWEST_JOINED ? FOR_WORK : 0;
+        if (loop != NO_BLOCK) {
+            is_head[loop] = summary->has_loop = true;
+        }
+    }
+    for (uint32_t number = 0; number < body->blocks.count; number++) {
+        cause->features |= is_head[number] && !calls_out[number] ? FOR_WORK : 0;
+    }
+    arena_close(&scratch);
+}
+
+void find_emittable(const Arch *arch, SummaryList summaries) {
+    Arena arena = {0};
+    Map causes = {0};
+    LIST(Cause *) pending = {0};
+    EACH (summary, summaries) {
+        if (summary->body.blocks.count) {
+            Cause *cause = NEW(&arena, Cause);
+            /* The lowering has left there what the function's atomic operations may use. */
+            *cause = (Cause){summary, summary->emittable ? FOR_ATOMICS : 0};
+            map_put(&arena, &causes, summary->symbol, cause);
+            PUSH(&arena, pending, cause);
+        }
+    }
+    EACH (cause, pending) {
+        study(&arena, &causes, *cause);
+    }
+    while (pending.count) {
+        Cause *cause = pending.items[--pending.count];
+        FunctionSummary *summary = cause->summary;
+        summary->emittable =
+            arch->features == &arm_features ? summary->enabled & cause->features : summary->enabled;
+        EACH (caller, cause->callers) {
+            if (cause->features & ~(*caller)->features) {
+                (*caller)->features |= cause->features;
+                PUSH(&arena, pending, *caller);
+            }
+        }
+    }
+    arena_close(&arena);
+}

@@ -1,0 +1,227 @@
+#include "sema/lower/variables.h"
+
+#include "sema/lower/spans.h"
+#include "sema/lower/types.h"
+#include "sema/ssa/builder.h"
+#include "support/text.h"
+
+/* Longer tables of numbers are data, and a constant's slots serve only to fill a local struct. */
+enum { MOST_BYTES = 1024, MOST_BYTES_WITH_POINTERS = 65536, MOST_SLOTS_OF_CONSTANT = 64 };
+
+typedef struct {
+    Module *module;
+    Arena *arena;
+    SsaBuilder builder;
+    FunctionSummary summary;
+    Finder finder;
+    char *bytes;
+    size_t kept; /* how many of them there may be */
+    Map variables;
+} Layout;
+
+static void put_bits(Layout *layout, uint64_t offset, uint64_t size, uint64_t bits) {
+    for (uint64_t index = 0; index < size && index < sizeof bits; index++, bits >>= 8) {
+        if (offset + index < layout->kept && bits & UINT8_MAX) {
+            layout->bytes[offset + index] = (char)(bits & UINT8_MAX);
+            layout->builder.body.bytes.count = offset + index + 1;
+        }
+    }
+}
+
+static uint64_t offset_in(const Module *module, LLVMValueRef address) {
+    if (!LLVMIsAConstantExpr(address)) {
+        return 0;
+    }
+    uint64_t offset = offset_in(module, LLVMGetOperand(address, 0));
+    LLVMOpcode opcode = LLVMGetConstOpcode(address);
+    if (opcode == LLVMAdd && LLVMIsAConstantInt(LLVMGetOperand(address, 1))) {
+        return offset + (uint64_t)LLVMConstIntGetSExtValue(LLVMGetOperand(address, 1));
+    }
+    LLVMTypeRef type = opcode == LLVMGetElementPtr ? LLVMGetGEPSourceElementType(address) : NULL;
+    for (int position = 1; type && position < LLVMGetNumOperands(address); position++) {
+        LLVMValueRef index = LLVMIsAConstantInt(LLVMGetOperand(address, (unsigned)position));
+        long long number = index ? LLVMConstIntGetSExtValue(index) : 0;
+        if (position > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+            offset += LLVMOffsetOfElement(module->layout, type, (unsigned)number);
+            type = LLVMStructGetTypeAtIndex(type, (unsigned)number);
+        } else {
+            type = position > 1 ? LLVMGetElementType(type) : type;
+            offset += (uint64_t)number * ir_size(module, type);
+        }
+    }
+    return offset;
+}
+
+static Span span_of_item(Layout *layout, const Global *item) {
+    Span own = layout->summary.span;
+    if (starts_with(layout->summary.symbol, "_ZT")) {
+        /* No text lists a class's virtual functions. */
+        return item->definition ? definition_span(layout->module, item->definition) : own;
+    }
+    return item->symbol[0] == '.'
+               ? own
+               : span_of_mention(&layout->finder, (Location){own.file, own.line, own.column},
+                                 item->word);
+}
+
+static void put_address(Layout *layout, uint64_t offset, LLVMValueRef address) {
+    LLVMValueRef inner = address;
+    while (LLVMIsAConstantExpr(inner)) {
+        inner = LLVMGetOperand(inner, 0);
+    }
+    if (!LLVMIsAGlobalValue(inner)) {
+        bool is_number = LLVMIsAConstantInt(inner) && LLVMGetIntTypeWidth(LLVMTypeOf(inner)) <= 64;
+        put_bits(layout, offset, ir_size(layout->module, LLVMTypeOf(address)),
+                 is_number ? LLVMConstIntGetZExtValue(inner) : UINT64_MAX);
+        return;
+    }
+    const Global *item = global_of(layout->module, inner);
+    uint32_t *index = object_map_get(&layout->variables, item);
+    if (!index) {
+        index = NEW(layout->arena, uint32_t);
+        *index = (uint32_t)layout->summary.references.count;
+        PUSH(layout->module->arena, layout->summary.references,
+             reference_to(item, false, span_of_item(layout, item)));
+    }
+    if (item->kind == GLOBAL_VARIABLE && !object_map_get(&layout->variables, item)) {
+        object_map_put(layout->arena, &layout->variables, item, index);
+    }
+    PUSH(layout->arena, layout->builder.body.relocations,
+         (SsaRelocation){(uint32_t)offset, *index, (uint32_t)offset_in(layout->module, address)});
+}
+
+static void put_value(Layout *layout, uint64_t offset, LLVMValueRef value) {
+    const Module *module = layout->module;
+    LLVMTypeRef type = LLVMTypeOf(value);
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (LLVMIsNull(value) || LLVMIsUndef(value)) {
+        return;
+    }
+    bool is_numbers = LLVMIsAConstantDataSequential(value) != NULL;
+    if (kind == LLVMStructTypeKind) {
+        for (unsigned field = 0; field < LLVMCountStructElementTypes(type); field++) {
+            put_value(layout, offset + LLVMOffsetOfElement(module->layout, type, field),
+                      LLVMGetAggregateElement(value, field));
+        }
+    } else if (kind == LLVMArrayTypeKind || kind == LLVMVectorTypeKind) {
+        unsigned count =
+            kind == LLVMArrayTypeKind ? LLVMGetArrayLength(type) : LLVMGetVectorSize(type);
+        uint64_t size = ir_size(module, LLVMGetElementType(type));
+        layout->builder.body.lacks_bytes |= is_numbers && offset + count * size > layout->kept;
+        for (unsigned index = 0; index < count && (!is_numbers || offset < layout->kept);
+             index++, offset += size) {
+            LLVMValueRef element = LLVMGetAggregateElement(value, index);
+            if (element) {
+                put_value(layout, offset, element);
+            }
+        }
+    } else if (LLVMIsAConstantInt(value) || LLVMIsAConstantFP(value)) {
+        uint64_t size = ir_size(module, type);
+        LLVMValueRef bits = value;
+        if (kind != LLVMIntegerTypeKind && size <= 8) {
+            bits = LLVMConstBitCast(
+                value, LLVMIntTypeInContext(LLVMGetTypeContext(type), (unsigned)size * 8));
+        }
+        put_bits(layout, offset, size, size <= 8 ? LLVMConstIntGetZExtValue(bits) : 0);
+        if (size > 8 && offset < layout->kept) {
+            layout->kept = offset;
+        }
+        layout->builder.body.lacks_bytes |= offset + size > layout->kept;
+    } else {
+        put_address(layout, offset, value);
+    }
+}
+
+static bool holds_struct(LLVMTypeRef type) {
+    while (LLVMGetTypeKind(type) == LLVMArrayTypeKind) {
+        type = LLVMGetElementType(type);
+    }
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind;
+}
+
+static void put_slots(Layout *layout, uint64_t offset, LLVMTypeRef type, size_t most) {
+    Module *module = layout->module;
+    SsaBody *body = &layout->builder.body;
+    if (!holds_struct(type)) {
+        return;
+    }
+    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind) {
+        LLVMTypeRef element = LLVMGetElementType(type);
+        uint64_t size = ir_size(module, element);
+        for (unsigned index = 0;
+             index < LLVMGetArrayLength(type) && index <= most && body->slots.count <= most;
+             index++) {
+            put_slots(layout, offset + index * size, element, most);
+        }
+        return;
+    }
+    for (unsigned field = 0; field < LLVMCountStructElementTypes(type); field++) {
+        LLVMTypeRef inner = LLVMStructGetTypeAtIndex(type, field);
+        uint64_t start = offset + LLVMOffsetOfElement(module->layout, type, field);
+        SsaMember member;
+        if (holds_struct(inner)) {
+            put_slots(layout, start, inner, most);
+        } else if (ir_member(module, type, field, &member)) {
+            PUSH(layout->arena, body->slots,
+                 (SsaSlot){(uint32_t)start, ssa_add_member(&layout->builder, member)});
+        }
+    }
+}
+
+/* An instruction that leads to the value, by way of constants and tables. */
+static LLVMValueRef some_user(LLVMValueRef value) {
+    enum { LONGEST_WAY = 8 };
+    for (int count = 0; value && count < LONGEST_WAY && !LLVMIsAInstruction(value); count++) {
+        LLVMUseRef use = LLVMGetFirstUse(value);
+        value = use ? LLVMGetUser(use) : NULL;
+    }
+    return LLVMIsAInstruction(value);
+}
+
+/* Line tables say nothing of variables. */
+static Span span_of_variable(Module *module, const Global *variable) {
+    if (variable->definition) {
+        return definition_span(module, variable->definition);
+    }
+    LLVMValueRef user = some_user(variable->value);
+    Location function =
+        user ? ir_location(module, LLVMGetBasicBlockParent(LLVMGetInstructionParent(user)))
+             : (Location){0};
+    if (!function.path) {
+        return (Span){module->pass->unit->file, 1, 1, 1, 1};
+    }
+    Location use = ir_location(module, user);
+    bool is_in_function = variable->symbol[0] != '.' && variable->name != variable->symbol &&
+                          !starts_with(variable->symbol, "_ZT");
+    return is_in_function && names_function(LLVMGetInitializer(variable->value))
+               ? span_of_first(module, function, variable->word)
+               : location_span(use.path ? use : function);
+}
+
+FunctionSummary lower_variable(Module *module, const Global *variable) {
+    Arena scratch = {0};
+    LLVMTypeRef type = LLVMGlobalGetValueType(variable->value);
+    bool is_constant = LLVMIsGlobalConstant(variable->value);
+    uint64_t size = ir_size(module, type);
+    size_t most = holds_pointer(type) ? MOST_BYTES_WITH_POINTERS : MOST_BYTES;
+    Layout layout = {module,
+                     &scratch,
+                     ssa_builder(&scratch),
+                     {is_constant ? SUMMARY_CONSTANT : SUMMARY_VARIABLE, variable->symbol,
+                      .span = span_of_variable(module, variable)},
+                     {module, &scratch},
+                     .kept = size < most ? size : most};
+    SsaBody *body = &layout.builder.body;
+    body->bytes.items = layout.bytes = NEW_ARRAY(&scratch, char, layout.kept + 1);
+    body->size = size <= UINT32_MAX ? (uint32_t)size : UINT32_MAX;
+    put_value(&layout, 0, LLVMGetInitializer(variable->value));
+    body->bytes.count = body->lacks_bytes ? layout.kept : body->bytes.count;
+    body->bytes.items = body->bytes.count ? body->bytes.items : NULL;
+    put_slots(&layout, 0, type, is_constant ? MOST_SLOTS_OF_CONSTANT : MOST_BYTES_WITH_POINTERS);
+    if (is_constant && body->slots.count > MOST_SLOTS_OF_CONSTANT) {
+        body->slots.count = body->members.count = 0;
+    }
+    layout.summary.body = ssa_finish(&layout.builder, module->arena);
+    arena_close(&scratch);
+    return layout.summary;
+}
