@@ -53,7 +53,7 @@ static Kernel *kernel_for(Arena *arena, DispatchMap *map, Map *indices,
     const char *key = format(arena, "%s %s:%u:%s", function->unit->arch->name, summary->span.file,
                              summary->span.line, summary->name);
     const size_t *index = map_get(indices, key);
-    if (!index) {
+    if (!index || !map->kernels.items) {
         index = arena_copy(arena, &map->kernels.count, sizeof *index);
         map_put(arena, indices, key, index);
         PUSH(arena, map->kernels, (Kernel){summary->name, summary->span, function->unit->arch});

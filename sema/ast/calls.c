@@ -273,7 +273,10 @@ static bool does_emission_matter(const Reading *reading, const Call *call) {
 
 static bool is_in_body(const Node *node) {
     for (; node && node->kind != CXCursor_ParmDecl; node = node->parent) {
-        if (node->kind == CXCursor_CompoundStmt || node->kind == CXCursor_Constructor) {
+        bool is_constructor = node->kind == CXCursor_Constructor ||
+                              (node->kind == CXCursor_FunctionTemplate &&
+                               clang_getTemplateCursorKind(node->cursor) == CXCursor_Constructor);
+        if (node->kind == CXCursor_CompoundStmt || is_constructor) {
             return true;
         }
     }

@@ -54,9 +54,13 @@ static bool is_qualified(const Call *call) {
            starts_with(place.source->bytes + place.offset - 2, "::");
 }
 
-/* The real macros are statement expressions, which our stand-ins for them are not. */
+/* The real macros are statement expressions, which our stand-ins for them are not. GCC has
+ * functions in their place. */
 static void check_macro_use(Judge *judge, const Call *call) {
     if (!call->is_declared || !call->callee->intrinsic || !call->callee->intrinsic->is_macro) {
+        return;
+    }
+    if (judge->pass->unit->is_built_by_gcc || judge->pass->compiler == AS_GCC) {
         return;
     }
     bool has_body = !call->is_outside_body;

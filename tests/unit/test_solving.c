@@ -29,7 +29,8 @@ static void hang_once(__attribute__((unused)) Arena *own, const Solving *solving
 
 static void swell_once(Arena *own, const Solving *solving, Codec *writer) {
     if (!solving->setback) {
-        memset(arena_alloc(own, (size_t)MEMORY_LIMIT * MEBIBYTE), 1, (size_t)MEMORY_LIMIT * MEBIBYTE);
+        memset(arena_alloc(own, (size_t)MEMORY_LIMIT * MEBIBYTE), 1,
+               (size_t)MEMORY_LIMIT * MEBIBYTE);
         pause();
     }
     tell_setback(solving, writer);
@@ -61,7 +62,8 @@ TEST(the_first_answer_is_taken) {
 }
 
 TEST(a_second_worker_follows_one_that_passed_a_limit) {
-    assert_true(ends_with(outcome(hang_once, (Settings){.time_limit = 1}, true), "time limit of 1 s"));
+    assert_true(
+        ends_with(outcome(hang_once, (Settings){.time_limit = 1}, true), "time limit of 1 s"));
     assert_true(ends_with(outcome(swell_once, (Settings){.memory_limit = MEMORY_LIMIT}, true),
                           "memory limit of 200 MiB"));
 }
