@@ -19,6 +19,7 @@ include(cmake/ClangFlags.cmake)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf libdw)
+pkg_check_modules(LIBARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 add_compile_definitions(_GNU_SOURCE)
@@ -46,7 +47,7 @@ add_subdirectory(builtins)
 file(GLOB_RECURSE sema_sources CONFIGURE_DEPENDS sema/*.c)
 add_library(sema STATIC ${sema_sources})
 target_link_libraries(sema PUBLIC builtins LibClang LibLLVM PkgConfig::LIBELF PkgConfig::XXHASH
-    -l:libstdc++.so.6) # for its demangler; LLVM loads it anyway
+    PkgConfig::LIBARCHIVE -l:libstdc++.so.6) # for its demangler; LLVM loads it anyway
 
 file(GLOB_RECURSE driver_sources CONFIGURE_DEPENDS driver/*.c)
 list(FILTER driver_sources EXCLUDE REGEX "/driver/main\\.c$")

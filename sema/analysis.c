@@ -302,12 +302,20 @@ static void run_assembler_pass(Analysis *analysis, Pass pass) {
                        .reported = &analysis->reported, .assembly = reading.facts});
 }
 
-/* Reading a built file is about as quick as proving a stored result current. */
+/* To prove a stored result current, the cache holds the whole file in memory. */
 static Result analyze_built(Arena *arena, const Unit *unit, Dependencies *dependencies) {
-    if (dependencies) {
-        dependencies->is_incomplete = true;
+    enum { LARGEST_CACHED_PACKAGE = 16 * 1024 * 1024 };
+    dependencies_add_file(arena, dependencies, unit->file);
+    StringList sought = {0};
+    Result result = built_read(arena, unit, &sought);
+    for (size_t index = 1; index < sought.count; index++) {
+        dependencies_add_file(arena, dependencies, sought.items[index]);
     }
-    return built_read(arena, unit);
+    if (dependencies) {
+        dependencies->is_incomplete |=
+            result.members.count > 1 && version_at(unit->file).size > LARGEST_CACHED_PACKAGE;
+    }
+    return result;
 }
 
 static Result analyze_source(Analyzer *analyzer, Arena *arena, const Unit *unit,
@@ -351,9 +359,6 @@ Result analyze(Analyzer *analyzer, Arena *arena, const Unit *unit, const Checks 
     Result result = is_built_unit(unit)
                         ? analyze_built(arena, unit, dependencies)
                         : analyze_source(analyzer, arena, unit, checks, dependencies);
-    unread_add_functions(arena, unit->file, result.functions, &result.unread);
-    EACH (function, result.functions) {
-        result.has_lapses |= function->lapses.count > 0;
-    }
+    result_sum_up(arena, unit->file, &result);
     return result;
 }

@@ -1,6 +1,7 @@
 #include "builtins/arch/platform.h"
 
 #include "support/list.h"
+#include "support/text.h"
 
 #include <string.h>
 
@@ -34,6 +35,12 @@ Platform platform_of_triple(const char *triple) {
 
 const char *platform_system(Platform platform) {
     return platforms[platform].system;
+}
+
+const char *platform_triple(Arena *arena, Platform platform, const char *usual) {
+    return platform <= PLATFORM_LINUX ? usual
+                                      : format(arena, "%.*s%s", (int)strcspn(usual, "-"), usual,
+                                               platform_system(platform));
 }
 
 const char *platform_title(Platform platform) {

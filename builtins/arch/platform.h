@@ -2,6 +2,8 @@
 #ifndef NEONCHECK_BUILTINS_ARCH_PLATFORM_H
 #define NEONCHECK_BUILTINS_ARCH_PLATFORM_H
 
+#include "support/arena.h"
+
 typedef enum {
     PLATFORM_UNKNOWN, /* or none at all */
     PLATFORM_LINUX,
@@ -15,6 +17,8 @@ typedef enum {
 Platform platform_of_triple(const char *triple);
 /* A triple without its architecture: "-apple-darwin". */
 const char *platform_system(Platform platform);
+/* A usual triple, for Linux, as it would be on the platform. */
+const char *platform_triple(Arena *arena, Platform platform, const char *usual);
 /* For people: "Windows". */
 const char *platform_title(Platform platform);
 

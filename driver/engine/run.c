@@ -1,6 +1,7 @@
 #include "driver/engine/run.h"
 
 #include "driver/engine/engine.h"
+#include "driver/engine/members.h"
 #include "driver/inputs/languages.h"
 #include "driver/text/output.h"
 #include "driver/text/source_text.h"
@@ -151,6 +152,7 @@ bool run_units(Arena *arena, const Settings *settings, Run *run) {
     engine_leave_summaries(engine);
     run->results = engine_run(engine, arena, run->plan.units, run->plan.buffers);
     engine_close(engine);
+    run->results = members_unfold(arena, &run->plan, run->results);
     run_leave_out_failures(arena, run);
     run->unchecked = collect_unchecked(arena, run);
     if (has_left_out_all(settings, run)) {

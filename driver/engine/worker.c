@@ -63,14 +63,7 @@ typedef struct {
 } Workshop;
 
 static Checked pack(Arena *arena, Result result) {
-    Checked checked = {0};
-    if (result.functions.count) {
-        Codec writer = codec_writer(arena);
-        CODE(&writer, SummaryList, &result.functions);
-        Text text = writer.output;
-        checked.summaries = (PackedSummaries){
-            text.size, contents_hash(text.bytes, text.size), {text.bytes, text.size}};
-    }
+    Checked checked = {.summaries = summaries_pack(arena, result.functions)};
     result.functions = (SummaryList){0};
     Codec writer = codec_writer(arena);
     CODE(&writer, Result, &result);

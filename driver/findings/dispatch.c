@@ -13,6 +13,8 @@ static int compare_entries(const void *left_item, const void *right_item) {
     const DispatchEntry *left = *(const DispatchEntry *const *)left_item;
     const DispatchEntry *right = *(const DispatchEntry *const *)right_item;
     int order = strcmp(left->span.file, right->span.file);
+    const char *members[] = {left->function->unit->member, right->function->unit->member};
+    order = order || !members[0] || !members[1] ? order : strcmp(members[0], members[1]);
     order = order ? order : compare_numbers(left->span.line, right->span.line);
     order = order ? order : compare_numbers(left->span.column, right->span.column);
     order = order ? order : strcmp(left->callee, right->callee);
@@ -39,6 +41,7 @@ static GateEntry plain_entry(Arena *arena, const DispatchEntry *entry) {
                        .tested = entry->tested,
                        .excluded = entry->excluded,
                        .is_dead = entry->is_dead,
+                       .member = entry->function->unit->member,
                        .assumptions = entry->assumptions,
                        .reason = reason_of(arena, entry)};
     EACH (test, entry->tests) {
@@ -50,13 +53,16 @@ static GateEntry plain_entry(Arena *arena, const DispatchEntry *entry) {
 static Kernel *kernel_for(Arena *arena, DispatchMap *map, Map *indices,
                           const ProjectFunction *function) {
     const FunctionSummary *summary = function->summary;
-    const char *key = format(arena, "%s %s:%u:%s", function->unit->arch->name, summary->span.file,
-                             summary->span.line, summary->name);
+    const char *key = format(
+        arena, "%s %s(%s):%u:%s", function->unit->arch->name, summary->span.file,
+        function->unit->member ? function->unit->member : "", summary->span.line, summary->name);
     const size_t *index = map_get(indices, key);
     if (!index || !map->kernels.items) {
         index = arena_copy(arena, &map->kernels.count, sizeof *index);
         map_put(arena, indices, key, index);
-        PUSH(arena, map->kernels, (Kernel){summary->name, summary->span, function->unit->arch});
+        PUSH(arena, map->kernels,
+             (Kernel){summary->name, summary->span, function->unit->arch,
+                      .member = function->unit->member});
     }
     map->kernels.items[*index].is_referred_to |= function->users.count > 0;
     return &map->kernels.items[*index];
@@ -115,10 +121,11 @@ json_t *entry_json(Arena *arena, const GateEntry *entry) {
                                             json_texts(feature_names(arena, table, test->gives))));
         }
     }
-    return json_pack("{so si so so so ss so so so}", "file",
+    return json_pack("{so si so so so ss so so so so*}", "file",
                      json_text(display_path(arena, entry->span.file)), "line", entry->span.line,
                      "function", json_text(entry->function), "callee", json_text(entry->callee),
                      "needs", json_texts(feature_names(arena, table, entry->needs)), "verdict",
                      verdict_name(entry->verdict), "tests", tests, "assumes",
-                     json_texts(entry->assumptions), "reason", json_text(entry->reason));
+                     json_texts(entry->assumptions), "reason", json_text(entry->reason), "member",
+                     entry->member ? json_text(entry->member) : NULL);
 }

@@ -32,6 +32,7 @@ static Buffer question_of(Arena *arena, const Solving *solving) {
         CODE(&writer, Unit, unit);
         CODE(&writer, MaybeString, &unit->library);
         CODE(&writer, unsigned, &unit->repeats);
+        CODE(&writer, MaybeString, &unit->member);
         code_result(&writer, *result);
     }
     return (Buffer){"", writer.output.bytes, writer.output.size};
@@ -66,7 +67,7 @@ Project *solving_open(Arena *arena, const Policy *policy, UnitList units, Result
                            result->arch ? result->triple : NULL,
                            result->arch ? result->arch : arches[0], result->failure != NULL,
                            result->enabled, result->functions, ALL_FEATURES, unit->library,
-                           unit->repeats});
+                           unit->repeats, unit->member});
     }
     return project_open(arena, policy, joined);
 }

@@ -1,4 +1,5 @@
 /* Chooses the files to check, and the database entry for each. */
+#include "driver/inputs/built_files.h"
 #include "driver/inputs/entries.h"
 #include "driver/inputs/source_files.h"
 #include "driver/inputs/units.h"
@@ -156,15 +157,6 @@ static bool add_standard_input(Planner *planner, const char **error) {
     return add_file(planner, text.path, &text, error);
 }
 
-static void add_built(Planner *planner, const char *file) {
-    if (!map_get(&planner->seen_units, file)) {
-        map_put(planner->arena, &planner->seen_units, file, file);
-        Unit unit = {.file = file};
-        PUSH(planner->arena, unit.flags, BUILT_FLAG);
-        PUSH(planner->arena, planner->plan->units, unit);
-    }
-}
-
 static bool add_argument(Planner *planner, const char *argument, const char **error) {
     if (equal(argument, "-")) {
         return add_standard_input(planner, error);
@@ -175,11 +167,13 @@ static bool add_argument(Planner *planner, const char *argument, const char **er
     }
     const char *path = path_canonical(planner->arena, planner->directory, argument);
     if (!language_of_file(path) && is_built_file(path) && !is_excluded(planner->settings, path)) {
-        add_built(planner, path);
+        plan_built_file(planner, path);
         return true;
     }
-    return is_directory(path) ? add_folder(planner, path, error)
-                              : add_file(planner, path, NULL, error);
+    if (!is_directory(path)) {
+        return add_file(planner, path, NULL, error);
+    }
+    return !plan_built_files_below(planner, path) || add_folder(planner, path, error);
 }
 
 static bool add_project(Planner *planner, const char **error) {

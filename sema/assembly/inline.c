@@ -301,7 +301,6 @@ static void assemble_batch(Inliner *inliner, Piece *first) {
             finish_piece(inliner, piece, &stretches);
         }
     }
-    assembly_close(&assembly);
 }
 
 static void read_file_scope(Inliner *inliner) {

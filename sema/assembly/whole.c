@@ -187,7 +187,6 @@ void assembly_read_whole(AssemblyReading *reading, const ScriptReader *reader, b
             add_summaries(reading, reader, &assembly, unreadable);
         }
     }
-    assembly_close(&assembly);
 }
 
 void assembly_read_file(AssemblyReading *reading) {

@@ -1,152 +1,194 @@
 #include "sema/built/built.h"
 
-#include "sema/built/lines.h"
-#include "sema/built/symbols.h"
-#include "sema/lift/summarize.h"
-#include "sema/machine/recovery.h"
+#include "sema/built/formats.h"
+#include "sema/built/package.h"
+#include "sema/built/summarize.h"
+#include "sema/built/universal.h"
 
-#include <inttypes.h>
+#include <errno.h>
+#include <string.h>
 
-enum { MOST_UNSIGNED_MEMBERS = 8 };
-
-/* Members are asked about in turn, so only one's debugging information is open. */
 typedef struct {
     Arena *arena;
     const Unit *unit;
-    const Member *member;
-    Lines *lines;
-} Locator;
+    MappedFiles *files; /* NULL if the disk is not to be looked at */
+    Result result;
+    bool has_arm_code;
+} Reading;
 
 bool is_built_unit(const Unit *unit) {
     return strings_contain(unit->flags, BUILT_FLAG);
 }
 
-static const Member *member_of(const Image *image) {
-    return (const Member *)((const char *)image - offsetof(Member, image));
-}
-
-static Span source_line(Locator *locator, const Image *image, const ImageSection *section,
-                        uint64_t address) {
-    if (locator->member != member_of(image)) {
-        if (locator->lines) {
-            lines_close(locator->lines);
-        }
-        locator->member = member_of(image);
-        locator->lines = lines_open(locator->arena, locator->member,
-                                    path_directory(locator->arena, locator->unit->file));
-    }
-    return locator->lines ? lines_find(locator->lines, section, address) : (Span){0};
-}
-
-static Span locate(void *context, const Image *image, const ImageSection *section,
-                   uint64_t address) {
-    Locator *locator = context;
-    Span span = source_line(locator, image, section, address);
-    return span.file ? span : (Span){locator->unit->file, 1, 1, 1, 1};
-}
-
-static const char *describe(void *context, const Image *image, const ImageSection *section,
-                            uint64_t address) {
-    Locator *locator = context;
-    const char *member = member_of(image)->name;
-    if (source_line(locator, image, section, address).file) {
-        return NULL;
-    }
-    return format(locator->arena, "at 0x%" PRIx64 "%s%s", address, member ? " of " : "",
-                  member ? member : "");
-}
-
-static const char *demangle(void *context, const char *symbol) {
-    return symbol_demangled(((Locator *)context)->arena, symbol);
-}
-
-static const char *stripped_notice(Arena *arena, const Unit *unit, bool has_names,
-                                   uint64_t unread_bytes) {
-    const char *skipped =
-        unread_bytes
-            ? format(arena, ", and %" PRIu64 " bytes that it does not reach were taken as data",
-                     unread_bytes)
-            : "";
-    return format(
-        arena,
-        "%s is stripped: %sits code was found by following execution%s; check it before stripping, "
-        "or unpack its debugging package beside it",
-        path_base_name(unit->file),
-        has_names ? "" : "only exported functions have names, there are no source lines, ",
-        skipped);
-}
-
-/* Distributions strip the compiler's signature from every member of a library. */
-static bool has_lost_signatures(const Container *container) {
-    EACH (member, container->members) {
-        if (image_section_named(&(*member)->image, ".comment")) {
-            return false;
-        }
-    }
-    return container->members.count > MOST_UNSIGNED_MEMBERS;
-}
-
-/* There, it is the members without unwinding entries that are assembly, if most have them. On
- * 32-bit Arm, C has none. */
-static bool has_mostly_frames(const Container *container) {
-    size_t count = 0;
-    EACH (member, container->members) {
-        count += (*member)->image.has_frames && (*member)->image.is_aarch64;
-    }
-    return count * 2 > container->members.count;
-}
-
-Result built_summarize(Arena *arena, Decoder *decoder, const Unit *unit, Container *container) {
-    Locator locator = {arena, unit};
-    MachineCode code = {arena,
-                        decoder,
-                        .is_alone = strings_contain(unit->flags, ALONE_FLAG),
-                        .context = &locator,
-                        .locate = locate,
-                        .describe = describe,
-                        .demangle = demangle};
-    Recovery all = {0};
-    bool has_names = true;
-    bool is_unsigned = has_lost_signatures(container);
-    bool has_frames = is_unsigned && has_mostly_frames(container);
-    EACH (member, container->members) {
-        Image *image = &(*member)->image;
-        image->is_hand_written &= !is_unsigned;
-        image->has_frames |= has_frames;
-        Recovery recovery = image_recover(container->arena, decoder, image);
-        all = (Recovery){all.was_needed || recovery.was_needed,
-                         all.unread_bytes + recovery.unread_bytes};
-        has_names &= image->has_symbol_table || !recovery.was_needed;
-        code.reserves_x18 |= image->platform == PLATFORM_ANDROID ||
-                             image->platform == PLATFORM_APPLE ||
-                             image->platform == PLATFORM_WINDOWS;
-        PUSH(container->arena, code.images, image);
-    }
-    const Arch *arch = code.images.count ? code.images.items[0]->arch : arches[ARCH_AARCH64];
-    Result result = {.arch = arch,
-                     .triple = arch->triple,
-                     .target_name = arch->name,
-                     .enabled = arch->universal};
-    result.instructions = machine_summarize(&code, &result.functions);
-    if (locator.lines) {
-        lines_close(locator.lines);
-    }
-    if (all.was_needed && (!has_names || all.unread_bytes)) {
-        PUSH(arena, result.notices, stripped_notice(arena, unit, has_names, all.unread_bytes));
-    }
-    return result;
-}
-
 /* A decoder remembers each word, which would add up over many files, so each has its own. */
-Result built_read(Arena *arena, const Unit *unit) {
-    Decoder *decoder = decoder_open();
+static Defect read_alone(const Reading *reading, Arena *arena, bool is_packed, Bytes bytes,
+                         Result *result) {
+    const Unit *unit = reading->unit;
     Arena scratch = {0};
-    Container container = {&scratch};
-    const char *defect = container_open(&container, unit->file);
-    Result result = defect ? (Result){.failure = copy_string(arena, defect)}
-                           : built_summarize(arena, decoder, unit, &container);
-    container_close(&container);
-    decoder_close(decoder);
+    Container container = {&scratch, is_packed ? NULL : reading->files, unit->file};
+    Defect defect = container_open(&container, bytes);
+    if (defect.kind) {
+        defect.reason = copy_string(arena, defect.reason);
+        defect.machine = defect.machine ? copy_string(arena, defect.machine) : NULL;
+    } else {
+        BuiltRequest request = {decoder_open(), unit->file,
+                                is_packed || strings_contain(unit->flags, ALONE_FLAG), is_packed};
+        *result = built_summarize(arena, &request, &container);
+        defect = (Defect){result->failure ? DEFECT_UNSUPPORTED : DEFECT_NONE, result->failure};
+        decoder_close(request.decoder);
+    }
     arena_close(&scratch);
+    return defect;
+}
+
+static void add_coded(Reading *reading, const char *name, Result *result) {
+    Arena scratch = {0};
+    result->packed = summaries_pack(&scratch, result->functions);
+    result->functions = (SummaryList){0};
+    Codec writer = codec_writer(&scratch);
+    CODE(&writer, Result, result);
+    Buffer coded = {"", copy_bytes(reading->arena, writer.output.bytes, writer.output.size),
+                    writer.output.size};
+    PUSH(reading->arena, reading->result.members, (MemberResult){name, NULL, coded});
+    reading->has_arm_code = true;
+    arena_close(&scratch);
+}
+
+/* Each member of a package is a program of its own: two may well define the same names. */
+static void set_apart(Arena *arena, const char *name, Result *result) {
+    EACH (function, result->functions) {
+        function->is_shared = false;
+    }
+    EACH (unread, result->unread) {
+        unread->subject = unread->subject ? format(arena, "%s: %s", name, unread->subject) : name;
+    }
+}
+
+static void add_defect(Reading *reading, const char *name, Defect defect) {
+    Arena *arena = reading->arena;
+    if (defect.kind == DEFECT_FOREIGN) {
+        PUSH(arena, reading->result.members,
+             (MemberResult){name, copy_string(arena, defect.machine), {""}});
+    } else if (defect.kind == DEFECT_UNSUPPORTED) {
+        PUSH(arena, reading->result.unread,
+             (Unread){{reading->unit->file},
+                      copy_string(arena, defect.reason),
+                      .may_hide_feature = true,
+                      .subject = name});
+    } else if (defect.kind == DEFECT_DAMAGED) {
+        const char *failure =
+            name ? format(arena, "its member %s cannot be read: %s", name, defect.reason)
+                 : copy_string(arena, defect.reason);
+        add_coded(reading, name, &(Result){.failure = failure});
+    }
+}
+
+static void add_member(Reading *reading, const char *name, bool is_packed, Bytes bytes) {
+    Arena scratch = {0};
+    Result result = {0};
+    Defect defect = read_alone(reading, &scratch, is_packed, bytes, &result);
+    if (defect.kind) {
+        add_defect(reading, name, defect);
+    } else {
+        result_sum_up(&scratch, reading->unit->file, &result);
+        if (is_packed) {
+            set_apart(&scratch, name, &result);
+        }
+        add_coded(reading, name, &result);
+    }
+    arena_close(&scratch);
+}
+
+/* The slice that a device loads has the file's own name. That is arm64e only if there is no arm64.
+ */
+static void add_slices(Reading *reading, const char *name, Bytes bytes) {
+    Arena *arena = reading->arena;
+    UniversalSlices slices = {0};
+    if (!universal_list(arena, bytes, &slices)) {
+        add_defect(reading, name, defect_damaged());
+        return;
+    }
+    const char *loaded = "arm64e";
+    EACH (slice, slices) {
+        loaded = equal(slice->name, "arm64") ? slice->name : loaded;
+    }
+    EACH (slice, slices) {
+        const char *own = name ? format(arena, "%s(%s)", name, slice->name) : slice->name;
+        if (equal(slice->name, loaded)) {
+            add_member(reading, name, name != NULL, slice->bytes);
+        } else if (equal(slice->name, "arm64e")) {
+            add_defect(reading, own, defect_foreign(arena, slice->name));
+        } else {
+            add_member(reading, own, true, slice->bytes);
+        }
+    }
+}
+
+/* The name is NULL for the unit's own file. */
+static void visit(void *context, const char *name, Bytes bytes) {
+    Reading *reading = context;
+    name = name ? copy_string(reading->arena, name) : NULL;
+    if (is_universal(bytes)) {
+        add_slices(reading, name, bytes);
+    } else {
+        add_member(reading, name, name != NULL, bytes);
+    }
+}
+
+const char *no_arm_code(Arena *arena, StringList machines) {
+    strings_sort(&machines);
+    return machines.count ? format(arena, "it holds no Arm code, only code for %s",
+                                   strings_join(arena, machines, " and "))
+                          : "it holds no Arm code: it has no object, library or program";
+}
+
+static const char *why_empty(const Reading *reading) {
+    Arena *arena = reading->arena;
+    if (reading->result.unread.count) {
+        return format(arena, "it holds no Arm code that can be read: %s",
+                      unread_reason(arena, reading->result.unread.items));
+    }
+    StringList machines = {0};
+    EACH (member, reading->result.members) {
+        strings_add_once(arena, &machines, member->machine);
+    }
+    return no_arm_code(arena, machines);
+}
+
+static Result read_file(Reading *reading, Bytes bytes) {
+    Arena *arena = reading->arena;
+    const char *path = reading->unit->file;
+    Result *result = &reading->result;
+    bool is_found = strings_contain(reading->unit->flags, FOUND_FLAG);
+    PackageVisitor visitor = {reading, looks_built, visit};
+    if (is_package(bytes)) {
+        /* Read from the file, it leaves no pages behind in our memory. */
+        result->failure = reading->files ? package_walk_file(arena, path, bytes, visitor)
+                                         : package_walk_bytes(arena, path, bytes, visitor);
+    } else if (is_found || is_universal(bytes)) {
+        visit(reading, NULL, bytes);
+    } else {
+        result->failure = read_alone(reading, arena, false, bytes, result).reason;
+        return *result;
+    }
+    result->is_container = true;
+    if (!result->failure && !reading->has_arm_code && !is_found) {
+        result->failure = why_empty(reading);
+    }
+    return *result;
+}
+
+Result built_read_bytes(Arena *arena, const Unit *unit, Bytes bytes) {
+    return read_file(&(Reading){arena, unit}, bytes);
+}
+
+Result built_read(Arena *arena, const Unit *unit, StringList *sought) {
+    MappedFiles files = {arena};
+    Bytes bytes = {0};
+    Result result = mapped_files_open(&files, unit->file, &bytes)
+                        ? read_file(&(Reading){arena, unit, &files}, bytes)
+                        : (Result){.failure = copy_string(arena, strerror(errno))};
+    mapped_files_close(&files);
+    *sought = files.sought;
     return result;
 }

@@ -1,28 +1,25 @@
-/* The ELF files in a built file: itself, or the members of an archive. */
+/* The images in a built file: itself, or the members of an archive. */
 #ifndef NEONCHECK_SEMA_BUILT_CONTAINER_H
 #define NEONCHECK_SEMA_BUILT_CONTAINER_H
 
-#include "sema/formats/image.h"
-
-#include <libelf.h>
+#include "sema/built/mapped_files.h"
+#include "sema/formats/format.h"
 
 typedef struct {
     const char *name; /* in its archive; NULL if there is none */
-    Elf *elf, *debug; /* the second is its separate debugging file, or NULL */
+    ImageFile file;
     Image image;
 } Member;
 
-/* Start from {arena}. */
+/* Start from {arena, files, path}. Without the last two, no other file is looked for. */
 typedef struct {
     Arena *arena;
+    MappedFiles *files;
+    const char *path;
     LIST(Member *) members;
-    LIST(Elf *) opened;
 } Container;
 
-/* Both return NULL, or why it cannot be checked. The container must be closed either way. */
-const char *container_open(Container *container, const char *path);
-/* The bytes must outlive it, and may be changed. Other files are looked for beside `path`. */
-const char *container_open_bytes(Container *container, const char *path, char *bytes, size_t size);
-void container_close(Container *container);
+/* The bytes must outlive it, and may be changed. */
+Defect container_open(Container *container, Bytes bytes);
 
 #endif

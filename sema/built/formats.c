@@ -1,85 +1,67 @@
 #include "sema/built/formats.h"
 
+#include "sema/built/archive.h"
+#include "sema/built/package.h"
+#include "sema/built/universal.h"
+#include "sema/formats/formats.h"
 #include "support/files.h"
 #include "support/words.h"
 
-#include <ar.h>
-#include <elf.h>
 #include <string.h>
 
-enum { SNIFFED_BYTES = 256 };
-
-static const char mach_o[] = "it is a Mach-O file; only ELF is read, so check its sources";
-static const char windows[] =
-    "it is a Windows (PE or COFF) file; only ELF is read, so check its sources";
-static const char bitcode[] =
-    "it is LLVM bitcode, which holds no machine code yet (-flto); check the linked file";
-
-static const struct {
-    const char *magic, *defect;
-} formats[] = {
-    {ELFMAG, NULL},
-    {ARMAG, NULL},
-    {THIN_ARCHIVE_MAGIC, NULL},
-    {"\xCF\xFA\xED\xFE", mach_o},
-    {"\xCE\xFA\xED\xFE", mach_o},
-    {"\xCA\xFE\xBA\xBE", mach_o},
-    {"MZ\x90", windows},
-    {"MZx", windows},
-    {"\x64\xAA", windows},
-    {"\x64\x86", windows},
-    {"\xC4\x01", windows},
-    {"BC\xC0\xDE", bitcode},
-    {"\xDE\xC0\x17\x0B", bitcode},
-    {"/* GNU ld script", "it is a linker script; name the libraries that it lists"},
-};
-
-/* The count if there is none. */
-static size_t format_of(const char *bytes, size_t size) {
-    size_t index = 0;
-    while (index < COUNT_OF(formats) &&
-           (size < strlen(formats[index].magic) ||
-            memcmp(bytes, formats[index].magic, strlen(formats[index].magic)) != 0)) {
-        index++;
-    }
-    return index;
+static bool has_extension(const char *path, const char *extensions) {
+    const char *extension = strrchr(path_base_name(path), '.');
+    return extension && is_among(extension, extensions);
 }
 
-const char *built_format_defect(const char *bytes, size_t size) {
-    size_t index = format_of(bytes, size);
-    return index < COUNT_OF(formats) ? formats[index].defect : NULL;
-}
-
-bool is_built_file(const char *path) {
-    FILE *stream = is_regular_file(path) ? fopen(path, "rbe") : NULL;
-    if (!stream) {
-        return false;
-    }
-    char bytes[SNIFFED_BYTES];
-    size_t size = fread(bytes, 1, sizeof bytes, stream);
-    (void)fclose(stream);
-    const char *name = path_base_name(path);
-    const char *extension = strrchr(name, '.');
-    size_t index = format_of(bytes, size);
-    /* The shortest marks could open a text. */
-    bool is_marked = index < COUNT_OF(formats) &&
-                     (strlen(formats[index].magic) >= SELFMAG || memchr(bytes, 0, size));
-    const char *version = strstr(name, ".so.");
-    return is_marked || (extension && is_among(extension, ".o .a .so")) ||
+static bool is_named_as_library(const char *path) {
+    const char *version = strstr(path_base_name(path), ".so.");
+    return has_extension(path, ".so .dylib .dll .pyd .node") ||
            (version && !version[3 + strspn(version + 3, ".0123456789")]);
 }
 
-const char *machine_title(Arena *arena, unsigned machine) {
-    static const struct {
-        unsigned machine;
-        const char *title;
-    } titles[] = {{EM_X86_64, "x86-64"}, {EM_386, "32-bit x86"}, {EM_RISCV, "RISC-V"},
-                  {EM_PPC64, "PowerPC"}, {EM_PPC, "PowerPC"},    {EM_S390, "IBM Z"},
-                  {EM_MIPS, "MIPS"},     {EM_QDSP6, "Hexagon"},  {EM_AMDGPU, "AMDGPU"}};
-    for (size_t index = 0; index < COUNT_OF(titles); index++) {
-        if (titles[index].machine == machine) {
-            return titles[index].title;
-        }
+bool is_named_as_built(const char *path) {
+    return is_named_as_library(path) ||
+           has_extension(path,
+                         ".o .a .obj .lib .exe .apk .aar .aab .ipa .whl .zip .deb .tar .tgz") ||
+           strstr(path_base_name(path), ".tar.");
+}
+
+static bool is_marked(Bytes start) {
+    return is_image(start) || is_universal(start) || (is_archive(start) && !is_package(start));
+}
+
+/* macOS keeps a file's attributes in one whose name opens with "._". */
+bool looks_built(const char *path, Bytes start) {
+    return is_marked(start) ||
+           (is_named_as_library(path) && !starts_with(path_base_name(path), "._") && start.size &&
+            memchr(start.data, 0, start.size));
+}
+
+static bool read_start(const char *path, unsigned char *buffer, Bytes *start) {
+    FILE *stream = is_regular_file(path) ? fopen(path, "rbe") : NULL;
+    if (stream) {
+        *start = (Bytes){buffer, fread(buffer, 1, SNIFFED_SIZE, stream)};
+        (void)fclose(stream);
     }
-    return format(arena, "ELF's machine number %u", machine);
+    return stream != NULL;
+}
+
+bool file_looks_built(const char *path) {
+    unsigned char buffer[SNIFFED_SIZE];
+    Bytes start;
+    return read_start(path, buffer, &start) && looks_built(path, start);
+}
+
+bool is_package_file(const char *path) {
+    unsigned char buffer[SNIFFED_SIZE];
+    Bytes start;
+    return read_start(path, buffer, &start) && is_package(start);
+}
+
+bool is_built_file(const char *path) {
+    unsigned char buffer[SNIFFED_SIZE];
+    Bytes start;
+    return read_start(path, buffer, &start) &&
+           (is_marked(start) || is_package(start) || is_named_as_built(path));
 }

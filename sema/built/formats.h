@@ -1,17 +1,18 @@
-/* Tells built files from text, and the formats that we read from those that we do not. */
+/* Tells built files and packages from other files. */
 #ifndef NEONCHECK_SEMA_BUILT_FORMATS_H
 #define NEONCHECK_SEMA_BUILT_FORMATS_H
 
-#include "support/text.h"
+#include "sema/formats/bytes.h"
 
-#define THIN_ARCHIVE_MAGIC "!<thin>\n"
-
-/* By its first bytes, or else by a name such as libfoo.so.1. It may be of a format that is not
- * read. */
+/* Such as libfoo.so.1, foo.dll or app.apk. */
+bool is_named_as_built(const char *path);
+/* By its first bytes, or else by its name. Packages count. It may be of a format that is not read.
+ */
 bool is_built_file(const char *path);
-/* Why a file that starts so is not read; NULL for ELF, an archive and what is not recognised. */
-const char *built_format_defect(const char *bytes, size_t size);
-/* "x86-64", for an ELF header's e_machine. */
-const char *machine_title(Arena *arena, unsigned machine);
+/* For a file that nobody named: packages do not count, and a name does only if it is no text. */
+bool looks_built(const char *path, Bytes start);
+/* The same for a file on disk. */
+bool file_looks_built(const char *path);
+bool is_package_file(const char *path);
 
 #endif

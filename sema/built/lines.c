@@ -1,5 +1,6 @@
 #include "sema/built/lines.h"
 
+#include "sema/built/debug_file.h"
 #include "support/map.h"
 
 #include <dwarf.h>
@@ -22,7 +23,7 @@ struct Lines {
     const Member *member;
     const char *folder;
     Dwfl *session; /* for an object, whose debugging information must be relocated */
-    Elf *relocated;
+    Elf *relocated, *linked;
     Dwarf *dwarf;
     LIST(UnitRange) ranges;
     Map paths;
@@ -36,14 +37,13 @@ static int find_nothing(Dwfl_Module *module, void **data, const char *name, Dwar
     return -1;
 }
 
-static void relocate(Lines *lines) {
+static void relocate(Lines *lines, Bytes object) {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_nothing,
                                              .section_address = dwfl_offline_section_address};
-    size_t size = 0;
-    const char *bytes = elf_rawfile(lines->member->elf, &size);
     int copy = memfd_create("object", MFD_CLOEXEC);
     lines->session = dwfl_begin(&callbacks);
-    bool is_copied = lines->session && copy >= 0 && write(copy, bytes, size) == (ssize_t)size;
+    bool is_copied = lines->session && copy >= 0 &&
+                     write(copy, object.data, object.size) == (ssize_t)object.size;
     Dwfl_Module *module =
         is_copied ? dwfl_report_offline(lines->session, "object", "object", copy) : NULL;
     Dwarf_Addr bias = 0;
@@ -64,17 +64,22 @@ static int compare_ranges(const void *left, const void *right) {
 
 Lines *lines_open(Arena *arena, const Member *member, const char *folder) {
     const Image *image = &member->image;
-    if (!member->debug && !image_section_named(image, ".debug_line") &&
+    if (!member->file.debug.size && !image_section_named(image, ".debug_line") &&
         !image_section_named(image, ".zdebug_line")) {
+        return NULL;
+    }
+    Bytes bytes = member->file.debug.size ? member->file.debug : member->file.bytes;
+    if (!BYTES_START_WITH(bytes, ELFMAG)) {
         return NULL;
     }
     Lines *lines = NEW(arena, Lines);
     *lines = (Lines){arena, {0}, member, folder};
+    bytes = debug_file_without_zstd(&lines->scratch, bytes);
     if (image->is_object) {
-        relocate(lines);
+        relocate(lines, bytes);
     } else {
-        lines->dwarf =
-            dwarf_begin_elf(member->debug ? member->debug : member->elf, DWARF_C_READ, NULL);
+        lines->linked = elf_memory((char *)bytes.data, bytes.size);
+        lines->dwarf = dwarf_begin_elf(lines->linked, DWARF_C_READ, NULL);
     }
     UnitRange range = {0};
     Dwarf_Addr base = 0;
@@ -96,6 +101,7 @@ void lines_close(Lines *lines) {
         dwfl_end(lines->session);
     } else {
         dwarf_end(lines->dwarf);
+        elf_end(lines->linked);
     }
     arena_close(&lines->scratch);
 }

@@ -1,30 +1,65 @@
-#include "sema/formats/elf.h"
-
+/* ELF, as the System V gABI and Arm's AAELF32 and AAELF64 lay it down. */
+#include "sema/formats/elf_packed.h"
+#include "sema/formats/elf_segments.h"
+#include "sema/formats/stubs.h"
 #include "support/words.h"
 
-#include <gelf.h>
 #include <string.h>
 
-typedef struct {
-    Arena *arena;
-    Elf *elf;
-    Image *image;
-    size_t *first_symbols, *symbol_counts; /* by the index of a table's section */
-    bool is_damaged;
-} Reader;
+enum { FRAME_TABLE_OFFSET = 12, FRAME_START = 8, FRAME_SIZE = 12 };
 
-#define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
+typedef struct {
+    ImageBuilder builder;
+    Elf *elf;
+    bool has_headers;                      /* of sections */
+    size_t *first_symbols, *symbol_counts; /* by the index of a table's section */
+} Reader;
 
 static GElf_Shdr header_of(Reader *reader, size_t index) {
     GElf_Shdr header = {0};
-    reader->is_damaged |= !gelf_getshdr(elf_getscn(reader->elf, index), &header);
+    reader->builder.is_damaged |= !gelf_getshdr(elf_getscn(reader->elf, index), &header);
     return header;
 }
 
-static Elf_Data *data_of(Reader *reader, size_t index) {
-    Elf_Data *data = elf_getdata(elf_getscn(reader->elf, index), NULL);
-    reader->is_damaged |= !data;
+static Elf_Data *data_of(Reader *reader, size_t index, Elf_Type type) {
+    ImageBuilder *builder = &reader->builder;
+    Elf_Data *data = NULL;
+    if (reader->has_headers) {
+        data = elf_getdata(elf_getscn(reader->elf, index), NULL);
+    } else if (builder->image->sections.items[index].bytes) {
+        const ImageSection *section = &builder->image->sections.items[index];
+        data = elf_getdata_rawchunk(
+            reader->elf, section->bytes - builder->file.data,
+            section->size - section->size % gelf_fsize(reader->elf, type, 1, EV_CURRENT), type);
+    }
+    builder->is_damaged |= !data;
     return data;
+}
+
+/* Strings are taken from the file's own bytes, which outlive libelf's handle. */
+static Bytes bytes_of(Reader *reader, size_t index) {
+    if (!reader->has_headers) {
+        const ImageSection *section = &reader->builder.image->sections.items[index];
+        return (Bytes){section->bytes, section->bytes ? section->size : 0};
+    }
+    GElf_Shdr header = header_of(reader, index);
+    return bytes_part(reader->builder.file, header.sh_offset,
+                      index && header.sh_type != SHT_NOBITS ? header.sh_size : 0,
+                      &reader->builder.is_damaged);
+}
+
+/* Without headers, each table is the only one of its type. */
+static size_t link_of(Reader *reader, size_t index, unsigned type) {
+    if (reader->has_headers) {
+        return header_of(reader, index).sh_link;
+    }
+    const Image *image = reader->builder.image;
+    EACH (section, image->sections) {
+        if (section->type == type) {
+            return (size_t)(section - image->sections.items);
+        }
+    }
+    return 0;
 }
 
 static SectionRole role_of(const char *name) {
@@ -44,35 +79,29 @@ static SectionRole role_of(const char *name) {
 }
 
 static void read_sections(Reader *reader) {
+    ImageBuilder *builder = &reader->builder;
     size_t count = 0;
-    size_t names = 0;
-    reader->is_damaged |=
-        elf_getshdrnum(reader->elf, &count) || elf_getshdrstrndx(reader->elf, &names);
-    for (size_t index = 0; index < count && !reader->is_damaged; index++) {
+    size_t index_of_names = 0;
+    builder->is_damaged |= elf_getshdrnum(reader->elf, &count) || count < 2 ||
+                           elf_getshdrstrndx(reader->elf, &index_of_names);
+    Bytes names = bytes_of(reader, index_of_names);
+    for (size_t index = 1; index < count && !builder->is_damaged; index++) {
         GElf_Shdr header = header_of(reader, index);
-        const char *name = elf_strptr(reader->elf, names, header.sh_name);
-        ImageSection section = {name ? name : "", reader->image->is_object ? 0 : header.sh_addr,
-                                header.sh_size, .flags = header.sh_flags, .type = header.sh_type};
-        section.role = role_of(section.name);
-        section.is_constant = !(section.flags & SHF_WRITE) || strstr(section.name, ".rel.ro");
-        if (index && header.sh_size && header.sh_type != SHT_NOBITS) {
-            Elf_Data *data = elf_rawdata(elf_getscn(reader->elf, index), NULL);
-            reader->is_damaged |= !data || data->d_size != header.sh_size ||
-                                  section.address + section.size < section.address;
-            section.bytes = data ? data->d_buf : NULL;
-        }
-        PUSH(reader->arena, reader->image->sections, section);
+        const char *name = bytes_string(names, header.sh_name, &(bool){false});
+        image_add_section(
+            builder, (ImageSection){name, builder->image->is_object ? 0 : header.sh_addr,
+                                    header.sh_size, bytes_of(reader, index).data, header.sh_flags,
+                                    header.sh_type, role_of(name),
+                                    !(header.sh_flags & SHF_WRITE) || strstr(name, ".rel.ro")});
     }
 }
 
-static bool is_mapping_symbol(const char *name) {
-    return name[0] == '$' && name[1] && strchr("adtx", name[1]) && (!name[2] || name[2] == '.');
-}
-
 static void add_symbol(Reader *reader, const GElf_Sym *raw, size_t index, const char *name) {
-    Image *image = reader->image;
-    ImageSection *section =
-        index && index < image->sections.count ? &image->sections.items[index] : NULL;
+    const Image *image = reader->builder.image;
+    const ImageSection *section = !index                 ? NULL
+                                  : !reader->has_headers ? image_section_at(image, raw->st_value)
+                                  : index < image->sections.count ? &image->sections.items[index]
+                                                                  : NULL;
     ImageSymbol symbol = {name,
                           section,
                           raw->st_value,
@@ -85,35 +114,28 @@ static void add_symbol(Reader *reader, const GElf_Sym *raw, size_t index, const 
         symbol.is_thumb = symbol.address & 1;
         symbol.address &= ~(uint64_t)1;
     }
-    if (section && is_mapping_symbol(name)) {
-        PUSH(reader->arena, section->mappings,
-             (Mapping){symbol.address, name[1] == 'd', name[1] == 't', image->symbols.count});
-    } else if (section && image->is_object && name[0] != '$') {
-        PUSH(reader->arena, section->labels, symbol.address);
-    }
-    PUSH(reader->arena, image->symbols, symbol);
+    image_add_symbol(&reader->builder, symbol);
 }
 
 static void add_symbols(Reader *reader, size_t table, Elf_Data *wide_indices) {
-    Elf_Data *data = data_of(reader, table);
-    size_t names = header_of(reader, table).sh_link;
+    Elf_Data *data = data_of(reader, table, ELF_T_SYM);
+    Bytes names = bytes_of(reader, link_of(reader, table, SHT_STRTAB));
     GElf_Sym raw;
     Elf32_Word wide = 0;
     for (int at = 0; data && gelf_getsymshndx(data, wide_indices, at, &raw, &wide); at++) {
-        const char *name = elf_strptr(reader->elf, names, raw.st_name);
         size_t section = raw.st_shndx < SHN_LORESERVE ? raw.st_shndx : 0;
-        reader->is_damaged |= !name;
-        add_symbol(reader, &raw, raw.st_shndx == SHN_XINDEX ? wide : section, name ? name : "");
+        add_symbol(reader, &raw, raw.st_shndx == SHN_XINDEX ? wide : section,
+                   bytes_string(names, raw.st_name, &reader->builder.is_damaged));
     }
 }
 
 static void read_symbols(Reader *reader, size_t table) {
-    Image *image = reader->image;
+    Image *image = reader->builder.image;
     Elf_Data *wide_indices = NULL;
     for (size_t index = 0; index < image->sections.count; index++) {
         if (image->sections.items[index].type == SHT_SYMTAB_SHNDX &&
             header_of(reader, index).sh_link == table) {
-            wide_indices = data_of(reader, index);
+            wide_indices = data_of(reader, index, ELF_T_WORD);
         }
     }
     reader->first_symbols[table] = image->symbols.count;
@@ -121,208 +143,117 @@ static void read_symbols(Reader *reader, size_t table) {
     reader->symbol_counts[table] = image->symbols.count - reader->first_symbols[table];
 }
 
-/* The loaded section that holds an address of a linked file. `guess` is tried first. */
-static ImageSection *section_at(Image *image, ImageSection *guess, uint64_t address) {
-    if (guess && section_holds(guess, address)) {
-        return guess;
-    }
-    EACH (section, image->sections) {
-        if (section->flags & SHF_ALLOC && section->bytes && section_holds(section, address)) {
-            return section;
+/* Its loaded sections have the same numbers, but its symbol table has one of its own. */
+static void read_separate_symbols(Reader *reader, Bytes debug) {
+    Reader other = {{reader->builder.arena, reader->builder.image, debug},
+                    elf_memory((char *)debug.data, debug.size),
+                    true};
+    size_t count = 0;
+    other.builder.is_damaged = elf_getshdrnum(other.elf, &count) != 0;
+    for (size_t index = 1; index < count && !other.builder.is_damaged; index++) {
+        if (header_of(&other, index).sh_type == SHT_SYMTAB) {
+            add_symbols(&other, index, NULL);
+            reader->builder.image->has_symbol_table = true;
         }
     }
-    return NULL;
+    reader->builder.is_damaged |= other.builder.is_damaged;
+    elf_end(other.elf);
 }
 
-static bool read_relocation(Elf_Data *data, unsigned type, int index, GElf_Rela *relocation) {
-    GElf_Rel plain;
-    if (type == SHT_RELA) {
-        return gelf_getrela(data, index, relocation);
+/* Their symbols are still indices into the table that the section links to. */
+static RawRelocations relocations_in(Reader *reader, Arena *scratch, size_t table) {
+    const ImageSection *section = &reader->builder.image->sections.items[table];
+    if (section->type != SHT_RELA && section->type != SHT_REL) {
+        return elf_unpack_relocations(&reader->builder, scratch, section);
     }
-    if (!gelf_getrel(data, index, &plain)) {
-        return false;
+    bool has_addends = section->type == SHT_RELA;
+    Elf_Data *data =
+        section->size ? data_of(reader, table, has_addends ? ELF_T_RELA : ELF_T_REL) : NULL;
+    RawRelocations list = {0};
+    GElf_Rela raw = {0};
+    GElf_Rel plain = {0};
+    for (int at = 0;
+         data && (has_addends ? !!gelf_getrela(data, at, &raw) : !!gelf_getrel(data, at, &plain));
+         at++) {
+        raw = has_addends ? raw : (GElf_Rela){plain.r_offset, plain.r_info};
+        PUSH(scratch, list,
+             (RawRelocation){raw.r_offset, (unsigned)GELF_R_TYPE(raw.r_info),
+                             GELF_R_SYM(raw.r_info), raw.r_addend});
     }
-    *relocation = (GElf_Rela){plain.r_offset, plain.r_info};
-    return true;
-}
-
-static void read_relocations(Reader *reader, size_t table) {
-    Image *image = reader->image;
-    GElf_Shdr header = header_of(reader, table);
-    if (header.sh_link >= image->sections.count || header.sh_info >= image->sections.count) {
-        reader->is_damaged = true;
-        return;
-    }
-    /* --emit-relocs leaves an object's relocations in a linked file, where they are done with. */
-    if (!image->is_object && !(header.sh_flags & SHF_ALLOC)) {
-        return;
-    }
-    Elf_Data *data = data_of(reader, table);
-    ImageSection *section = image->is_object ? &image->sections.items[header.sh_info] : NULL;
-    GElf_Rela raw;
-    for (int at = 0; data && read_relocation(data, header.sh_type, at, &raw); at++) {
-        size_t index = GELF_R_SYM(raw.r_info);
-        Relocation relocation = {raw.r_offset, (unsigned)GELF_R_TYPE(raw.r_info), NULL,
-                                 raw.r_addend, (size_t)at};
-        if (index && index < reader->symbol_counts[header.sh_link]) {
-            relocation.symbol =
-                &image->symbols.items[reader->first_symbols[header.sh_link] + index];
-        }
-        section = image->is_object ? section : section_at(image, section, raw.r_offset);
-        if (section) {
-            PUSH(reader->arena, section->relocations, relocation);
-        }
-    }
-}
-
-static int compare_relocations(const void *left, const void *right) {
-    const Relocation *first = left;
-    const Relocation *second = right;
-    return first->address != second->address ? ORDER(first->address, second->address)
-                                             : ORDER(first->order, second->order);
-}
-
-static int compare_labels(const void *left, const void *right) {
-    return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
-static int compare_mappings(const void *left, const void *right) {
-    const Mapping *first = left;
-    const Mapping *second = right;
-    return first->address != second->address ? ORDER(first->address, second->address)
-                                             : ORDER(first->order, second->order);
-}
-
-static bool is_typed(const ImageSymbol *symbol) {
-    return symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC;
-}
-
-/* Lower for the better name of an address. */
-static int rank(const ImageSymbol *symbol) {
-    int binding = symbol->binding == STB_GLOBAL ? 0 : symbol->binding == STB_LOCAL ? 2 : 1;
-    return (symbol->type == STT_OBJECT ? 8 : 0) + binding * 2 + !is_typed(symbol);
-}
-
-static int compare_symbols(const void *left, const void *right) {
-    const ImageSymbol *first = *(const ImageSymbol *const *)left;
-    const ImageSymbol *second = *(const ImageSymbol *const *)right;
-    if (first->section != second->section) {
-        return ORDER(first->section, second->section);
-    }
-    if (first->address != second->address) {
-        return ORDER(first->address, second->address);
-    }
-    return rank(first) != rank(second) ? ORDER(rank(first), rank(second)) : ORDER(first, second);
-}
-
-typedef LIST(const ImageSymbol *) SymbolList;
-
-/* Assembly that forgets .text after its constants still runs, since linkers put .rodata in the
- * segment of the code. */
-static void mark_stray_code(Image *image) {
-    EACH (symbol, image->symbols) {
-        if (image->is_object && is_typed(symbol) && symbol->section &&
-            symbol->section->mappings.count) {
-            image->sections.items[symbol->section - image->sections.items].flags |= SHF_EXECINSTR;
-        }
-    }
-}
-
-static SymbolList symbols_in_code(Arena *arena, const Image *image) {
-    SymbolList list = {0};
-    EACH (symbol, image->symbols) {
-        if (section_is_code(symbol->section) && section_holds(symbol->section, symbol->address) &&
-            (is_typed(symbol) || symbol->type == STT_NOTYPE || symbol->type == STT_OBJECT) &&
-            symbol->name[0] && !is_mapping_symbol(symbol->name) &&
-            !starts_with(symbol->name, ".L")) {
-            PUSH(arena, list, symbol);
-        }
-    }
-    SORT(list, compare_symbols);
     return list;
 }
 
-static void add_alias(Arena *arena, ImageFunction *function, const ImageSymbol *symbol) {
-    EACH (other, function->symbols) {
-        if (equal((*other)->name, symbol->name)) {
-            return;
+static void read_relocations(Reader *reader, size_t table) {
+    Image *image = reader->builder.image;
+    /* --emit-relocs leaves an object's relocations in a linked file, where they are done with. */
+    if (!image->is_object && !(image->sections.items[table].flags & SHF_ALLOC)) {
+        return;
+    }
+    Arena scratch = {0};
+    RawRelocations list = relocations_in(reader, &scratch, table);
+    size_t symbols = list.count ? link_of(reader, table, SHT_DYNSYM) : 0;
+    size_t target = list.count && image->is_object ? header_of(reader, table).sh_info : 0;
+    reader->builder.is_damaged |=
+        symbols >= image->sections.count || target >= image->sections.count;
+    for (size_t index = 0; index < list.count && !reader->builder.is_damaged; index++) {
+        RawRelocation raw = list.items[index];
+        raw.symbol = raw.symbol && raw.symbol < reader->symbol_counts[symbols]
+                         ? reader->first_symbols[symbols] + raw.symbol + 1
+                         : 0;
+        if (raw.type || image->is_object) {
+            image_relocate(&reader->builder,
+                           image->is_object ? &image->sections.items[target] : NULL, raw);
         }
     }
-    PUSH(arena, function->symbols, symbol);
+    arena_close(&scratch);
 }
 
-/* Cuts a section at its symbols. A local label inside a function is no cut, and a data object is
- * left out. Returns the first symbol of the next section. */
-static size_t cut_section(Arena *arena, Image *image, const ImageSection *section,
-                          SymbolList symbols, size_t next) {
-    uint64_t end = section->address + section->size;
-    uint64_t covered = section->address;
-    ImageFunction *open = NULL;
-    for (; next < symbols.count && symbols.items[next]->section == section; next++) {
-        const ImageSymbol *symbol = symbols.items[next];
-        bool is_label = symbol->type == STT_NOTYPE && symbol->binding == STB_LOCAL;
-        if (open && open->start == symbol->address) {
-            add_alias(arena, open, symbol);
-            continue;
-        }
-        if (is_label && symbol->address < covered) {
-            continue;
-        }
-        if (covered < symbol->address) {
-            PUSH(arena, image->functions, (ImageFunction){section, covered, symbol->address});
-        } else if (open) {
-            open->end = symbol->address;
-        }
-        /* One with no size reaches as far as the function around it, or else to the next cut. */
-        bool is_inside = symbol->address < covered && covered < end;
-        uint64_t limit =
-            symbol->size < end - symbol->address ? symbol->address + symbol->size : end;
-        covered = is_inside && covered > limit ? covered : limit;
-        open = NULL;
-        if (symbol->type == STT_OBJECT) {
-            covered = limit;
-            continue;
-        }
-        covered = symbol->size || is_inside ? covered : end;
-        PUSH(arena, image->functions,
-             (ImageFunction){section, symbol->address, covered, .has_size = symbol->size > 0});
-        open = &LAST(image->functions);
-        add_alias(arena, open, symbol);
-    }
-    if (covered < end) {
-        PUSH(arena, image->functions, (ImageFunction){section, covered, end});
-    }
-    return next;
-}
-
-static void read_tables(Reader *reader) {
-    Image *image = reader->image;
-    reader->first_symbols = NEW_ARRAY(reader->arena, size_t, image->sections.count);
-    reader->symbol_counts = NEW_ARRAY(reader->arena, size_t, image->sections.count);
-    static const unsigned types[] = {SHT_SYMTAB, SHT_DYNSYM, SHT_RELA, SHT_REL};
-    for (size_t turn = 0; turn < COUNT_OF(types); turn++) {
-        for (size_t index = 1; index < image->sections.count && !reader->is_damaged; index++) {
-            const ImageSection *section = &image->sections.items[index];
-            if (section->type == types[turn] && section->size) {
-                image->has_symbol_table |= section->type == SHT_SYMTAB;
-                (turn < 2 ? read_symbols : read_relocations)(reader, index);
+/* No segment stands for the GOT, but it is where the loader puts the addresses of symbols. */
+static void carve_slots(Reader *reader) {
+    const Image *image = reader->builder.image;
+    const unsigned types[] = {image->is_aarch64 ? R_AARCH64_GLOB_DAT : R_ARM_GLOB_DAT,
+                              image->is_aarch64 ? R_AARCH64_JUMP_SLOT : R_ARM_JUMP_SLOT};
+    uint64_t first[] = {UINT64_MAX, UINT64_MAX};
+    uint64_t last[] = {0, 0};
+    Arena scratch = {0};
+    for (size_t table = 1; table < image->sections.count; table++) {
+        RawRelocations list = relocations_in(reader, &scratch, table);
+        EACH (raw, list) {
+            size_t kind = raw->type == types[1];
+            if (raw->type == types[kind]) {
+                first[kind] = raw->address < first[kind] ? raw->address : first[kind];
+                last[kind] = raw->address > last[kind] ? raw->address : last[kind];
             }
         }
     }
-}
-
-/* Its loaded sections have the same numbers, but its symbol table has one of its own. */
-static void read_separate_symbols(Reader *reader, Elf *debug) {
-    Reader other = {reader->arena, debug, reader->image};
-    size_t count = 0;
-    other.is_damaged = elf_getshdrnum(debug, &count) != 0;
-    for (size_t index = 1; index < count && !other.is_damaged; index++) {
-        if (header_of(&other, index).sh_type == SHT_SYMTAB) {
-            add_symbols(&other, index, NULL);
-            reader->image->has_symbol_table = true;
+    arena_close(&scratch);
+    for (size_t kind = 0; kind < COUNT_OF(types); kind++) {
+        ImageSection *slots =
+            image_carve(&reader->builder, first[kind], last[kind] - first[kind] + image->word_size);
+        if (slots) {
+            slots->role = SECTION_SLOTS;
         }
     }
-    reader->is_damaged |= other.is_damaged;
+}
+
+static void read_tables(Reader *reader) {
+    Image *image = reader->builder.image;
+    reader->first_symbols = NEW_ARRAY(reader->builder.arena, size_t, image->sections.count);
+    reader->symbol_counts = NEW_ARRAY(reader->builder.arena, size_t, image->sections.count);
+    static const unsigned types[] = {SHT_SYMTAB, SHT_DYNSYM};
+    for (size_t turn = 0; turn < COUNT_OF(types); turn++) {
+        for (size_t index = 1; index < image->sections.count; index++) {
+            const ImageSection *section = &image->sections.items[index];
+            if (section->type == types[turn] && section->size) {
+                image->has_symbol_table |= section->type == SHT_SYMTAB;
+                read_symbols(reader, index);
+                break;
+            }
+        }
+    }
+    for (size_t index = 1; index < image->sections.count && !reader->builder.is_damaged; index++) {
+        read_relocations(reader, index);
+    }
 }
 
 static bool holds_text(const ImageSection *section, const char *text) {
@@ -366,76 +297,121 @@ static uint64_t distant(const Image *image, const ImageSection *section, uint64_
 }
 
 static void read_starts(Arena *arena, Image *image) {
-    /* Version 1, and a table of 4-byte distances, as linkers write it. */
-    static const unsigned char header[] = {1, 0x1B, 0x03, 0x3B};
     const ImageSection *table = image_section_named(image, ".eh_frame_hdr");
-    const ImageSection *frames = image_section_named(image, ".eh_frame");
-    if (!image->is_aarch64 || !table || !frames || !table->bytes || table->size < 12 ||
-        memcmp(table->bytes, header, sizeof header) != 0) {
+    /* Version 1, and a table of 4-byte distances, as linkers write it. */
+    if (!image->is_aarch64 || !table ||
+        !BYTES_START_WITH(((Bytes){table->bytes, table->size}), "\x01\x1B\x03\x3B")) {
         return;
     }
-    for (uint64_t offset = 12; offset + 8 <= table->size; offset += 8) {
+    const ImageSection *frames =
+        image_section_at(image, distant(image, table, table->address + 4, table->address + 4));
+    for (uint64_t offset = FRAME_TABLE_OFFSET; frames && offset + 8 <= table->size; offset += 8) {
         uint64_t start = distant(image, table, table->address, table->address + offset);
         uint64_t frame = distant(image, table, table->address, table->address + offset + 4);
-        if (distant(image, frames, frame + 8, frame + 8) == start) {
+        if (distant(image, frames, frame + FRAME_START, frame + FRAME_START) == start) {
             PUSH(arena, image->starts,
-                 (FunctionStart){start, image_number(image, frames, frame + 12, 4)});
+                 (FunctionStart){start, image_number(image, frames, frame + FRAME_SIZE, 4)});
         }
     }
 }
 
-const char *image_read(Arena *arena, Elf *elf, Image *image) {
-    return image_read_with_symbols(arena, elf, NULL, image);
+static Platform platform_of(const Image *image, const GElf_Ehdr *header) {
+    EACH (section, image->sections) {
+        if (section->type == SHT_NOTE && holds_text(section, "Android")) {
+            return PLATFORM_ANDROID;
+        }
+        if (section->type == SHT_NOTE && holds_text(section, "FreeBSD")) {
+            return PLATFORM_FREEBSD;
+        }
+    }
+    return header->e_ident[EI_OSABI] == ELFOSABI_FREEBSD ? PLATFORM_FREEBSD : PLATFORM_LINUX;
 }
 
-const char *image_read_with_symbols(Arena *arena, Elf *elf, Elf *debug, Image *image) {
-    GElf_Ehdr header;
-    if (!gelf_getehdr(elf, &header)) {
-        return "it is no ELF file";
+static const char *machine_title(Arena *arena, unsigned machine) {
+    static const struct {
+        unsigned machine;
+        const char *title;
+    } titles[] = {{EM_X86_64, "x86-64"}, {EM_386, "32-bit x86"}, {EM_RISCV, "RISC-V"},
+                  {EM_PPC64, "PowerPC"}, {EM_PPC, "PowerPC"},    {EM_S390, "IBM Z"},
+                  {EM_MIPS, "MIPS"},     {EM_QDSP6, "Hexagon"},  {EM_AMDGPU, "AMDGPU"}};
+    for (size_t index = 0; index < COUNT_OF(titles); index++) {
+        if (titles[index].machine == machine) {
+            return titles[index].title;
+        }
     }
-    if (header.e_machine != EM_AARCH64 && header.e_machine != EM_ARM) {
-        return "it is not for Arm";
-    }
-    *image = (Image){arches[header.e_machine == EM_ARM ? ARCH_ARM32 : ARCH_AARCH64],
-                     PLATFORM_UNKNOWN,
-                     header.e_machine == EM_ARM ? 4 : 8,
-                     header.e_machine == EM_AARCH64,
-                     header.e_type == ET_REL,
-                     .is_big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB};
-    image->has_big_endian_code =
-        image->is_big_endian && !image->is_aarch64 && !(header.e_flags & EF_ARM_BE8);
-    image->is_at_fixed_address = header.e_type == ET_EXEC;
-    image->entry = header.e_entry;
-    Reader reader = {arena, elf, image};
-    read_sections(&reader);
-    if (debug && !reader.is_damaged && !image_section_named(image, ".symtab")) {
-        read_separate_symbols(&reader, debug);
-    }
-    read_tables(&reader);
-    if (reader.is_damaged) {
-        return format(arena, "it is damaged: %s", elf_errmsg(-1));
+    return format(arena, "ELF's machine number %u", machine);
+}
+
+static Defect finish(Reader *reader) {
+    Image *image = reader->builder.image;
+    EACH (symbol, image->symbols) {
+        if (equal(symbol->name, "__gnu_lto_slim")) {
+            return (Defect){DEFECT_UNSUPPORTED,
+                            "it holds no machine code yet (-flto); check the linked file"};
+        }
     }
     image->is_hand_written =
         image->is_object && image->has_symbol_table && !is_signed_by_compiler(image);
-    image->platform =
-        image_section_named(image, ".note.android.ident") ? PLATFORM_ANDROID : PLATFORM_UNKNOWN;
-    read_starts(arena, image);
-    mark_stray_code(image);
-    SymbolList symbols = symbols_in_code(arena, image);
-    size_t next = 0;
+    Defect defect = image_finish(&reader->builder);
     EACH (section, image->sections) {
-        SORT(section->relocations, compare_relocations);
-        SORT(section->mappings, compare_mappings);
-        SORT(section->labels, compare_labels);
-        if (section_is_code(section)) {
-            next = cut_section(arena, image, section, symbols, next);
-        }
-    }
-    EACH (section, image->sections) {
-        if (image->is_object &&
+        if (image->is_object && !defect.kind &&
             (equal(section->name, ".eh_frame") || starts_with(section->name, ".ARM.exidx"))) {
             mark_frames(image, section);
         }
     }
-    return NULL;
+    return defect;
 }
+
+static Defect read_open_file(Arena *arena, Elf *elf, ImageFile file, Image *image) {
+    GElf_Ehdr header;
+    if (!gelf_getehdr(elf, &header)) {
+        return defect_damaged();
+    }
+    if (header.e_machine != EM_AARCH64 && header.e_machine != EM_ARM) {
+        return defect_foreign(arena, machine_title(arena, header.e_machine));
+    }
+    if (header.e_type != ET_REL && header.e_type != ET_EXEC && header.e_type != ET_DYN) {
+        return (Defect){DEFECT_NO_CODE, "it is no object, library or program"};
+    }
+    Reader reader = {image_begin(arena, file.bytes, image,
+                                 header.e_machine == EM_ARM ? ARCH_ARM32 : ARCH_AARCH64),
+                     elf, header.e_shoff || header.e_type == ET_REL};
+    image->is_object = header.e_type == ET_REL;
+    image->is_big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
+    image->has_big_endian_code =
+        image->is_big_endian && !image->is_aarch64 && !(header.e_flags & EF_ARM_BE8);
+    image->is_at_fixed_address = header.e_type == ET_EXEC;
+    image->entry = header.e_entry;
+    if (reader.has_headers) {
+        read_sections(&reader);
+    } else {
+        elf_read_segments(&reader.builder, elf);
+        carve_slots(&reader);
+        carve_stubs(&reader.builder);
+    }
+    if (reader.builder.is_damaged) {
+        return defect_damaged();
+    }
+    if (file.debug.size && reader.has_headers && !image_section_named(image, ".symtab")) {
+        read_separate_symbols(&reader, file.debug);
+    }
+    read_tables(&reader);
+    elf_read_init_and_fini(&reader.builder);
+    read_starts(arena, image);
+    image->platform = platform_of(image, &header);
+    return finish(&reader);
+}
+
+static Defect read_file(Arena *arena, ImageFile file, Image *image) {
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_memory((char *)file.bytes.data, file.bytes.size);
+    Defect defect = read_open_file(arena, elf, file, image);
+    elf_end(elf);
+    return defect;
+}
+
+static bool claims(Bytes start) {
+    return BYTES_START_WITH(start, ELFMAG);
+}
+
+const ImageFormat format_elf = {claims, read_file};

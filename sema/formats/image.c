@@ -78,3 +78,18 @@ const ImageSection *image_section_at(const Image *image, uint64_t address) {
     }
     return NULL;
 }
+
+const FunctionStart *image_start_at(const Image *image, uint64_t address) {
+    size_t low = 0;
+    for (size_t high = image->starts.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (image->starts.items[middle].address < address) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low < image->starts.count && image->starts.items[low].address == address
+               ? &image->starts.items[low]
+               : NULL;
+}

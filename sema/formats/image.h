@@ -75,7 +75,7 @@ typedef struct {
 /* What an unwinding table, or Mach-O's list of them, says is the start of a function. */
 typedef struct {
     uint64_t address;
-    uint64_t size; /* 0 if it does not say */
+    uint64_t size; /* 0 if it may as well be a table among the code */
     bool is_thumb;
 } FunctionStart;
 
@@ -115,6 +115,8 @@ bool image_function_is_assembly(const Image *image, const ImageFunction *functio
 /* NULL if no function covers the address. */
 const ImageFunction *image_function_at(const Image *image, const ImageSection *section,
                                        uint64_t address);
+/* NULL if none is listed there. */
+const FunctionStart *image_start_at(const Image *image, uint64_t address);
 /* The index of the section's first relocation at or after the address. */
 size_t image_first_relocation(const ImageSection *section, uint64_t address);
 

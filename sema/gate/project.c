@@ -143,6 +143,9 @@ const char *use_phrase(Arena *arena, const ProjectFunction *function, const Feat
 void project_report(Project *project, const ProjectUnit *unit, const ProjectFunction *function,
                     Finding finding) {
     Arena *arena = project->arena;
+    if (unit && unit->member) {
+        finding.message = format(arena, "%s: %s", unit->member, finding.message);
+    }
     const char *key = format(arena, "%s:%u:%u:%s", finding.span.file, finding.span.line,
                              finding.span.column, finding.message);
     const size_t *index = map_get(&project->reported, key);

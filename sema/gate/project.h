@@ -30,6 +30,7 @@ typedef struct {
     FeatureSet baseline; /* ALL_FEATURES if none applies */
     const char *library; /* what it is linked into, or NULL if that is not known */
     unsigned repeats;    /* further commands that compile it with the same flags */
+    const char *member;  /* its name in the package that is its file, or NULL */
 
     /* The features that path allowances give the whole file, and the first such allowance. */
     FeatureSet allowed;

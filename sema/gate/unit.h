@@ -23,6 +23,7 @@
     FIELD(UNSTORED, unsigned, repeats)      /* commands with these flags and other outputs */      \
     FIELD(UNSTORED, bool, may_lack_headers) /* the driver then leaves it out */                    \
     FIELD(UNSTORED, bool, is_crossing)      /* its entry is for another architecture */            \
+    FIELD(UNSTORED, const char *, member)   /* of the package that is its file, or NULL */         \
     FIELD(UNSTORED, bool, may_not_parse)    /* the driver then leaves it out */
 STORED_STRUCT(Unit, UNIT_FIELDS)
 
@@ -83,9 +84,20 @@ STORED_STRUCT(CacheKey, CACHE_KEY_FIELDS)
     FIELD(ONE, bool, is_passing) /* the check was kept out of the cache */
 STORED_STRUCT(PackedSummaries, PACKED_SUMMARIES_FIELDS)
 
+PackedSummaries summaries_pack(Arena *arena, SummaryList functions);
+
+/* A built file in a package, or a slice of a universal file. */
+#define MEMBER_RESULT_FIELDS(FIELD)                                                                \
+    FIELD(ONE, MaybeString, name)    /* NULL if it stands for the whole file */                    \
+    FIELD(ONE, MaybeString, machine) /* "x86-64", if it is left out for that */                    \
+    FIELD(ONE, Buffer, result)       /* or else its own Result, coded */
+STORED_STRUCT(MemberResult, MEMBER_RESULT_FIELDS)
+
 #define RESULT_FIELDS(FIELD)                                                                       \
     FIELD(ONE, MaybeString, failure) /* why the unit is unchecked */                               \
     FIELD(ONE, bool, is_foreign)     /* the failure is that it is for another architecture */      \
+    FIELD(ONE, bool, is_container)   /* its members take its place in the run */                   \
+    FIELD(MANY, MemberResult, members)                                                             \
     FIELD(ONE, FindingList, findings)                                                              \
     FIELD(ONE, size_t, instructions)                                                               \
     FIELD(ONE, size_t, calls)                                                                      \
@@ -104,5 +116,8 @@ STORED_STRUCT(PackedSummaries, PACKED_SUMMARIES_FIELDS)
 STORED_STRUCT(Result, RESULT_FIELDS)
 
 STORED_LIST(ResultList, Result)
+
+/* Notes what the driver must know of its summaries, which it does not unpack. */
+void result_sum_up(Arena *arena, const char *file, Result *result);
 
 #endif

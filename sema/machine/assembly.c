@@ -4,7 +4,7 @@
 #include "sema/machine/assembly.h"
 
 #include "build_info.h"
-#include "sema/formats/elf.h"
+#include "sema/formats/formats.h"
 
 #include <string.h>
 
@@ -179,23 +179,15 @@ Assembly assemble(Arena *arena, Decoder *decoder, const Script *written) {
     if (strict.complaints.count) {
         marked = run_marked(arena, script, true);
     }
-    elf_version(EV_CURRENT);
-    assembly.elf = elf_memory(marked.bytes, marked.size);
-    const char *defect = image_read(arena, assembly.elf, &assembly.image);
-    if (defect) {
-        assembly.image = (Image){0};
-    }
+    ImageFile object = {{(const unsigned char *)marked.bytes, marked.size}};
+    bool is_unread = image_read(arena, object, &assembly.image).kind != DEFECT_NONE;
     assembly.marks = marks_take(arena, script, &assembly.image);
     if (strict.complaints.count || marked.complaints.count) {
         sort_complaints(&(Sorter){arena, script, &assembly}, decoder, &strict, &marked);
     }
-    if (defect) {
+    if (is_unread) {
         PUSH(arena, assembly.doubts,
              (Rejection){.message = "the assembler gave no object", .text = ""});
     }
     return assembly;
-}
-
-void assembly_close(Assembly *assembly) {
-    elf_end(assembly->elf);
 }

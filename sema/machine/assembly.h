@@ -2,7 +2,6 @@
 #ifndef NEONCHECK_SEMA_MACHINE_ASSEMBLY_H
 #define NEONCHECK_SEMA_MACHINE_ASSEMBLY_H
 
-#include "sema/formats/elf.h"
 #include "sema/machine/instructions.h"
 #include "sema/machine/marks.h"
 
@@ -23,11 +22,9 @@ typedef struct {
     /* What LLVM refuses and the real assembler may well take. The image lacks it. */
     LIST(Rejection) doubts;
     bool is_foreign; /* most of its statements mean nothing in this instruction set */
-    Elf *elf;
 } Assembly;
 
 /* The assembly points into the script. */
 Assembly assemble(Arena *arena, Decoder *decoder, const Script *written);
-void assembly_close(Assembly *assembly);
 
 #endif

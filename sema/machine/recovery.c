@@ -37,7 +37,11 @@ static void add_leads(Descent *descent, FunctionList named, Pointers pointers) {
         }
     }
     EACH (start, image->starts) {
-        add_function(descent, start->address, start->size, start->is_thumb);
+        if (start->size) {
+            add_function(descent, start->address, start->size, start->is_thumb);
+        } else {
+            descent_add(descent, (Lead){start->address | start->is_thumb, true, true});
+        }
     }
     if (!image->is_object && image->entry) {
         descent_add(descent, (Lead){image->entry, false, true});

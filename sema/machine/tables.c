@@ -1,7 +1,5 @@
 #include "sema/machine/tables.h"
 
-enum { SECTION_OF_PACKED_RELOCATIONS = 19, FIRST_ANDROID_SECTION = 0x60000001 };
-
 static bool holds_pointers(const ImageSection *section) {
     return section->flags & SHF_ALLOC && section->bytes && section->role != SECTION_METADATA;
 }
@@ -69,17 +67,7 @@ static void add_relocated(Arena *arena, const Image *image, const ImageSection *
     }
 }
 
-/* A program at a fixed address needs no relocations, and packed ones keep their values in place. */
-static bool has_bare_pointers(const Image *image) {
-    EACH (section, image->sections) {
-        if (section->type == SECTION_OF_PACKED_RELOCATIONS ||
-            section->type == FIRST_ANDROID_SECTION) {
-            return true;
-        }
-    }
-    return image->is_at_fixed_address;
-}
-
+/* A program at a fixed address needs no relocations. */
 static void add_bare(Arena *arena, const Image *image, const ImageSection *section,
                      Pointers *pointers) {
     unsigned size = abi_of(image)->word_size;
@@ -94,15 +82,13 @@ static void add_bare(Arena *arena, const Image *image, const ImageSection *secti
 
 Pointers pointers_find(Arena *arena, const Image *image) {
     Pointers pointers = {0};
-    bool are_bare = has_bare_pointers(image);
     EACH (section, image->sections) {
         if (!holds_pointers(section)) {
             continue;
         }
         add_relocated(arena, image, section, &pointers);
-        bool is_data = section->type == SHT_PROGBITS && !section_is_code(section) &&
-                       image->is_at_fixed_address;
-        if (are_bare && (is_data || section->flags & SHF_WRITE)) {
+        bool is_data = section->type == SHT_PROGBITS && !section_is_code(section);
+        if (image->is_at_fixed_address && (is_data || section->flags & SHF_WRITE)) {
             add_bare(arena, image, section, &pointers);
         }
     }

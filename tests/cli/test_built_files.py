@@ -230,8 +230,8 @@ class BuiltFiles(ProjectTest):
     def test_other_formats_and_damage_are_errors(self):
         self.write("one.c", "int one(void) { return 1; }\n")
         for name, flags in (("x86.o", ["--target=x86_64-linux-gnu"]), ("arm.o", [A64]),
-                            ("mac.o", ["--target=arm64-apple-macos"]), ("arm32.o", [A32]),
-                            ("one.obj", ["--target=aarch64-windows"]), ("lto.o", [A64, "-flto"])):
+                            ("mac.o", ["--target=armv7-apple-ios"]), ("arm32.o", [A32]),
+                            ("one.obj", ["--target=thumbv7-windows"]), ("lto.o", [A64, "-flto"])):
             self.execute(CLANG, *flags, "-c", "one.c", "-o", name)
         self.execute(GCC, "-flto", "-c", "one.c", "-o", "slim.o")
         self.execute(CLANG.replace("clang", "llvm-ar"), "--format=darwin", "rcs", "mac.a", "mac.o")
@@ -243,8 +243,8 @@ class BuiltFiles(ProjectTest):
         self.write("short.o", (self.folder / "arm.o").read_bytes()[:200])
         self.write("short.a", (self.folder / "whole.a").read_bytes()[:-100])
         self.write("empty.so", b"")
-        reasons = {"x86.o": "for x86-64", "mac.o": "Mach-O", "one.obj": "COFF", "lto.o": "bitcode",
-                   "mac.a": "member mac.o .*Mach-O",
+        reasons = {"x86.o": "for x86-64", "mac.o": "Mach-O", "one.obj": "32-bit Arm",
+                   "lto.o": "bitcode", "mac.a": "member mac.o .*Mach-O",
                    "slim.o": "-flto", "mixed.a": "member x86.o", "both.a": "another architecture",
                    "gone.a": "member arm32.o", "short.o": "(cut short|damaged)",
                    "short.a": "(cut short|damaged)", "empty.so": "(empty|no ELF)"}

@@ -75,7 +75,8 @@ class DistributionTest(InstalledTest):
         self.assertEqual({each.split()[0] for each in depends.split(",")},
                          {f"libclang1-{CLANG_MAJOR}", f"libclang-common-{CLANG_MAJOR}-dev",
                           f"clang-{CLANG_MAJOR}", f"libllvm{CLANG_MAJOR}", "libelf1",
-                          "libdw1", "libstdc++6", "libc6", "libjansson4", "libxxhash0"})
+                          "libdw1", "libarchive13",
+                          "libstdc++6", "libc6", "libjansson4", "libxxhash0"})
         unpacked = self.folder.parent / "unpacked"
         self.execute("dpkg-deb", "--extract", package, unpacked)
         for name in ("man/man1/neoncheck.1.gz", "bash-completion/completions/neoncheck",

@@ -48,7 +48,6 @@ static void summarize(Arena *arena, Decoder *decoder, const Script *script, size
                         .context = &assembly.marks,
                         .locate = locate};
     machine_summarize(&code, &(SummaryList){0});
-    assembly_close(&assembly);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

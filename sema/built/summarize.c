@@ -1,0 +1,139 @@
+#include "sema/built/summarize.h"
+
+#include "sema/built/lines.h"
+#include "sema/built/symbols.h"
+#include "sema/lift/summarize.h"
+#include "sema/machine/recovery.h"
+
+#include <inttypes.h>
+
+enum { MOST_UNSIGNED_MEMBERS = 8 };
+
+/* Members are asked about in turn, so only one's debugging information is open. */
+typedef struct {
+    Arena *arena;
+    const char *file;
+    bool is_packed;
+    const Member *member;
+    Lines *lines;
+} Locator;
+
+static const Member *member_of(const Image *image) {
+    return (const Member *)((const char *)image - offsetof(Member, image));
+}
+
+static Span source_line(Locator *locator, const Image *image, const ImageSection *section,
+                        uint64_t address) {
+    if (!locator->is_packed && locator->member != member_of(image)) {
+        if (locator->lines) {
+            lines_close(locator->lines);
+        }
+        locator->member = member_of(image);
+        locator->lines = lines_open(locator->arena, locator->member,
+                                    path_directory(locator->arena, locator->file));
+    }
+    return locator->lines ? lines_find(locator->lines, section, address) : (Span){0};
+}
+
+static Span locate(void *context, const Image *image, const ImageSection *section,
+                   uint64_t address) {
+    Locator *locator = context;
+    Span span = source_line(locator, image, section, address);
+    return span.file ? span : (Span){locator->file, 1, 1, 1, 1};
+}
+
+static const char *describe(void *context, const Image *image, const ImageSection *section,
+                            uint64_t address) {
+    Locator *locator = context;
+    const char *member = member_of(image)->name;
+    if (source_line(locator, image, section, address).file) {
+        return NULL;
+    }
+    return format(locator->arena, "at 0x%" PRIx64 "%s%s", address, member ? " of " : "",
+                  member ? member : "");
+}
+
+static const char *demangle(void *context, const char *symbol) {
+    return symbol_demangled(((Locator *)context)->arena, symbol);
+}
+
+/* Distributions strip the compiler's signature from every member of a library. */
+static bool has_lost_signatures(const Container *container) {
+    EACH (member, container->members) {
+        if (!BYTES_START_WITH((*member)->file.bytes, ELFMAG) ||
+            image_section_named(&(*member)->image, ".comment")) {
+            return false;
+        }
+    }
+    return container->members.count > MOST_UNSIGNED_MEMBERS;
+}
+
+/* There, it is the members without unwinding entries that are assembly, if most have them. On
+ * 32-bit Arm, C has none. */
+static bool has_mostly_frames(const Container *container) {
+    size_t count = 0;
+    EACH (member, container->members) {
+        count += (*member)->image.has_frames && (*member)->image.is_aarch64;
+    }
+    return count * 2 > container->members.count;
+}
+
+static void note_losses(Arena *arena, const BuiltRequest *request, uint64_t unread_bytes,
+                        bool has_names, Result *result) {
+    if (unread_bytes) {
+        PUSH(arena, result->unread,
+             (Unread){
+                 {request->file},
+                 "they lie among the code, and were taken as data because nothing leads to them",
+                 .subject = format(arena, "%" PRIu64 " bytes", unread_bytes)});
+    }
+    if (!has_names && !request->is_packed) {
+        PUSH(arena, result->notices,
+             format(arena,
+                    "%s is stripped: only exported functions have names, and there are no source "
+                    "lines; check it before stripping, or unpack its debugging package beside it",
+                    path_base_name(request->file)));
+    }
+}
+
+Result built_summarize(Arena *arena, const BuiltRequest *request, Container *container) {
+    Locator locator = {arena, request->file, request->is_packed};
+    MachineCode code = {arena,
+                        request->decoder,
+                        .is_alone = request->is_alone,
+                        .context = &locator,
+                        .locate = locate,
+                        .describe = describe,
+                        .demangle = demangle};
+    uint64_t unread_bytes = 0;
+    bool has_names = true;
+    bool is_unsigned = has_lost_signatures(container);
+    bool has_frames = is_unsigned && has_mostly_frames(container);
+    Platform platform = PLATFORM_UNKNOWN;
+    EACH (member, container->members) {
+        Image *image = &(*member)->image;
+        image->is_hand_written &= !is_unsigned;
+        image->has_frames |= has_frames;
+        Recovery recovery = image_recover(container->arena, request->decoder, image);
+        unread_bytes += recovery.unread_bytes;
+        has_names &= image->has_symbol_table || !recovery.was_needed ||
+                     !BYTES_START_WITH((*member)->file.bytes, ELFMAG);
+        platform = platform > PLATFORM_LINUX ? platform : image->platform;
+        PUSH(container->arena, code.images, image);
+    }
+    code.reserves_x18 =
+        platform == PLATFORM_ANDROID || platform == PLATFORM_APPLE || platform == PLATFORM_WINDOWS;
+    const Arch *arch = code.images.count ? code.images.items[0]->arch : arches[ARCH_AARCH64];
+    code.triple = platform_triple(arena, platform, arch->triple);
+    Result result = {
+        .arch = arch, .triple = code.triple, .target_name = arch->name, .enabled = arch->universal};
+    result.instructions = machine_summarize(&code, &result.functions);
+    if (locator.lines) {
+        lines_close(locator.lines);
+    }
+    if (!result.instructions && unread_bytes) {
+        return (Result){.failure = "none of its instructions could be read"};
+    }
+    note_losses(arena, request, unread_bytes, has_names, &result);
+    return result;
+}

@@ -1,0 +1,19 @@
+/* From the images of one built file to a unit's result. */
+#ifndef NEONCHECK_SEMA_BUILT_SUMMARIZE_H
+#define NEONCHECK_SEMA_BUILT_SUMMARIZE_H
+
+#include "sema/built/container.h"
+#include "sema/gate/unit.h"
+#include "sema/machine/decoder.h"
+
+typedef struct {
+    Decoder *decoder;
+    const char *file; /* where findings lie that have no source line */
+    bool is_alone;    /* no other file is joined with it */
+    bool is_packed;   /* `file` is its package, which then has all its findings */
+} BuiltRequest;
+
+/* For a container that opened without a defect. */
+Result built_summarize(Arena *arena, const BuiltRequest *request, Container *container);
+
+#endif
