@@ -220,7 +220,7 @@ static void find_prefix(const Analysis *analysis, Pass *pass) {
     Openings *openings = &analysis->analyzer->openings;
     Outlook outlook = parser->outlook;
     Prefix *prefix = NULL;
-    if (outlook.run > FIRST_RUN) {
+    if (outlook.run > FIRST_RUN || pass->checks->skips_ir) {
         prefix = learnt_opening(openings, arena, pass, outlook.run, &pass->prefix_size);
     } else {
         const Recipe *recipe =

@@ -41,7 +41,7 @@ static void run_rules(Arena *arena, const Solving *solving, Codec *writer) {
 GateOutcome gate_check(Arena *arena, const Settings *settings, const Plan *plan,
                        ResultList results) {
     GateOutcome outcome = {0};
-    if (!has_work(&settings->policy, results)) {
+    if (settings->checks.skips_ir || !has_work(&settings->policy, results)) {
         return outcome;
     }
     Solving solving = {"check", run_rules, settings, plan, results};

@@ -16,7 +16,6 @@ typedef struct {
     Survey survey;
     UnitList project; /* every unit that `neoncheck check` would take */
     bool has_planned, has_read_project;
-    uint64_t creations;
 } Reviewer;
 
 bool rule_needs_project(const Rule *rule) {
@@ -99,6 +98,7 @@ static void judge(Settings settings, const ReviewRequest *request, Run *run, Sou
                        &review->error)) {
         return;
     }
+    review->error = verdict.gate_failure;
     EACH (finding, verdict.findings) {
         if (finding->rule != &rule_compile_error && finding->span.file &&
             !(review->is_partial && rule_needs_project(finding->rule))) {
@@ -115,10 +115,6 @@ static void judge(Settings settings, const ReviewRequest *request, Run *run, Sou
 /* The first reading of a project may take minutes, so the open files do not wait for it. */
 static Review make_review(Reviewer *reviewer, Arena *arena, const ReviewRequest *request) {
     const ReviewContext *context = &reviewer->context;
-    if (request->creations != reviewer->creations) {
-        engine_retire_workers(reviewer->survey.engine);
-        reviewer->creations = request->creations;
-    }
     Moment moment = {arena, unsaved_among(arena, request->documents), request->saves,
                      request->creations};
     Sources sources = {arena, moment.unsaved};
@@ -145,9 +141,7 @@ static Review make_review(Reviewer *reviewer, Arena *arena, const ReviewRequest 
 void review_serve(const void *context, int socket) {
     static Reviewer reviewer;
     reviewer.context = *(const ReviewContext *)context;
-    reviewer.survey.engine = engine_open(reviewer.context.settings);
-    engine_set_attendant(reviewer.survey.engine,
-                         (Attendant){-1, is_still_wanted, &reviewer.context});
+    reviewer.survey = (Survey){reviewer.context.settings, {-1, is_still_wanted, &reviewer.context}};
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
     for (bool is_wanted = true; is_wanted;) {
         Arena arena = {0};

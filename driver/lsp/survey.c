@@ -62,14 +62,13 @@ static void keep(Kept *kept, Result *result) {
 }
 
 /* False if it was abandoned. What was finished by then is kept. */
-static bool check_again(Survey *survey, Moment *moment, KeptList stale, BufferList buffers) {
+static bool check_again(Engine *engine, Moment *moment, KeptList stale, BufferList buffers) {
     Arena arena = {0};
     UnitList units = {0};
     EACH (kept, stale) {
         PUSH(&arena, units, *(*kept)->unit);
     }
-    engine_bypass_cache(survey->engine, buffers.count > 0); /* no keystroke is worth storing */
-    ResultList results = engine_run(survey->engine, &arena, units, buffers);
+    ResultList results = engine_run(engine, &arena, units, buffers);
     bool is_finished = true;
     for (size_t index = 0; index < stale.count; index++) {
         if (results.items[index].failure == engine_abandoned) {
@@ -81,6 +80,32 @@ static bool check_again(Survey *survey, Moment *moment, KeptList stale, BufferLi
     }
     arena_close(&arena);
     return is_finished;
+}
+
+static Engine *attended_engine(const Survey *survey) {
+    Engine *engine = engine_open(survey->settings);
+    engine_set_attendant(engine, survey->attendant);
+    return engine;
+}
+
+/* Only an engine's first run plans which headers its units share. */
+static bool check_saved(const Survey *survey, Moment *moment, KeptList stale) {
+    Engine *engine = attended_engine(survey);
+    bool is_finished = check_again(engine, moment, stale, (BufferList){0});
+    engine_close(engine);
+    return is_finished;
+}
+
+static bool check_edited(Survey *survey, Moment *moment, KeptList stale) {
+    if (!survey->editing) {
+        survey->editing = attended_engine(survey);
+        engine_bypass_cache(survey->editing, true); /* no keystroke is worth storing */
+    }
+    if (survey->creations != moment->creations) {
+        engine_retire_workers(survey->editing);
+        survey->creations = moment->creations;
+    }
+    return check_again(survey->editing, moment, stale, moment->unsaved);
 }
 
 /* Units that are not known to read an unsaved text go first, through the cache. */
@@ -97,7 +122,7 @@ SurveyOutcome survey_renew(Survey *survey, Moment *moment, UnitList units, Resul
             PUSH(arena, saved, kept);
         }
     }
-    if (!check_again(survey, moment, saved, none)) {
+    if (!check_saved(survey, moment, saved)) {
         return SURVEY_ABANDONED;
     }
     KeptList edited = {0};
@@ -106,7 +131,7 @@ SurveyOutcome survey_renew(Survey *survey, Moment *moment, UnitList units, Resul
             PUSH(arena, edited, *kept);
         }
     }
-    if (!check_again(survey, moment, edited, moment->unsaved)) {
+    if (!check_edited(survey, moment, edited)) {
         return SURVEY_ABANDONED;
     }
     EACH (kept, all) {

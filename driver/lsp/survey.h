@@ -4,9 +4,12 @@
 
 #include "driver/engine/engine.h"
 
-/* Start from {.engine = engine}. */
+/* Start with the first two. */
 typedef struct {
-    Engine *engine;
+    const Settings *settings;
+    Attendant attendant;
+    Engine *editing;    /* its workers stay warm for the units that read unsaved texts */
+    uint64_t creations; /* when they started */
     Arena arena;
     Map kept; /* by the unit's coded bytes */
 } Survey;

@@ -87,14 +87,6 @@ static void silence_unused_allowance(Arena *arena, Settings *settings) {
     PUSH(arena, settings->rule_levels, (RuleLevel){&rule_unused_allowance, LEVEL_OFF});
 }
 
-/* No keystroke is worth storing, and the review has the gate. */
-static Settings for_lint_alone(Settings settings) {
-    settings.uses_cache = false;
-    settings.policy.baseline = NULL;
-    settings.policy.denied = (NamedFeatures){0};
-    return settings;
-}
-
 /* Stamps are taken before the files are read, so that a change in between is seen next time. */
 Workspace *workspace_open(const Settings *given, const char *folder) {
     Arena own = {0};
@@ -115,7 +107,9 @@ Workspace *workspace_open(const Settings *given, const char *folder) {
     }
     if (workspace->database) {
         silence_unused_allowance(arena, settings);
-        workspace->lint_settings = for_lint_alone(*settings);
+        workspace->lint_settings = *settings;
+        workspace->lint_settings.checks.skips_ir = true;
+        workspace->lint_settings.uses_cache = false; /* no keystroke is worth storing */
         workspace->engine = engine_open(&workspace->lint_settings);
     } else {
         workspace->error = error;

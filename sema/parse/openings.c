@@ -100,7 +100,10 @@ Prefix *learnt_opening(Openings *openings, Arena *arena, const Pass *pass, uint6
         return NULL;
     }
     const char *folder = path_directory(arena, unit->file);
-    Cohort *cohort = cohort_of(openings, arena, pass, folder);
+    /* The lint alone serves keystrokes, so a file's opening is precompiled when it is opened. */
+    bool is_typed = pass->checks->skips_ir;
+    Cohort *cohort = cohort_of(openings, arena, pass, is_typed ? unit->file : folder);
+    unsigned needed = is_typed && !cohort->last_file ? 1 : EDITS_NEEDED;
     Prefix *prefix = &cohort->prefix;
     size_t length = prefix->lines.count;
     /* An editor asks about one file again and again, which repays trying a shorter prefix. */
@@ -109,7 +112,7 @@ Prefix *learnt_opening(Openings *openings, Arena *arena, const Pass *pass, uint6
     cohort->last_file = file;
     if (!opens_with(opening, prefix->lines)) {
         note_opening(cohort, opening.lines);
-        if (cohort->sightings < EDITS_NEEDED || !includes_own_header(arena, cohort->shared)) {
+        if (cohort->sightings < needed || !includes_own_header(arena, cohort->shared)) {
             return NULL;
         }
         prefix_start(prefix, cohort->shared, folder, run);

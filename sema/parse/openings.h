@@ -7,7 +7,7 @@
 #include "sema/parse/prefix.h"
 
 /* Units with the same flags, read as the same compiler, that have one recipe. An editor tells of no
- * units to come and so has no plan: its cohorts are folders, whose habits are learnt. */
+ * units to come and so has no plan: its cohorts are files or folders, whose habits are learnt. */
 typedef struct {
     uint64_t key;
     size_t last_use;
