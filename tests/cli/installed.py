@@ -1,9 +1,10 @@
 """What the tests of an installed neoncheck share."""
 
 import json
+import zipfile
 from pathlib import Path
 
-from harness import NEONCHECK, ProjectTest
+from harness import A64, CLANG, NEONCHECK, ROOT, ProjectTest
 
 BUILD = Path(NEONCHECK).parent
 # vdotq_s32 needs dotprod, which armv8-a lacks.
@@ -31,6 +32,18 @@ class InstalledTest(ProjectTest):
         self.assertEqual([(Path(d["file"]).name, d["line"], d["rule"])
                           for d in json.loads(report)["diagnostics"]],
                          [("faulty.c", 3, "missing-feature")])
+
+    def assert_gates(self, program):
+        """In a source, which needs Clang's program, and in a package, which needs libarchive."""
+        source = self.write("gate/dispatch.c", (ROOT / "docs/examples/dispatch.c").read_bytes())
+        self.execute(CLANG, A64, "-O1", "-c", source, "-o", "dispatch.o")
+        with zipfile.ZipFile(self.folder / "kernels.zip", "w", zipfile.ZIP_DEFLATED) as package:
+            package.write(self.folder / "dispatch.o", "lib/dispatch.o")
+        for checked in source, "kernels.zip":
+            report = self.execute(program, "--format=json", "--no-cache", "--baseline=cortex-a53",
+                                  checked, status=1).stdout
+            self.assertEqual([(e["callee"], e["verdict"]) for e in json.loads(report)["entries"]],
+                             [("sum_dot", "unguarded")])
 
     def commit(self, folder):
         """Makes the folder a git repository, and returns its commit."""

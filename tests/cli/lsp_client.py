@@ -5,6 +5,7 @@ import queue
 import subprocess
 import tempfile
 import threading
+from pathlib import Path
 
 from harness import NEONCHECK, ProjectTest
 
@@ -68,6 +69,11 @@ class ServerTest(ProjectTest):
                 self.reader.join()
                 self.errors.seek(0)
                 self.assertEqual(self.errors.read().decode(errors="replace"), "")
+
+    def children(self):
+        """Oldest first: the lint's worker starts before the process that reviews."""
+        listing = Path(f"/proc/{self.server.pid}/task/{self.server.pid}/children").read_text()
+        return [int(pid) for pid in listing.split()]
 
     def read_messages(self):
         stream = self.server.stdout

@@ -102,6 +102,7 @@ class DistributionTest(InstalledTest):
         shutil.rmtree(origin)
         for prefix in prefixes:
             self.assert_checks(prefix / "bin/neoncheck")
+            self.assert_gates(prefix / "bin/neoncheck")
 
     @unittest.skipUnless(shutil.which("actionlint"), "actionlint is not installed")
     def test_actionlint_accepts_the_action_and_the_manuals_workflow(self):

@@ -27,6 +27,7 @@ class PrefixTest(InstalledTest):
 class FilesTest(PrefixTest):
     def test_program_runs_from_a_moved_prefix(self):
         self.assert_checks(self.prefix / "bin/neoncheck")
+        self.assert_gates(self.prefix / "bin/neoncheck")
 
     def test_schemas_are_installed(self):
         def contents(folder):

@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-from pathlib import Path
 
 from harness import NEONCHECK
 from lsp_client import HEADER, ServerTest, codes, frame, lane, place
@@ -28,11 +27,6 @@ class ProtocolTest(ServerTest):
         start = {"line": 0, "character": 0}
         return self.ask("textDocument/codeAction", textDocument=self.named("a.c"),
                         range={"start": start, "end": start})
-
-    def linting_worker(self):
-        """It starts before the process that reviews."""
-        return int(Path(f"/proc/{self.server.pid}/task/{self.server.pid}/children")
-                   .read_text().split()[0])
 
     def ask_hover(self):
         return self.ask("textDocument/hover", textDocument=self.named("a.c"),
@@ -127,7 +121,7 @@ class ProtocolTest(ServerTest):
     def test_worker_that_dies_while_idle(self):
         self.start()
         self.open("a.c", lane(0))
-        worker = self.linting_worker()
+        worker = self.children()[0]
         os.kill(worker, signal.SIGKILL)
         wait_for(lambda: not is_running(worker))
         self.assertEqual(codes(self.edit("a.c", lane(2))), FAULT)
@@ -164,7 +158,7 @@ class ProtocolTest(ServerTest):
             text = lane(number + 2) + f"int name{number}; /* {'padding ' * 1000} */\n"
             self.assertEqual(codes(self.edit("a.c", text)), FAULT)
             if number in (99, 599, 1099):
-                worker = self.linting_worker()
+                worker = self.children()[0]
                 sizes.append((resident_kib(self.server.pid), resident_kib(worker)))
         # The allocator may take one step up, but a leak shows in both halves.
         for first, middle, last in zip(*sizes):

@@ -116,8 +116,7 @@ class ReviewTest(ServerTest):
         self.write("caller.c", '#include "pipe.h"\n' + CALLER)
         self.start("--baseline=cortex-a53")
         self.open("kernel.c", KERNEL)
-        reviewer = wait_for(lambda: [pid for pid in children_of(self.server.pid)
-                                     if children_of(pid) and len(children_of(self.server.pid)) > 1])
+        reviewer = wait_for(lambda: [pid for pid in self.children()[1:] if children_of(pid)])
         self.assertEqual(codes(self.edit("kernel.c", KERNEL.replace("vdot_", "vdott_"))),
                          [("unknown-intrinsic", 3)])
         self.edit("kernel.c", KERNEL)
@@ -131,8 +130,7 @@ class ReviewTest(ServerTest):
         self.start("--baseline=cortex-a53")
         self.open("kernel.c", KERNEL)
         self.titles()
-        os.kill(max(children_of(self.server.pid), key=lambda pid: len(children_of(pid))),
-                signal.SIGKILL)
+        os.kill(self.children()[1], signal.SIGKILL)
         self.edit("kernel.c", KERNEL + "\n")
         self.assertIn("the gate did not run", self.notification("window/showMessage")["message"])
         self.edit("kernel.c", KERNEL)
