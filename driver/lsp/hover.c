@@ -62,12 +62,15 @@ static bool is_skipped(const Subject *subject, const Result *result) {
 /* What the nearest of the name's forms lacks. False if the architecture has none. */
 static bool find_missing(const Subject *subject, const Arch *arch, FeatureSet accepted,
                          FeatureSet *missing) {
-    const Family *family = family_of_name(arch, subject->name);
+    const Family *family = family_of_name_for(&(Target){arch, .features = accepted}, subject->name);
     Callee callee =
         family ? callee_named(subject->arena, family, subject->registry, arch, subject->name)
                : (Callee){0};
     if (!callee.intrinsic && !callee.builtin &&
         !(family && family_header_of(family, subject->name))) {
+        return false;
+    }
+    if (family->is_absent && family->is_absent(&callee, arch)) {
         return false;
     }
     *missing = family->needs(subject->arena, &callee, arch, accepted) & ~accepted;
@@ -121,6 +124,16 @@ static json_t *hover_contents(const Server *server, const Subject *subject, cons
                      json_text(text.bytes));
 }
 
+/* As much of it as chooses between NEON's page and Helium's, for a name that both have. */
+static Target first_target(const Document *document) {
+    EACH (result, document->check.results) {
+        if (result->arch) {
+            return (Target){result->arch, .features = result->accepted};
+        }
+    }
+    return (Target){&arch_aarch64};
+}
+
 json_t *answer_hover(const Server *server, const Document *document, json_t *params) {
     const SourceText *source = &document->source;
     size_t start = 0;
@@ -145,7 +158,8 @@ json_t *answer_hover(const Server *server, const Document *document, json_t *par
         .start = start,
         .line = source_span(source, start, start).line,
     };
-    const char *reference = explain_intrinsic_text(&arena, subject.registry, subject.name);
+    Target target = first_target(document);
+    const char *reference = explain_intrinsic_text(&arena, subject.registry, &target, subject.name);
     json_t *hover = json_null();
     if (reference) {
         hover =

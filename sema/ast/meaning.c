@@ -18,7 +18,7 @@ static bool is_fixed_word(Trace *trace, Token word) {
     Reading *reading = trace->reading;
     const char *name = copy_bytes(reading->arena, word.start, word.size);
     if (word.kind != TOKEN_WORD || map_get(&trace->visited, name) ||
-        intrinsic_named(word.start, word.size) ||
+        intrinsic_for(reading->pass->target, word.start, word.size) ||
         !macro_is_defined(reading->parsed->macros, name)) {
         return true;
     }

@@ -1,5 +1,6 @@
 #include "sema/machine/decoder.h"
 
+#include "builtins/arch/arch.h"
 #include "support/words.h"
 
 #include <ctype.h>
@@ -27,6 +28,8 @@ struct Decoder {
     size_t count, capacity;
     Mnemonics mnemonics;
     Map needs_by_shape, distinct_needs;
+    bool is_for_helium;
+    Decoder *for_helium;
 };
 
 Decoder *decoder_open(void) {
@@ -37,7 +40,21 @@ Decoder *decoder_open(void) {
     return decoder;
 }
 
+Decoder *decoder_for(Decoder *decoder, const Target *target) {
+    if (target->arch->id != ARCH_ARM32 || !(target->features & FEATURE_BIT(M_PROFILE))) {
+        return decoder;
+    }
+    if (!decoder->for_helium) {
+        decoder->for_helium = decoder_open();
+        decoder->for_helium->is_for_helium = true;
+    }
+    return decoder->for_helium;
+}
+
 void decoder_close(Decoder *decoder) {
+    if (decoder->for_helium) {
+        decoder_close(decoder->for_helium);
+    }
     disassemblers_close(&decoder->disassemblers);
     free(decoder->slots);
     Arena arena = decoder->arena;
@@ -186,11 +203,37 @@ static bool decode_without_spare_fields(Decoder *decoder, Decoded *decoded,
     return false;
 }
 
+/* Whether the word is one of Helium's. It is given a text only where NEON has the same instruction,
+ * since the operands of the others are not known. */
+static bool decode_helium(Decoder *decoder, Decoded *decoded) {
+    Disassemblers *all = &decoder->disassemblers;
+    Word word = decoded->word;
+    char text[LONGEST_INSTRUCTION];
+    char other[LONGEST_INSTRUCTION];
+    if (!disassemble(disassembler_for_m_profile(all, FEATURE_BIT(MVE_FP)), word, text) ||
+        (disassemble(disassembler_for_m_profile(all, 0), word, other) && equal(text, other))) {
+        return false;
+    }
+    if (disassemble(disassembler_for_everything(all, word.set), word, other) && equal(text, other)) {
+        bool is_integer =
+            disassemble(disassembler_for_m_profile(all, FEATURE_BIT(MVE)), word, other) &&
+            equal(text, other);
+        decoded->need =
+            intern(decoder, &(Need){{is_integer ? FEATURE_BIT(MVE) : FEATURE_BIT(MVE_FP)}, 1});
+        decoded->text = copy_string(&decoder->arena, text);
+        decoded->flow = flow_of(word, text);
+    }
+    return true;
+}
+
 static const Decoded *decode_anew(Decoder *decoder, Word word) {
     char text[LONGEST_INSTRUCTION];
     Decoded *decoded = NEW(&decoder->arena, Decoded);
     decoded->word = word;
     decoded->mnemonics = &decoder->mnemonics;
+    if (decoder->is_for_helium && word.set == SET_T32 && decode_helium(decoder, decoded)) {
+        return decoded;
+    }
     if ((word.set == SET_A64 && decode_usual(decoder, decoded, text)) ||
         decode_unusual(decoder, decoded, text) ||
         decode_without_spare_fields(decoder, decoded, text)) {

@@ -2,6 +2,7 @@
 #ifndef NEONCHECK_SEMA_MACHINE_DECODER_H
 #define NEONCHECK_SEMA_MACHINE_DECODER_H
 
+#include "builtins/arch/target.h"
 #include "sema/machine/flow.h"
 #include "sema/machine/mnemonics.h"
 #include "sema/machine/need.h"
@@ -25,6 +26,8 @@ typedef struct Decoder Decoder;
 /* Costs nothing until it is used. */
 Decoder *decoder_open(void);
 void decoder_close(Decoder *decoder);
+/* The decoder for a target's code: itself, or one that it owns. Helium and NEON share encodings. */
+Decoder *decoder_for(Decoder *decoder, const Target *target);
 
 /* The answer lives as long as the decoder. */
 const Decoded *decode(Decoder *decoder, Word word);

@@ -25,7 +25,7 @@ Disassembler *disassembler_for(Disassemblers *all, InstructionSet set, FeatureSe
         Text features = {.arena = &scratch};
         text_add(&features, llvm_base_features(set));
         llvm_add_features(&features, set, '-', FEATURE_BIT(FP_ARMV8));
-        /* Helium shares many encodings with NEON, and is not read in machine code. */
+        /* Helium shares many encodings with NEON, so it has disassemblers of its own. */
         llvm_add_features(&features, set, '+', with & ~HELIUM_FEATURES);
         llvm_add_features(&features, set, '-', without);
         found = open_once(all, set, text_string(&features));
@@ -43,6 +43,18 @@ Disassembler *disassembler_for_everything(Disassemblers *all, InstructionSet set
     if (!found) {
         found = open_once(all, set, "+all");
         map_put(all->arena, &all->by_features, "all", found);
+    }
+    return found;
+}
+
+Disassembler *disassembler_for_m_profile(Disassemblers *all, FeatureSet helium) {
+    const char *features = !helium                        ? "+armv8.1-m.main,+dsp,+fullfp16,+fp64"
+                           : helium & FEATURE_BIT(MVE_FP) ? "+armv8.1-m.main,+mve.fp,+fp64"
+                                                          : "+armv8.1-m.main,+mve";
+    Disassembler *found = map_get(&all->by_features, features);
+    if (!found) {
+        found = open_once(all, SET_T32, features);
+        map_put(all->arena, &all->by_features, features, found);
     }
     return found;
 }
@@ -65,8 +77,9 @@ static size_t print(Disassembler *disassembler, Word word, char text[LONGEST_INS
 bool disassemble(Disassembler *disassembler, Word word, char text[LONGEST_INSTRUCTION]) {
     char printed[LONGEST_INSTRUCTION];
     size_t size = print(disassembler, word, printed);
-    /* After `it`, LLVM would give its conditions to whichever words it is shown next. */
-    if (word.set == SET_T32 && word.bits >> 8 == 0xBF && word.bits & 0xF) {
+    /* After `it` or `vpt`, LLVM would give its conditions to whichever words it is shown next. */
+    bool is_vpt = size && (strstr(printed, "vpt") || strstr(printed, "vpst"));
+    if (word.set == SET_T32 && ((word.bits >> 8 == 0xBF && word.bits & 0xF) || is_vpt)) {
         for (int count = 0; count < LONGEST_IT_BLOCK; count++) {
             print(disassembler, (Word){SET_T32, THUMB_NOP}, text);
         }

@@ -27,6 +27,8 @@ Disassembler *disassembler_for(Disassemblers *all, InstructionSet set, FeatureSe
                                FeatureSet without);
 /* One that also knows the features that the table lacks. */
 Disassembler *disassembler_for_everything(Disassemblers *all, InstructionSet set);
+/* For Armv8.1-M with an FPU if `helium` is 0, or else with that much of Helium. */
+Disassembler *disassembler_for_m_profile(Disassemblers *all, FeatureSet helium);
 void disassemblers_close(Disassemblers *all);
 
 static inline unsigned word_size(Word word) {

@@ -4,6 +4,7 @@
 #include "sema/judge/gcc_view.h"
 #include "sema/judge/report.h"
 #include "sema/machine/assembler_target.h"
+#include "sema/parse/stand_ins.h"
 #include "sema/rules/rule.h"
 
 #include <string.h>
@@ -132,15 +133,31 @@ static void check_complaint(Judge *judge, Diagnostic *diagnostic, Map *told) {
     }
 }
 
+static void check_type(Judge *judge, const TypeUse *use, Map *told) {
+    const Pass *pass = judge->pass;
+    FeatureSet missing =
+        use->is_declared ? 0 : features_for_type(pass, use->name) & ~pass->target->features;
+    const char *key = missing ? function_key(judge->arena, use->site.function) : NULL;
+    if (key && !map_get(told, key)) {
+        VectorType type;
+        report_missing(judge, family_of_type_for(pass->target, use->name, &type), NULL, use->site,
+                       format(judge->arena, "the type %s", use->name), missing);
+        map_put(judge->arena, told, key, use);
+    }
+}
+
 /* Some targets cannot so much as include the header. All that follows from that is one fault. */
 static bool check_header(Judge *judge, const Inclusion *inclusion) {
     const Header *header = inclusion->header;
     const Target *target = judge->pass->target;
     const FeatureTable *table = target->arch->features;
-    FeatureSet missing = header->needs & ~target->features;
+    FeatureSet needs = header->family->replaces ? header->family->base : header->needs;
+    FeatureSet missing = needs & ~target->features;
     bool is_refused = false;
     EACH (diagnostic, judge->facts->diagnostics) {
-        is_refused |= is_stand_in(diagnostic->place.source) && !diagnostic->is_warning;
+        const Source *source = diagnostic->place.source;
+        is_refused |= (is_stand_in(source) || (source && header_at(source->path) == header)) &&
+                      !diagnostic->is_warning;
     }
     if (!is_refused || !missing) {
         return false;
@@ -149,9 +166,11 @@ static bool check_header(Judge *judge, const Inclusion *inclusion) {
                               "%s needs %s, which %s lacks", header->name,
                               features_phrase(judge->arena, table, missing), target->name);
     finding->features = missing;
-    finding->help =
-        format(judge->arena, "%s, or guard the %s code with %s", flags_remedy(judge, missing),
-               header->family->title, guard_for(judge->arena, table, missing));
+    bool is_attainable = header->family->arches & ARCH_BIT(target->arch->id);
+    finding->help = format(judge->arena, "%s%sguard the %s code with %s",
+                           is_attainable ? flags_remedy(judge, missing) : "",
+                           is_attainable ? ", or " : "", header->family->title,
+                           guard_for(judge->arena, table, missing));
     EACH (diagnostic, judge->facts->diagnostics) {
         diagnostic->is_claimed = true;
     }
@@ -226,7 +245,7 @@ static void check(Judge *judge) {
             does_gcc_accept(judge, call)) {
             continue;
         }
-        if (call->callee->family->lacked_in) {
+        if (call->callee->family->lacked_in || call->callee->family->type_needs) {
             map_put(judge->arena, &told, function_key(judge->arena, call->site.function), call);
         }
         if (call->verdict.is_forbidden && call->around.mode != MODE_NORMAL) {
@@ -237,6 +256,9 @@ static void check(Judge *judge) {
         } else if (call->needs_unknown) {
             report_unknown(judge, call);
         }
+    }
+    EACH (use, judge->facts->type_uses) {
+        check_type(judge, use, &told);
     }
     EACH (diagnostic, judge->facts->diagnostics) {
         check_complaint(judge, diagnostic, &told);

@@ -113,33 +113,38 @@ static const char *arm32_architecture(Arena *arena, FeatureSet features) {
     return text_string(&text);
 }
 
-static const char *m_profile_architecture(FeatureSet features) {
+static const char *m_profile_architecture(Arena *arena, FeatureSet features) {
     if (features & HELIUM_FEATURES) {
         return features & FEATURE_BIT(MVE_FP) ? "armv8.1-m.main+mve.fp" : "armv8.1-m.main+mve";
     }
-    return features & DSP_FEATURES & ~FEATURE_BIT(SAT) ? "armv7e-m" : "armv7-m";
+    bool has_dsp = features & DSP_FEATURES & ~FEATURE_BIT(SAT);
+    const char *fpu = features & AARCH64_FEATURES ? "+fp" : "";
+    if (features & (FEATURE_BIT(V8) | FEATURE_BIT(FP_ARMV8) | FEATURE_BIT(FULLFP16))) {
+        return format(arena, "armv8%s-m.main%s%s", features & FEATURE_BIT(FULLFP16) ? ".1" : "",
+                      has_dsp ? "+dsp" : "", fpu);
+    }
+    if (has_dsp || *fpu) {
+        return format(arena, "armv7e-m%s", fpu);
+    }
+    return features & (FEATURE_BIT(SAT) | FEATURE_BIT(V6T2) | FEATURE_BIT(HWDIV)) ? "armv7-m"
+                                                                                  : "armv6-m";
 }
 
-static const char *m_profile_flags(Arena *arena, const Target *target, FeatureSet all) {
-    const char *march = m_profile_architecture(all);
-    if (!(all & HELIUM_FEATURES)) {
-        bool is_armv8 = is_m_profile(target) && target_defines(target, "__ARM_FEATURE_CMSE");
-        return format(arena, "-march=%s", is_armv8 ? "armv8-m.main+dsp" : march);
-    }
+static const char *m_profile_flags(Arena *arena, const Target *target, FeatureSet wanted) {
+    FeatureSet all = wanted | target->features | (target->instructions & FEATURE_BIT(V8));
     /* Helium shares the FPU's registers, which the soft ABI forbids. */
-    bool is_soft = target->triple && target_defines(target, "__SOFTFP__") &&
-                   !(target->features & HELIUM_FEATURES) &&
-                   !equal(target_option(target, "-mfloat-abi="), "softfp");
-    return format(arena, "-march=%s%s", march, is_soft ? " -mfloat-abi=softfp" : "");
+    const char *abi = target_option(target, "-mfloat-abi=");
+    bool is_soft = abi ? equal(abi, "soft") : target->triple && ends_with(target->triple, "eabi");
+    return format(arena, "-march=%s%s", m_profile_architecture(arena, all),
+                  is_soft && (wanted & HELIUM_FEATURES) ? " -mfloat-abi=softfp" : "");
 }
 
 const char *arm32_flags_adding(Arena *arena, const Target *target, FeatureSet wanted) {
-    FeatureSet all = wanted | target->features;
-    if ((wanted & HELIUM_FEATURES) ||
-        (is_m_profile(target) && wanted && !(wanted & ~DSP_FEATURES))) {
-        return m_profile_flags(arena, target, all);
+    FeatureSet of_m_profile = FEATURE_BIT(M_PROFILE) | HELIUM_FEATURES;
+    if ((wanted & of_m_profile) || ((target->features & of_m_profile) && !(wanted & ~DSP_FEATURES))) {
+        return m_profile_flags(arena, target, wanted);
     }
-    all &= ~HELIUM_FEATURES;
+    FeatureSet all = (wanted | target->features) & ~of_m_profile;
     FeatureSet missing = features_implied(&arm_features, wanted) & ~target->features;
     StringList flags = {0};
     FeatureSet of_armv7_fpus = (AARCH64_FEATURES & ~FEATURE_BIT(FP_ARMV8)) | FEATURE_BIT(VFP2) |
@@ -168,8 +173,8 @@ const char *aarch64_smallest_target(Arena *arena, FeatureSet features) {
 }
 
 const char *arm32_smallest_target(Arena *arena, FeatureSet features) {
-    if (features & HELIUM_FEATURES) {
-        return m_profile_architecture(features);
+    if (features & (FEATURE_BIT(M_PROFILE) | HELIUM_FEATURES)) {
+        return m_profile_architecture(arena, features);
     }
     if (!(features & FEATURE_BIT(NEON))) {
         return "armv7-a+fp";

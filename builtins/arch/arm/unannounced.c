@@ -49,11 +49,6 @@ unsigned target_minor(const Target *target) {
     return cpu ? cpu->minor : architecture ? architecture_minor(architecture) : 0;
 }
 
-bool is_m_profile(const Target *target) {
-    return target->arch && target->arch->id == ARCH_ARM32 && target->triple &&
-           !target_defines(target, "__ARM_ARCH_ISA_ARM");
-}
-
 static FeatureSet without(FeatureSet set, FeatureSet removed) {
     EACH_FEATURE (feature, &arm_features, set) {
         if (features_required(&arm_features, feature_bit(feature)) & removed) {
@@ -105,6 +100,9 @@ static FeatureSet arm32_steps(const Target *target) {
         set |= FEATURE_BIT(D32);
     }
     set |= cpu && is_among(cpu, "cortex-a5 cortex-a5+* cortex-a9*") ? FEATURE_BIT(MP) : 0;
+    if (target->hardware & FEATURE_BIT(M_PROFILE) && set & FEATURE_BIT(VIRTUALIZATION)) {
+        set = (set & ~(FEATURE_BIT(VIRTUALIZATION) | FEATURE_BIT(MP))) | FEATURE_BIT(HWDIV);
+    }
     return features_required(&arm_features, set);
 }
 

@@ -12,7 +12,4 @@ unsigned target_minor(const Target *target);
 /* Fills `instructions`, and adds the extensions of SVE and SME to the target's other sets. */
 void add_unannounced_features(Arena *arena, Target *target);
 
-/* Whether it is a Cortex-M or the like, which runs only Thumb code. */
-bool is_m_profile(const Target *target);
-
 #endif

@@ -8,6 +8,8 @@
 #include "builtins/families/acle/tables.h"
 #include "builtins/families/family.h"
 
+#define CORTEX_M_FEATURES (DSP_FEATURES | FEATURE_BIT(M_PROFILE) | HELIUM_FEATURES)
+
 static StringList spellings(Arena *arena, const Feature *feature) {
     StringList names = {0};
     const char *const all[] = {feature->name, feature->extension, feature->alias};
@@ -58,7 +60,7 @@ static void add_hardware(Page *page, Prober *prober, const Feature *feature) {
     for (size_t index = 0; index < well_known_cpu_count; index++) {
         add_if_it_has(page->arena, prober, well_known_cpus[index], feature, &cpus);
     }
-    bool is_of_cortex_m = feature_bit(feature) & (DSP_FEATURES | HELIUM_FEATURES);
+    bool is_of_cortex_m = feature_bit(feature) & CORTEX_M_FEATURES;
     for (size_t index = 0; is_of_cortex_m && index < cortex_m_count; index++) {
         add_if_it_has(page->arena, prober, cortex_m_cpus[index], feature, &cpus);
     }
@@ -71,7 +73,7 @@ static void add_hardware(Page *page, Prober *prober, const Feature *feature) {
 }
 
 static const Arch *home_of(FeatureSet feature) {
-    return feature & (DSP_FEATURES | HELIUM_FEATURES) ? &arch_arm32 : &arch_aarch64;
+    return feature & CORTEX_M_FEATURES ? &arch_arm32 : &arch_aarch64;
 }
 
 /* By their overloaded names where they have any, as the full ones run into thousands. */
@@ -149,7 +151,7 @@ Page feature_page(Arena *arena, const Registry *registry, Prober *prober, const 
     page_list(&page, "spellings", "spellings", spellings(arena, feature));
     const Arch *home = home_of(bit);
     const char *flags = smallest_target_flags(arena, home, bit);
-    page_field(&page, "flags", format(arena, "%s flags", home->title), flags);
+    page_field(&page, "flags", home == &arch_aarch64 ? "AArch64 flags" : "32-bit flags", flags);
     page_field(&page, "mandatory_from", "always from", first_architecture(arena, feature));
     page_list(&page, "requires", "requires",
               feature_names(arena, &arm_features, features_required(&arm_features, bit) & ~bit));
@@ -190,6 +192,9 @@ Page target_page(Arena *arena, const Target *target) {
     FeatureSet present = target->instructions & ~(target->arch == &arch_aarch64 ? ARM32_STEPS : 0);
     page_list(&page, "features", "features", feature_names(arena, table, present));
     FeatureSet relevant = table == &arm_features ? features_with_intrinsics(arena) : ~(FeatureSet)0;
+    if (table == &arm_features && (present & FEATURE_BIT(M_PROFILE))) {
+        relevant = CORTEX_M_FEATURES;
+    }
     page_list(&page, "lacks", "lacks", feature_names(arena, table, relevant & ~present));
     StringList refused = feature_names(arena, table, relevant & present & ~target->features);
     page_set_new(&page, "without_intrinsics", json_texts(refused));

@@ -169,8 +169,13 @@ Page intrinsic_page(Arena *arena, const Registry *registry, const Intrinsic *int
     return page;
 }
 
-const char *explain_intrinsic_text(Arena *arena, const Registry *registry, const char *name) {
-    const Intrinsic *intrinsic = intrinsic_for(&(Target){&arch_aarch64}, name, strlen(name));
+const char *explain_intrinsic_text(Arena *arena, const Registry *registry, const Target *target,
+                                   const char *name) {
+    const Intrinsic *intrinsic = intrinsic_for(target, name, strlen(name));
+    intrinsic = intrinsic && intrinsic->header->family->describe ? NULL : intrinsic;
+    if (!intrinsic && !helium_named(name)) {
+        intrinsic = intrinsic_named(name, strlen(name));
+    }
     const Builtin *builtin = record_named(registry, name);
     Page page;
     const char *error = NULL;

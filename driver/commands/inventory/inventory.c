@@ -2,6 +2,7 @@
  * is what always runs. */
 #include "driver/commands/inventory/inventory.h"
 
+#include "builtins/arch/arm/devices.h"
 #include "builtins/arch/arm/features.h"
 #include "driver/findings/gate.h"
 #include "driver/findings/solving.h"
@@ -98,6 +99,15 @@ static FeatureSet unused_of(const Arch *arch, FeatureSet enabled, FeatureSet use
                                    : enabled & ~features_implied(arch->features, used) & ~unseen;
 }
 
+static FeatureSet m_profile_of(const ProjectUnit *unit) {
+    return unit->arch->id == ARCH_ARM32 ? unit->enabled & FEATURE_BIT(M_PROFILE) : 0;
+}
+
+/* What no flag of the unit's profile would leave out. */
+static FeatureSet taken_for_granted(const ProjectUnit *unit) {
+    return unit->arch->id == ARCH_ARM32 && !m_profile_of(unit) ? DSP_FEATURES : m_profile_of(unit);
+}
+
 static void add_files(Project *project, Inventory *inventory) {
     Arena *arena = project->arena;
     Map indices = {0};
@@ -111,7 +121,7 @@ static void add_files(Project *project, Inventory *inventory) {
         }
         InventoryFile *file = &LAST(inventory->files);
         strings_add_once(arena, &file->targets, unit->target ? unit->target : unit->target_name);
-        file->enabled |= unit->enabled & ~unit->baseline;
+        file->enabled |= unit->enabled & ~unit->baseline & ~taken_for_granted(unit);
         PUSH(arena, file->builds, 0);
         EACH (function, unit->functions) {
             add_function(project, file, &indices, function);
@@ -184,8 +194,8 @@ static void sort_cpu(Arena *arena, Prober *prober, Inventory *inventory, const c
     }
 }
 
-static void spell(Arena *arena, const Arch *arch, Requirement *requirement) {
-    requirement->flags = smallest_target_flags(arena, arch, requirement->features);
+static void spell(Arena *arena, const Arch *arch, FeatureSet profile, Requirement *requirement) {
+    requirement->flags = smallest_target_flags(arena, arch, requirement->features | profile);
     const char *march = after_prefix(requirement->flags, "-march=");
     requirement->march = march ? copy_bytes(arena, march, strcspn(march, " "))
                                : arch->smallest_target(arena, requirement->features);
@@ -201,14 +211,17 @@ static void add_requirements(Project *project, Inventory *inventory) {
     }
     inventory->unused = unused_of(inventory->arch, enabled, inventory->all.features);
     inventory->as_compiled.features = inventory->always.features;
+    FeatureSet profile = project->units.count ? FEATURE_BIT(M_PROFILE) : 0;
     EACH (unit, project->units) {
-        inventory->as_compiled.features |= unit_excess(unit, NULL);
+        profile &= m_profile_of(unit);
+        inventory->as_compiled.features |= unit_excess(unit, NULL) & ~taken_for_granted(unit);
     }
-    spell(arena, inventory->arch, &inventory->all);
-    spell(arena, inventory->arch, &inventory->always);
-    spell(arena, inventory->arch, &inventory->as_compiled);
+    spell(arena, inventory->arch, profile, &inventory->all);
+    spell(arena, inventory->arch, profile, &inventory->always);
+    spell(arena, inventory->arch, profile, &inventory->as_compiled);
     Prober *prober = prober_open();
-    StringList known = inventory->arch->known_targets(arena);
+    StringList known = profile ? (StringList){(const char **)cortex_m_cpus, cortex_m_count}
+                               : inventory->arch->known_targets(arena);
     EACH (name, known) {
         sort_cpu(arena, prober, inventory, *name);
     }

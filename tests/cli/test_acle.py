@@ -1,0 +1,87 @@
+"""arm_acle.h: its ranges beside the linked Clang's, and its features in the gate and the reports."""
+
+import json
+import re
+
+from harness import A32, A64, CLANG, CLANG_MAJOR, ProjectTest
+
+RANDOM = """\
+#include <arm_acle.h>
+#include <sys/auxv.h>
+__attribute__((target("rand"))) static int draw(uint64_t *word) { return __rndr(word); }
+int main(void) {
+    uint64_t word = 0;
+    return getauxval(AT_HWCAP2) & BIT ? draw(&word) : 0;
+}
+"""
+HWCAP2_I8MM, HWCAP2_RNG = 1 << 13, 1 << 16
+VALUES = (-1, 0, 1, 2, 3, 4, 15, 16, 17, 31, 32, 33, 65535, 65536)
+CALLS = {
+    (A64, "-march=armv8.5-a+memtag" + "+tme" * (CLANG_MAJOR < 22)): [
+        "__dmb(N)", "__dsb(N)", "__isb(N)", "__arm_mte_increment_tag(p, N)", "__pldx(N, 0, 0, p)",
+        "__pldx(0, N, 0, p)", "__plix(0, N, p)", *["__tcancel(N)"] * (CLANG_MAJOR < 22)],
+    (A32, "-mcpu=cortex-a7"): [
+        "__dmb(N)", "__dbg(N)", "__ssat(*p, N)", "__usat(*p, N)", "__ssat16(*p, N)",
+        "__usat16(*p, N)", "__pldx(N, 0, 0, p)", "__builtin_arm_vcvtr_f(*p, N)",
+        "__builtin_arm_mrc(N, 0, 0, 0, 0)"],
+}
+
+
+class Acle(ProjectTest):
+    def test_ranges_are_clangs(self):
+        for flags, calls in CALLS.items():
+            with self.subTest(flags=flags):
+                lines = [call.replace("N", str(value)) for call in calls for value in VALUES]
+                self.write("a.c", "#include <arm_acle.h>\n" + "".join(
+                    f"void f{at}(int *p) {{ {line}; }}\n" for at, line in enumerate(lines)))
+                errors = self.execute(CLANG, *flags, "-fsyntax-only", "-ferror-limit=0", "a.c",
+                                      status=1).stderr
+                refused = sorted(set(map(int, re.findall(r"^a\.c:(\d+):\d+: error", errors, re.M))))
+                self.assertEqual(self.found("a.c", "--", *flags),
+                                 [("immediate-range", line) for line in refused])
+
+    def test_thumb_1_lacks_what_its_macros_promise(self):
+        self.write("a.c", "#include <arm_acle.h>\nint f(int a) { return __qadd(a, a); }\n")
+        for mode, findings in ("-marm", []), ("-mthumb", [("unavailable-intrinsic", 2)]):
+            flags = ["--target=arm-none-eabi", "-mcpu=arm1176jzf-s", "-ffreestanding", mode]
+            self.assertEqual(self.found("a.c", "--", *flags), findings)
+            compiled = self.execute(CLANG, *flags, "-fno-crash-diagnostics", "-c", "a.c", status=None)
+            self.assertEqual(compiled.returncode != 0, bool(findings))
+
+    def test_random_numbers_need_their_own_bit(self):
+        self.write("a.c", RANDOM)
+        for bit, verdict, rules in (HWCAP2_RNG, "proved", []), \
+                                   (HWCAP2_I8MM, "unguarded", ["unguarded-call"]):
+            report = self.report("a.c", "--baseline=cortex-a53", "--", f"-DBIT={bit}")
+            self.assertEqual([(each["needs"], each["verdict"]) for each in report["entries"]],
+                             [(["rand"], verdict)])
+            self.assertEqual([each["rule"] for each in report["diagnostics"]], rules)
+
+    def test_features_rules_out_the_cpus_that_lack_an_intrinsic(self):
+        self.write("a.c", "#include <arm_acle.h>\nint f(double d) { return __jcvt(d); }\n")
+        text = self.neoncheck("features", "a.c", "--", "-march=armv8.3-a", status=0).stdout
+        self.assertRegex(text, r"Features used +jsconv\n")
+        self.assertRegex(text, r"Not safe on +cortex-a53")
+
+    def test_a_cortex_m3_lacks_the_dsp_of_a_cortex_m4(self):
+        self.write("a.c", "#include <arm_acle.h>\nint f(int a) { return __smlad(a, a, a); }\n")
+        self.assertEqual(self.found("a.c", "--for=cortex-m4", "--baseline=cortex-m4"), [])
+        self.assertIn(("above-baseline", 2), self.found(
+            "a.c", "--baseline=cortex-m3", "--", "--target=arm-none-eabi", "-mcpu=cortex-m4"))
+
+    def test_records_decide_the_feature(self):
+        self.write("own.def", 'TARGET_BUILTIN(__builtin_arm_rbit, "UiUi", "nc", "cssc")\n')
+        self.write("a.c", "#include <arm_acle.h>\nint f(int a) { return __rbit(a); }\n")
+        self.assertEqual(self.found("a.c"), [])
+        self.assertEqual(self.found("a.c", "--records=own.def"), [("missing-feature", 2)])
+
+    def test_gcc_is_not_spoken_for(self):
+        self.write("a.c", "#include <arm_acle.h>\nint f(int a) { return __rbit(a); }\n")
+        [unread] = self.report("a.c", "--compilers=gcc-12")["unread"]
+        self.assertIn("ACLE calls are judged only as Clang takes them", unread["reason"])
+
+    def test_explain(self):
+        ssat, rand = json.loads(self.neoncheck("explain", "--format=json", "__ssat", "rand",
+                                               status=0).stdout)["topics"]
+        self.assertEqual((ssat["features"], ssat["operands"]), ("sat", ["width: 1 to 32"]))
+        self.assertEqual(rand["intrinsics"], ["__rndr", "__rndrrs"])
