@@ -28,8 +28,8 @@ struct Decoder {
     size_t count, capacity;
     Mnemonics mnemonics;
     Map needs_by_shape, distinct_needs;
-    bool is_for_helium;
-    Decoder *for_helium;
+    bool is_for_m_profile;
+    Decoder *for_m_profile;
 };
 
 Decoder *decoder_open(void) {
@@ -44,16 +44,16 @@ Decoder *decoder_for(Decoder *decoder, const Target *target) {
     if (target->arch->id != ARCH_ARM32 || !(target->features & FEATURE_BIT(M_PROFILE))) {
         return decoder;
     }
-    if (!decoder->for_helium) {
-        decoder->for_helium = decoder_open();
-        decoder->for_helium->is_for_helium = true;
+    if (!decoder->for_m_profile) {
+        decoder->for_m_profile = decoder_open();
+        decoder->for_m_profile->is_for_m_profile = true;
     }
-    return decoder->for_helium;
+    return decoder->for_m_profile;
 }
 
 void decoder_close(Decoder *decoder) {
-    if (decoder->for_helium) {
-        decoder_close(decoder->for_helium);
+    if (decoder->for_m_profile) {
+        decoder_close(decoder->for_m_profile);
     }
     disassemblers_close(&decoder->disassemblers);
     free(decoder->slots);
@@ -203,26 +203,28 @@ static bool decode_without_spare_fields(Decoder *decoder, Decoded *decoded,
     return false;
 }
 
-/* Whether the word is one of Helium's. It is given a text only where NEON has the same instruction,
- * since the operands of the others are not known. */
-static bool decode_helium(Decoder *decoder, Decoded *decoded) {
+static bool reads_as(Disassembler *disassembler, Word word, const char *text) {
+    char other[LONGEST_INSTRUCTION];
+    return disassemble(disassembler, word, other) && equal(text, other);
+}
+
+/* False for a word that older cores have too, or none. */
+static bool decode_armv8_1m(Decoder *decoder, Decoded *decoded, char text[LONGEST_INSTRUCTION]) {
     Disassemblers *all = &decoder->disassemblers;
     Word word = decoded->word;
-    char text[LONGEST_INSTRUCTION];
-    char other[LONGEST_INSTRUCTION];
-    if (!disassemble(disassembler_for_m_profile(all, FEATURE_BIT(MVE_FP)), word, text) ||
-        (disassemble(disassembler_for_m_profile(all, 0), word, other) && equal(text, other))) {
+    if (!disassemble(disassembler_for_m_profile(all, FEATURE_BIT(MVE_FP)), word, text)) {
         return false;
     }
-    if (disassemble(disassembler_for_everything(all, word.set), word, other) && equal(text, other)) {
-        bool is_integer =
-            disassemble(disassembler_for_m_profile(all, FEATURE_BIT(MVE)), word, other) &&
-            equal(text, other);
-        decoded->need =
-            intern(decoder, &(Need){{is_integer ? FEATURE_BIT(MVE) : FEATURE_BIT(MVE_FP)}, 1});
-        decoded->text = copy_string(&decoder->arena, text);
-        decoded->flow = flow_of(word, text);
+    FeatureSet need = FEATURE_BIT(MVE_FP);
+    if (reads_as(disassembler_for_m_profile(all, 0), word, text)) {
+        if (!mnemonic_is(word.set, text, "wls dls le csel csinc csinv csneg cset csetm cinc cinv cneg clrm vscclrm")) {
+            return false;
+        }
+        need = FEATURE_BIT(V8_1M);
+    } else if (reads_as(disassembler_for_m_profile(all, FEATURE_BIT(MVE)), word, text)) {
+        need = FEATURE_BIT(MVE);
     }
+    decoded->need = intern(decoder, &(Need){{need}, 1});
     return true;
 }
 
@@ -231,10 +233,8 @@ static const Decoded *decode_anew(Decoder *decoder, Word word) {
     Decoded *decoded = NEW(&decoder->arena, Decoded);
     decoded->word = word;
     decoded->mnemonics = &decoder->mnemonics;
-    if (decoder->is_for_helium && word.set == SET_T32 && decode_helium(decoder, decoded)) {
-        return decoded;
-    }
-    if ((word.set == SET_A64 && decode_usual(decoder, decoded, text)) ||
+    if ((decoder->is_for_m_profile && word.set == SET_T32 && decode_armv8_1m(decoder, decoded, text)) ||
+        (word.set == SET_A64 && decode_usual(decoder, decoded, text)) ||
         decode_unusual(decoder, decoded, text) ||
         decode_without_spare_fields(decoder, decoded, text)) {
         decoded->text = copy_string(&decoder->arena, text);

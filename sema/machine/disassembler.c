@@ -26,7 +26,7 @@ Disassembler *disassembler_for(Disassemblers *all, InstructionSet set, FeatureSe
         text_add(&features, llvm_base_features(set));
         llvm_add_features(&features, set, '-', FEATURE_BIT(FP_ARMV8));
         /* Helium shares many encodings with NEON, so it has disassemblers of its own. */
-        llvm_add_features(&features, set, '+', with & ~HELIUM_FEATURES);
+        llvm_add_features(&features, set, '+', with & ~M_PROFILE_FEATURES);
         llvm_add_features(&features, set, '-', without);
         found = open_once(all, set, text_string(&features));
         map_put_bytes(all->arena, &all->by_features, key, sizeof key, found);

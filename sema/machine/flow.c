@@ -77,7 +77,7 @@ static Flow a64_flow(const char *text) {
 }
 
 static FlowKind arm32_kind(InstructionSet set, const char *text, const char *operands) {
-    if (mnemonic_is(set, text, "b cbz cbnz")) {
+    if (mnemonic_is(set, text, "b cbz cbnz wls wlstp le letp")) {
         return FLOW_JUMP;
     }
     if (mnemonic_is(set, text, "bl blx")) {

@@ -69,7 +69,7 @@ const char *llvm_feature_name(InstructionSet set, const Feature *feature) {
 
 void llvm_add_features(Text *text, InstructionSet set, char sign, FeatureSet features) {
     /* No core has both, and with Helium LLVM refuses some of NEON's forms. */
-    features &= sign == '+' && (features & FEATURE_BIT(NEON)) ? ~HELIUM_FEATURES : features;
+    features &= sign == '+' && (features & FEATURE_BIT(NEON)) ? ~M_PROFILE_FEATURES : features;
     EACH_FEATURE (feature, &arm_features, features) {
         const char *name = llvm_feature_name(set, feature);
         if (name) {

@@ -82,6 +82,18 @@ class Helium(ProjectTest):
         self.assertRegex(self.neoncheck("features", "a.c", "--", *M55).stdout,
                          r"Features used +mve\n")
 
+    def test_a_tail_predicated_loop_in_assembly_is_read(self):
+        source = ('int sum(const signed char *bytes, int count) {\n  int total = 0;\n'
+                  '  __asm__("wlstp.8 lr, %2, 1f; 2: vldrb.8 q0, [%1], #16; vaddva.s8 %0, q0;"\n'
+                  '          "letp lr, 2b; 1: vctp.8 %2; vpst; vaddt.i8 q0, q0, q0"\n'
+                  '          : "+Te"(total), "+r"(bytes) : "r"(count) : "lr", "q0", "memory");\n'
+                  '  return total;\n}\n')
+        self.write("a.c", source)
+        report = self.report("a.c", "--baseline=cortex-m55", "--", *M55)
+        self.assertEqual((report["diagnostics"], report["unread"]), ([], []))
+        self.write("a.c", source.replace('"lr", ', ""))
+        self.assertEqual(self.found("a.c", "--", *M55), [("assembly-clobber", 3)])
+
     def test_features_names_cortex_m_cpus(self):
         self.write("a.c", FLOATS)
         text = self.neoncheck("features", "a.c", "--", *M55, status=0).stdout
@@ -111,3 +123,13 @@ class Helium(ProjectTest):
         self.assertEqual(shared["helium"], "int8x16_t vaddq_s8(int8x16_t, int8x16_t)")
         self.assertEqual(feature["cpus"], ["cortex-m55", "cortex-m85"])
         self.assertIn("vbicq", builtin["intrinsics"])
+
+
+class Hover(ServerTest):
+    def test_a_shared_name_is_heliums_on_helium(self):
+        text = "#include <arm_mve.h>\nint8x16_t f(int8x16_t a) { return vaddq_s8(a, a); }\n"
+        self.start("--for=cortex-m55")
+        self.open("a.c", text)
+        hover = self.request("textDocument/hover", textDocument=self.named("a.c"),
+                             position=place(text, "vaddq_s8"))["result"]["contents"]["value"]
+        self.assertRegex(hover, r"(?s)^Available with cortex-m55.*arm_mve.h")

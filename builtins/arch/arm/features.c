@@ -33,7 +33,7 @@ FeatureSet features_of_architecture(unsigned minor) {
 }
 
 static FeatureSet add_guaranteed(FeatureSet set) {
-    if (set & (FEATURE_BIT(M_PROFILE) | HELIUM_FEATURES)) {
+    if (set & M_PROFILE_FEATURES) {
         return set | (set & HELIUM_FEATURES ? FEATURE_BIT(V7) : 0); /* the rest is the A profile's */
     }
     set |= features_of_architecture(features_base(set));

@@ -119,8 +119,9 @@ static const char *m_profile_architecture(Arena *arena, FeatureSet features) {
     }
     bool has_dsp = features & DSP_FEATURES & ~FEATURE_BIT(SAT);
     const char *fpu = features & AARCH64_FEATURES ? "+fp" : "";
-    if (features & (FEATURE_BIT(V8) | FEATURE_BIT(FP_ARMV8) | FEATURE_BIT(FULLFP16))) {
-        return format(arena, "armv8%s-m.main%s%s", features & FEATURE_BIT(FULLFP16) ? ".1" : "",
+    bool is_armv8_1 = features & (FEATURE_BIT(V8_1M) | FEATURE_BIT(FULLFP16));
+    if (is_armv8_1 || (features & (FEATURE_BIT(V8) | FEATURE_BIT(FP_ARMV8)))) {
+        return format(arena, "armv8%s-m.main%s%s", is_armv8_1 ? ".1" : "",
                       has_dsp ? "+dsp" : "", fpu);
     }
     if (has_dsp || *fpu) {
@@ -140,11 +141,10 @@ static const char *m_profile_flags(Arena *arena, const Target *target, FeatureSe
 }
 
 const char *arm32_flags_adding(Arena *arena, const Target *target, FeatureSet wanted) {
-    FeatureSet of_m_profile = FEATURE_BIT(M_PROFILE) | HELIUM_FEATURES;
-    if ((wanted & of_m_profile) || ((target->features & of_m_profile) && !(wanted & ~DSP_FEATURES))) {
+    if ((wanted & M_PROFILE_FEATURES) || ((target->features & M_PROFILE_FEATURES) && !(wanted & ~DSP_FEATURES))) {
         return m_profile_flags(arena, target, wanted);
     }
-    FeatureSet all = (wanted | target->features) & ~of_m_profile;
+    FeatureSet all = (wanted | target->features) & ~M_PROFILE_FEATURES;
     FeatureSet missing = features_implied(&arm_features, wanted) & ~target->features;
     StringList flags = {0};
     FeatureSet of_armv7_fpus = (AARCH64_FEATURES & ~FEATURE_BIT(FP_ARMV8)) | FEATURE_BIT(VFP2) |
@@ -173,7 +173,7 @@ const char *aarch64_smallest_target(Arena *arena, FeatureSet features) {
 }
 
 const char *arm32_smallest_target(Arena *arena, FeatureSet features) {
-    if (features & (FEATURE_BIT(M_PROFILE) | HELIUM_FEATURES)) {
+    if (features & M_PROFILE_FEATURES) {
         return m_profile_architecture(arena, features);
     }
     if (!(features & FEATURE_BIT(NEON))) {

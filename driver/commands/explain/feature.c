@@ -8,7 +8,7 @@
 #include "builtins/families/acle/tables.h"
 #include "builtins/families/family.h"
 
-#define CORTEX_M_FEATURES (DSP_FEATURES | FEATURE_BIT(M_PROFILE) | HELIUM_FEATURES)
+#define CORTEX_M_FEATURES (DSP_FEATURES | M_PROFILE_FEATURES)
 
 static StringList spellings(Arena *arena, const Feature *feature) {
     StringList names = {0};
