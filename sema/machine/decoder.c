@@ -217,7 +217,8 @@ static bool decode_armv8_1m(Decoder *decoder, Decoded *decoded, char text[LONGES
     }
     FeatureSet need = FEATURE_BIT(MVE_FP);
     if (reads_as(disassembler_for_m_profile(all, 0), word, text)) {
-        if (!mnemonic_is(word.set, text, "wls dls le csel csinc csinv csneg cset csetm cinc cinv cneg clrm vscclrm")) {
+        bool has_new_register = strcasestr(text, "_nzcvqc") || strcasestr(text, "fpcxt");
+        if (!has_new_register && !mnemonic_is(word.set, text, "wls dls le csel csinc csinv csneg cset csetm cinc cinv cneg clrm vscclrm")) {
             return false;
         }
         need = FEATURE_BIT(V8_1M);
