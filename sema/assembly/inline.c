@@ -367,6 +367,7 @@ static void add_statement(Inliner *inliner, AsmStatement *statement) {
 }
 
 void assembly_read_inline(AssemblyReading *reading, Reading *walked) {
+    reading->decoder = decoder_for(reading->decoder, reading->pass->target);
     const Pass *pass = reading->pass;
     bool is_arm = pass->target->arch->features == &arm_features;
     if (!walked->assembly.count || !is_arm || pass->compiler == AS_MSVC) {

@@ -190,6 +190,7 @@ void assembly_read_whole(AssemblyReading *reading, const ScriptReader *reader, b
 }
 
 void assembly_read_file(AssemblyReading *reading) {
+    reading->decoder = decoder_for(reading->decoder, reading->pass->target);
     Arena *arena = reading->arena;
     const Unit *unit = reading->pass->unit;
     if (reading->pass->target->arch->features != &arm_features) {

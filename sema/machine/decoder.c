@@ -41,7 +41,8 @@ Decoder *decoder_open(void) {
 }
 
 Decoder *decoder_for(Decoder *decoder, const Target *target) {
-    if (target->arch->id != ARCH_ARM32 || !(target->features & FEATURE_BIT(M_PROFILE))) {
+    if (decoder->is_for_m_profile || target->arch->id != ARCH_ARM32 ||
+        !(target->features & FEATURE_BIT(M_PROFILE))) {
         return decoder;
     }
     if (!decoder->for_m_profile) {
@@ -218,7 +219,10 @@ static bool decode_armv8_1m(Decoder *decoder, Decoded *decoded, char text[LONGES
     FeatureSet need = FEATURE_BIT(MVE_FP);
     if (reads_as(disassembler_for_m_profile(all, 0), word, text)) {
         bool has_new_register = strcasestr(text, "_nzcvqc") || strcasestr(text, "fpcxt");
-        if (!has_new_register && !mnemonic_is(word.set, text, "wls dls le csel csinc csinv csneg cset csetm cinc cinv cneg clrm vscclrm")) {
+        if (!has_new_register &&
+            !mnemonic_is(
+                word.set, text,
+                "wls dls le csel csinc csinv csneg cset csetm cinc cinv cneg clrm vscclrm")) {
             return false;
         }
         need = FEATURE_BIT(V8_1M);
@@ -234,7 +238,8 @@ static const Decoded *decode_anew(Decoder *decoder, Word word) {
     Decoded *decoded = NEW(&decoder->arena, Decoded);
     decoded->word = word;
     decoded->mnemonics = &decoder->mnemonics;
-    if ((decoder->is_for_m_profile && word.set == SET_T32 && decode_armv8_1m(decoder, decoded, text)) ||
+    if ((decoder->is_for_m_profile && word.set == SET_T32 &&
+         decode_armv8_1m(decoder, decoded, text)) ||
         (word.set == SET_A64 && decode_usual(decoder, decoded, text)) ||
         decode_unusual(decoder, decoded, text) ||
         decode_without_spare_fields(decoder, decoded, text)) {

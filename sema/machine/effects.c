@@ -104,11 +104,14 @@ static Range arm32_results(const Operands *operands) {
     bool moves_two = equal(name, "vmov") && operands->count > 2 && operands->items[0].size == 4;
     if (moves_two ||
         operands_mnemonic_is(
-            operands, "ldrexd ldaexd umull umlal umaal smull smlal* smlsld* vswp vtrn vzip vuzp "
- "asrl lsll lsrl sqrshrl sqshll srshrl uqrshll uqshll urshrl vaddlv* vmlaldav* vmlalv* vmlsldav* vrmlal* vrmlsl* vidup* vddup* viwdup* vdwdup* vshlc*")) {
+            operands,
+            "ldrexd ldaexd umull umlal umaal smull smlal* smlsld* vswp vtrn vzip vuzp "
+            "asrl lsll lsrl sqrshrl sqshll srshrl uqrshll uqshll urshrl vaddlv* vmlaldav* vmlalv* "
+            "vmlsldav* vrmlal* vrmlsl* vidup* vddup* viwdup* vdwdup* vshlc*")) {
         return (Range){0, 2};
     }
-    return (Range){0, !operands_mnemonic_is(operands, "cmp cmn tst teq vcmp* msr vmsr mcr* pl* vctp* vpt*")};
+    return (Range){
+        0, !operands_mnemonic_is(operands, "cmp cmn tst teq vcmp* msr vmsr mcr* pl* vctp* vpt*")};
 }
 
 static void note_written(Operands *operands, Operand *operand) {

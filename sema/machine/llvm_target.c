@@ -11,7 +11,7 @@ static const struct {
     FeatureSet feature;
     const char *on_aarch64, *on_arm32;
 } spellings[] = {
-    {FEATURE_BIT(DSP), NULL, NULL}, /* it is among the base features */
+    {FEATURE_BIT(DSP), NULL, NULL},       /* it is among the base features */
     {FEATURE_BIT(M_PROFILE), NULL, NULL}, /* the triple or the CPU tells it */
     {FEATURE_BIT(FP16CONV), NULL, "fp16"},
     {FEATURE_BIT(VFP3), NULL, "vfp3d16"},

@@ -167,10 +167,10 @@ static bool check_header(Judge *judge, const Inclusion *inclusion) {
                               features_phrase(judge->arena, table, missing), target->name);
     finding->features = missing;
     bool is_attainable = header->family->arches & ARCH_BIT(target->arch->id);
-    finding->help = format(judge->arena, "%s%sguard the %s code with %s",
-                           is_attainable ? flags_remedy(judge, missing) : "",
-                           is_attainable ? ", or " : "", header->family->title,
-                           guard_for(judge->arena, table, missing));
+    finding->help =
+        format(judge->arena, "%s%sguard the %s code with %s",
+               is_attainable ? flags_remedy(judge, missing) : "", is_attainable ? ", or " : "",
+               header->family->title, guard_for(judge->arena, table, missing));
     EACH (diagnostic, judge->facts->diagnostics) {
         diagnostic->is_claimed = true;
     }

@@ -34,7 +34,8 @@ TEST(a_name_chooses_its_architecture) {
     assert_ptr_equal(named(prober, "cortex-a7")->arch, &arch_arm32);
     assert_int_equal(named(prober, "armv7-a")->features, FEATURE_BIT(NEON) | DSP_FEATURES);
     assert_int_equal(named(prober, "armv7-a+fp")->features, DSP_FEATURES);
-    assert_int_equal(named(prober, "cortex-m3")->features, FEATURE_BIT(SAT) | FEATURE_BIT(M_PROFILE));
+    assert_int_equal(named(prober, "cortex-m3")->features,
+                     FEATURE_BIT(SAT) | FEATURE_BIT(M_PROFILE));
     assert_true((named(prober, "armv8.1-m.main+mve")->features & HELIUM_FEATURES) ==
                 FEATURE_BIT(MVE));
     assert_ptr_equal(named(prober, "arm-linux-gnueabihf:armv8-a")->arch, &arch_arm32);

@@ -21,7 +21,8 @@ const char *const well_known_cpus[] = {
 
 const size_t well_known_cpu_count = COUNT_OF(well_known_cpus);
 
-const char *const cortex_m_cpus[] = {"cortex-m3", "cortex-m4", "cortex-m7", "cortex-m33", "cortex-m55", "cortex-m85"};
+const char *const cortex_m_cpus[] = {"cortex-m3",  "cortex-m4",  "cortex-m7",
+                                     "cortex-m33", "cortex-m55", "cortex-m85"};
 
 const size_t cortex_m_count = COUNT_OF(cortex_m_cpus);
 

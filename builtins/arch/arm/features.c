@@ -34,7 +34,8 @@ FeatureSet features_of_architecture(unsigned minor) {
 
 static FeatureSet add_guaranteed(FeatureSet set) {
     if (set & M_PROFILE_FEATURES) {
-        return set | (set & HELIUM_FEATURES ? FEATURE_BIT(V7) : 0); /* the rest is the A profile's */
+        return set |
+               (set & HELIUM_FEATURES ? FEATURE_BIT(V7) : 0); /* the rest is the A profile's */
     }
     set |= features_of_architecture(features_base(set));
     /* All features but these came with Armv8. */
@@ -55,7 +56,8 @@ const FeatureTable arm_features = {
                        FEATURE_BIT(JSCONV) | FEATURE_BIT(SME) | FEATURE_BIT(LUT) |
                        FEATURE_BIT(FP8) | FEATURE_BIT(FP8DOT2) | FEATURE_BIT(FP8DOT4) |
                        FEATURE_BIT(FP8FMA) | FEATURE_BIT(F8F16MM) | FEATURE_BIT(F8F32MM) |
-                       FEATURE_BIT(M_PROFILE) | SCALABLE_EXTENSIONS | (ASSEMBLY_ONLY_FEATURES & ~DSP_FEATURES),
+                       FEATURE_BIT(M_PROFILE) | SCALABLE_EXTENSIONS |
+                       (ASSEMBLY_ONLY_FEATURES & ~DSP_FEATURES),
     .group = "crypto",
     .grouped = FEATURE_BIT(AES) | FEATURE_BIT(SHA2),
     .add_guaranteed = add_guaranteed,

@@ -121,8 +121,8 @@ static const char *m_profile_architecture(Arena *arena, FeatureSet features) {
     const char *fpu = features & AARCH64_FEATURES ? "+fp" : "";
     bool is_armv8_1 = features & (FEATURE_BIT(V8_1M) | FEATURE_BIT(FULLFP16));
     if (is_armv8_1 || (features & (FEATURE_BIT(V8) | FEATURE_BIT(FP_ARMV8)))) {
-        return format(arena, "armv8%s-m.main%s%s", is_armv8_1 ? ".1" : "",
-                      has_dsp ? "+dsp" : "", fpu);
+        return format(arena, "armv8%s-m.main%s%s", is_armv8_1 ? ".1" : "", has_dsp ? "+dsp" : "",
+                      fpu);
     }
     if (has_dsp || *fpu) {
         return format(arena, "armv7e-m%s", fpu);
@@ -141,7 +141,8 @@ static const char *m_profile_flags(Arena *arena, const Target *target, FeatureSe
 }
 
 const char *arm32_flags_adding(Arena *arena, const Target *target, FeatureSet wanted) {
-    if ((wanted & M_PROFILE_FEATURES) || ((target->features & M_PROFILE_FEATURES) && !(wanted & ~DSP_FEATURES))) {
+    if ((wanted & M_PROFILE_FEATURES) ||
+        ((target->features & M_PROFILE_FEATURES) && !(wanted & ~DSP_FEATURES))) {
         return m_profile_flags(arena, target, wanted);
     }
     FeatureSet all = (wanted | target->features) & ~M_PROFILE_FEATURES;

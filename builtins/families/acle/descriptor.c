@@ -48,8 +48,9 @@ static Misfit misfit(Arena *arena, const Callee *callee, unsigned index,
     (void)arena;
     const char *type = callee->intrinsic ? callee->intrinsic->parameters[index].type
                                          : callee->signature->parameters.items[index].spelling;
-    bool is_of_tags = is_among(callee->name, "__builtin_arm_irg __builtin_arm_addg __builtin_arm_gmi "
-                                             "__builtin_arm_ldg __builtin_arm_stg");
+    bool is_of_tags =
+        is_among(callee->name, "__builtin_arm_irg __builtin_arm_addg __builtin_arm_gmi "
+                               "__builtin_arm_ldg __builtin_arm_stg");
     if (is_of_tags && index == 0 && !operand->is_pointer) {
         return (Misfit){MISFIT_KIND, "a pointer"};
     }
