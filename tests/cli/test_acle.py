@@ -1,4 +1,4 @@
-"""arm_acle.h: its ranges beside the linked Clang's, and its features in the gate and the reports."""
+"""arm_acle.h: its ranges beside Clang's, and its features in the gate and the reports."""
 
 import json
 import re
@@ -45,7 +45,8 @@ class Acle(ProjectTest):
         for mode, findings in ("-marm", []), ("-mthumb", [("unavailable-intrinsic", 2)]):
             flags = ["--target=arm-none-eabi", "-mcpu=arm1176jzf-s", "-ffreestanding", mode]
             self.assertEqual(self.found("a.c", "--", *flags), findings)
-            compiled = self.execute(CLANG, *flags, "-fno-crash-diagnostics", "-c", "a.c", status=None)
+            compiled = self.execute(CLANG, *flags, "-fno-crash-diagnostics", "-c", "a.c",
+                                    status=None)
             self.assertEqual(compiled.returncode != 0, bool(findings))
 
     def test_random_numbers_need_their_own_bit(self):

@@ -104,9 +104,10 @@ class Helium(ProjectTest):
         name = "__builtin_arm_mve_vshrq_n_s8"
         self.write("own.inc", f'BUILTIN({name}, "", "n")\ncase ARM::BI{name}:\n'
                               "  return SemaRef.BuiltinConstantArgRange(TheCall, 1, 0x1, 0x4);\n")
-        self.write("a.c", "#include <arm_mve.h>\nint8x16_t f(int8x16_t a) { return vshrq(a, 5); }\n")
+        self.write("a.c", "#include <arm_mve.h>\nvoid f(int8x16_t a) { vshrq(a, 5); }\n")
         self.assertEqual(self.found("a.c", "--", *M55), [])
-        self.assertEqual(self.found("a.c", "--records=own.inc", "--", *M55), [("immediate-range", 2)])
+        self.assertEqual(self.found("a.c", "--records=own.inc", "--", *M55),
+                         [("immediate-range", 2)])
 
     def test_cde_is_named_as_unread(self):
         self.write("a.c", "#include <arm_cde.h>\nint f(void) { return __arm_cx1(0, 1); }\n")
@@ -116,8 +117,10 @@ class Helium(ProjectTest):
 
     def test_explain(self):
         pages = json.loads(self.neoncheck("explain", "--format=json", "vidupq_n_u8", "vaddq_s8",
-                                          "mve.fp", "__builtin_arm_mve_vbicq_n_s16", status=0).stdout)
-        jsonschema.validate(pages, json.loads((ROOT / "data/schemas/explain.schema.json").read_text()))
+                                          "mve.fp", "__builtin_arm_mve_vbicq_n_s16",
+                                          status=0).stdout)
+        schema = json.loads((ROOT / "data/schemas/explain.schema.json").read_text())
+        jsonschema.validate(pages, schema)
         own, shared, feature, builtin = pages["topics"]
         self.assertEqual(own["operands"], ["argument 2: a power of two from 1 to 8"])
         self.assertEqual(shared["helium"], "int8x16_t vaddq_s8(int8x16_t, int8x16_t)")
