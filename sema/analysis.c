@@ -103,12 +103,8 @@ static void judge_round(Analysis *analysis, Round *round) {
         round->lowered = (LoweredUnit){reading, analysis->analyzer->decoder};
         bool has_ir = pass->compiler == AS_CLANG && !pass->is_prefix && !pass->checks->skips_ir;
         judge.lowered = has_ir ? &round->lowered : NULL;
-        if (pass->compiler == AS_CLANG && !getenv("NEONCHECK_IR")) {
-            summarize_unit(reading, pass->prefix ? pass->prefix->summaries : (SummaryList){0},
-                           &result->functions);
-        }
         run_rules(&judge);
-        round->is_summarized = has_ir && getenv("NEONCHECK_IR");
+        round->is_summarized = has_ir;
     } else {
         judge.failure = format(analysis->arena, "its code nests more than %d deep", DEEPEST_TREE);
     }

@@ -2,7 +2,7 @@
 
 #include "driver/engine/summaries.h"
 #include "driver/engine/task.h"
-#include "sema/gate/solve.h"
+#include "sema/solver/solve.h"
 
 /* The summaries count by their hash, wherever they are. */
 static void code_result(Codec *writer, Result result) {

@@ -48,6 +48,7 @@ static FunctionList *list_for(Linker *linker, Map *map, const char *key) {
 static bool are_equal(const FunctionSummary *left, const FunctionSummary *right) {
     return equal(left->span.file, right->span.file) && left->span.line == right->span.line &&
            left->enabled == right->enabled && left->terms.count == right->terms.count &&
+           left->body.instructions.count == right->body.instructions.count &&
            left->uses.count == right->uses.count;
 }
 
@@ -140,6 +141,43 @@ static const FunctionList *virtual_table(Linker *linker, Linked *linked, const S
     return targets.items[0];
 }
 
+/* A definition in the unit's own library comes first, and then a strong one. */
+static unsigned rank_of(const ProjectFunction *rival, const ProjectUnit *unit) {
+    const char *library = rival->unit->library;
+    unsigned nearness = equal(library, unit->library) ? 2 : !library || !unit->library ? 1 : 0;
+    bool may_be_joined = nearness > 0;
+    return 8U * may_be_joined + 4U * !rival->summary->is_weak + nearness;
+}
+
+/* `own` is the unit's weak definition, or NULL. Weak copies of a variable are one object. */
+static const FunctionList *choose(Linker *linker, const FunctionList *rivals,
+                                  const ProjectUnit *unit, const FunctionList *own) {
+    unsigned best = 0;
+    EACH (rival, *rivals) {
+        unsigned rank = rank_of(*rival, unit);
+        best = rank > best ? rank : best;
+    }
+    if (rivals->count == 1) {
+        return rivals;
+    }
+    FunctionList *chosen = NEW(linker->project->arena, FunctionList);
+    EACH (rival, *rivals) {
+        const FunctionSummary *summary = (*rival)->summary;
+        if (rank_of(*rival, unit) != best) {
+            continue;
+        }
+        if (own && summary->is_weak && summary->kind != SUMMARY_VARIABLE &&
+            summary->is_discardable) {
+            return own;
+        }
+        PUSH(linker->project->arena, *chosen, *rival);
+        if (summary->kind != SUMMARY_FUNCTION || (summary->is_weak && summary->is_discardable)) {
+            break;
+        }
+    }
+    return chosen;
+}
+
 static const FunctionList *resolve(Linker *linker, Linked *linked, Scope *own,
                                    const ProjectUnit *unit, const Reference *reference) {
     if (reference->kind == REFERENCE_UNREAD) {
@@ -150,8 +188,11 @@ static const FunctionList *resolve(Linker *linker, Linked *linked, Scope *own,
         found = virtual_table(linker, linked, own, unit, reference);
         map_put(&linker->scratch, &own->symbols, reference->symbol, found);
     }
-    found = found ? found : map_get(&linked->scope.symbols, reference->symbol);
-    return found ? found : &nothing;
+    const FunctionList *shared = map_get(&linked->scope.symbols, reference->symbol);
+    if (found && !(found->items[0]->summary->is_weak && shared)) {
+        return found;
+    }
+    return shared ? choose(linker, shared, unit, found) : &nothing;
 }
 
 static void link_unit(Linker *linker, ProjectUnit *unit) {

@@ -152,9 +152,6 @@ static void dump(Arena *arena, SummaryList summaries, size_t first, bool is_whol
 }
 
 size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
-    if (!getenv("NEONCHECK_IR")) {
-        return machine_summarize_steps(code, summaries);
-    }
     if (!code->images.count || !code->images.items[0]->arch) {
         return 0;
     }
@@ -179,7 +176,7 @@ size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
         add_unseen_caller(&linkage);
     }
     drop_joined(&linkage, first);
-    if (!equal(getenv("NEONCHECK_IR"), "1")) {
+    if (getenv("NEONCHECK_IR")) {
         dump(&scratch, *summaries, first, equal(getenv("NEONCHECK_IR"), "dump"));
     }
     arena_close(&scratch);

@@ -34,10 +34,10 @@ CASES = [
     ("fault", ON_WORD % 1, WORD),
     ("proved", "function run; mrs x1, id_aa64isar0_el1; ubfx x1, x1, #44, #4; cbz x1, 1f; DOT;"
      "1: ret", "run(0);"),
-    ("unverified", "function run; tbz w0, #2, 1f; DOT; 1: ret", f"run({HAS} ? 4 : 0);"),
+    ("proved", "function run; tbz w0, #2, 1f; DOT; 1: ret", f"run({HAS} ? 4 : 0);"),
     ("fault", "function run; cbz w0, 2f; 1: DOT; subs w0, w0, #1; b.gt 1b; 2: ret", "run(2);"),
     ("fault", "function run; tbz w0, #0, 1f; DOT; 1: ret", POINTER % "getauxval(AT_HWCAP)"),
-    ("unverified", "function run; DOT; ret; function next; mrs x0, id_aa64isar0_el1;"
+    ("proved", "function run; DOT; ret; function next; mrs x0, id_aa64isar0_el1;"
      "ubfx x0, x0, #44, #4; ret", "if (next(0)) run(0);"),
     ("fault", "function run; b fast_in_c", "run(0);"),
 ]

@@ -102,7 +102,7 @@ struct options { int fast, width; };
 void a(void) { if (elsewhere()) dot(); } // unverified-code, result of elsewhere, guard-functions
 void b(void) { if (armcap & 4) dot(); } // unverified-code, armcap
 void c(int flags) { if (flags & 4) dot(); } // unverified-code, an argument of c
-void d(struct options *o) { if (o->fast) dot(); } // unverified-code, fast
+void d(struct options *o) { if (o->fast) dot(); } // unverified-code, options
 void e(struct options *o) { if (o->width == 8) dot(); } // unguarded-call
 void f(const char *s) { if (strlen(s) & 4) dot(); } // unguarded-call
 void g(void) { if (elsewhere()) puts(""); dot(); } // unguarded-call
@@ -149,7 +149,7 @@ void a(void) { if (listed("asimddp")) dot(); }
 void b(void) { if (listed(" sha3 ")) blend(); }
 void c(void) { if (listed(" asimd")) dot(); } // unverified-code, /proc/cpuinfo
 void d(void) { if (listed("ddp")) dot(); } // unverified-code, /proc/cpuinfo
-void e(void) { if (!listed("asimddp")) dot(); } // unverified-code
+void e(void) { if (!listed("asimddp")) dot(); } // unguarded-call
 void f(const char *s) { if (strstr(s, "asimddp")) dot(); } // unguarded-call
 """)
         self.assertEqual(counts["proved"], 2)
@@ -232,7 +232,8 @@ void c(void) { if (!length()) fatal_error(); dot(); } // unguarded-call
         self.assert_verdicts(KERNELS + """
 #define HAS(word, bit) (getauxval(AT_##word) & word##_##bit)
 #define HWCAP2_SME (1 << 23)
-__attribute__((target("arch=armv8.2-a+sve"))) static void fill(int *p) { *p = 1; }
+__attribute__((target("arch=armv8.2-a+sve")))
+static void fill(int *p) { while (*p) *p++ = 1; }
 void a(int *p) { fill(p); } // unguarded-call warning, compiled with sve
 void b(int *p) { if (HAS(HWCAP, SVE)) fill(p); }
 void c(int *p) { if (HAS(HWCAP2, SME)) fill(p); } // unguarded-call warning, proves only sme
@@ -247,7 +248,7 @@ float32x4_t v; float16x8_t h; poly128_t p;
 FOR(".3-a") void turn(void) { v = vcaddq_rot90_f32(v, v); }
 FOR(".2-a+fp16fml") void widen(void) { v = vfmlalq_low_f16(v, h, h); }
 FOR("-a+aes") void fold(void) { p = vmull_p64(seed, seed); }
-void a(void) { if (HAS(HWCAP, SVE)) turn(); } // warning, compiled with rcpc
+void a(void) { if (HAS(HWCAP, SVE)) turn(); }
 void b(void) { if (HAS(HWCAP2, SME)) widen(); if (HAS(HWCAP2, SVE2)) widen(); }
 void c(void) { if (HAS(HWCAP, SVE)) widen(); } // error, needs fp16fml
 void d(void) { if (HAS(HWCAP, SVE)) dot(); } // error, needs dotprod, proves only sve
@@ -268,14 +269,14 @@ void c(void) { if (android_getCpuFamily() == 4 && android_getCpuFeatures() & 4) 
 void d(void) { if (android_getCpuFamily() == 4 && android_getCpuFeatures() & 64) round(); } // ungu
 """)
 
-    def test_a_function_that_is_too_large_is_unverified(self):
-        # Pairs of bits that lie far apart make a condition of exponential size.
+    def test_many_pairs_of_bits_are_decided(self):
+        # As a decision diagram, this condition would be of exponential size.
         pairs = " || ".join(f"(a >> {bit} & b >> {bit} & 1)" for bit in range(40))
         self.assert_verdicts(KERNELS + f"""
 void a(void) {{
     unsigned long a = getauxval(AT_HWCAP), b = getauxval(AT_HWCAP2);
     if ({pairs})
-        dot(); // unverified-code, too large
+        dot(); // unguarded-call
 }}
 """)
 

@@ -1,0 +1,213 @@
+#include "sema/solver/atoms.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_INTEGERS = 12, MOST_OFFSETS = 48 };
+
+uint32_t common_divisor(uint32_t left, uint32_t right) {
+    while (right) {
+        uint32_t rest = left % right;
+        left = right;
+        right = rest;
+    }
+    return left;
+}
+
+static bool have_one_target(const Atom *left, const Atom *right) {
+    return left->object == right->object && left->mention == right->mention &&
+           left->is_vague == right->is_vague;
+}
+
+static uint32_t distance(const Atom *left, const Atom *right) {
+    return (uint32_t)llabs((long long)left->offset - right->offset);
+}
+
+static bool covers(const Atom *wide, const Atom *narrow) {
+    if (wide->is_pointer != narrow->is_pointer || wide->grade < narrow->grade) {
+        return false;
+    }
+    if (wide->is_pointer) {
+        uint32_t step = common_divisor(narrow->stride, distance(wide, narrow));
+        return have_one_target(wide, narrow) && wide->member == narrow->member &&
+               (wide->start == narrow->start ? wide->is_spread >= narrow->is_spread
+                                             : wide->is_spread) &&
+               (wide->stride ? step % wide->stride == 0 : !step);
+    }
+    /* What is surely there stays apart from what a branch would doubt. */
+    bool is_apart = (wide->origin >= ORIGIN_OUTSIDE || narrow->origin >= ORIGIN_OUTSIDE) &&
+                    wide->origin != narrow->origin;
+    /* So does each of several doubted atoms, since it may be the only true one. */
+    is_apart |= wide->grade != GRADE_SURE && wide->grade != GRADE_ASSUMED &&
+                wide->unknown != narrow->unknown;
+    return !is_apart && !(narrow->unknown & ~wide->unknown) &&
+           (narrow->ones & ~wide->unknown) == wide->ones;
+}
+
+/* Together they are just the integers with one more unknown bit. */
+static bool are_halves(const Atom *left, const Atom *right) {
+    uint64_t differ = left->ones ^ right->ones;
+    return !left->is_pointer && !right->is_pointer && left->grade == GRADE_SURE &&
+           right->grade == GRADE_SURE && left->unknown == right->unknown && !left->origin &&
+           !right->origin && !(differ & (differ - 1));
+}
+
+static void remove_at(Values *values, size_t index) {
+    values->bag.items[index] = values->bag.items[--values->bag.count];
+}
+
+static Atom tidied(Atom atom) {
+    atom.why = atom.grade == GRADE_SURE ? 0 : atom.why;
+    atom.origin = atom_is_number(&atom) ? ORIGIN_DATA : atom.origin;
+    atom.cause = atom.origin == ORIGIN_DATA ? 0 : atom.cause;
+    if (!atom.member) {
+        atom.start = 0;
+        atom.is_spread = false;
+        atom.offset = atom.object ? atom.offset : 0;
+        atom.stride = atom.object ? atom.stride : 0;
+    }
+    return atom;
+}
+
+void bag_add(Values *values, Atom atom) {
+    atom = tidied(atom);
+    values->work += values->bag.count / 4;
+    for (size_t index = 0; index < values->bag.count;) {
+        Atom *known = &values->bag.items[index];
+        if (covers(known, &atom)) {
+            if (known->grade == atom.grade) {
+                atom_taint(known, atom.origin, atom.cause);
+            }
+            return;
+        }
+        if (covers(&atom, known)) {
+            if (known->grade == atom.grade) {
+                atom_taint(&atom, known->origin, known->cause);
+            }
+            remove_at(values, index);
+        } else if (are_halves(known, &atom)) {
+            atom.unknown |= known->ones ^ atom.ones;
+            atom.ones &= ~atom.unknown;
+            remove_at(values, index);
+            index = 0;
+        } else {
+            index++;
+        }
+    }
+    PUSH(values->arena, values->bag, atom);
+}
+
+static Atom merged(const Values *values, const Atom *left, const Atom *right, Origin lost) {
+    const Atom *weaker = left->grade <= right->grade ? left : right;
+    Atom both = weaker == left ? *right : *left;
+    atom_taint(&both, weaker->origin, weaker->cause);
+    bool is_exact = covers(left, right) || covers(right, left);
+    if (both.is_pointer) {
+        both.stride =
+            common_divisor(common_divisor(left->stride, right->stride), distance(left, right));
+        both.offset = left->offset;
+        both.start = left->start;
+        both.is_spread = left->is_spread || right->is_spread || left->start != right->start;
+        both.stride =
+            common_divisor(both.stride, (uint32_t)llabs((long long)left->start - right->start));
+        both.member = left->member == right->member ? left->member : 0;
+        is_exact |= !both.stride;
+    } else {
+        both.unknown = left->unknown | right->unknown | (left->ones ^ right->ones);
+        both.ones = left->ones & ~both.unknown;
+    }
+    if (!is_exact && weaker->grade != GRADE_SURE && weaker->grade != GRADE_ASSUMED) {
+        atom_taint(&both, weaker->grade == GRADE_COLD ? ORIGIN_COLD : ORIGIN_DOUBT, weaker->why);
+    }
+    if (!is_exact) {
+        atom_taint(&both, lost, values->blur);
+    }
+    return tidied(both);
+}
+
+static bool may_merge(const Atom *left, const Atom *right) {
+    return left->is_pointer == right->is_pointer &&
+           (left->grade == GRADE_ASSUMED) == (right->grade == GRADE_ASSUMED) &&
+           (!left->is_pointer ||
+            (have_one_target(left, right) && (left->object || left->member == right->member)));
+}
+
+void bag_add_widened(Values *values, Atom atom, Origin lost) {
+    EACH (known, values->bag) {
+        if (may_merge(known, &atom)) {
+            *known = merged(values, known, &atom, lost);
+            return;
+        }
+    }
+    PUSH(values->arena, values->bag, atom);
+}
+
+static int merging_cost(const Atom *left, const Atom *right) {
+    uint64_t forgotten = (left->ones ^ right->ones) | (left->unknown ^ right->unknown);
+    return __builtin_popcountll(forgotten) + (left->grade != right->grade) * 8 +
+           (left->origin != right->origin) * 4;
+}
+
+static size_t count_integers(const Values *values) {
+    size_t count = 0;
+    EACH (atom, values->bag) {
+        count += !atom->is_pointer;
+    }
+    return count;
+}
+
+/* Merges the last integer with the one that is nearest to it. */
+static void merge_integer(Values *values) {
+    Atom *items = values->bag.items;
+    for (size_t last = values->bag.count; last-- > 0;) {
+        size_t nearest = last;
+        for (size_t index = 0; index < last && !items[last].is_pointer; index++) {
+            if (may_merge(&items[index], &items[last]) &&
+                (nearest == last || merging_cost(&items[index], &items[last]) <
+                                        merging_cost(&items[nearest], &items[last]))) {
+                nearest = index;
+            }
+        }
+        if (nearest != last) {
+            Atom both = merged(values, &items[nearest], &items[last], ORIGIN_MERGED);
+            remove_at(values, last);
+            remove_at(values, nearest);
+            bag_add(values, both);
+            return;
+        }
+    }
+}
+
+static int compare_atoms(const void *left, const void *right) {
+    return memcmp(left, right, sizeof(Atom));
+}
+
+/* Many pointers into one object become one with a stride. */
+static void merge_offsets(Values *values) {
+    Atom *items = values->bag.items;
+    for (size_t first = 0; first + MOST_OFFSETS < values->bag.count; first++) {
+        size_t alike = 0;
+        for (size_t index = first; index < values->bag.count; index++) {
+            alike += items[first].is_pointer && may_merge(&items[first], &items[index]);
+        }
+        values->work += values->bag.count / 4;
+        for (size_t index = values->bag.count; alike > MOST_OFFSETS && --index > first;) {
+            if (may_merge(&items[first], &items[index])) {
+                items[first] = merged(values, &items[first], &items[index], ORIGIN_DOUBT);
+                remove_at(values, index);
+            }
+        }
+    }
+}
+
+void bag_settle(Values *values) {
+    if (values->bag.count > MOST_INTEGERS) {
+        while (count_integers(values) > MOST_INTEGERS) {
+            merge_integer(values);
+        }
+        merge_offsets(values);
+    }
+    if (values->bag.count > 1) {
+        SORT(values->bag, compare_atoms);
+    }
+}

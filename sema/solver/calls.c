@@ -1,0 +1,413 @@
+/* How a call is followed: in place, by an activation of its own, or not at all. */
+#include "sema/solver/frame.h"
+
+/* In instructions. */
+enum { TINY = 80, SMALL = 400, MEDIUM = 3000, LARGE = 20000 };
+enum { DEEPEST_IN_PLACE = 24, DEEPEST_HELPER = 6, MOST_CONTEXTS = 32, NOTABLE_DEPTH = 2 };
+
+void give_results(Frame *frame, const Value *value) {
+    for (size_t index = 0; index < MOST_RESULTS; index++) {
+        frame->results[index] = value;
+    }
+}
+
+bool is_close(const Solver *solver, const Symbol *symbol) {
+    return solver->slice.is_small || symbol->kernel_distance <= 1 || symbol->test_distance <= 1;
+}
+
+static bool is_read(const Symbol *callee, size_t index) {
+    return index >= 32 || callee->parameters >> index & 1;
+}
+
+/* The stack objects die with the frame. */
+static void leave_frame(Frame *frame, Flow *flow) {
+    if (!is_reached(flow)) {
+        return;
+    }
+    frame->flow = *flow;
+    bool has_escaped = frame->has_unknown_objects;
+    EACH (object, frame->stack_objects) {
+        has_escaped |= object_at(frame, *object)->is_escaped;
+    }
+    if (has_escaped) {
+        flush_escaped(frame, 0);
+    }
+    EACH (object, frame->stack_objects) {
+        frame->flow.state.cells =
+            trie_remove(&frame->run->heap, frame->flow.state.cells, cell_key(*object, INT32_MIN),
+                        cell_key(*object, INT32_MAX));
+    }
+    *flow = frame->flow;
+}
+
+void run_frame(Frame *frame) {
+    Solver *solver = frame->solver;
+    Symbol *symbol = frame->symbol;
+    CauseId outer_blur = frame->values->blur;
+    symbol->blur = symbol->blur ? symbol->blur : symbol_cause(solver, CAUSE_UNFOLLOWED, symbol);
+    symbol->is_activated = true;
+    frame->values->blur = symbol->blur;
+    frame->code = code_of(&solver->slice, symbol);
+    frame->entered = cond_worlds(&frame->flow.path);
+    if (is_close(solver, symbol) && !frame->code->twins) {
+        code_find_twins(solver->arena, frame->code);
+    }
+    if (symbol->has_own_needs) {
+        node_of(frame);
+    }
+    /* What `...` is given is not followed. */
+    for (size_t index = symbol->function->summary->body.parameter_count;
+         symbol->function->summary->is_variadic && index < frame->arguments.count; index++) {
+        hand_on(frame, frame->arguments.items[index], (Handing){LINK_HANDED, .grade = GRADE_SURE});
+    }
+    run_body(frame);
+    leave_frame(frame, &frame->unwound);
+    leave_frame(frame, &frame->returned);
+    frame->values->blur = outer_blur;
+    Node *node = frame->scope->node;
+    if (node) {
+        node->entered |= frame->entered;
+        node->is_dispatcher |= frame->is_dispatcher;
+        node->reads_answers |= frame->reads_answers;
+    }
+}
+
+static Scope *scope_for(Frame *frame, Symbol *callee) {
+    const uintptr_t key[] = {(uintptr_t)frame->scope, frame->at, (uintptr_t)callee};
+    Scope *scope = map_get_bytes(&frame->run->scopes, key, sizeof key);
+    if (!scope) {
+        scope = NEW(scratch_of(frame), Scope);
+        scope->symbol = callee;
+        map_put_bytes(scratch_of(frame), &frame->run->scopes, key, sizeof key, scope);
+        frame->run->heap.bytes += 128;
+    }
+    return scope;
+}
+
+static Flow back_in_caller(const Flow *before, const Flow *end) {
+    Flow flow = *before;
+    flow.path = cond_and(&before->path, &end->path);
+    flow.state = is_reached(end) ? end->state : before->state;
+    return flow;
+}
+
+static void call_in_place(Frame *frame, Symbol *callee, uint32_t mention, Call call,
+                          bool is_notable) {
+    const Flow before = frame->flow;
+    Frame inner = {frame->run,
+                   frame->solver,
+                   frame->values,
+                   frame,
+                   scope_for(frame, callee),
+                   callee,
+                   .arguments = call.arguments,
+                   .depth = frame->depth + 1,
+                   .is_close = is_notable || is_close(frame->solver, callee),
+                   .is_caught = call.has_handler,
+                   .outer = cond_and(&frame->outer, &before.path),
+                   .flow = {cond_sure(cond_worlds(&before.path)), before.state}};
+    frame->values->work += 8;
+    run_frame(&inner);
+    if (inner.scope->node) {
+        add_link(frame, (Link){before.path, .to = inner.scope->node, .kind = call.kind,
+                               .mention = mention});
+    }
+    frame->reads_answers |= inner.reads_answers;
+    frame->stopped |= inner.stopped;
+    frame->thrown = back_in_caller(&before, &inner.unwound);
+    frame->flow = back_in_caller(&before, &inner.returned);
+    for (size_t index = 0; index < MOST_RESULTS; index++) {
+        frame->results[index] =
+            is_reached(&inner.returned) ? inner.returned.values[index] : frame->values->data;
+    }
+}
+
+/* A further round can follow a function, unless this one already does. */
+static Atom unfollowed_in(Frame *frame, Symbol *callee) {
+    return callee->region.is_hot
+               ? atom_unknown(64, ORIGIN_DOUBT,
+                              symbol_cause(frame->solver, CAUSE_UNFOLLOWED, callee))
+               : atom_unknown(64, ORIGIN_COLD, cold_cause(frame->solver, &callee->region));
+}
+
+void taint_objects(Frame *frame, const Value *value, const Atom *unknown) {
+    EACH_ATOM(part, atom, value->has_pointer ? value : frame->values->nothing) {
+        Object *object = is_private(atom->object) ? object_at(frame, atom->object) : NULL;
+        if (object && unknown->origin > object->origin) {
+            object->origin = unknown->origin;
+            object->cause = unknown->cause;
+        }
+    }
+}
+
+void note_jump(Frame *frame, Grade grade) {
+    Cond path = frame->flow.path;
+    for (Frame *target = frame; target; target = target->caller) {
+        if (target->has_set_jump) {
+            Cond cap = cond_graded(ALL_WORLDS, grade,
+                                   symbol_cause(frame->solver, CAUSE_JUMP, target->symbol));
+            Flow jump = {cond_and(&path, &cap), frame->flow.state};
+            flow_join(target, &target->jumped, &jump, &path, 0, NULL, 0);
+        }
+        path = target->caller ? cond_and(&path, &target->caller->flow.path) : path;
+    }
+}
+
+/* Whatever it is given is handed on, and what it gives is not known. */
+static void call_unread(Frame *frame, Symbol *callee, Call call) {
+    Atom unknown = unfollowed_in(frame, callee);
+    for (size_t index = 0; index < call.arguments.count; index++) {
+        if (is_read(callee, index)) {
+            taint_objects(frame, call.arguments.items[index], &unknown);
+            hand_on(frame, call.arguments.items[index],
+                    (Handing){LINK_HANDED, .grade = GRADE_SURE});
+        }
+    }
+    forget_shared(frame, callee->names);
+    give_results(frame, value_of_atom(frame->values, unknown));
+    frame->thrown = frame->flow;
+    note_jump(frame, GRADE_DOUBTED);
+    if (!callee->can_return) {
+        frame->stopped |= cond_worlds(&frame->flow.path);
+        frame->flow.path = NEVER;
+    }
+}
+
+/* Only what can matter tells contexts apart. */
+static const Value *context_argument(Frame *frame, Symbol *callee, const Value *value) {
+    const Atom *atom = value_atom(value);
+    const Symbol *pointed = atom ? atom_symbol(frame, atom) : NULL;
+    bool is_close_by =
+        callee->kernel_distance <= 1 || callee->test_distance <= 2 || frame->solver->slice.is_small;
+    bool is_kept =
+        is_notable(frame, value, 0) ||
+        (is_close_by && (!value->has_pointer || (pointed && symbol_is(pointed, SUMMARY_CONSTANT))));
+    Atom unknown = unfollowed_in(frame, callee);
+    taint_objects(frame, value, &unknown);
+    if (is_kept) {
+        return atom && atom->unknown && atom->origin == ORIGIN_BLURRED
+                   ? value_unknown(frame->values, 64, ORIGIN_BLURRED,
+                                   symbol_cause(frame->solver, CAUSE_UNFOLLOWED, callee))
+                   : make_shareable(frame, value);
+    }
+    hand_on(frame, value, (Handing){LINK_HANDED, .grade = GRADE_SURE});
+    return is_close_by ? frame->values->data : value_of_atom(frame->values, unknown);
+}
+
+static Context context_for(Frame *frame, Symbol *callee, Call call) {
+    Context context = {callee, ACTIVATION_CALLED};
+    for (size_t index = 0; index < call.arguments.count; index++) {
+        if (index >= MOST_ARGUMENTS) {
+            lose_track(frame, call.arguments.items[index]);
+        } else if (is_read(callee, index)) {
+            context.arguments[index] = context_argument(frame, callee, call.arguments.items[index]);
+        }
+    }
+    if (callee->context_count < MOST_CONTEXTS || is_known_context(frame, context)) {
+        return context;
+    }
+    for (size_t index = 0; index < MOST_ARGUMENTS; index++) {
+        if (context.arguments[index]) {
+            lose_track(frame, context.arguments[index]);
+            context.arguments[index] =
+                doubted(frame, 64, symbol_cause(frame->solver, CAUSE_UNFOLLOWED, callee));
+        }
+    }
+    return context;
+}
+
+static void call_activation(Frame *frame, Symbol *callee, uint32_t mention, Call call) {
+    Context context = context_for(frame, callee, call);
+    forget_shared(frame, callee->names);
+    Activation *activation =
+        activate(frame, context, (Link){frame->flow.path, .kind = call.kind, .mention = mention});
+    solver_depend(frame->solver, &activation->callers, frame->run->activation);
+    frame->thrown = frame->flow;
+    note_jump(frame, GRADE_DOUBTED);
+    frame->stopped |= cond_worlds(&frame->flow.path) & ~cond_worlds(&activation->returns);
+    frame->flow.path = cond_and(&frame->flow.path, &activation->returns);
+    frame->reads_answers |= activation->node.reads_answers;
+    for (size_t index = 0; index < MOST_RESULTS; index++) {
+        frame->results[index] = activation->results[index];
+    }
+}
+
+typedef struct {
+    bool is_notable, has_notable_pointer, has_private;
+} Given;
+
+static Given weigh_arguments(Frame *frame, const Symbol *callee, Arguments arguments) {
+    Given given = {0};
+    for (size_t index = 0; index < arguments.count; index++) {
+        const Value *value = arguments.items[index];
+        if (!is_read(callee, index)) {
+            continue;
+        }
+        bool is_worth = is_notable(frame, value, NOTABLE_DEPTH);
+        given.is_notable |= is_worth;
+        given.has_notable_pointer |= is_worth && value->has_pointer;
+        EACH_ATOM(part, atom, value->has_pointer ? value : frame->values->nothing) {
+            given.has_private |=
+                is_private(atom->object) && !object_at(frame, atom->object)->is_escaped;
+        }
+    }
+    return given;
+}
+
+static bool can_run_in_place(const Frame *frame, const Symbol *callee) {
+    for (const Frame *outer = frame; outer; outer = outer->caller) {
+        if (outer->symbol == callee) {
+            return false;
+        }
+    }
+    return frame->depth < DEEPEST_IN_PLACE;
+}
+
+static size_t largest_in_place(const Frame *frame, const Symbol *callee, Given given) {
+    if (!has_fuel(frame)) {
+        return 0;
+    }
+    if (frame->solver->slice.is_small) {
+        return symbol_is_relevant(callee) || given.is_notable ? LARGE : SMALL;
+    }
+    if (given.is_notable) {
+        return given.has_private || given.has_notable_pointer ? MEDIUM : SMALL;
+    }
+    if (callee->test_distance <= 2 && (frame->is_close || given.has_private)) {
+        return callee->is_prober ? MEDIUM : SMALL;
+    }
+    if (callee->test_distance <= 4 && given.has_private) {
+        return TINY;
+    }
+    return frame->is_close && frame->depth < DEEPEST_HELPER ? TINY : 0;
+}
+
+static void call_defined(Frame *frame, Symbol *callee, uint32_t mention, Call call) {
+    const FunctionSummary *summary = callee->function->summary;
+    if (summary->is_ifunc || summary->is_multiversioned) {
+        call_unread(frame, callee, call);
+        give_results(frame, value_unknown(frame->values, 64, ORIGIN_BLURRED, frame->values->blur));
+        return;
+    }
+    Given given = weigh_arguments(frame, callee, call.arguments);
+    if (given.is_notable && call_extreme(frame, callee, call)) {
+        return;
+    }
+    size_t size = summary->body.instructions.count;
+    bool is_safe = symbol_leads(callee) && is_safe_unread(frame, callee, &frame->flow.path);
+    bool is_skipped = !summary->body.blocks.count || (is_safe && callee->function->is_dispatched);
+    if (!is_skipped && can_run_in_place(frame, callee) &&
+        (call.is_forced_in || size <= largest_in_place(frame, callee, given))) {
+        call_in_place(frame, callee, mention, call, given.is_notable);
+    } else if (!is_skipped && (given.is_notable || (symbol_is_relevant(callee) && !is_safe))) {
+        call_activation(frame, callee, mention, call);
+    } else {
+        if (symbol_is_relevant(callee)) {
+            flush_variables(frame, 0);
+            activate_open(frame, callee, ACTIVATION_HANDED,
+                          (Link){frame->flow.path, .kind = call.kind, .mention = mention});
+        }
+        call_unread(frame, callee, call);
+    }
+}
+
+Handing handing_by_call(Frame *frame) {
+    /* Machine code does not say which registers are arguments. */
+    bool is_guess = frame->symbol && frame->symbol->function->summary->is_machine_code;
+    return (Handing){
+        LINK_HANDED, .grade = is_guess ? GRADE_DOUBTED : GRADE_SURE,
+        .why = is_guess ? symbol_cause(frame->solver, CAUSE_UNFOLLOWED_POINTER, frame->symbol) : 0};
+}
+
+static void call_unknown(Frame *frame, const Atom *target, Call call) {
+    Solver *solver = frame->solver;
+    Atom unknown =
+        atom_unknown(64, ORIGIN_DOUBT, symbol_cause(solver, CAUSE_POINTER_RESULT, frame->symbol));
+    if (target->origin == ORIGIN_COLD) {
+        unknown = atom_unknown(64, ORIGIN_COLD, target->cause);
+    }
+    solver->round->guarded_pointer_calls |= frame->entered & ~cond_worlds(&frame->flow.path);
+    for (size_t index = 0; index < call.arguments.count; index++) {
+        taint_objects(frame, call.arguments.items[index], &unknown);
+        hand_on(frame, call.arguments.items[index], handing_by_call(frame));
+    }
+    forget_shared(frame, ALL_VARIABLES);
+    give_results(frame, value_of_atom(frame->values, unknown));
+    frame->thrown = frame->flow;
+    note_jump(frame, GRADE_DOUBTED);
+}
+
+static void call_atom(Frame *frame, const Atom *target, Call call) {
+    Symbol *callee = atom_symbol(frame, target);
+    if (!callee || (callee->function && !symbol_is(callee, SUMMARY_FUNCTION))) {
+        call_unknown(frame, target, call);
+    } else if (callee->function) {
+        call_defined(frame, callee, target->mention, call);
+    } else {
+        call_external(frame, callee, call);
+    }
+}
+
+typedef struct {
+    const Atom *atom;
+    Cond when;
+} Callee;
+
+typedef LIST(Callee) CalleeList;
+
+/* A call of null ends the program. */
+static CalleeList list_callees(Frame *frame, const Value *target) {
+    CalleeList callees = {0};
+    EACH_ATOM(part, atom, target) {
+        Cond when = part->set->count == 1 ? cond_within(&frame->flow.path, part->worlds)
+                                          : when_atom(frame, part, atom);
+        if (!cond_worlds(&when) || (atom_is_number(atom) && !atom->ones)) {
+            continue;
+        }
+        size_t index = part == target->items ? callees.count : 0;
+        while (index < callees.count && (callees.items[index].atom->object != atom->object ||
+                                         callees.items[index].atom->mention != atom->mention)) {
+            index++;
+        }
+        if (index == callees.count) {
+            PUSH(scratch_of(frame), callees, (Callee){atom});
+            frame->run->heap.bytes += 2 * sizeof(Callee);
+        }
+        callees.items[index].when = cond_or(&callees.items[index].when, &when);
+        frame->values->work += 1 + index / 8;
+    }
+    return callees;
+}
+
+void call_value(Frame *frame, const Value *target, Call call) {
+    const Atom *only = value_atom(target);
+    frame->thrown = (Flow){0};
+    if (only && only->object && only->grade == GRADE_SURE) {
+        call_atom(frame, only, call);
+        return;
+    }
+    const Flow before = frame->flow;
+    Flow after = {0}, thrown = {0};
+    CalleeList callees = list_callees(frame, target);
+    EACH (callee, callees) {
+        frame->flow = before;
+        frame->flow.path = callee->when;
+        frame->thrown = (Flow){0};
+        call_atom(frame, callee->atom, call);
+        Flow returned = frame->flow;
+        returned.values = (const Value **)arena_copy(
+            scratch_of(frame), (const void *)frame->results, sizeof frame->results);
+        flow_join(frame, &after, &returned, &before.path, MOST_RESULTS, NULL, 0);
+        if (call.has_handler) {
+            flow_join(frame, &thrown, &frame->thrown, &before.path, 0, NULL, 0);
+        }
+    }
+    frame->flow = before;
+    frame->flow.path = cond_within(&before.path, cond_worlds(&after.path));
+    frame->thrown = thrown;
+    give_results(frame, frame->values->data);
+    for (size_t index = 0; index < MOST_RESULTS && is_reached(&after); index++) {
+        frame->flow.state = after.state;
+        frame->results[index] = after.values[index];
+    }
+}

@@ -1,0 +1,96 @@
+/* Why something is not known, or is assumed, in the words that the user reads. */
+#ifndef NEONCHECK_SEMA_SOLVER_CAUSES_H
+#define NEONCHECK_SEMA_SOLVER_CAUSES_H
+
+#include "sema/solver/worlds.h"
+#include "support/map.h"
+
+#define CALL_THE_TEST "test the CPU where the kernel is chosen"
+#define NAME_THE_TEST "name the function that tests the CPU under \"guard-functions\""
+
+/* Each row is CAUSE(name, reason, remedy). An @ stands for the subject. */
+#define CAUSE_KINDS(CAUSE)                                                                         \
+    CAUSE(EXTERNAL_RESULT, "it depends on the result of @, which is not in this run",              \
+          "add the file that defines @ or, if it tests the CPU, name it under "                    \
+          "\"guard-functions\"")                                                                   \
+    CAUSE(EXTERNAL_VARIABLE, "it depends on @, which is not defined in this run",                  \
+          "add the file that defines @")                                                           \
+    CAUSE(LIBRARY_RESULT, "it depends on the result of @, which neoncheck cannot follow",          \
+          "keep the results of CPU tests in integers")                                             \
+    CAUSE(POINTER_RESULT, "it depends on the result of a call through a pointer in @",             \
+          "call the test directly")                                                                \
+    CAUSE(ARGUMENT, "it depends on an argument of @, whose callers are not in this run",           \
+          "add the files that call @, or test the CPU in it")                                      \
+    CAUSE(CALLBACK_ARGUMENT, "it depends on an argument of @, which is called through a pointer",  \
+          "test the CPU in @")                                                                     \
+    CAUSE(MEMBER, "it depends on @, which only code outside this run sets", CALL_THE_TEST)         \
+    CAUSE(ENVIRONMENT, "it is chosen by the environment or an option, with no test of the CPU",    \
+          CALL_THE_TEST)                                                                           \
+    CAUSE(FORCED, "it is chosen by what the user puts into @", CALL_THE_TEST)                      \
+    CAUSE(NO_LIVE_CALLER, "no caller in this run gets there, but @ is exported",                   \
+          "test the CPU in @, or make it static")                                                  \
+    CAUSE(NO_CALLER, "nothing was found that leads to @", "check a build that has its symbols")    \
+    CAUSE(NO_CODE, "@", "make Clang compile the file")                                             \
+    CAUSE(UNSEEN_READER, "it is in @, whose readers are not in this run",                          \
+          "add the files that read @")                                                             \
+    CAUSE(EARLY, "@ may be read before the CPU's answer is stored in it",                          \
+          "give @ a first value that chooses the baseline's code")                                 \
+    CAUSE(OVERWRITTEN, "@ is also set without a test, and the order of the stores is not known",   \
+          "store only tested values in @")                                                         \
+    CAUSE(COLD, "it depends on @, which is too many steps from a test to be followed",             \
+          CALL_THE_TEST)                                                                           \
+    CAUSE(ESCAPED, "it depends on @, whose address is kept where it is not followed",              \
+          CALL_THE_TEST)                                                                           \
+    CAUSE(UNFOLLOWED, "it depends on memory or arithmetic in @ that is not followed",              \
+          CALL_THE_TEST)                                                                           \
+    CAUSE(UNFOLLOWED_POINTER, "its address is kept in @ where it is not followed",                 \
+          "take its address only under the test")                                                  \
+    CAUSE(UNDEFINED, "it depends on a variable of @ that may not be set", "initialise it")         \
+    CAUSE(RIVALS, "@ has several definitions, and it is not known which one is linked",            \
+          "check the files of one program at a time")                                              \
+    CAUSE(UNREAD, "@", NAME_THE_TEST)                                                              \
+    CAUSE(UNREADABLE, "@",                                                                         \
+          "write the instructions so that the assembler of this Clang knows them")                 \
+    CAUSE(MOVABLE, "the compiler may run the assembly in @ ahead of its test",                     \
+          "make the asm statement volatile")                                                       \
+    CAUSE(FAILURE, "it depends on what a variable holds if @ fails",                               \
+          "set the variable to 0 before the call, or test the call's result")                      \
+    CAUSE(JUMP, "it depends on a longjmp that may come back to @", CALL_THE_TEST)                  \
+    CAUSE(SIGNAL, "it depends on a signal that @ catches", NAME_THE_TEST)                          \
+    CAUSE(CPUINFO, "it depends on text from /proc/cpuinfo or /sys", NAME_THE_TEST)                 \
+    CAUSE(AUXV, "it depends on bytes from /proc/self/auxv", NAME_THE_TEST)                         \
+    CAUSE(AUXV_KEY, "it depends on a key from /proc/self/auxv", NAME_THE_TEST)                     \
+    CAUSE(AUXV_VALUE, "it depends on a value from /proc/self/auxv", NAME_THE_TEST)                 \
+    CAUSE(BUDGET, "the program is too large to be followed within the solver's budget",            \
+          "check one library at a time, or " NAME_THE_TEST)
+
+typedef enum {
+    CAUSE_NONE,
+#define CAUSE_ENUMERATOR(name, reason, remedy) CAUSE_##name,
+    CAUSE_KINDS(CAUSE_ENUMERATOR)
+#undef CAUSE_ENUMERATOR
+} CauseKind;
+
+typedef struct Region Region;
+
+typedef struct {
+    CauseKind kind;
+    const char *subject;
+    Span span;         /* may have no file */
+    Region *region;    /* that a further round could follow, or NULL */
+    const void *place; /* tells it from others of its kind and subject, or NULL */
+} Cause;
+
+typedef struct {
+    Arena *arena;
+    LIST(Cause) all;
+    Map known;
+} Causes;
+
+/* Causes with the same kind, region, place and pointer to their subject are one. */
+CauseId cause_add(Causes *causes, Cause cause);
+const Cause *cause_at(const Causes *causes, CauseId cause);
+const char *cause_reason(Arena *arena, const Cause *cause);
+const char *cause_remedy(Arena *arena, const Cause *cause);
+
+#endif

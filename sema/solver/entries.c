@@ -1,0 +1,326 @@
+#include "sema/solver/entries.h"
+
+#include "sema/solver/code.h"
+#include "sema/solver/explain.h"
+#include "support/text.h"
+
+/* A place with one callee, and the worst that happens to what it names. */
+typedef struct {
+    const Symbol *owner;
+    Span span;
+    Outcome stored, other;
+    bool has_pointer_call;
+} Site;
+
+typedef struct {
+    CallGraph *graph;
+    Solver *solver;
+    Arena *arena; /* of the entries */
+    Map sites;
+    LIST(Site *) order;
+    bool *is_judged; /* by mention */
+    Verdicts verdicts;
+} Judging;
+
+static CauseId cause_of(const Cond *cond) {
+    for (Grade grade = GRADE_SURE; grade-- > 0;) {
+        if (cond->at[grade] & ~cond->at[grade + 1]) {
+            return cond->why[grade];
+        }
+    }
+    return 0;
+}
+
+static void decide(const Judging *judging, Outcome *outcome) {
+    const Cond *harm = &outcome->harm.by_flags;
+    outcome->cause = cause_of(harm);
+    if (sure_worlds(judging->graph, harm)) {
+        outcome->verdict = ENTRY_UNGUARDED;
+    } else if (harm->at[GRADE_DOUBTED] ||
+               (cond_worlds(harm) && !outcome->reached.at[GRADE_DOUBTED])) {
+        /* What only a user's wish leads to has no test at all. */
+        outcome->verdict = ENTRY_UNVERIFIED;
+    }
+}
+
+static void want(Judging *judging, Region *region) {
+    judging->verdicts.wants_more |= region && slice_want(&judging->solver->slice, region);
+}
+
+static void want_tested(Judging *judging, const Node *node) {
+    const Code *code = node->symbol ? node->symbol->code : NULL;
+    for (size_t index = 0; code && index < code->cold_tested.count; index++) {
+        want(judging, code->cold_tested.items[index]);
+    }
+}
+
+/* Asks the next round to follow what a failing verdict may depend on. */
+static void want_causes(Judging *judging, const Outcome *outcome) {
+    const Cond *harm = &outcome->harm.by_flags;
+    judging->verdicts.has_any_failure = true;
+    want(judging, outcome->link ? outcome->link->region : NULL);
+    if (harm->at[GRADE_SURE] && (!outcome->link || outcome->link->kind != LINK_STORE)) {
+        return;
+    }
+    judging->verdicts.has_failures = true;
+    for (Grade grade = 0; grade < GRADE_SURE; grade++) {
+        want(judging, cause_at(&judging->solver->causes, harm->why[grade])->region);
+    }
+    want_tested(judging, outcome->node);
+    if (outcome->link) {
+        want_tested(judging, outcome->link->to);
+    }
+    EACH (caller, outcome->node->callers) {
+        want_tested(judging, (*caller)->from);
+    }
+}
+
+static const char *site_key(Arena *arena, Span span, const char *callee, const Symbol *owner) {
+    /* Without source lines, all of a built file has one span. */
+    bool is_built = owner && owner->function->summary->is_built;
+    return format(arena, "%s:%u:%u:%s %u", span.file, span.line, span.column, callee,
+                  is_built ? owner->object : 0);
+}
+
+static bool is_worse(const Judging *judging, const Outcome *outcome, const Outcome *known) {
+    if (!known->node || outcome->verdict != known->verdict) {
+        return !known->node || outcome->verdict > known->verdict;
+    }
+    return (sure_worlds(judging->graph, &outcome->harm.by_use) &&
+            !sure_worlds(judging->graph, &known->harm.by_use)) ||
+           (outcome->cause && !known->cause);
+}
+
+/* It is reached in all the ways that are noted, and fails as the worst of them. */
+static void note_outcome(const Judging *judging, Outcome *known, Outcome outcome) {
+    Cond reached = cond_or(&known->reached, &outcome.reached);
+    *known = is_worse(judging, &outcome, known) ? outcome : *known;
+    known->reached = known->verdict == ENTRY_PROVED ? reached : known->reached;
+}
+
+static Site *site_at(Judging *judging, const char *key, const Symbol *owner, Span span) {
+    Arena *arena = judging->graph->arena;
+    Site *site = map_get(&judging->sites, key);
+    if (!site) {
+        site = NEW(arena, Site);
+        *site = (Site){owner, span};
+        map_put(arena, &judging->sites, key, site);
+        PUSH(arena, judging->order, site);
+    }
+    return site;
+}
+
+/* A call whose target is not known, and that a test guards, may be the only one of a pointer. */
+static void doubt_handing(const Judging *judging, Outcome *outcome) {
+    Solver *solver = judging->solver;
+    const Link *link = outcome->link;
+    bool is_cold = link->kind == LINK_STORE && !link->region->is_hot;
+    Worlds spared = link->kind == LINK_HANDED || is_cold ? solver->round->guarded_pointer_calls : 0;
+    if (is_cold && !judging->graph->trusts_cold) {
+        spared = ALL_WORLDS;
+    }
+    if (spared) {
+        Cond cap = cond_graded(ALL_WORLDS, GRADE_DOUBTED,
+                               symbol_cause(solver, CAUSE_UNFOLLOWED_POINTER, link->from->symbol));
+        Cond rest = cond_sure(~spared);
+        cap = cond_or(&cap, &rest);
+        outcome->harm = harm_when(&outcome->harm, &cap);
+    }
+}
+
+static void judge_link(Judging *judging, const Link *link) {
+    CallGraph *graph = judging->graph;
+    const Needs *callee = &graph->needs[link->to->number];
+    Outcome outcome = {
+        .node = link->from, .link = link, .reached = reach_within(link->from, &link->when)};
+    judging->is_judged[link->mention] |= cond_worlds(&outcome.reached) != 0;
+    if (link->is_passed_up || link->kind == LINK_ROOT || !cond_worlds(&outcome.reached) ||
+        (!callee->enabled && !callee->is_unread)) {
+        return;
+    }
+    outcome.harm = harm_when(&callee->harm, &outcome.reached);
+    doubt_handing(judging, &outcome);
+    decide(judging, &outcome);
+    const Symbol *owner = link->mention
+                              ? judging->solver->slice.mentions.items[link->mention - 1].owner
+                          : link->from->symbol ? link->from->symbol
+                                               : link->to->symbol;
+    Span span = link_span(graph, link);
+    Site *site = site_at(
+        judging, site_key(graph->arena, span, link->to->symbol->function->summary->symbol, owner),
+        owner, span);
+    bool is_followed = link->kind == LINK_STORE && link->region->is_hot && !link->region->is_lost;
+    site->has_pointer_call |= link->kind == LINK_POINTER_CALL;
+    note_outcome(judging, is_followed ? &site->stored : &site->other, outcome);
+    if (outcome.verdict != ENTRY_PROVED) {
+        want_causes(judging, &outcome);
+    }
+}
+
+static void add_link_entry(Judging *judging, const Site *site) {
+    /* A pointer that is stored without a test is safe if each call through it has one. */
+    bool is_store_excused = site->has_pointer_call && site->other.verdict < ENTRY_UNGUARDED;
+    bool is_store =
+        !site->other.node || (site->stored.verdict > site->other.verdict && !is_store_excused);
+    const Outcome *outcome = is_store ? &site->stored : &site->other;
+    const Link *link = outcome->link;
+    const Needs *needs = &judging->graph->needs[link->to->number];
+    const ProjectFunction *target = link->to->symbol->function;
+    DispatchEntry entry = {
+        outcome->verdict,
+        link->kind == LINK_CALL    ? ENTRY_CALL
+        : link->kind == LINK_START ? ENTRY_START
+                                   : ENTRY_ADDRESS,
+        site->owner->function,
+        site->span,
+        target->summary->name,
+        .needs = needs->used ? needs->used
+                             : features_essential(target->unit->arch->features, needs->enabled),
+        .target = target};
+    entry_explain(judging->graph, judging->arena, &entry, outcome);
+    PUSH(judging->arena, judging->verdicts.entries, entry);
+}
+
+static const char *use_key(Judging *judging, const Symbol *owner, const FeatureUse *use) {
+    return site_key(judging->graph->arena, use->span, use->where ? use->where : " ", owner);
+}
+
+/* An instruction or an intrinsic that its own function guards is an entry too. */
+static void judge_use(Judging *judging, const Node *node, const Occurrence *run) {
+    Slice *slice = &judging->solver->slice;
+    const ProjectFunction *function = node->symbol->function;
+    const FeatureUse *use = &function->summary->uses.items[run->index];
+    FeatureSet needs = use_needs(slice->project, function, use);
+    if (!needs) {
+        return;
+    }
+    Worlds failing = worlds_failing(&slice->worlds, use, function->unit->baseline);
+    Outcome outcome = {.node = node, .reached = reach_within(node, &run->when)};
+    outcome.harm.by_use = outcome.harm.by_flags = cond_within(&outcome.reached, failing);
+    decide(judging, &outcome);
+    bool is_guarded_here = !(failing & (cond_worlds(&run->when) | ~node->entered));
+    bool is_last_word = node->is_root && !is_kernel(node);
+    if (outcome.verdict != ENTRY_PROVED && (function->excess[run->index] || is_last_word)) {
+        want_causes(judging, &outcome);
+    }
+    Site *site = site_at(judging, use_key(judging, node->symbol, use), node->symbol, use->span);
+    if (function->excess[run->index] || (!is_guarded_here && !is_last_word)) {
+        return;
+    }
+    outcome.verdict = outcome.verdict == ENTRY_PROVED ? ENTRY_PROVED : ENTRY_UNVERIFIED;
+    outcome.use = use;
+    note_outcome(judging, &site->other, outcome);
+}
+
+static void add_use_entry(Judging *judging, const Site *site) {
+    const Outcome *outcome = &site->other;
+    const ProjectFunction *function = site->owner->function;
+    DispatchEntry entry = {
+        outcome->verdict,
+        ENTRY_USE,
+        function,
+        site->span,
+        outcome->use ? use_phrase(judging->arena, function, outcome->use) : function->summary->name,
+        .needs = outcome->use ? use_lacks(outcome->use, function->unit->baseline) : 0};
+    entry_explain(judging->graph, judging->arena, &entry, outcome);
+    PUSH(judging->arena, judging->verdicts.entries, entry);
+}
+
+/* Code that could not be read is counted even if nothing in the run calls it. */
+static void judge_unreadable(Judging *judging, const Node *node) {
+    const Needs *needs = &judging->graph->needs[node->number];
+    const FunctionSummary *summary = node->symbol->function->summary;
+    if (node->is_root && needs->is_unread) {
+        Outcome outcome = {ENTRY_UNVERIFIED, node, .reached = node->reach, .harm = needs->harm,
+                           .cause = needs->harm.by_flags.why[GRADE_DOUBTED]};
+        const char *key =
+            site_key(judging->graph->arena, summary->span, summary->symbol, node->symbol);
+        site_at(judging, key, node->symbol, summary->span)->other = outcome;
+    }
+}
+
+static FeatureSet own_needs(const Judging *judging, const ProjectFunction *function) {
+    FeatureSet needs = 0;
+    EACH (use, function->summary->uses) {
+        needs |= use_needs(judging->solver->slice.project, function, use);
+    }
+    return needs ? needs : compiler_may_use(function);
+}
+
+static void add_dead_entry(Judging *judging, const char *key, DispatchEntry entry) {
+    if (!map_get(&judging->sites, key)) {
+        map_put(judging->graph->arena, &judging->sites, key, key);
+        entry.is_dead = true;
+        PUSH(judging->arena, judging->verdicts.entries, entry);
+    }
+}
+
+/* Each place that names a kernel gets a verdict. The interpreter is total, so one that it never
+ * linked is never run, or its address is never called, stored or handed on. */
+static void judge_rest(Judging *judging, const Symbol *owner) {
+    const ProjectFunction *function = owner->function;
+    const FunctionSummary *summary = function->summary;
+    for (uint32_t index = 0; index < summary->references.count; index++) {
+        const Reference *reference = &summary->references.items[index];
+        uint32_t mention = owner->first_mention + index;
+        EACH (each, *function->targets[index]) {
+            const ProjectFunction *target = *each;
+            if (judging->is_judged[mention] || judging->solver->round->is_looked_up[mention] ||
+                !target->is_dispatched || target->summary->is_multiversioned ||
+                !symbol_of(&judging->solver->slice, target)->has_own_needs) {
+                continue;
+            }
+            add_dead_entry(
+                judging,
+                site_key(judging->graph->arena, reference->span, target->summary->symbol, owner),
+                (DispatchEntry){ENTRY_PROVED,
+                                reference->kind == REFERENCE_CALL ? ENTRY_CALL : ENTRY_ADDRESS,
+                                function, reference->span, target->summary->name,
+                                .needs = own_needs(judging, target), .target = target});
+        }
+    }
+    EACH (use, summary->uses) {
+        FeatureSet needs = use_needs(judging->solver->slice.project, function, use);
+        if (needs && (function->is_entered || function->users.count)) {
+            add_dead_entry(judging, use_key(judging, owner, use),
+                           (DispatchEntry){ENTRY_PROVED, ENTRY_USE, function, use->span,
+                                           use_phrase(judging->arena, function, use),
+                                           .needs = needs});
+        }
+    }
+}
+
+Verdicts entries_judge(CallGraph *graph, Arena *arena) {
+    Slice *slice = &graph->solver->slice;
+    Judging judging = {graph, graph->solver, arena,
+                       .is_judged = NEW_ARRAY(graph->arena, bool, slice->mentions.count + 1)};
+    EACH (each, graph->nodes) {
+        const Node *node = *each;
+        if (!cond_worlds(&node->reach)) {
+            continue;
+        }
+        EACH (link, node->links) {
+            judge_link(&judging, *link);
+        }
+        EACH (run, node->uses) {
+            judge_use(&judging, node, run);
+        }
+        if (node->symbol) {
+            judge_unreadable(&judging, node);
+        }
+    }
+    EACH (site, judging.order) {
+        if ((*site)->stored.node || (*site)->other.link) {
+            add_link_entry(&judging, *site);
+        } else if ((*site)->other.node) {
+            add_use_entry(&judging, *site);
+        }
+    }
+    EACH (function, slice->program->functions) {
+        const Symbol *symbol = symbol_of(slice, *function);
+        if (symbol_leads(symbol) && !(*function)->is_duplicate && !(*function)->is_dispatched) {
+            judge_rest(&judging, symbol);
+        }
+    }
+    return judging.verdicts;
+}

@@ -1,0 +1,29 @@
+/* The verdict on each place that leads to code above the baseline. */
+#ifndef NEONCHECK_SEMA_SOLVER_ENTRIES_H
+#define NEONCHECK_SEMA_SOLVER_ENTRIES_H
+
+#include "sema/solver/needs.h"
+
+/* The verdict on one way to an entry. */
+typedef struct {
+    EntryVerdict verdict;
+    const Node *node;
+    const Link *link; /* NULL for a use */
+    const FeatureUse *use;
+    Cond reached;
+    Harm harm;
+    CauseId cause; /* if it is unverified, or proved on an assumption */
+} Outcome;
+
+typedef LIST(DispatchEntry) EntryList;
+
+typedef struct {
+    EntryList entries; /* in the project's arena */
+    bool has_any_failure;
+    bool has_failures; /* that are not certain */
+    bool wants_more;   /* it made regions wanted, since a verdict may depend on them */
+} Verdicts;
+
+Verdicts entries_judge(CallGraph *graph, Arena *arena);
+
+#endif

@@ -1,0 +1,248 @@
+#include "sema/solver/frame.h"
+
+enum { MOST_CELLS_SEARCHED = 64 };
+
+static bool points_to_notable(Frame *frame, const Atom *atom, unsigned depth) {
+    if (atom->member && member_at(&frame->solver->slice, atom->member)->is_hot) {
+        return true;
+    }
+    if (!is_private(atom->object)) {
+        return atom->object && symbol_is_relevant(atom_symbol(frame, atom));
+    }
+    if (object_at(frame, atom->object)->is_notable || !depth) {
+        return object_at(frame, atom->object)->is_notable;
+    }
+    TrieEntryList cells = cells_within(frame, &frame->flow.state, atom->object, INT32_MIN, NO_END);
+    for (size_t index = 0; index < cells.count && index < MOST_CELLS_SEARCHED; index++) {
+        const Value *value = cells.items[index].slot->value;
+        if (value->has_pointer && is_notable(frame, value, depth - 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool is_notable(Frame *frame, const Value *value, unsigned depth) {
+    if (value_tells_of_cpu(value) || !value->has_pointer) {
+        return value_tells_of_cpu(value);
+    }
+    EACH_ATOM(part, atom, value) {
+        if (atom->is_pointer && points_to_notable(frame, atom, depth)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void escape(Frame *frame, uint32_t object) {
+    if (!object_at(frame, object)->is_escaped) {
+        object_at(frame, object)->is_escaped = true;
+        frame->run->escape_count++;
+    }
+}
+
+void hand_on(Frame *frame, const Value *value, Handing handing) {
+    if (!value->has_pointer) {
+        return;
+    }
+    Cond cap = cond_graded(ALL_WORLDS, handing.grade, handing.why);
+    bool is_followed = handing.region && handing.region->is_hot;
+    EACH_ATOM(part, atom, value) {
+        Symbol *symbol = atom_symbol(frame, atom);
+        if (!atom->is_pointer || !(part->worlds & cond_worlds(&frame->flow.path))) {
+            continue;
+        }
+        if (is_private(atom->object)) {
+            escape(frame, atom->object);
+        }
+        if (!symbol || !symbol->function || !symbol_is_relevant(symbol)) {
+            continue;
+        }
+        if (symbol_is(symbol, SUMMARY_VARIABLE)) {
+            if (is_followed) {
+                continue;
+            }
+            /* What the root returns goes to code that writes none of our variables. */
+            if (handing.kind != LINK_ROOT) {
+                region_lose(frame->solver, &symbol->region);
+            }
+        }
+        Cond when = when_atom(frame, part, atom);
+        activate_open(frame, symbol, ACTIVATION_HANDED,
+                      (Link){cond_and(&when, &cap),
+                             .kind = handing.kind == LINK_ROOT ? LINK_HANDED : handing.kind,
+                             .mention = atom->mention, .region = handing.region});
+    }
+}
+
+void lose_track(Frame *frame, const Value *value) {
+    if (value->has_pointer) {
+        hand_on(
+            frame, value,
+            (Handing){LINK_HANDED, .grade = GRADE_DOUBTED,
+                      .why = symbol_cause(frame->solver, CAUSE_UNFOLLOWED_POINTER, frame->symbol)});
+    }
+}
+
+static bool forget_object(Atom *atom, const void *frame) {
+    if (atom->is_pointer && is_private(atom->object)) {
+        const Object *object = object_at(frame, atom->object);
+        /* Its members are found by their names, and the rest is not found. */
+        atom->origin = ORIGIN_DATA;
+        atom_taint(atom, object->origin == ORIGIN_BLURRED ? ORIGIN_DATA : object->origin,
+                   object->cause);
+        atom->object = 0;
+        atom->offset -= atom->start;
+        atom->start = 0;
+        atom->is_vague = true;
+    }
+    return true;
+}
+
+const Value *make_shareable(Frame *frame, const Value *value) {
+    bool has_private = false;
+    EACH_ATOM(part, atom, value->has_pointer ? value : frame->values->nothing) {
+        if (atom->is_pointer && is_private(atom->object)) {
+            escape(frame, atom->object);
+            has_private = true;
+        }
+    }
+    return has_private ? value_change(frame->values, value, forget_object, frame) : value;
+}
+
+void publish(Frame *frame, Region *region, Access access, const Cond *when, const Value *value) {
+    Cond path = frame->flow.path, absolute = cond_and(&frame->outer, when);
+    frame->flow.path = *when;
+    hand_on(frame, value, (Handing){LINK_STORE, region, GRADE_SURE});
+    frame->flow.path = path;
+    region_write(frame->solver, region, access, &absolute,
+                 region->is_hot ? make_shareable(frame, value) : value);
+}
+
+const Value *beside_flags(Frame *frame, const Value *value) {
+    return value->has_pointer && !value_tells_of_cpu(value)
+               ? value_cap_grade(
+                     frame->values, value, GRADE_DOUBTED,
+                     symbol_cause(frame->solver, CAUSE_UNFOLLOWED_POINTER, frame->symbol))
+               : value;
+}
+
+void publish_unnamed(Frame *frame, const Value *value) {
+    Solver *solver = frame->solver;
+    if (value_tells_of_cpu(value) && !value->has_pointer && !solver->has_loose_answers) {
+        solver->has_loose_answers = true;
+        solver->round->is_unsure = true;
+    }
+    hand_on(frame, value, (Handing){LINK_HANDED, .grade = GRADE_SURE});
+}
+
+static Access access_of(const Slot *slot, int64_t offset) {
+    return slot->is_pattern ? (Access){offset, offset + slot->size, 1, 1}
+                            : access_at(offset, slot->size);
+}
+
+static void publish_escaped(Frame *frame, uint32_t object, const Slot *slot) {
+    Cond path = frame->flow.path;
+    const Value *value =
+        object_at(frame, object)->holds_flags ? beside_flags(frame, slot->value) : slot->value;
+    if (slot->member) {
+        publish(frame, member_at(&frame->solver->slice, slot->member), access_of(slot, slot->inner),
+                &path, value);
+        return;
+    }
+    publish_unnamed(frame, value);
+    if (value_tells_of_cpu(slot->value) && !slot->value->has_pointer) {
+        object_at(frame, object)->origin = ORIGIN_DOUBT;
+        object_at(frame, object)->cause = frame->values->blur;
+    }
+}
+
+void flush_escaped(Frame *frame, uint32_t kept) {
+    State *state = &frame->flow.state;
+    Run *run = frame->run;
+    while (state->escape_count != run->escape_count ||
+           (state->escaped_in_use && state->escaped_in_use != kept)) {
+        bool is_one =
+            state->escape_count == run->escape_count && state->escaped_in_use != MANY_OBJECTS;
+        TrieEntryList cells =
+            trie_range(&run->heap, state->cells,
+                       cell_key(is_one ? state->escaped_in_use : FIRST_PRIVATE, INT32_MIN),
+                       is_one ? cell_key(state->escaped_in_use, INT32_MAX) : UINT64_MAX);
+        frame->values->work += cells.count / 4;
+        state->escape_count = run->escape_count;
+        state->escaped_in_use = 0;
+        EACH (entry, cells) {
+            uint32_t object = (uint32_t)(entry->key >> 32);
+            if (object == kept && object_at(frame, object)->is_escaped) {
+                state->escaped_in_use = kept;
+            } else if (object_at(frame, object)->is_escaped) {
+                state->cells = trie_remove(&run->heap, state->cells, entry->key, entry->key);
+                if (entry->slot->is_dirty) {
+                    publish_escaped(frame, object, entry->slot);
+                }
+            }
+        }
+    }
+}
+
+static void publish_variable(Frame *frame, TrieEntry entry) {
+    Symbol *variable = symbol_at(&frame->solver->slice, (uint32_t)(entry.key >> 32));
+    int64_t offset = key_offset(entry.key);
+    Cond path = frame->flow.path;
+    publish(frame, &variable->region, access_of(entry.slot, offset), &path, entry.slot->value);
+    Region *member =
+        entry.slot->member ? member_at(&frame->solver->slice, entry.slot->member) : NULL;
+    if (member) {
+        Cond absolute = cond_and(&frame->outer, &path);
+        region_write(frame->solver, member, access_of(entry.slot, entry.slot->inner), &absolute,
+                     make_shareable(frame, entry.slot->value));
+    }
+}
+
+/* All are published, and the cells of those that the set names are dropped. */
+void flush_variables(Frame *frame, VariableSet variables) {
+    State *state = &frame->flow.state;
+    if (!state->has_dirty_variables && !variables) {
+        return;
+    }
+    TrieHeap *heap = &frame->run->heap;
+    TrieEntryList cells = trie_range(heap, state->cells, 0, cell_key(FIRST_PRIVATE - 1, INT32_MAX));
+    frame->values->work += cells.count / 4;
+    state->has_dirty_variables = false;
+    state->stale |= variables;
+    EACH (entry, cells) {
+        const Symbol *variable = symbol_at(&frame->solver->slice, (uint32_t)(entry->key >> 32));
+        Slot clean = *entry->slot;
+        clean.is_dirty = false;
+        state->cells = variable->own & variables
+                           ? trie_remove(heap, state->cells, entry->key, entry->key)
+                           : trie_put(heap, state->cells, entry->key, clean);
+        if (entry->slot->is_dirty) {
+            publish_variable(frame, *entry);
+        }
+    }
+}
+
+void forget_shared(Frame *frame, VariableSet variables) {
+    if (variables) {
+        flush_variables(frame, variables);
+    }
+    flush_escaped(frame, 0);
+}
+
+void allow_later_stores(Frame *frame, const Trie *before) {
+    State *state = &frame->flow.state;
+    TrieEntryList changed = trie_difference(&frame->run->heap, state->cells, before);
+    EACH (entry, changed) {
+        uint32_t object = (uint32_t)(entry->key >> 32);
+        Symbol *variable = is_private(object) ? NULL : symbol_at(&frame->solver->slice, object);
+        if (variable && state->stale & variable->own) {
+            Slot slot = *entry->slot;
+            slot.value =
+                value_join(frame->values, slot.value,
+                           region_read(frame->solver, frame->run->activation, &variable->region,
+                                       access_at(key_offset(entry->key), slot.size), READ_STORES));
+            state->cells = trie_put(&frame->run->heap, state->cells, entry->key, slot);
+        }
+    }
+}

@@ -1,0 +1,305 @@
+/* Spreads sets and conditions over the links until they settle. Each only grows or only shrinks. */
+#include "sema/solver/needs.h"
+
+#include "support/text.h"
+
+bool is_kernel(const Node *node) {
+    if (!node->symbol) {
+        return false;
+    }
+    /* A table hands its functions to whoever names it. */
+    const ProjectFunction *function = node->symbol->function;
+    return function->summary->kind == SUMMARY_FUNCTION
+               ? function->is_dispatched || function->summary->is_multiversioned
+               : function->summary->kind == SUMMARY_CONSTANT && !node->is_root;
+}
+
+Cond reach_within(const Node *node, const Cond *when) {
+    return cond_and(&node->reach, when);
+}
+
+static FeatureSet proved_by(const CallGraph *graph, Worlds worlds) {
+    return worlds_prove(&graph->solver->slice.worlds, worlds);
+}
+
+FeatureSet proved_within(const CallGraph *graph, const Node *node, const Cond *when) {
+    return proved_by(graph, cond_worlds(when) | ~node->entered);
+}
+
+Harm harm_when(const Harm *harm, const Cond *when) {
+    return (Harm){cond_and(when, &harm->by_use), cond_and(when, &harm->by_flags)};
+}
+
+Worlds sure_worlds(const CallGraph *graph, const Cond *cond) {
+    return cond->at[graph->trusts_cold ? GRADE_COLD : GRADE_SURE];
+}
+
+static void list_nodes(CallGraph *graph) {
+    Node *start = &graph->solver->round->start->node;
+    PUSH(graph->arena, graph->nodes, start);
+    for (size_t next = 0; next < graph->nodes.count; next++) {
+        Node *node = graph->nodes.items[next];
+        node->number = next;
+        EACH (each, node->links) {
+            Link *link = *each;
+            link->is_passed_up = false;
+            if (!link->to->is_listed) {
+                link->to->is_listed = true;
+                link->to->callers = (LinkList){0};
+                link->to->reach = NEVER;
+                PUSH(graph->arena, graph->nodes, link->to);
+            }
+            link->to->is_root |= link->kind == LINK_ROOT;
+            PUSH(graph->arena, link->to->callers, link);
+        }
+    }
+    EACH (node, graph->nodes) {
+        (*node)->is_listed = false;
+    }
+    start->reach = cond_sure(ALL_WORLDS);
+}
+
+/* Returns whether it changed the node at the link's far end. */
+typedef bool Spread(CallGraph *graph, Link *link);
+
+/* Spreads over each node's links, or else its callers, again whenever it changes. */
+static void settle(CallGraph *graph, Spread *spread, bool is_downward) {
+    Arena arena = {0};
+    LIST(Node *) queue = {0};
+    for (size_t index = 0; index < graph->nodes.count; index++) {
+        Node *node = graph->nodes.items[is_downward ? index : graph->nodes.count - 1 - index];
+        node->is_queued = true;
+        PUSH(&arena, queue, node);
+    }
+    for (size_t next = 0; next < queue.count; next++) {
+        Node *node = queue.items[next];
+        node->is_queued = false;
+        EACH (link, is_downward ? node->links : node->callers) {
+            Node *other = is_downward ? (*link)->to : (*link)->from;
+            if (cond_worlds(&(*link)->from->reach) && spread(graph, *link) && !other->is_queued) {
+                other->is_queued = true;
+                PUSH(&arena, queue, other);
+            }
+        }
+    }
+    arena_close(&arena);
+}
+
+/* A function that asks the CPU itself does not rely on a test that lies beyond its caller, nor on
+ * the first value of the pointer by which it is called. */
+static bool spread_reach(CallGraph *graph, Link *link) {
+    (void)graph;
+    Cond above = link->from->reach, when = link->when;
+    if (link->to->is_dispatcher) {
+        above = cond_trusted(&above, GRADE_DOUBTED);
+        when = cond_trusted(&when, GRADE_EARLY);
+    }
+    Cond reach = cond_and(&above, &when);
+    reach = cond_or(&link->to->reach, &reach);
+    bool is_changed = !cond_equal(&reach, &link->to->reach);
+    link->to->reach = reach;
+    return is_changed;
+}
+
+static bool assure(CallGraph *graph, Link *link) {
+    Needs *callee = &graph->needs[link->to->number];
+    FeatureSet given =
+        graph->needs[link->from->number].assured | proved_by(graph, link->when.at[GRADE_DOUBTED]);
+    if (!link->when.at[GRADE_DOUBTED]) {
+        return false;
+    }
+    FeatureSet assured = link->to->symbol->function->ceiling | (callee->assured & given);
+    bool is_changed = assured != callee->assured;
+    callee->assured = assured;
+    return is_changed;
+}
+
+static bool note_tested(CallGraph *graph, Link *link) {
+    const Symbol *caller = link->from->symbol;
+    FeatureSet tested = is_kernel(link->from) && symbol_is(caller, SUMMARY_FUNCTION) ? ALL_FEATURES
+                        : caller ? graph->ever_tested[caller->function->number] |
+                                       proved_by(graph, link->when.at[GRADE_DOUBTED])
+                                 : 0;
+    FeatureSet *known = &graph->ever_tested[link->to->symbol->function->number];
+    bool is_changed = (tested & ~*known) != 0;
+    *known |= tested;
+    return is_changed;
+}
+
+static bool add_harm(Needs *needs, const Harm *more) {
+    Harm old = needs->harm;
+    needs->harm =
+        (Harm){cond_or(&old.by_use, &more->by_use), cond_or(&old.by_flags, &more->by_flags)};
+    return !cond_equal(&needs->harm.by_use, &old.by_use) ||
+           !cond_equal(&needs->harm.by_flags, &old.by_flags);
+}
+
+static bool add_reason(CallGraph *graph, Needs *needs, Reason reason) {
+    reason.features &= ~(reason.is_only_flags ? needs->enabled : needs->used);
+    if (reason.features) {
+        needs->used |= reason.is_only_flags ? 0 : reason.features;
+        needs->enabled |= reason.features;
+        PUSH(graph->arena, needs->reasons, reason);
+    }
+    return reason.features != 0;
+}
+
+static void need_use(CallGraph *graph, const Node *node, const Occurrence *run) {
+    Slice *slice = &graph->solver->slice;
+    ProjectFunction *function = node->symbol->function;
+    const FunctionSummary *summary = function->summary;
+    const FeatureUse *use = &summary->uses.items[run->index];
+    Needs *needs = &graph->needs[node->number];
+    FeatureSet baseline = function->unit->baseline;
+    if (!use_needs(slice->project, function, use)) {
+        return;
+    }
+    Worlds failing = worlds_failing(&slice->worlds, use, baseline);
+    Cond reached = reach_within(node, &run->when);
+    bool surely_fails = sure_worlds(graph, &reached) & failing;
+    bool may_fail = run->when.at[GRADE_DOUBTED] & failing;
+    /* Assembly that asks for a feature is like a target attribute. */
+    bool is_vouched = summary->is_machine_code
+                          ? !surely_fails
+                          : use->is_requested && (!node->is_root || !surely_fails);
+    FeatureSet given = baseline | proved_by(graph, run->when.at[GRADE_DOUBTED]);
+    FeatureSet excess = is_vouched || !may_fail ? 0 : use_lacks(use, given | needs->assured);
+    function->excess[run->index] |= excess;
+    if (!(failing & (cond_worlds(&run->when) | ~node->entered))) {
+        return;
+    }
+    FeatureSet features =
+        use_lacks(use, baseline | proved_within(graph, node, &run->when)) & ~excess;
+    if (!features) {
+        return;
+    }
+    function->is_doubted |=
+        (run->when.at[GRADE_DOUBTED] & ~sure_worlds(graph, &run->when) & failing) != 0;
+    /* A function that is compiled for a feature does not test for it. */
+    Cond when = summary->has_target_attribute && !graph->solver->round->is_blind
+                    ? cond_trusted(&run->when, GRADE_DOUBTED)
+                    : run->when;
+    when = cond_within(&when, worlds_failing(&slice->worlds, use, baseline | excess));
+    add_harm(needs, &(Harm){when, when});
+    add_reason(graph, needs, (Reason){features, false, use});
+}
+
+static void need_own(CallGraph *graph, const Node *node) {
+    Solver *solver = graph->solver;
+    ProjectFunction *function = node->symbol->function;
+    const FunctionSummary *summary = function->summary;
+    Needs *needs = &graph->needs[node->number];
+    function->is_entered = true;
+    EACH (run, node->uses) {
+        need_use(graph, node, run);
+    }
+    FeatureSet features = compiler_may_use(function);
+    add_harm(needs, &(Harm){NEVER, cond_sure(worlds_lacking(&solver->slice.worlds, features))});
+    add_reason(graph, needs, (Reason){features, true});
+    if (summary->unreadable) {
+        const char *reason =
+            format(solver->arena, "%s may need more: %s", summary->name, summary->unreadable);
+        CauseKind kind =
+            summary->is_machine_code || summary->has_assembly ? CAUSE_UNREADABLE : CAUSE_NO_CODE;
+        needs->is_unread = true;
+        add_harm(needs,
+                 &(Harm){NEVER, cond_graded(ALL_WORLDS, GRADE_DOUBTED,
+                                            solver_cause(solver, kind, reason, summary->span))});
+    }
+}
+
+/* A kernel passes on all that it needs, but not past the last caller, nor what the assembly that it
+ * calls needs beyond its allowance. */
+static bool is_for_callers(const CallGraph *graph, const Link *link, const Harm *harm,
+                           FeatureSet missing) {
+    const Node *from = link->from;
+    const ProjectFunction *caller = from->symbol->function;
+    const Needs *callee = &graph->needs[link->to->number];
+    bool fails = from->reach.at[GRADE_DOUBTED] & harm->by_flags.at[GRADE_DOUBTED];
+    if (is_kernel(from)) {
+        bool is_capped = link->to->symbol->function->summary->is_machine_code &&
+                         missing & callee->used & ~graph->needs[from->number].assured &&
+                         caller->summary->kind == SUMMARY_FUNCTION;
+        return !fails || callee->is_unread || (!from->is_root && !is_capped);
+    }
+    /* Once some caller tests for what a function lacks, testing is the callers' job. */
+    const Symbol *owner =
+        link->mention ? graph->solver->slice.mentions.items[link->mention - 1].owner : from->symbol;
+    FeatureSet wanted = missing & callee->used ? missing & callee->used : missing;
+    return fails && !from->is_root && owner == from->symbol &&
+           wanted & graph->ever_tested[caller->number];
+}
+
+static bool pass_up(CallGraph *graph, Link *link) {
+    const Needs *callee = &graph->needs[link->to->number];
+    if (!link->from->symbol || link->kind == LINK_ROOT ||
+        (!callee->enabled && !callee->is_unread)) {
+        return false;
+    }
+    Harm harm = harm_when(&callee->harm, &link->when);
+    FeatureSet missing = callee->enabled & ~proved_within(graph, link->from, &link->when);
+    bool is_guarded_here = !cond_worlds(&harm.by_flags) && link->from->entered == ALL_WORLDS;
+    if (!link->is_passed_up && ((!missing && !callee->is_unread) || is_guarded_here ||
+                                !is_for_callers(graph, link, &harm, missing))) {
+        return false;
+    }
+    link->is_passed_up = true;
+    Needs *needs = &graph->needs[link->from->number];
+    bool is_changed = add_harm(needs, &harm) || callee->is_unread > needs->is_unread;
+    needs->is_unread |= callee->is_unread;
+    is_changed |= add_reason(graph, needs, (Reason){missing & callee->used, false, .link = link});
+    is_changed |= add_reason(graph, needs, (Reason){missing, true, .link = link});
+    return is_changed;
+}
+
+static bool pass_features(CallGraph *graph, Link *link) {
+    ProjectFunction *caller = link->from->symbol ? link->from->symbol->function : NULL;
+    const ProjectFunction *callee = link->to->symbol->function;
+    if (!caller || caller->unit != callee->unit || !(callee->reach & ~caller->reach)) {
+        return false;
+    }
+    FeatureSet more =
+        callee->reach & ~proved_within(graph, link->from, &link->when) & ~caller->reach;
+    caller->reach |= more;
+    return more != 0;
+}
+
+static void reset_functions(const Program *program) {
+    EACH (each, program->functions) {
+        ProjectFunction *function = *each;
+        function->is_entered = function->is_doubted = false;
+        function->reach = 0;
+        for (size_t index = 0; index < function->summary->uses.count; index++) {
+            function->excess[index] = 0;
+            function->reach |= function->summary->uses.items[index].features;
+        }
+    }
+}
+
+void needs_solve(CallGraph *graph) {
+    const Program *program = graph->solver->slice.program;
+    reset_functions(program);
+    list_nodes(graph);
+    graph->needs = NEW_ARRAY(graph->arena, Needs, graph->nodes.count);
+    graph->ever_tested = NEW_ARRAY(graph->arena, FeatureSet, program->functions.count);
+    settle(graph, spread_reach, true);
+    EACH (each, graph->nodes) {
+        const ProjectFunction *function = (*each)->symbol ? (*each)->symbol->function : NULL;
+        if (function) {
+            bool is_open = (*each)->is_root ||
+                           (function->summary->is_exported && !function->summary->is_machine_code);
+            graph->needs[(*each)->number].assured = is_open ? function->ceiling : ALL_FEATURES;
+        }
+    }
+    settle(graph, assure, true);
+    /* The first pass reaches every function, and the second all its nodes. */
+    settle(graph, note_tested, true);
+    settle(graph, note_tested, true);
+    EACH (each, graph->nodes) {
+        if ((*each)->symbol && cond_worlds(&(*each)->reach)) {
+            need_own(graph, *each);
+        }
+    }
+    settle(graph, pass_up, false);
+    settle(graph, pass_features, false);
+}

@@ -1,0 +1,290 @@
+#include "sema/solver/regions.h"
+
+#include "sema/solver/atoms.h"
+
+#include <string.h>
+
+enum { CHANGES_BEFORE_WIDENING = 8 };
+
+typedef enum {
+    HELD_TESTED,  /* what depends on the CPU */
+    HELD_PLAIN,   /* what does not */
+    HELD_STARTED, /* what the initialisers leave */
+    HELD_COUNT
+} HeldKind;
+
+typedef struct {
+    Access access;
+    const Value *held[HELD_COUNT];
+    unsigned changes;
+} Cell;
+
+struct Contents {
+    LIST(Cell) cells;
+    ActivationList readers;
+};
+
+static Contents *contents_of(Solver *solver, Region *region) {
+    if (!region->contents) {
+        region->contents = NEW(&solver->round->arena, Contents);
+        PUSH(&solver->round->arena, solver->round->regions, region);
+    }
+    return region->contents;
+}
+
+static void wake_readers(Solver *solver, const Region *region) {
+    for (size_t index = 0; region->contents && index < region->contents->readers.count; index++) {
+        solver_enqueue(solver, region->contents->readers.items[index]);
+    }
+}
+
+/* How far into a cell's item the access can start, or -1 if the two never meet. */
+static int64_t meeting_point(Access cell, Access access) {
+    if (cell.offset >= access.end || access.offset >= cell.end) {
+        return -1;
+    }
+    int64_t step = common_divisor(cell.stride, access.stride), into = access.offset - cell.offset;
+    if (!step) {
+        return into < 0 ? cell.size : into;
+    }
+    into = (into % step + step) % step;
+    bool is_apart = into >= cell.size && into + access.size <= step;
+    return is_apart ? -1 : step < cell.size ? cell.size : into;
+}
+
+static bool is_run_of_bytes(Access access) {
+    return access.stride == 1 && access.size == 1;
+}
+
+/* Whether the access reads one piece of the cell, or nothing of it. */
+static bool is_simple(const Cell *cell, Access access) {
+    int64_t into = meeting_point(cell->access, access);
+    return into < 0 || into + access.size <= cell->access.size ||
+           (is_run_of_bytes(cell->access) && access.offset >= cell->access.offset &&
+            access.end <= cell->access.end);
+}
+
+static const Value *piece_of(Values *values, const Cell *cell, const Value *held, Access access) {
+    int64_t into = meeting_point(cell->access, access);
+    if (is_run_of_bytes(cell->access)) {
+        return value_repeat(values, held, access.size);
+    }
+    if (into + access.size <= cell->access.size) {
+        return value_extract(values, held, cell->access.size, (uint32_t)into, access.size);
+    }
+    return value_unknown(values, 8 * access.size, ORIGIN_DOUBT, values->blur);
+}
+
+static bool holds_answer(const Region *region, Access access) {
+    EACH (answer, region->answers) {
+        if (meeting_point(*answer, access) >= 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The first values of the variables that have such a member. */
+static const Value *initial_members(Solver *solver, const Region *region, Access access) {
+    const Value *all = solver->values.nothing;
+    EACH (user, region->users) {
+        const SsaBody *body = &(*user)->function->summary->body;
+        for (size_t index = 0; index < body->slots.count; index++) {
+            const SsaSlot *slot = &body->slots.items[index];
+            uint32_t member = member_number(&solver->slice, &body->members.items[slot->member]);
+            Access moved = {access.offset + slot->offset, access.end + slot->offset, access.stride,
+                            access.size};
+            solver->values.work++;
+            if (member_at(&solver->slice, member) == region) {
+                all = value_join(&solver->values, all, initial_read(solver, *user, moved, 0));
+            }
+        }
+    }
+    return all;
+}
+
+static const Value *first_value(Solver *solver, Region *region, Access access) {
+    Values *values = &solver->values;
+    const Symbol *symbol = region->symbol;
+    if (symbol && symbol->function) {
+        return initial_read(solver, symbol, access, 0);
+    }
+    if (symbol) {
+        return value_unknown(values, 8 * access.size, ORIGIN_DOUBT,
+                             symbol_cause(solver, CAUSE_EXTERNAL_VARIABLE, symbol));
+    }
+    /* The user fills a struct of options, but one that keeps answers starts as zeros. */
+    const Value *usual =
+        holds_answer(region, access)
+            ? values->zero
+            : value_unknown(values, 8 * access.size, ORIGIN_OUTSIDE,
+                            solver_cause(solver, CAUSE_MEMBER, region->name, (Span){0}));
+    return value_join(values, usual, initial_members(solver, region, access));
+}
+
+static bool assume_given(Atom *atom, const void *cause) {
+    if (atom->origin == ORIGIN_OUTSIDE) {
+        atom_cap_grade(atom, GRADE_ASSUMED, *(const CauseId *)cause);
+    } else if (atom->origin == ORIGIN_BLURRED) {
+        atom->origin = ORIGIN_DOUBT;
+    }
+    return true;
+}
+
+static CauseId region_cause(Solver *solver, CauseKind kind, const Region *region) {
+    return region->symbol ? symbol_cause(solver, kind, region->symbol)
+                          : solver_cause(solver, kind, region->name, (Span){0});
+}
+
+/* Where an answer is stored, it may well come after the other values. */
+static const Value *weigh(Solver *solver, const Region *region, bool is_answered,
+                          const Value *held[HELD_COUNT]) {
+    Values *values = &solver->values;
+    if (!is_answered) {
+        return value_join(values, held[HELD_STARTED], held[HELD_PLAIN]);
+    }
+    CauseId forced = region_cause(solver, CAUSE_FORCED, region);
+    Cond early =
+        cond_graded(ALL_WORLDS, value_tells_of_cpu(held[HELD_STARTED]) ? GRADE_SURE : GRADE_EARLY,
+                    region_cause(solver, CAUSE_EARLY, region));
+    Cond unordered =
+        cond_graded(ALL_WORLDS, GRADE_DOUBTED, region_cause(solver, CAUSE_OVERWRITTEN, region));
+    Mix mix;
+    mix_open(&mix, values);
+    mix_add_value(&mix, ALL_WORLDS, value_change(values, held[HELD_TESTED], assume_given, &forced));
+    mix_add_when(&mix, &early, held[HELD_STARTED]);
+    mix_add_when(&mix, &unordered, value_change(values, held[HELD_PLAIN], assume_given, &forced));
+    return mix_finish_partial(&mix);
+}
+
+static const Value *read_cells(Solver *solver, Region *region, Access access, ReadKind kind) {
+    Values *values = &solver->values;
+    const Value *held[HELD_COUNT] = {values->nothing, values->nothing, values->nothing};
+    bool is_started = false, is_split = false;
+    values->work += region->contents->cells.count / 16;
+    EACH (cell, region->contents->cells) {
+        is_split |= !access.stride && access.size > 1 && !is_simple(cell, access);
+    }
+    if (is_split) {
+        uint32_t half = access.size / 2;
+        const Value *low = read_cells(solver, region, access_at(access.offset, half), kind);
+        const Value *high =
+            read_cells(solver, region, access_at(access.offset + half, access.size - half), kind);
+        return value_append(values, low, half, high, access.size);
+    }
+    EACH (cell, region->contents->cells) {
+        if (meeting_point(cell->access, access) < 0) {
+            continue;
+        }
+        for (HeldKind each = 0; each < (kind == READ_ALL ? HELD_COUNT : HELD_STARTED); each++) {
+            if (cell->held[each]->count) {
+                held[each] = value_join(values, held[each],
+                                        piece_of(values, cell, cell->held[each], access));
+                is_started |= each == HELD_STARTED && !access.stride;
+            }
+        }
+    }
+    if (kind != READ_STORES && !is_started) {
+        held[HELD_STARTED] =
+            value_join(values, held[HELD_STARTED], first_value(solver, region, access));
+    }
+    return weigh(solver, region, holds_answer(region, access), held);
+}
+
+const Value *region_read(Solver *solver, Activation *reader, Region *region, Access access,
+                         ReadKind kind) {
+    if (!region->is_hot) {
+        return value_unknown(&solver->values, 8 * access.size, ORIGIN_COLD,
+                             cold_cause(solver, region));
+    }
+    solver_depend(solver, &contents_of(solver, region)->readers, reader);
+    return read_cells(solver, region, access, kind);
+}
+
+static void hold(Solver *solver, Region *region, Access access, HeldKind kind, const Value *value) {
+    Values *values = &solver->values;
+    Contents *contents = contents_of(solver, region);
+    Cell *found = NULL;
+    values->work += contents->cells.count / 16;
+    EACH (cell, contents->cells) {
+        if (cell->access.offset == access.offset && cell->access.end == access.end &&
+            cell->access.stride == access.stride && cell->access.size == access.size) {
+            found = cell;
+        }
+    }
+    if (!found) {
+        PUSH(&solver->round->arena, contents->cells,
+             (Cell){access, {values->nothing, values->nothing, values->nothing}});
+        found = &LAST(contents->cells);
+    }
+    const Value *old = found->held[kind];
+    unsigned changes =
+        found->changes > CHANGES_BEFORE_WIDENING ? found->changes - CHANGES_BEFORE_WIDENING : 0;
+    found->held[kind] =
+        value_widen(values, old, value_join(values, old, value), 8 * access.size, changes);
+    if (found->held[kind] != old) {
+        found->changes++;
+        wake_readers(solver, region);
+    }
+}
+
+/* Data that is stored under a test, as a kernel's result is, is no answer. */
+static bool is_answer(const Value *value, Worlds worlds) {
+    const Atom *atom = value_atom(value);
+    return value_tells_of_cpu(value) ||
+           (worlds != ALL_WORLDS && (!atom || !atom->unknown || atom->ones));
+}
+
+static void note_answer(Solver *solver, Region *region, Access access, const Value *value) {
+    region->holds_flags |= !value->has_pointer;
+    solver->values.work += region->answers.count / 16;
+    EACH (known, region->answers) {
+        if (!memcmp(known, &access, sizeof access)) {
+            return;
+        }
+    }
+    PUSH(solver->arena, region->answers, access);
+    solver->round->is_unsure |= region->is_hot;
+    wake_readers(solver, region);
+}
+
+void region_write(Solver *solver, Region *region, Access access, const Cond *when,
+                  const Value *value) {
+    Worlds worlds = cond_worlds(when), all = solver->round->start->returns.at[GRADE_ASSUMED];
+    bool is_tested = is_answer(value, all ? worlds | ~all : worlds);
+    if (is_tested && worlds) {
+        note_answer(solver, region, access, value);
+    }
+    if (!region->is_hot || !worlds) {
+        return;
+    }
+    /* An answer is worth the same however its function came to be called. */
+    Cond trusted = cond_trusted(when, value_tells_of_cpu(value) ? GRADE_DOUBTED : GRADE_EARLY);
+    if (!value_tells_of_cpu(value)) {
+        trusted.at[GRADE_SURE] &= when->at[GRADE_SURE] | ~when->at[GRADE_COLD];
+    }
+    Mix mix;
+    mix_open(&mix, &solver->values);
+    mix_add_when(&mix, &trusted, value);
+    hold(solver, region, access, is_tested ? HELD_TESTED : HELD_PLAIN, mix_finish_partial(&mix));
+}
+
+void region_start(Solver *solver, Region *region, Access access, const Value *value) {
+    if (value_tells_of_cpu(value)) {
+        note_answer(solver, region, access, value);
+    }
+    hold(solver, region, access, HELD_STARTED, value);
+}
+
+void region_lose(Solver *solver, Region *region) {
+    if (region->is_hot && !region->is_lost) {
+        contents_of(solver, region);
+        region->is_lost = true;
+        wake_readers(solver, region);
+    }
+}
+
+bool region_is_lost(Solver *solver, Activation *reader, Region *region) {
+    solver_depend(solver, &contents_of(solver, region)->readers, reader);
+    return region->is_lost;
+}

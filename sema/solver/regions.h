@@ -1,0 +1,41 @@
+/* The memory that all activations share. A region holds all that is ever stored in it, in no order.
+ */
+#ifndef NEONCHECK_SEMA_SOLVER_REGIONS_H
+#define NEONCHECK_SEMA_SOLVER_REGIONS_H
+
+#include "sema/solver/solver.h"
+
+#define NO_END ((int64_t)INT32_MAX)
+
+static inline Access access_at(int64_t offset, uint32_t size) {
+    return (Access){offset, offset + size, 0, size};
+}
+
+/* Some of the bytes of a value. Those of a pointer are unknown. */
+const Value *value_extract(Values *values, const Value *value, uint32_t whole, uint32_t skipped,
+                           uint32_t size);
+const Value *value_append(Values *values, const Value *low, uint32_t low_size, const Value *high,
+                          uint32_t size);
+/* An integer of that size, of which each byte is the value. */
+const Value *value_repeat(Values *values, const Value *byte, uint32_t size);
+
+/* What the program's file holds. `mention` stands for the places of its items, unless it is 0. */
+const Value *initial_read(Solver *solver, const Symbol *variable, Access access, uint32_t mention);
+/* The member at an offset of a variable, or 0. */
+uint32_t initial_member(Solver *solver, const Symbol *variable, int64_t offset, uint32_t *inner);
+/* NULL unless it points into constant text. */
+const char *initial_string(Solver *solver, Arena *arena, const Atom *pointer);
+
+typedef enum { READ_ALL, READ_EARLY, READ_STORES } ReadKind;
+
+const Value *region_read(Solver *solver, Activation *reader, Region *region, Access access,
+                         ReadKind kind);
+/* The value holds no pointer to a private object. */
+void region_write(Solver *solver, Region *region, Access access, const Cond *when,
+                  const Value *value);
+/* What it holds once the initialisers have run, in place of its first value. */
+void region_start(Solver *solver, Region *region, Access access, const Value *value);
+void region_lose(Solver *solver, Region *region);
+bool region_is_lost(Solver *solver, Activation *reader, Region *region);
+
+#endif

@@ -1,0 +1,333 @@
+#include "sema/solver/slice.h"
+
+#include "builtins/arch/arm/features.h"
+#include "builtins/arch/arm/runtime_tests.h"
+#include "sema/solver/system.h"
+#include "support/text.h"
+
+#include <string.h>
+
+/* Instructions in the relevant functions. */
+enum { SMALL_PROGRAM = 40000 };
+enum { FEW_USERS = 16 };
+
+FeatureSet use_needs(const Project *project, const ProjectFunction *function,
+                     const FeatureUse *use) {
+    /* Under --for, an allowance stands in for the flags. */
+    FeatureSet given =
+        function->summary->enabled | (function->unit->target ? function->allowed : 0);
+    bool is_accepted =
+        use->is_requested || function->summary->is_machine_code || !use_lacks(use, given);
+    return is_accepted || project->counts_rejected_calls ? use_lacks(use, function->unit->baseline)
+                                                         : 0;
+}
+
+/* What flags-above-baseline reports is left to it. */
+FeatureSet compiler_may_use(const ProjectFunction *function) {
+    const FunctionSummary *summary = function->summary;
+    FeatureSet meant = function->allowed | (summary->enabled & ~function->unit->enabled);
+    return function->is_dispatched
+               ? summary->emittable & meant & ~function->unit->arch->features->only_on_request &
+                     ~function->unit->baseline
+               : 0;
+}
+
+bool is_missing(const Reference *reference) {
+    return (reference->kind == REFERENCE_CALL || reference->kind == REFERENCE_ADDRESS) &&
+           !reference->is_test && !asks_the_system(reference->symbol);
+}
+
+static Symbol *add_symbol(Slice *slice, const char *name) {
+    Symbol *symbol = NEW(slice->arena, Symbol);
+    PUSH(slice->arena, slice->symbols, symbol);
+    symbol->object = (uint32_t)slice->symbols.count;
+    symbol->kernel_distance = symbol->test_distance = FAR;
+    symbol->region = (Region){name, symbol};
+    return symbol;
+}
+
+Symbol *symbol_external(Slice *slice, const Reference *reference) {
+    Symbol *symbol = map_get(&slice->externals, reference->symbol);
+    if (!symbol) {
+        symbol = add_symbol(slice, reference_name(reference));
+        symbol->reference = reference;
+        symbol->region.is_hot = true;
+        symbol->names_missing = is_missing(reference);
+        map_put(slice->arena, &slice->externals, reference->symbol, symbol);
+    }
+    return symbol;
+}
+
+uint32_t member_number(Slice *slice, const SsaMember *member) {
+    struct {
+        uint32_t owner_size, offset;
+        char owner[240];
+    } key = {member->owner_size, member->offset};
+    /* A longer name shares its members with those that start alike, which only adds stores. */
+    size_t length = strnlen(member->owner, sizeof key.owner);
+    memcpy(key.owner, member->owner, length);
+    length += 2 * sizeof(uint32_t);
+    const uint32_t *known = map_get_bytes(&slice->member_numbers, &key, length);
+    if (known) {
+        return *known;
+    }
+    const char *dot = strchr(member->owner, '.');
+    Region *region = NEW(slice->arena, Region);
+    *region = (Region){format(slice->arena, "the member at offset %u of %s", member->offset,
+                              dot ? dot + 1 : member->owner),
+                       .size = member->size};
+    PUSH(slice->arena, slice->members, region);
+    uint32_t number = (uint32_t)slice->members.count;
+    map_put_bytes(slice->arena, &slice->member_numbers, &key, length,
+                  arena_copy(slice->arena, &number, sizeof number));
+    return number;
+}
+
+static void scan_body(Symbol *symbol) {
+    const SsaBody *body = &symbol->function->summary->body;
+    EACH (instruction, body->instructions) {
+        SsaOpcode opcode = instruction->opcode;
+        symbol->is_prober |=
+            opcode == SSA_TEST ||
+            (opcode == SSA_REGISTER && id_register_named(body->names.items[instruction->a]));
+        symbol->calls_pointer |=
+            opcode == SSA_CALL && ssa_at(body, instruction->a)->opcode != SSA_ADDRESS;
+        symbol->can_return |= opcode == SSA_RETURN;
+        if (opcode == SSA_PARAMETER && instruction->a < 32) {
+            symbol->parameters |= 1U << instruction->a;
+        }
+    }
+    symbol->can_return |= !body->blocks.count;
+    if (symbol->function->summary->is_variadic || !body->blocks.count) {
+        symbol->parameters = UINT32_MAX;
+    }
+}
+
+static bool holds_cpu_file(const ProjectFunction *function) {
+    const SsaBytes *bytes = &function->summary->body.bytes;
+    return bytes->count && function->summary->kind == SUMMARY_CONSTANT &&
+           (memmem(bytes->items, bytes->count, CPUINFO_FILE, strlen(CPUINFO_FILE)) ||
+            memmem(bytes->items, bytes->count, AUXV_FILE, strlen(AUXV_FILE)));
+}
+
+static void scan_references(Slice *slice, Symbol *symbol) {
+    const ProjectFunction *function = symbol->function;
+    const FunctionSummary *summary = function->summary;
+    symbol->first_mention = (uint32_t)slice->mentions.count + 1;
+    for (size_t index = 0; index < summary->references.count; index++) {
+        const Reference *reference = &summary->references.items[index];
+        PUSH(slice->arena, slice->mentions, (Mention){symbol, reference});
+        if (!function->targets[index]->count) {
+            symbol->is_prober |= asks_the_system(reference->symbol);
+            symbol->names_missing |= is_missing(reference) && !summary->is_machine_code;
+        }
+    }
+}
+
+/* Returns the features that its uses need. */
+static FeatureSet find_own_needs(Slice *slice, Symbol *symbol) {
+    FeatureSet used = 0;
+    const ProjectFunction *function = symbol->function;
+    EACH (use, function->summary->uses) {
+        FeatureSet needs = use_needs(slice->project, function, use);
+        used |= needs;
+        if (needs) {
+            symbol->wants |= worlds_failing(&slice->worlds, use, function->unit->baseline);
+        }
+    }
+    symbol->wants |= worlds_lacking(&slice->worlds, compiler_may_use(function));
+    if (function->summary->unreadable && function->unit->baseline != ALL_FEATURES) {
+        symbol->wants = ALL_WORLDS;
+    }
+    symbol->has_own_needs = symbol->wants && !function->is_duplicate;
+    return used;
+}
+
+/* The loader chooses these, so their users know nothing of kernels or tests. */
+static bool is_chosen_by_loader(const Symbol *symbol) {
+    return symbol->function->summary->is_ifunc || symbol->function->summary->is_multiversioned;
+}
+
+/* Returns whether it changed the user. */
+typedef bool Spread(const Symbol *symbol, Symbol *user);
+
+static void spread_to_users(const Slice *slice, Spread *spread) {
+    Arena arena = {0};
+    size_t count = slice->program->functions.count;
+    bool *is_queued = memset(NEW_ARRAY(&arena, bool, count + 1), true, count);
+    size_t *queue = NEW_ARRAY(&arena, size_t, count + 1), head = 0, queued = count;
+    for (size_t index = 0; index < count; index++) {
+        queue[index] = index;
+    }
+    for (; queued; head = (head + 1) % count) {
+        const Symbol *symbol = slice->symbols.items[queue[head]];
+        is_queued[queue[head]] = false;
+        queued--;
+        EACH (user, is_chosen_by_loader(symbol) ? (FunctionList){0} : symbol->function->users) {
+            size_t number = (*user)->number;
+            if (spread(symbol, slice->symbols.items[number]) && !is_queued[number]) {
+                is_queued[number] = true;
+                queue[(head + 1 + queued++) % count] = number;
+            }
+        }
+    }
+    arena_close(&arena);
+}
+
+static bool approach(const Symbol *symbol, uint8_t distance, uint8_t *known) {
+    /* A table is no step. Past a few, the count does not matter. */
+    unsigned next =
+        symbol_is(symbol, SUMMARY_FUNCTION) && distance < FAR - 1 ? distance + 1U : distance;
+    bool is_nearer = next < *known;
+    *known = is_nearer ? (uint8_t)next : *known;
+    return is_nearer;
+}
+
+static bool spread_needs(const Symbol *symbol, Symbol *user) {
+    bool is_changed = symbol->wants & ~user->wants;
+    user->wants |= symbol->wants;
+    return approach(symbol, symbol->kernel_distance, &user->kernel_distance) || is_changed;
+}
+
+static bool spread_missing(const Symbol *symbol, Symbol *user) {
+    bool is_new = symbol->names_missing && !user->names_missing &&
+                  symbol->function->unit == user->function->unit;
+    user->names_missing |= is_new;
+    return is_new;
+}
+
+static bool spread_tests(const Symbol *symbol, Symbol *user) {
+    return approach(symbol, symbol->test_distance, &user->test_distance);
+}
+
+static bool spread_names(const Symbol *symbol, Symbol *user) {
+    bool is_changed = symbol->names & ~user->names;
+    user->names |= symbol->names;
+    return is_changed;
+}
+
+static void add_test_worlds(Slice *slice) {
+    for (size_t index = 0; slice->worlds.features == &arm_features && index < runtime_test_count;
+         index++) {
+        FeatureSet features = features_listed(&arm_features, runtime_tests[index].features);
+        worlds_lacking(&slice->worlds, features & ~slice->worlds.baseline);
+    }
+}
+
+/* The variables of a function that asks the system are where it keeps the answers. */
+static void want_variables_of(Slice *slice, const Symbol *symbol) {
+    const ProjectFunction *function = symbol->function;
+    for (size_t index = 0; index < function->summary->references.count; index++) {
+        EACH (target, *function->targets[index]) {
+            symbol_of(slice, *target)->region.is_wanted |=
+                (*target)->summary->kind == SUMMARY_VARIABLE;
+        }
+    }
+}
+
+bool slice_open(Slice *slice, Arena *arena, const Project *project, const Program *program) {
+    *slice = (Slice){arena, project, program};
+    FeatureSet baseline = ALL_FEATURES;
+    EACH (function, program->functions) {
+        Symbol *symbol = add_symbol(slice, (*function)->summary->name);
+        symbol->function = *function;
+        symbol->region.size = (*function)->summary->body.size;
+        baseline &= (*function)->unit->baseline;
+    }
+    worlds_open(&slice->worlds, program->arch->features, baseline);
+    if (baseline == ALL_FEATURES) {
+        return false;
+    }
+    bool has_work = false;
+    FeatureSet used = 0;
+    EACH (each, slice->symbols) {
+        Symbol *symbol = *each;
+        const FunctionSummary *summary = symbol->function->summary;
+        scan_body(symbol);
+        scan_references(slice, symbol);
+        used |= find_own_needs(slice, symbol);
+        symbol->is_prober |= holds_cpu_file(symbol->function) || summary->is_ifunc;
+        symbol->is_main |= summary->is_shared && equal(summary->symbol, "main");
+        symbol->kernel_distance = symbol->has_own_needs ? 0 : FAR;
+        has_work |= symbol->has_own_needs || symbol->is_prober;
+        if (symbol->is_prober && summary->kind == SUMMARY_FUNCTION) {
+            want_variables_of(slice, symbol);
+        }
+    }
+    add_test_worlds(slice);
+    worlds_add_having(&slice->worlds, used);
+    spread_to_users(slice, spread_needs);
+    spread_to_users(slice, spread_missing);
+    return has_work;
+}
+
+static void find_member_users(Slice *slice) {
+    EACH (function, slice->program->functions) {
+        EACH (member, (*function)->summary->body.members) {
+            Region *region = member_at(slice, member_number(slice, member));
+            if (!(*function)->is_duplicate) {
+                PUSH(slice->arena, region->users, symbol_of(slice, *function));
+            }
+        }
+    }
+    slice->has_member_users = true;
+}
+
+bool slice_want(Slice *slice, Region *region) {
+    if (region->is_hot || region->is_wanted) {
+        return false;
+    }
+    if (!region->symbol && !slice->has_member_users) {
+        find_member_users(slice);
+    }
+    const Symbol *symbol = region->symbol;
+    size_t users = symbol ? symbol->function->users.count : region->users.count;
+    region->is_wanted = region->holds_flags || users <= FEW_USERS ||
+                        (symbol && (symbol_is(symbol, SUMMARY_FUNCTION) || users <= 4 * FEW_USERS));
+    return region->is_wanted;
+}
+
+static void heat_members(Slice *slice) {
+    for (size_t index = 0; index < slice->members.count; index++) {
+        Region *region = slice->members.items[index];
+        region->is_hot = region->is_wanted;
+        for (size_t each = 0; region->is_hot && each < region->users.count; each++) {
+            Symbol *user = region->users.items[each];
+            if (symbol_is(user, SUMMARY_FUNCTION) && user->test_distance > 1) {
+                user->test_distance = 1;
+            }
+        }
+    }
+}
+
+void slice_update(Slice *slice) {
+    size_t count = slice->program->functions.count, size = 0, hot_count = 0;
+    for (size_t index = 0; index < count; index++) {
+        Symbol *symbol = slice->symbols.items[index];
+        const FunctionSummary *summary = symbol->function->summary;
+        bool is_table = summary->kind == SUMMARY_VARIABLE && symbol_leads(symbol);
+        symbol->test_distance = symbol->is_prober || symbol->region.is_wanted ? 0
+                                : is_table                                    ? 2
+                                                                              : FAR;
+    }
+    for (size_t index = 0; index < count; index++) {
+        const ProjectFunction *function = slice->program->functions.items[index];
+        if (function->summary->is_ifunc && function->summary->references.count) {
+            EACH (resolver, *function->targets[0]) {
+                symbol_of(slice, *resolver)->test_distance = 0;
+            }
+        }
+    }
+    heat_members(slice);
+    spread_to_users(slice, spread_tests);
+    for (size_t index = 0; index < count; index++) {
+        Symbol *symbol = slice->symbols.items[index];
+        bool is_variable = symbol_is(symbol, SUMMARY_VARIABLE);
+        symbol->region.is_hot = is_variable ? symbol_asks(symbol) : symbol->region.is_wanted;
+        symbol->own = is_variable && symbol_asks(symbol) ? (VariableSet)1 << hot_count++ % 128 : 0;
+        symbol->names = symbol->calls_pointer ? ALL_VARIABLES : symbol->own;
+        size += symbol_is_relevant(symbol) ? symbol->function->summary->body.instructions.count : 0;
+    }
+    spread_to_users(slice, spread_names);
+    slice->is_small = size <= SMALL_PROGRAM;
+}

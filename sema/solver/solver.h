@@ -1,0 +1,154 @@
+/* The state of one solve, and the graph of calls that it leaves for the verdicts. */
+#ifndef NEONCHECK_SEMA_SOLVER_SOLVER_H
+#define NEONCHECK_SEMA_SOLVER_SOLVER_H
+
+#include "sema/solver/slice.h"
+#include "sema/solver/system.h"
+
+typedef struct Node Node;
+
+typedef enum {
+    LINK_CALL,
+    LINK_POINTER_CALL,
+    LINK_STORE,  /* its address is left in a variable or a member */
+    LINK_HANDED, /* or given to code that is not followed */
+    LINK_START,  /* it runs when the program starts or ends */
+    LINK_ROOT    /* code outside the run calls it */
+} LinkKind;
+
+/* `when` is what holds once `from` is entered. */
+typedef struct {
+    Cond when;
+    Node *from, *to;
+    LinkKind kind;
+    uint32_t mention; /* 0 if no place names it */
+    Region *region;   /* that a store is to */
+    bool is_passed_up;
+} Link;
+
+typedef LIST(Link *) LinkList;
+
+typedef struct {
+    Cond when;
+    uint32_t index; /* among its function's uses or references */
+} Occurrence;
+
+typedef LIST(Occurrence) OccurrenceList;
+
+/* One function in one context, or a table that is handed on. The start of the program has no
+ * symbol. */
+struct Node {
+    Symbol *symbol;
+    Worlds entered;
+    LinkList links;
+    OccurrenceList uses;
+    OccurrenceList namings; /* of what the run may not define */
+    bool is_root;
+    bool is_dispatcher; /* it branches on the CPU */
+    bool reads_answers; /* from variables */
+
+    /* Set for the verdicts. */
+    size_t number;
+    bool is_listed, is_queued;
+    LinkList callers;
+    Cond reach;
+};
+
+typedef enum {
+    ACTIVATION_CALLED,
+    ACTIVATION_HANDED, /* by a pointer, with arguments that are not known */
+    ACTIVATION_ROOT,
+    ACTIVATION_PLAIN /* not interpreted: all that it names may run */
+} ActivationKind;
+
+enum { MOST_ARGUMENTS = 12, MOST_RESULTS = 4 };
+
+/* All of it is the key of an activation. */
+typedef struct {
+    Symbol *symbol;
+    uint32_t kind;
+    uint32_t is_early; /* it may run before the initialisers are done */
+    const Value *arguments[MOST_ARGUMENTS];
+} Context;
+
+/* A function that is interpreted by itself, again whenever something that it read has changed. */
+typedef struct Activation Activation;
+typedef LIST(Activation *) ActivationList;
+
+struct Activation {
+    Node node;
+    Cond reach, returns;
+    Context context;
+    const Value *results[MOST_RESULTS];
+    ActivationList callers;
+    unsigned changes;
+    bool has_run, is_queued;
+};
+
+typedef struct {
+    Symbol *symbol;
+    Grade grade; /* of the belief that outside code calls or reads it */
+    CauseId why;
+} Root;
+
+/* One attempt, with one choice of hot regions. */
+typedef struct {
+    Arena arena;
+    Map contexts, dependencies;
+    ActivationList queue;
+    Activation *start;
+    LIST(Root) roots;
+    LIST(Region *) regions; /* that have contents */
+    bool *is_mentioned;     /* by mention: whether it was ever evaluated */
+    bool *is_looked_up;     /* an item of a table that was read under the table's own mention */
+    Worlds guarded_pointer_calls; /* some test keeps these from a call whose target is unknown */
+    unsigned depth;
+    bool is_blind;  /* nothing is interpreted */
+    bool is_unsure; /* it learnt too late that some hot region holds answers */
+} Round;
+
+typedef struct {
+    Arena *arena;
+    Slice slice;
+    Values values;
+    Causes causes;
+    System system;
+    Round *round;
+    uint64_t budget; /* of values.work */
+    size_t round_bytes;
+    bool is_exhausted;
+    bool has_loose_answers; /* some are kept in memory that has no name */
+    unsigned pointer_size;
+} Solver;
+
+static inline CauseId solver_cause(Solver *solver, CauseKind kind, const char *subject, Span span) {
+    return cause_add(&solver->causes, (Cause){kind, subject, span});
+}
+
+/* Whose subject is the symbol, or with NULL the start of the program. */
+static inline CauseId symbol_cause(Solver *solver, CauseKind kind, const Symbol *symbol) {
+    if (!symbol) {
+        return solver_cause(solver, kind, "an initialiser", (Span){0});
+    }
+    return solver_cause(solver, kind, symbol->region.name,
+                        symbol->function ? symbol->function->summary->span
+                                         : symbol->reference->span);
+}
+
+static inline CauseId cold_cause(Solver *solver, Region *region) {
+    if (!region->cold) {
+        const ProjectFunction *function = region->symbol ? region->symbol->function : NULL;
+        region->cold = cause_add(&solver->causes,
+                                 (Cause){CAUSE_COLD, region->name,
+                                         function ? function->summary->span : (Span){0}, region});
+    }
+    return region->cold;
+}
+
+/* Has `reader` run again when the list's owner changes. */
+void solver_depend(Solver *solver, ActivationList *readers, Activation *reader);
+void solver_enqueue(Solver *solver, Activation *activation);
+/* The address of references[index] of the symbol, plus some bytes. */
+const Value *solver_address(Solver *solver, const Symbol *owner, uint32_t index, uint32_t addend);
+
+#endif

@@ -1,0 +1,34 @@
+/* What the system says when it is asked about the CPU, in each world. */
+#ifndef NEONCHECK_SEMA_SOLVER_SYSTEM_H
+#define NEONCHECK_SEMA_SOLVER_SYSTEM_H
+
+#include "builtins/arch/arm/runtime_tests.h"
+#include "sema/solver/value.h"
+#include "support/map.h"
+
+#define CPUINFO_FILE "/proc/cpuinfo"
+#define AUXV_FILE "/proc/self/auxv"
+
+typedef struct {
+    Values *values;
+    const WorldTable *worlds;
+    const Arch *arch;
+    Map answers;
+} System;
+
+/* Whether a call of this library function makes its caller worth following. */
+bool asks_the_system(const char *function);
+
+/* 1 or 0. The features are a list for features_listed. */
+const Value *answer_for_features(System *system, const char *features);
+/* The entry of the auxiliary vector with that key, or NULL if it tells of no feature. */
+const Value *answer_in_auxv(System *system, uint64_t key, bool is_freebsd);
+const Value *answer_of_android(System *system);
+/* NULL if it is no ID register. */
+const Value *answer_in_register(System *system, const char *name);
+/* The worlds in which /proc/cpuinfo may hold the text. */
+Worlds worlds_listing(System *system, const char *text);
+
+enum { LINUX_AT_HWCAP = 16, LINUX_AT_HWCAP2 = 26, FREEBSD_AT_HWCAP = 25 };
+
+#endif
