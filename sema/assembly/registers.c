@@ -1,6 +1,7 @@
 #include "sema/assembly/registers.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { VECTOR_COUNT = 32, ARM32_GENERAL_COUNT = 16, AARCH64_GENERAL_COUNT = 31 };
@@ -95,6 +96,24 @@ RegisterSet registers_mentioned(InstructionSet set, const char *text) {
         }
         is_range = *at == '-' || (is_range && (*at == ' ' || *at == '%'));
         at += size ? size : 1;
+    }
+    return all;
+}
+
+/* Compilers drop a leading % or #, and take a general register's number for its name. */
+RegisterSet registers_clobbered(InstructionSet set, StringList clobbers) {
+    RegisterSet all = 0;
+    EACH (clobber, clobbers) {
+        const char *name = *clobber + (**clobber == '%' || **clobber == '#');
+        char *end = NULL;
+        unsigned long number = strtoul(name, &end, 10);
+        unsigned count = set == SET_A64 ? AARCH64_GENERAL_COUNT : ARM32_GENERAL_COUNT;
+        if (end != name && !*end) {
+            all |= number < count ? registers_from((unsigned)number, 1) : 0;
+        } else {
+            name = set != SET_A64 && equal(name, "rfp") ? "r9" : name;
+            all |= register_named(set, name, strlen(name));
+        }
     }
     return all;
 }

@@ -24,6 +24,7 @@ unsigned first_cell(RegisterSet set);
 RegisterSet register_named(InstructionSet set, const char *word, size_t size);
 /* All that a text names, with what ranges such as {d0-d3} span. */
 RegisterSet registers_mentioned(InstructionSet set, const char *text);
+RegisterSet registers_clobbered(InstructionSet set, StringList clobbers);
 /* As a list of clobbers spells them. */
 StringList register_names(Arena *arena, InstructionSet set, RegisterSet registers);
 

@@ -156,7 +156,7 @@ Expansion template_expand(Arena *arena, Decoder *decoder, InstructionSet set,
     }
     RegisterSet taken = registers_mentioned(set, template) |
                         registers_encoded(decoder, set, template) |
-                        registers_mentioned(set, strings_join(arena, statement->clobbers, " "));
+                        registers_clobbered(set, statement->clobbers);
     expansion.is_crowded = !operands_place(set, statement, taken);
     Writer writer = {arena, set, &expansion};
     Text text = {.arena = arena};
