@@ -68,11 +68,7 @@ static SsaValue add_place(BodyWriter *writer, OpId id, const Instruction *at, bo
         map_put_bytes(writer->ops->arena, &writer->named, &procedure->number,
                       sizeof procedure->number, procedure);
         ReferenceKind kind = is_called ? REFERENCE_CALL : REFERENCE_ADDRESS;
-        return linkage->links[procedure->whole->number].is_lifted
-                   ? add_address(writer,
-                                 procedure_reference(linkage, procedure, kind, span_of(writer, at)),
-                                 0)
-                   : add_list(writer, SSA_UNKNOWN, 0);
+        return add_address(writer, procedure_reference(linkage, procedure, kind, span_of(writer, at)), 0);
     }
     if (!place.section && place.symbol) {
         return add_address(writer,
@@ -164,10 +160,6 @@ static SsaValue add_call(BodyWriter *writer, OpId id) {
         SsaValue data[] = {0, 0, 0};
         return ssa_append_list(&writer->builder, SSA_CALL, word_type(writer), arguments.items[0],
                                (SsaList){data, COUNT_OF(data)});
-    }
-    const Procedure *known = procedure_at(&writer->linkage->graph, ops->image, callee);
-    if (known && !writer->linkage->links[known->whole->number].is_lifted) {
-        return ssa_append_list(&writer->builder, SSA_CLOBBER, word_type(writer), 0, arguments);
     }
     SsaValue address =
         op_anchor(ops, op->a) ? add_place(writer, op->a, op->at, true) : value_of(writer, op->a);

@@ -133,6 +133,13 @@ static ImageProcedures *add_image(CallGraph *graph, const Image *image) {
                              pointers_find(graph->arena, image)};
     uintptr_t key = (uintptr_t)image;
     map_put_bytes(graph->arena, &graph->images, &key, sizeof key, own);
+    EACH (symbol, image->symbols) {
+        if (image->is_object && symbol->binding != STB_LOCAL && symbol->section &&
+            !section_is_code(symbol->section) && !map_get(&graph->variables, symbol->name)) {
+            map_put(graph->arena, &graph->variables, symbol->name,
+                    arena_copy(graph->arena, &(Definition){image, symbol}, sizeof(Definition)));
+        }
+    }
     EACH (function, image->functions) {
         if (!image->is_object && section_is_stubs(function->section)) {
             continue;
@@ -200,6 +207,17 @@ static void add_table(Scanner *scanner, Procedure *from, Spot table) {
     }
 }
 
+static void add_data(CallGraph *graph, Procedure *procedure, Mention mention) {
+    const ImageSymbol *import = mention.place.section ? NULL : mention.place.symbol;
+    const Definition *defined = import ? map_get(&graph->variables, import->name) : NULL;
+    if (defined) {
+        mention.place = place_of_symbol(defined->symbol, (int64_t)mention.place.address);
+    }
+    if (mention.place.section && mention.place.section->flags & SHF_WRITE) {
+        PUSH(graph->arena, procedure->data, mention);
+    }
+}
+
 static void scan_instruction(Scanner *scanner, Procedure *procedure,
                              const Instruction *instruction) {
     const Listing *listing = &scanner->graph->listing;
@@ -213,9 +231,12 @@ static void scan_instruction(Scanner *scanner, Procedure *procedure,
     procedure->saves_link |= kind == FLOW_CALL || kind == FLOW_CALL_INDIRECT;
     procedure->never_returns &=
         kind != FLOW_RETURN && kind != FLOW_JUMP_INDIRECT && (kind != FLOW_JUMP || is_inside);
-    if (mention->kind && (mention->kind != MENTION_LOAD || !mention->place.section) &&
+    if (mention->kind && (mention->kind < MENTION_LOAD || !mention->place.section) &&
         (!is_inside || kind == FLOW_CALL)) {
         add_edge(scanner, procedure, mention->place, mention->kind == MENTION_BRANCH);
+    }
+    if (mention->kind > MENTION_BRANCH && !section_is_code(mention->place.section)) {
+        add_data(scanner->graph, procedure, *mention);
     }
     if (scanner->graph->is_source && mention->kind > MENTION_BRANCH && mention->place.section) {
         add_table(scanner, procedure, mention->place);
@@ -237,10 +258,10 @@ static void scan_procedure(Scanner *scanner, Procedure *procedure) {
         if (need && need->alternatives[0] & ~procedure->features) {
             procedure->features |= need->alternatives[0];
             PUSH(graph->arena, procedure->firsts, *instruction);
-            instruction_unskim(listing->decoder, image, &LAST(procedure->firsts));
+            instruction_unskim(listing->decoder, &LAST(procedure->firsts));
         }
         procedure->is_filler = procedure->is_filler && is_filler(instruction->decoded);
-        if (!instruction->is_skimmed) {
+        if (!instruction->is_skimmed || instruction->mention) {
             scan_instruction(scanner, procedure, instruction);
         }
     }
@@ -252,7 +273,7 @@ static void scan_procedure(Scanner *scanner, Procedure *procedure) {
     if (!graph->is_source &&
         (procedure->has_unknown_words || procedure->features & ~image->arch->universal)) {
         EACH (instruction, listing->instructions) {
-            instruction_unskim(listing->decoder, image, instruction);
+            instruction_unskim(listing->decoder, instruction);
         }
         procedure->is_toolchain = toolchain_dispatches(listing);
     }

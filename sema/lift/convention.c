@@ -141,7 +141,7 @@ static void check_stack(void *context, const Lifted *lifted) {
 
 static void check_platform_register(Conventions *conventions, const Listing *listing) {
     EACH (instruction, listing->instructions) {
-        instruction_unskim(listing->decoder, listing->image, instruction);
+        instruction_unskim(listing->decoder, instruction);
         if (operands_of(instruction->decoded)->written_general >> PLATFORM_CELL & 1) {
             add_breach(conventions, LAPSE_RESERVED, instruction, NULL);
         }

@@ -118,20 +118,23 @@ static void settle_cuts(DataSection *section) {
     section->objects.count = count;
 }
 
-static DataObject *object_at(DataCutter *cutter, const Image *image, Spot place) {
-    Linkage *linkage = cutter->linkage;
-    DataSection *section = section_for(cutter, image, place.section);
+static DataObject *object_in(const DataSection *section, uint64_t address) {
     size_t low = 1;
-    for (size_t high = section_holds(place.section, place.address) ? section->objects.count : 1;
-         low < high;) {
+    for (size_t high = address < INT64_MAX ? section->objects.count : 1; low < high;) {
         size_t middle = (low + high) / 2;
-        if (section->objects.items[middle].address <= place.address) {
+        if (section->objects.items[middle].address <= address) {
             low = middle + 1;
         } else {
             high = middle;
         }
     }
-    DataObject *object = &section->objects.items[low - 1];
+    return &section->objects.items[low - 1];
+}
+
+static DataObject *object_at(DataCutter *cutter, const Image *image, Spot place) {
+    Linkage *linkage = cutter->linkage;
+    DataSection *section = section_for(cutter, image, place.section);
+    DataObject *object = object_in(section, place.address);
     if (!object->name) {
         const ImageSymbol *symbol = object->symbol;
         object->name = symbol && symbol->binding != STB_LOCAL
@@ -149,7 +152,7 @@ static void add_pointer(DataCutter *cutter, const Image *image, FunctionSummary 
     Procedure *procedure = procedure_at(&linkage->graph, image, target);
     Reference reference = {REFERENCE_VARIABLE, .span = summary->span};
     uint64_t addend = 0;
-    if (procedure && procedure->whole->size && linkage->links[procedure->whole->number].is_lifted) {
+    if (procedure && procedure->whole->size) {
         reference = procedure_reference(linkage, procedure, REFERENCE_ADDRESS, summary->span);
     } else if (is_data(target.section)) {
         const DataObject *object = object_at(cutter, image, target);
@@ -159,7 +162,7 @@ static void add_pointer(DataCutter *cutter, const Image *image, FunctionSummary 
         reference = import_reference(linkage, target.symbol, false, summary->span);
         addend = target.address;
     } else {
-        reference = (Reference){REFERENCE_LIBRARY, "(plain code)", NULL, summary->span};
+        reference = (Reference){REFERENCE_LIBRARY, "a label", NULL, summary->span};
     }
     PUSH(linkage->code->arena, summary->body.relocations,
          (SsaRelocation){(uint32_t)offset, (uint32_t)summary->references.count, (uint32_t)addend});
@@ -270,27 +273,43 @@ static void want_entrances(DataCutter *cutter, const Image *image) {
 }
 
 /* In an archive, one member's variable is another's import. */
-static void want_imports(DataCutter *cutter) {
-    Linkage *linkage = cutter->linkage;
-    Map imported = {0};
-    EACH (image, linkage->code->images) {
-        EACH (symbol, (*image)->symbols) {
-            if (!symbol->section) {
-                map_put(linkage->arena, &imported, symbol->name, symbol);
-            }
-        }
-    }
-    EACH (image, linkage->code->images) {
-        EACH (symbol, (*image)->symbols) {
-            if (symbol->binding != STB_LOCAL && is_data(symbol->section) &&
-                map_get(&imported, symbol->name)) {
-                object_at(cutter, *image, (Spot){symbol->section, symbol->address});
-            }
+static void want_imports(DataCutter *cutter, const FunctionSummary *summary) {
+    EACH (reference, summary->references) {
+        const Definition *defined = map_get(&cutter->linkage->graph.variables, reference->symbol);
+        if (defined && is_data(defined->symbol->section)) {
+            object_at(cutter, defined->image, place_of_symbol(defined->symbol, 0));
         }
     }
 }
 
-void data_summarize(Linkage *linkage) {
+static void add_cuts_of_unlifted(DataCutter *cutter, const Procedure *procedure) {
+    EACH (mention, procedure->data) {
+        if (mention->kind == MENTION_ADDRESS && !mention->place.symbol) {
+            add_cut(cutter, procedure->image, mention->place.section,
+                    (DataObject){mention->place.address});
+        }
+    }
+}
+
+static void list_unlifted_writes(DataCutter *cutter, const Procedure *procedure, Map *seen) {
+    Linkage *linkage = cutter->linkage;
+    EACH (mention, procedure->data) {
+        uintptr_t key = (uintptr_t)mention->place.section;
+        const DataSection *section = map_get_bytes(&cutter->by_section, &key, sizeof key);
+        const DataObject *object = section ? object_in(section, mention->place.address) : NULL;
+        if (mention->kind == MENTION_LOAD || !object || !object->name) {
+            continue;
+        }
+        UnliftedWrite write = {object->name, mention->size ? (uint32_t)(mention->place.address - object->address) : 0,
+                               mention->size};
+        if (!map_get_bytes(seen, &write, sizeof write)) {
+            map_put_bytes(linkage->arena, seen, &write, sizeof write, linkage);
+            PUSH(linkage->arena, linkage->unlifted_writes, write);
+        }
+    }
+}
+
+void data_summarize(Linkage *linkage, size_t first) {
     DataCutter cutter = {linkage};
     EACH (image, linkage->code->images) {
         add_cuts_of_image(&cutter, *image);
@@ -301,6 +320,11 @@ void data_summarize(Linkage *linkage) {
                     (DataObject){reference->place.address});
         }
     }
+    EACH (procedure, linkage->graph.procedures) {
+        if (!linkage->links[(*procedure)->number].is_lifted) {
+            add_cuts_of_unlifted(&cutter, *procedure);
+        }
+    }
     EACH (section, cutter.sections) {
         settle_cuts(*section);
     }
@@ -308,10 +332,17 @@ void data_summarize(Linkage *linkage) {
     EACH (image, linkage->code->images) {
         want_entrances(&cutter, *image);
     }
-    if (linkage->code->images.count > 1) {
-        want_imports(&cutter);
+    for (size_t next = 0; next < cutter.wanted.count || first < linkage->summaries->count;) {
+        if (first < linkage->summaries->count) {
+            want_imports(&cutter, &linkage->summaries->items[first++]);
+        } else {
+            add_summary(&cutter, cutter.wanted.items[next++]);
+        }
     }
-    for (size_t next = 0; next < cutter.wanted.count; next++) {
-        add_summary(&cutter, cutter.wanted.items[next]);
+    Map seen = {0};
+    EACH (procedure, linkage->graph.procedures) {
+        if (!linkage->links[(*procedure)->number].is_lifted) {
+            list_unlifted_writes(&cutter, *procedure, &seen);
+        }
     }
 }

@@ -4,9 +4,11 @@
 
 #include "sema/lift/call_graph.h"
 
+#define UNLIFTED_CODE "code that is far from the CPU tests"
+
 typedef struct {
     const char *symbol, *name; /* once they are asked for */
-    bool is_lifted;            /* other code refers to it by name; else its calls are opaque */
+    bool is_lifted;            /* of a whole one; calls of the others are opaque */
     bool is_referred_to;
     bool is_joined;          /* it was lifted as a part of another function */
     bool leads_to_extension; /* it, or what it leads to, needs more than nearly all of the file */
@@ -21,6 +23,12 @@ typedef struct {
     bool is_taken; /* the address is used for more than a load or a store */
 } DataReference;
 
+/* What code that is not lifted may do to an object that lifted code names. */
+typedef struct {
+    const char *symbol;
+    uint32_t offset, size; /* the size is 0 if it takes the address */
+} UnliftedWrite;
+
 typedef struct {
     const MachineCode *code;
     Arena *arena; /* for what does not outlive the summarising */
@@ -28,11 +36,12 @@ typedef struct {
     ProcedureLink *links; /* by procedure */
     ProcedureList pending_parts;
     LIST(DataReference) data_references;
+    LIST(UnliftedWrite) unlifted_writes;
     SummaryList *summaries;
 } Linkage;
 
 const ProcedureLink *procedure_link(Linkage *linkage, const Procedure *procedure);
-/* Also makes sure that a part gets a summary. */
+/* Also makes sure that a part gets a summary. One that is not lifted is like another file's. */
 Reference procedure_reference(Linkage *linkage, Procedure *procedure, ReferenceKind kind,
                               Span span);
 /* To a symbol of another file. */

@@ -109,17 +109,38 @@ void outline_resolver(Linkage *linkage, const Procedure *resolver, FunctionSumma
     outline_close(&outline, 0);
 }
 
-void outline_doubted_calls(Linkage *linkage, ProcedureList callees, const char *doubt,
-                           FunctionSummary *summary) {
+static void add_write(Outline *outline, const UnliftedWrite *write, SsaValue anything) {
+    SsaBuilder *builder = &outline->builder;
+    SsaValue address = add_address(
+        outline, (Reference){REFERENCE_VARIABLE, write->symbol, NULL, outline->summary->span});
+    ssa_draft(builder, address)->b = write->offset;
+    if (write->size) {
+        ssa_append(builder, SSA_FILL, SSA_NO_TYPE, address, anything,
+                   ssa_add_constant(builder, outline->word, write->size));
+    } else {
+        ssa_append_list(builder, SSA_CLOBBER, outline->word, 0, (SsaList){(SsaValue[]){address, anything}, 2});
+    }
+}
+
+void outline_unlifted(Linkage *linkage, ProcedureList callees, FunctionSummary *summary) {
+    enum { ARGUMENTS = 8 };
     Arena scratch = {0};
     Outline outline = outline_open(linkage, &scratch, summary);
+    SsaValue anything[ARGUMENTS];
+    for (size_t index = 0; index < ARGUMENTS; index++) {
+        anything[index] = index ? anything[0]
+                                : add_address(&outline, (Reference){REFERENCE_UNREAD, "the work of " UNLIFTED_CODE, NULL, summary->span});
+    }
     EACH (callee, callees) {
-        Reference unread = {REFERENCE_UNREAD, doubt, NULL, summary->span};
-        uint32_t after = begin_if(&outline, add_address(&outline, unread));
+        uint32_t after = begin_if(&outline, anything[0]);
         SsaValue address = add_address(
             &outline, procedure_reference(linkage, *callee, REFERENCE_CALL, summary->span));
-        ssa_append_list(&outline.builder, SSA_CALL, outline.word, address, (SsaList){0});
-        end_if(&outline, after);
+        ssa_append_list(&outline.builder, SSA_CALL, outline.word, address, (SsaList){anything, ARGUMENTS});
+        ssa_append_list(&outline.builder, SSA_RETURN, SSA_NO_TYPE, 0, (SsaList){0});
+        outline.builder.block = after;
+    }
+    EACH (write, linkage->unlifted_writes) {
+        add_write(&outline, write, anything[0]);
     }
     outline_close(&outline, 0);
 }

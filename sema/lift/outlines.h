@@ -8,8 +8,8 @@
 void outline_uses(Linkage *linkage, const Procedure *procedure, FunctionSummary *summary);
 /* What the toolchain's resolvers choose, they have tested for. */
 void outline_resolver(Linkage *linkage, const Procedure *resolver, FunctionSummary *summary);
-/* Calls each under a condition that cannot be read, and that `doubt` describes. */
-void outline_doubted_calls(Linkage *linkage, ProcedureList callees, const char *doubt,
-                           FunctionSummary *summary);
+/* Stands for all the code that is not lifted: it may call the callees, and write the variables
+ * that it names, with anything and on any CPU. */
+void outline_unlifted(Linkage *linkage, ProcedureList callees, FunctionSummary *summary);
 
 #endif

@@ -86,29 +86,38 @@ static void add_parts(Linkage *linkage, Conventions *conventions) {
     }
 }
 
-static bool is_entered(const Linkage *linkage, const Procedure *procedure) {
-    const ProcedureLink *link = &linkage->links[procedure->number];
-    return link->is_referred_to || link->is_joined || procedure->is_exported ||
-           procedure->start_order || procedure->runs_at_exit || procedure->is_resolver ||
-           (procedure->image->is_object && procedure->function->symbols.count);
-}
-
-static void add_unseen_caller(Linkage *linkage) {
-    ProcedureList callees = {0};
-    EACH (procedure, linkage->graph.procedures) {
-        if (*procedure == (*procedure)->whole && !is_entered(linkage, *procedure) &&
-            linkage->links[(*procedure)->number].leads_to_extension) {
-            PUSH(linkage->arena, callees, *procedure);
+static bool has_unlifted_caller(const Linkage *linkage, const Procedure *procedure) {
+    EACH (caller, procedure->callers) {
+        if (!linkage->links[(*caller)->number].is_lifted) {
+            return true;
         }
     }
-    if (callees.count) {
-        FunctionSummary summary = {
-            SUMMARY_FUNCTION,        "(unseen code)",
-            .name = "unseen code",   .span = summary_head(linkage, callees.items[0]).span,
-            .is_machine_code = true, .is_built = true,
-            .is_exported = true};
-        outline_doubted_calls(linkage, callees, "what leads to this code, which was not found",
-                              &summary);
+    return false;
+}
+
+static void add_unlifted(Linkage *linkage) {
+    ProcedureList callees = {0};
+    EACH (each, linkage->graph.procedures) {
+        Procedure *procedure = *each;
+        const ProcedureLink *link = &linkage->links[procedure->number];
+        bool writes = false;
+        EACH (mention, procedure->data) {
+            writes |= mention->kind != MENTION_LOAD;
+        }
+        if (link->is_lifted && !procedure->is_resolver && (link->leads_to_extension || writes) &&
+            has_unlifted_caller(linkage, procedure)) {
+            PUSH(linkage->arena, callees, procedure);
+        }
+    }
+    if (callees.count || linkage->unlifted_writes.count) {
+        FunctionSummary summary = {SUMMARY_FUNCTION,
+                                   "(" UNLIFTED_CODE ")",
+                                   .name = UNLIFTED_CODE,
+                                   .span = summary_head(linkage, linkage->graph.procedures.items[0]).span,
+                                   .is_machine_code = true,
+                                   .is_built = true,
+                                   .is_exported = true};
+        outline_unlifted(linkage, callees, &summary);
         PUSH(linkage->code->arena, *linkage->summaries, summary);
     }
 }
@@ -170,11 +179,10 @@ size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
     }
     add_parts(&linkage, conventions);
     if (lifts) {
-        data_summarize(&linkage);
+        data_summarize(&linkage, first);
     }
-    if (!code->is_source) {
-        add_unseen_caller(&linkage);
-    }
+    add_unlifted(&linkage);
+    add_parts(&linkage, conventions);
     drop_joined(&linkage, first);
     if (getenv("NEONCHECK_IR")) {
         dump(&scratch, *summaries, first, equal(getenv("NEONCHECK_IR"), "dump"));

@@ -67,15 +67,22 @@ static Spot branch_target(const Image *image, const Instruction *instruction) {
     return place;
 }
 
-static Mention learn(Tracker *tracker, const Operands *operands, Known known) {
+static unsigned result_cell(const Operands *operands) {
+    return operands->count && operand_is_general(operands->items) ? operands->items[0].cell : NO_CELL;
+}
+
+/* NO_CELL unless one whole general register is loaded. */
+static unsigned loaded_cell(const Operands *operands) {
+    bool is_word = operands->count == 1 && operands->access.size == cell_size(operands->set);
+    return is_word ? result_cell(operands) : NO_CELL;
+}
+
+static Mention learn(Tracker *tracker, unsigned cell, Known known) {
     const Image *image = tracker->image;
-    const Operand *result = &operands->items[0];
     known.place.address &= image->is_object ? UINT64_MAX : abi_of(image)->address_mask;
-    /* On AArch64, only a page is needed to find an address of code. */
-    bool is_needed = !image->is_aarch64 || tracker->wants_data || equal(operands->mnemonic, "adrp");
-    if (is_needed && operands->count && operand_is_general(result)) {
-        tracker->registers[result->cell] = known;
-        tracker->live |= 1U << result->cell;
+    if (cell < GENERAL_CELLS) {
+        tracker->registers[cell] = known;
+        tracker->live |= 1U << cell;
     }
     if (known.is_distance || known.is_slot || (known.is_number && !image->is_at_fixed_address)) {
         return (Mention){0};
@@ -87,18 +94,16 @@ static Mention learn(Tracker *tracker, const Operands *operands, Known known) {
                      known.place};
 }
 
-static Mention load(Tracker *tracker, const Operands *operands, Known from) {
+static Mention load(Tracker *tracker, unsigned cell, Known from) {
     const Image *image = tracker->image;
     if (from.is_slot) {
-        return learn(tracker, operands, (Known){from.place});
+        return learn(tracker, cell, (Known){from.place});
     }
     Spot place = from.place;
     if (!image->is_object && !place.symbol) {
         place.section = image_section_at(image, place.address);
     }
-    bool is_word = operands->count == 1 && operand_is_general(&operands->items[0]) &&
-                   operands->access.size == abi_of(image)->word_size;
-    if (!is_word || !(section_is_code(place.section) || is_offset_table(place.section))) {
+    if (cell == NO_CELL || !(section_is_code(place.section) || is_offset_table(place.section))) {
         return (Mention){place.section || place.symbol ? MENTION_LOAD : MENTION_NONE, place};
     }
     const Relocation *relocation = relocation_changing(place.section, place.address);
@@ -106,7 +111,7 @@ static Mention load(Tracker *tracker, const Operands *operands, Known from) {
         uint64_t number =
             image_number(image, place.section, place.address, abi_of(image)->word_size);
         number = image->is_aarch64 ? number : (uint64_t)(int32_t)number;
-        Mention mention = learn(tracker, operands, (Known){{.address = number}, true});
+        Mention mention = learn(tracker, cell, (Known){{.address = number}, true});
         return mention.kind ? mention : (Mention){MENTION_LOAD, place};
     }
     Known known = {place_stored(image, place.section, place.address, relocation)};
@@ -117,7 +122,17 @@ static Mention load(Tracker *tracker, const Operands *operands, Known from) {
                         (relocation->type == R_ARM_GOT_PREL || relocation->type == R_ARM_GOT32);
         known.place = known.is_slot ? place_of_symbol(relocation->symbol, 0) : known.place;
     }
-    return learn(tracker, operands, known);
+    return learn(tracker, cell, known);
+}
+
+static Mention store(const Tracker *tracker, Known to, unsigned size) {
+    Spot place = to.place;
+    if (!tracker->image->is_object && !place.symbol) {
+        place.section = to.is_number && !tracker->image->is_at_fixed_address
+                            ? NULL
+                            : image_section_at(tracker->image, place.address);
+    }
+    return (Mention){(place.section || place.symbol) && !to.is_slot ? MENTION_STORE : MENTION_NONE, place, size};
 }
 
 static Known sum(Known left, Known right) {
@@ -144,7 +159,7 @@ static bool value_of(const Tracker *tracker, uint32_t live, const Instruction *i
     return is_known;
 }
 
-static Mention step_load(Tracker *tracker, uint32_t live, const Instruction *instruction,
+static Mention step_access(Tracker *tracker, uint32_t live, const Instruction *instruction,
                          const Operands *operands) {
     const Access *access = &operands->access;
     Known from;
@@ -157,7 +172,8 @@ static Mention step_load(Tracker *tracker, uint32_t live, const Instruction *ins
         return (Mention){0};
     }
     index = access->index != NO_CELL ? index : (Known){{.address = (uint64_t)access->offset}, true};
-    return load(tracker, operands, sum(from, index));
+    return access->stores ? store(tracker, sum(from, index), access->size * (unsigned)operands->count)
+ : load(tracker, loaded_cell(operands), sum(from, index));
 }
 
 static Mention step_arithmetic(Tracker *tracker, uint32_t live, const Instruction *instruction,
@@ -173,7 +189,7 @@ static Mention step_arithmetic(Tracker *tracker, uint32_t live, const Instructio
         return (Mention){0};
     }
     if (operands_mnemonic_is(operands, "mov movw")) {
-        learn(tracker, operands, right);
+        learn(tracker, result_cell(operands), right);
         return (Mention){0};
     }
     if (!operand_is_general(last - 1) ||
@@ -187,7 +203,7 @@ static Mention step_arithmetic(Tracker *tracker, uint32_t live, const Instructio
     } else if (!equal(operands->mnemonic, "add")) {
         return (Mention){0};
     }
-    return learn(tracker, operands, sum(left, right));
+    return learn(tracker, result_cell(operands), sum(left, right));
 }
 
 /* In an object, the instruction that holds the low bits stands for the whole address. */
@@ -195,8 +211,7 @@ static Mention step_relocated(Tracker *tracker, const Instruction *instruction,
                               const Operands *operands) {
     const Relocation *relocation = instruction->relocation;
     unsigned type = relocation->type;
-    if (operands_mnemonic_is(operands, "adrp movt movk") || operands->access.stores ||
-        !operands->count) {
+    if (operands_mnemonic_is(operands, "adrp movt movk") || !operands->count) {
         return (Mention){0};
     }
     if (operands->set != SET_A64) {
@@ -204,13 +219,16 @@ static Mention step_relocated(Tracker *tracker, const Instruction *instruction,
         Known known = {place_of_symbol(relocation->symbol, addend)};
         known.is_distance = type == R_ARM_MOVW_PREL_NC || type == R_ARM_THM_MOVW_PREL_NC;
         known.place.address -= known.is_distance ? instruction->address : 0;
-        return equal(operands->mnemonic, "movw") ? learn(tracker, operands, known) : (Mention){0};
+        return equal(operands->mnemonic, "movw") ? learn(tracker, result_cell(operands), known) : (Mention){0};
     }
     Known known = {place_of_symbol(relocation->symbol, relocation->addend)};
+    if (operands->access.stores) {
+ return store(tracker, known, operands->access.size);
+ }
     known.is_slot = operands->access.loads && type >= R_AARCH64_GOT_LD_PREL19 &&
                     type <= R_AARCH64_LD64_GOTPAGE_LO15;
-    return operands->access.loads ? load(tracker, operands, known)
-                                  : learn(tracker, operands, known);
+    return operands->access.loads ? load(tracker, loaded_cell(operands), known)
+                                  : learn(tracker, result_cell(operands), known);
 }
 
 static bool page_may_lead_to_code(const Image *image, uint64_t page) {
@@ -251,12 +269,12 @@ static Mention step_other(Tracker *tracker, const Instruction *instruction) {
     if (decoded->flow.is_relative) {
         Known known = {{instruction->section, instruction_target(instruction)}};
         if (operands->access.loads) {
-            return load(tracker, operands, known);
+            return load(tracker, loaded_cell(operands), known);
         }
-        Mention mention = learn(tracker, operands, known);
+        Mention mention = learn(tracker, result_cell(operands), known);
         return equal(operands->mnemonic, "adrp") ? (Mention){0} : mention;
     }
-    return operands->access.loads ? step_load(tracker, live, instruction, operands)
+    return operands->access.loads || operands->access.stores ? step_access(tracker, live, instruction, operands)
                                   : step_arithmetic(tracker, live, instruction, operands);
 }
 
@@ -284,6 +302,38 @@ Mention tracker_step(Tracker *tracker, const Instruction *instruction) {
         return (Mention){0};
     }
     return step_other(tracker, instruction);
+}
+
+Mention tracker_step_plain(Tracker *tracker, uint32_t bits) {
+    unsigned target = bits & 31;
+    unsigned base = bits >> 5 & 31;
+    bool is_access = (bits & 0x0A000000) == 0x08000000;
+    bool is_vector = bits >> 26 & 1;
+    bool is_pair = (bits & 0x38000000) == 0x28000000;
+    bool loads = is_access && bits >> 22 & (is_pair || is_vector ? 1 : 3);
+    bool is_move = (bits & 0xFFE0FFE0) == 0xAA0003E0;
+    base = is_move ? bits >> 16 & 31 : base;
+    bool is_known = base != stack_cell(SET_A64) && tracker->live >> base & 1;
+    Known known = is_known ? tracker->registers[base] : (Known){0};
+    if (!is_vector && (!is_access || loads)) {
+        tracker->live &= ~(1U << target | (is_pair ? 1U << (bits >> 10 & 31) : 0));
+    }
+    if (is_known && is_move) {
+        learn(tracker, target, known);
+    } else if (is_known && (bits & 0xFFC00000) == 0x91000000) {
+        known.place.address += bits >> 10 & 0xFFF;
+        return learn(tracker, target, known);
+    } else if (is_known && (bits & 0x3B000000) == 0x39000000) {
+        unsigned scale = is_vector && bits >> 23 & 1 ? 4 : bits >> 30;
+        known.place.address += (bits >> 10 & 0xFFF) << scale;
+        return loads ? load(tracker, bits >> 22 == 0x3E5 ? target : NO_CELL, known)
+                     : store(tracker, known, 1U << scale);
+    } else if (is_known && is_pair && !loads) {
+        unsigned size = is_vector ? 4U << (bits >> 30) : 4U << (bits >> 31);
+        known.place.address += (uint64_t)((int64_t)((bits >> 15 & 127) ^ 64) - 64) * size;
+        return store(tracker, known, 2 * size);
+    }
+    return (Mention){0};
 }
 
 bool section_is_stubs(const ImageSection *section) {

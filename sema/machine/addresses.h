@@ -13,12 +13,13 @@ typedef struct {
     const ImageSymbol *symbol; /* or NULL */
 } Spot;
 
-typedef enum { MENTION_NONE, MENTION_BRANCH, MENTION_ADDRESS, MENTION_LOAD } MentionKind;
+typedef enum { MENTION_NONE, MENTION_BRANCH, MENTION_ADDRESS, MENTION_LOAD, MENTION_STORE } MentionKind;
 
 /* An address of Thumb code keeps its low bit, unless it is branched to. */
 typedef struct {
     MentionKind kind;
     Spot place;
+    unsigned size; /* of a store */
 } Mention;
 
 typedef struct {
@@ -37,6 +38,8 @@ typedef struct {
 } Tracker;
 
 Mention tracker_step(Tracker *tracker, const Instruction *instruction);
+/* Likewise for a plain word of AArch64's with no relocation, which need not be decoded. */
+Mention tracker_step_plain(Tracker *tracker, uint32_t bits);
 
 Spot place_of_symbol(const ImageSymbol *symbol, int64_t addend);
 /* The one that changes the bytes at the address, or NULL. */

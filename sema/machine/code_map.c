@@ -134,7 +134,7 @@ static void read_routine(Mapper *mapper, Routine *routine) {
         if (need && need->alternatives[0] & ~routine->features) {
             routine->features |= need->alternatives[0];
             PUSH(map->arena, routine->firsts, *instruction);
-            instruction_unskim(listing->decoder, mapper->image, &LAST(routine->firsts));
+            instruction_unskim(listing->decoder, &LAST(routine->firsts));
         }
         routine->has_unknown_words |= !need && !is_padding(instruction->decoded);
         asks =
@@ -147,7 +147,7 @@ static void read_routine(Mapper *mapper, Routine *routine) {
             (listing_holds(listing, mention->place) && mention->kind == MENTION_BRANCH)) {
             continue;
         }
-        if (mention->kind != MENTION_LOAD && !listing_holds(listing, mention->place)) {
+        if (mention->kind < MENTION_LOAD && !listing_holds(listing, mention->place)) {
             add_edge(mapper, routine, mention->place,
                      (Edge){.address = instruction->address,
                             .is_address = mention->kind == MENTION_ADDRESS});
@@ -167,7 +167,7 @@ static void read_routine(Mapper *mapper, Routine *routine) {
         routine->has_unknown_words || routine->features & ~abi_of(mapper->image)->universal;
     if (!map->is_source && is_optional) {
         EACH (instruction, listing->instructions) {
-            instruction_unskim(listing->decoder, mapper->image, instruction);
+            instruction_unskim(listing->decoder, instruction);
         }
         routine->is_toolchain = toolchain_dispatches(listing);
     }

@@ -16,6 +16,7 @@ typedef struct {
     bool is_skimmed;      /* its text names other operands than it does */
     bool never_returns;   /* it calls a function that is known not to */
     uint32_t mention;     /* in a Listing: one more than the index of its mention, or 0 */
+    uint32_t bits; /* of a skimmed one */
     const ImageSection *section;
     int64_t distance; /* what was taken out of its offset before it was decoded */
 } Instruction;
@@ -32,7 +33,7 @@ void instructions_read(Arena *arena, Decoder *decoder, const Image *image,
  * skimmed. */
 void instructions_skim(Arena *arena, Decoder *decoder, const Image *image,
                        const ImageFunction *function, InstructionList *list);
-void instruction_unskim(Decoder *decoder, const Image *image, Instruction *instruction);
+void instruction_unskim(Decoder *decoder, Instruction *instruction);
 
 /* Fills in the bits. False if no whole instruction lies before `end`. */
 bool word_read(const Image *image, const ImageSection *section, uint64_t address, uint64_t end,

@@ -37,7 +37,7 @@ void listing_read(Listing *listing, const Image *image, const ImageFunction *fun
     listing->mentions.count = 0;
     (depth == LISTING_SKIMMED ? instructions_skim : instructions_read)(
         listing->arena, listing->decoder, image, function, &listing->instructions);
-    Tracker tracker = {image, depth == LISTING_WHOLE};
+    Tracker tracker = {image, true};
     Handover handover = {0};
     EACH (instruction, listing->instructions) {
         const Tracker *handed =
@@ -48,8 +48,11 @@ void listing_read(Listing *listing, const Image *image, const ImageFunction *fun
         if (instruction->is_skimmed && !tracker.live) {
             continue;
         }
-        instruction_unskim(listing->decoder, image, instruction);
-        Mention mention = tracker_step(&tracker, instruction);
+        if (instruction->is_skimmed && instruction->decoded->word.set != SET_A64) {
+            instruction_unskim(listing->decoder, instruction);
+        }
+        Mention mention = instruction->is_skimmed ? tracker_step_plain(&tracker, instruction->bits)
+                                                  : tracker_step(&tracker, instruction);
         if (tracker.live && instruction->decoded->flow.kind == FLOW_JUMP &&
             mention.place.address > instruction->address) {
             hand_over(&handover, listing, &tracker, mention.place);
@@ -57,7 +60,7 @@ void listing_read(Listing *listing, const Image *image, const ImageFunction *fun
         if (!mention.kind) {
             continue;
         }
-        if (mention.kind != MENTION_LOAD && section_is_code(mention.place.section)) {
+        if (mention.kind < MENTION_LOAD && section_is_code(mention.place.section)) {
             if (!image->is_object && section_is_stubs(mention.place.section)) {
                 mention.place = behind_stub(listing, mention.place);
             }

@@ -16,7 +16,7 @@ typedef struct {
 } Listing;
 
 typedef enum {
-    LISTING_SKIMMED, /* it may miss places outside the code, and has skimmed instructions */
+    LISTING_SKIMMED, /* it has skimmed instructions */
     LISTING_WHOLE
 } ListingDepth;
 
