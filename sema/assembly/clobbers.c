@@ -73,12 +73,6 @@ static RegisterSet registers_in_use(const Comparison *comparison) {
     return (set & ~registers_from(ARM32_PC, 1)) | registers_from(GENERAL_CELLS, cells);
 }
 
-/* What a called function changes is not known, for it may have its own convention. */
-static bool is_call(const Instruction *instruction) {
-    FlowKind kind = instruction->decoded->flow.kind;
-    return kind == FLOW_CALL || kind == FLOW_CALL_INDIRECT;
-}
-
 /* Those that are left changed. `first` gets the index of the first instruction that changes one. */
 static RegisterSet changed_among(const Comparison *comparison, const StretchChanges *changes,
                                  RegisterSet registers, size_t *first) {
@@ -87,7 +81,7 @@ static RegisterSet changed_among(const Comparison *comparison, const StretchChan
     *first = code->in_line;
     for (unsigned cell = 0; cell < CELL_COUNT; cell++) {
         const Instruction *cause = registers >> cell & 1 ? changes->causes[cell] : NULL;
-        if (cause && (cell == link_cell(comparison->set) || !is_call(cause))) {
+        if (cause) {
             size_t index = inline_index_of(code, cause->address);
             *first = index < *first ? index : *first;
             changed |= registers_from(cell, 1);
@@ -111,8 +105,7 @@ static RegisterSet frame_pointer(const AssemblerTarget *target) {
 static void find_missing_clobbers(Comparison *comparison, const StretchChanges *changes) {
     Arena *arena = comparison->arena;
     const AsmStatement *statement = comparison->statement;
-    RegisterSet known =
-        registers_mentioned(comparison->set, strings_join(arena, statement->clobbers, " "));
+    RegisterSet known = registers_clobbered(comparison->set, statement->clobbers);
     bool has_flags = strings_contain(statement->clobbers, "cc");
     bool has_memory = strings_contain(statement->clobbers, "memory") || !statement->is_extended;
     EACH (operand, statement->operands) {
@@ -129,7 +122,7 @@ static void find_missing_clobbers(Comparison *comparison, const StretchChanges *
         undeclared->names = register_names(arena, comparison->set, changed);
         strings_append(arena, &clobbers, undeclared->names);
     }
-    if (changes->flags && !is_call(changes->flags) && !has_flags) {
+    if (changes->flags && !has_flags) {
         add(comparison, UNDECLARED_FLAGS,
             inline_index_of(comparison->code, changes->flags->address));
         PUSH(arena, clobbers, "cc");

@@ -3,7 +3,7 @@
 #define NEONCHECK_SEMA_ASSEMBLY_CLOBBERS_H
 
 #include "sema/assembly/inline_code.h"
-#include "sema/machine/stretch.h"
+#include "sema/lift/stretch.h"
 
 void clobbers_find(Arena *arena, const InlineCode *code, const StretchChanges *changes,
                    bool reserves_x18, AssemblyFacts *facts);

@@ -4,6 +4,7 @@
 #include "sema/assembly/printed.h"
 
 #include "sema/assembly/written.h"
+#include "sema/ast/modes.h"
 
 #include <string.h>
 
@@ -139,6 +140,8 @@ AsmStatementList asm_statements_read(Reading *reading) {
         } else {
             continue;
         }
+        statement.is_streaming =
+            met->function && mode_around(reading, met->node).mode == MODE_STREAMING;
         PUSH(reading->arena, list, statement);
     }
     return list;

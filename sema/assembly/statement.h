@@ -39,6 +39,7 @@ typedef struct {
     LIST(AsmOperand) operands; /* outputs, inputs, labels */
     StringList clobbers;
     bool is_extended;
+    bool is_streaming; /* its function runs in streaming mode */
 
     /* Where a clobber can be added, and how many of the colons come before that. Without a source
      * if a macro holds the statement. */

@@ -64,29 +64,3 @@ Operator operator_of(CXCursor expression) {
     }
     return number < OPERATOR_MEMBER_POINTER ? OPERATOR_MEMBER_POINTER : (Operator)number;
 }
-
-/* A row of the table is two locations, each as twice its number. In any other layout the table is
- * not found, which costs only time. */
-static bool is_table_of(const CXSourceRangeList *ranges, const char *bytes) {
-    for (size_t index = 0; index < ranges->count; index++) {
-        uint64_t start = 2 * (uint64_t)ranges->ranges[index].begin_int_data;
-        if (memcmp(bytes + 2 * index * sizeof start, &start, sizeof start) != 0) {
-            return false;
-        }
-    }
-    return true;
-}
-
-void forget_skipped_ranges(CXTranslationUnit unit, char *saved, size_t size) {
-    enum { FEWEST_ROWS = 16 }; /* so that nothing else can be taken for the table */
-    CXSourceRangeList *ranges = clang_getAllSkippedRanges(unit);
-    size_t table_size = ranges->count * (2 * sizeof(uint64_t));
-    for (size_t at = 0; ranges->count >= FEWEST_ROWS && at + table_size <= size;
-         at += sizeof(uint32_t)) {
-        if (is_table_of(ranges, saved + at)) {
-            memset(saved + at, 0, table_size);
-            break;
-        }
-    }
-    clang_disposeSourceRangeList(ranges);
-}

@@ -23,10 +23,9 @@ static inline unsigned location_number(CXSourceLocation location) {
     return location.int_data;
 }
 
-/* Those of a precompiled header are numbered from the top down, and the top bit marks a macro's.
- * Those that were forgotten are 0. */
+/* Those of a precompiled header are numbered from the top down, and the top bit marks a macro's. */
 static inline bool is_precompiled(CXSourceLocation location) {
-    return !location.int_data || ((location.int_data >> 30) & 1);
+    return (location.int_data >> 30) & 1;
 }
 
 /* The binary operators in the order of Clang's, and then the unary ones. */
@@ -70,10 +69,6 @@ typedef enum {
 
 /* Of `+=` and its kin, the operator that they apply. */
 Operator operator_of(CXCursor expression);
-
-/* Asked for a unit's skipped ranges, libclang reads every file that has one in its precompiled
- * header. This blanks the table of them in `saved`, the bytes that `unit` was saved as. */
-void forget_skipped_ranges(CXTranslationUnit unit, char *saved, size_t size);
 
 /* The first argument of an attribute, which must be a string. */
 const char *attribute_string(Arena *arena, CXCursor attribute);

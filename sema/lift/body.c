@@ -68,7 +68,8 @@ static SsaValue add_place(BodyWriter *writer, OpId id, const Instruction *at, bo
         map_put_bytes(writer->ops->arena, &writer->named, &procedure->number,
                       sizeof procedure->number, procedure);
         ReferenceKind kind = is_called ? REFERENCE_CALL : REFERENCE_ADDRESS;
-        return add_address(writer, procedure_reference(linkage, procedure, kind, span_of(writer, at)), 0);
+        return add_address(writer,
+                           procedure_reference(linkage, procedure, kind, span_of(writer, at)), 0);
     }
     if (!place.section && place.symbol) {
         return add_address(writer,

@@ -21,7 +21,7 @@ struct Procedure {
 
     /* These are of whole ones. */
     ProcedureList parts, callees;
-    LIST(Mention) data; /* the variables and the tables of pointers that it names */
+    LIST(Mention) data;     /* the variables and the tables of pointers that it names */
     InstructionList firsts; /* each instruction that adds to its features */
     FeatureSet features;
     uint32_t size;        /* in instructions */
@@ -52,8 +52,8 @@ typedef struct {
     Listing listing; /* serves each function in turn */
     bool is_source;  /* it was assembled from the user's text */
     ProcedureList procedures;
-    Map images;  /* each one's ImageProcedures */
-    Map globals; /* the procedures by the symbols that other objects link to */
+    Map images;    /* each one's ImageProcedures */
+    Map globals;   /* the procedures by the symbols that other objects link to */
     Map variables; /* likewise the Definition of each variable */
     Map parts;
     size_t instructions;

@@ -300,8 +300,9 @@ static void list_unlifted_writes(DataCutter *cutter, const Procedure *procedure,
         if (mention->kind == MENTION_LOAD || !object || !object->name) {
             continue;
         }
-        UnliftedWrite write = {object->name, mention->size ? (uint32_t)(mention->place.address - object->address) : 0,
-                               mention->size};
+        UnliftedWrite write = {
+            object->name, mention->size ? (uint32_t)(mention->place.address - object->address) : 0,
+            mention->size};
         if (!map_get_bytes(seen, &write, sizeof write)) {
             map_put_bytes(linkage->arena, seen, &write, sizeof write, linkage);
             PUSH(linkage->arena, linkage->unlifted_writes, write);

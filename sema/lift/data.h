@@ -4,7 +4,8 @@
 
 #include "sema/lift/linkage.h"
 
-/* Follows the lifting of functions, whose summaries start at `first`, and completes their references to data. */
+/* Follows the lifting of functions, whose summaries start at `first`, and completes their
+ * references to data. */
 void data_summarize(Linkage *linkage, size_t first);
 
 #endif

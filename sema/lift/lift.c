@@ -69,8 +69,7 @@ static void call(Lifter *lifter, Spot callee, OpId address, bool is_jump) {
 }
 
 static void begin(Lifter *lifter, const Instruction *instruction) {
-    instruction_unskim(lifter->plan->listing->decoder,
-                       (Instruction *)instruction);
+    instruction_unskim(lifter->plan->listing->decoder, (Instruction *)instruction);
     lifter->ops->at = lifter->file->instruction = instruction;
     lifter->file->operands = operands_of(instruction->decoded);
     lifter->file->predicate = (Predicate){0};

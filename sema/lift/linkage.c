@@ -30,7 +30,8 @@ Reference procedure_reference(Linkage *linkage, Procedure *procedure, ReferenceK
                               Span span) {
     ProcedureLink *link = &linkage->links[procedure->number];
     if (!linkage->links[procedure->whole->number].is_lifted) {
-        return (Reference){procedure->is_toolchain ? REFERENCE_LIBRARY : kind, UNLIFTED_CODE, NULL, span};
+        return (Reference){procedure->is_toolchain ? REFERENCE_LIBRARY : kind, UNLIFTED_CODE, NULL,
+                           span};
     }
     if (!link->is_referred_to && procedure != procedure->whole) {
         PUSH(linkage->arena, linkage->pending_parts, procedure);

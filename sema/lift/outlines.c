@@ -118,7 +118,8 @@ static void add_write(Outline *outline, const UnliftedWrite *write, SsaValue any
         ssa_append(builder, SSA_FILL, SSA_NO_TYPE, address, anything,
                    ssa_add_constant(builder, outline->word, write->size));
     } else {
-        ssa_append_list(builder, SSA_CLOBBER, outline->word, 0, (SsaList){(SsaValue[]){address, anything}, 2});
+        ssa_append_list(builder, SSA_CLOBBER, outline->word, 0,
+                        (SsaList){(SsaValue[]){address, anything}, 2});
     }
 }
 
@@ -128,14 +129,18 @@ void outline_unlifted(Linkage *linkage, ProcedureList callees, FunctionSummary *
     Outline outline = outline_open(linkage, &scratch, summary);
     SsaValue anything[ARGUMENTS];
     for (size_t index = 0; index < ARGUMENTS; index++) {
-        anything[index] = index ? anything[0]
-                                : add_address(&outline, (Reference){REFERENCE_UNREAD, "the work of " UNLIFTED_CODE, NULL, summary->span});
+        anything[index] =
+            index
+                ? anything[0]
+                : add_address(&outline, (Reference){REFERENCE_UNREAD, "the work of " UNLIFTED_CODE,
+                                                    NULL, summary->span});
     }
     EACH (callee, callees) {
         uint32_t after = begin_if(&outline, anything[0]);
         SsaValue address = add_address(
             &outline, procedure_reference(linkage, *callee, REFERENCE_CALL, summary->span));
-        ssa_append_list(&outline.builder, SSA_CALL, outline.word, address, (SsaList){anything, ARGUMENTS});
+        ssa_append_list(&outline.builder, SSA_CALL, outline.word, address,
+                        (SsaList){anything, ARGUMENTS});
         ssa_append_list(&outline.builder, SSA_RETURN, SSA_NO_TYPE, 0, (SsaList){0});
         outline.builder.block = after;
     }

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     Linkage *linkage;
-    LIST(DataUser) writers; /* that store there or take the address; by place */
+    LIST(DataUser) writers;  /* that store there or take the address; by place */
     uint8_t *test_distances; /* by procedure: 1 if it asks the system, 2 for a caller; or 0 */
     ProcedureList at_distance[FARTHEST];
     unsigned distance;
@@ -60,7 +60,8 @@ static int compare_users(const void *left, const void *right) {
                : 0;
 }
 
-static size_t writers_before(const Selector *selector, const ImageSection *section, uint64_t address) {
+static size_t writers_before(const Selector *selector, const ImageSection *section,
+                             uint64_t address) {
     size_t low = 0;
     for (size_t high = selector->writers.count; low < high;) {
         size_t middle = (low + high) / 2;
@@ -89,7 +90,8 @@ static void survey(Selector *selector) {
     for (uint8_t distance = 1; distance < NEAR_TEST; distance++) {
         EACH (each, linkage->graph.procedures) {
             for (size_t index = 0; selector->test_distances[(*each)->number] == distance &&
-                                   !(*each)->is_resolver && index < (*each)->callers.count; index++) {
+                                   !(*each)->is_resolver && index < (*each)->callers.count;
+                 index++) {
                 uint8_t *known = &selector->test_distances[(*each)->callers.items[index]->number];
                 *known = *known ? *known : (uint8_t)(distance + 1);
             }
@@ -102,9 +104,10 @@ static void follow_tables(Selector *selector, const Image *image) {
     Linkage *linkage = selector->linkage;
     EACH (pointer, procedures_of(&linkage->graph, image)->pointers) {
         Procedure *procedure = procedure_at(&linkage->graph, image, pointer->to);
-        size_t end = procedure && linkage->links[procedure->number].leads_to_extension
-                         ? writers_before(selector, pointer->from.section, pointer->from.address + 1)
-                         : 0;
+        size_t end =
+            procedure && linkage->links[procedure->number].leads_to_extension
+                ? writers_before(selector, pointer->from.section, pointer->from.address + 1)
+                : 0;
         const DataUser *users = selector->writers.items;
         for (size_t index = end; index-- > 0 && users[index].section == pointer->from.section &&
                                  users[index].address == users[end - 1].address;) {
@@ -116,7 +119,8 @@ static void follow_tables(Selector *selector, const Image *image) {
 static void offer(Selector *selector, Procedure *procedure, unsigned cost) {
     procedure = procedure->whole;
     unsigned test_distance = selector->test_distances[procedure->number];
-    unsigned distance = selector->distance + (test_distance && test_distance <= cost ? test_distance - 1 : cost);
+    unsigned distance =
+        selector->distance + (test_distance && test_distance <= cost ? test_distance - 1 : cost);
     if (distance < FARTHEST && !selector->linkage->links[procedure->number].is_lifted) {
         PUSH(selector->linkage->arena, selector->at_distance[distance], procedure);
     }
@@ -151,7 +155,8 @@ static void offer_neighbours(Selector *selector, const Procedure *procedure) {
 
 static void spread(Linkage *linkage, ProcedureList seeds) {
     Selector selector = {linkage, .at_distance = {seeds},
-                         .test_distances = NEW_ARRAY(linkage->arena, uint8_t, linkage->graph.procedures.count)};
+                         .test_distances =
+                             NEW_ARRAY(linkage->arena, uint8_t, linkage->graph.procedures.count)};
     survey(&selector);
     EACH (image, linkage->code->images) {
         follow_tables(&selector, *image);
@@ -183,7 +188,8 @@ bool procedures_select(Linkage *linkage) {
     size_t seed_count = pending.count;
     for (size_t next = 0; next < pending.count; next++) {
         const Procedure *procedure = pending.items[next];
-        for (size_t index = 0; !procedure->is_resolver && index < procedure->callers.count; index++) {
+        for (size_t index = 0; !procedure->is_resolver && index < procedure->callers.count;
+             index++) {
             note_leading(linkage, &pending, procedure->callers.items[index]);
         }
         EACH (part, procedure->parts) {
@@ -202,7 +208,8 @@ bool procedures_select(Linkage *linkage) {
         }
     }
     EACH (procedure, linkage->graph.procedures) {
-        linkage->links[(*procedure)->number].is_lifted = lifts_all && *procedure == (*procedure)->whole;
+        linkage->links[(*procedure)->number].is_lifted =
+            lifts_all && *procedure == (*procedure)->whole;
     }
     if (seeds.count && !lifts_all) {
         spread(linkage, seeds);

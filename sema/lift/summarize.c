@@ -110,13 +110,14 @@ static void add_unlifted(Linkage *linkage) {
         }
     }
     if (callees.count || linkage->unlifted_writes.count) {
-        FunctionSummary summary = {SUMMARY_FUNCTION,
-                                   "(" UNLIFTED_CODE ")",
-                                   .name = UNLIFTED_CODE,
-                                   .span = summary_head(linkage, linkage->graph.procedures.items[0]).span,
-                                   .is_machine_code = true,
-                                   .is_built = true,
-                                   .is_exported = true};
+        FunctionSummary summary = {
+            SUMMARY_FUNCTION,
+            "(" UNLIFTED_CODE ")",
+            .name = UNLIFTED_CODE,
+            .span = summary_head(linkage, linkage->graph.procedures.items[0]).span,
+            .is_machine_code = true,
+            .is_built = true,
+            .is_exported = true};
         outline_unlifted(linkage, callees, &summary);
         PUSH(linkage->code->arena, *linkage->summaries, summary);
     }

@@ -57,7 +57,7 @@ static Span span_of_step(const Tracker *tracker, const AsmStep *step) {
 static void lower_use(Tracker *tracker, const AsmStep *step) {
     Lowering *lowering = tracker->lowering;
     const Decoded *decoded = step->decoded;
-    FeatureSet features = decoded->need ? need_nearest(decoded->need, tracker->certain) : 0;
+    FeatureSet features = need_nearest(&step->need, tracker->certain);
     if (!features) {
         return;
     }

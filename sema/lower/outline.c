@@ -3,6 +3,7 @@
 #include "builtins/arch/arm/features.h"
 #include "builtins/arch/arm/runtime_tests.h"
 #include "sema/assembly/inline_code.h"
+#include "sema/lift/uses.h"
 #include "sema/parse/prefix.h"
 #include "sema/target/function_target.h"
 #include "support/text.h"
@@ -208,6 +209,33 @@ uint64_t template_fingerprint(const char *text, char mark) {
     return hash;
 }
 
+static StreamingMode mode_set_by(const Decoded *decoded) {
+    const char *text = decoded->text ? decoded->text : "";
+    return !starts_with(text, "smst") || ends_with(text, "za") ? STREAMING_UNKNOWN
+           : starts_with(text, "smstart")                      ? STREAMING_ON
+                                                               : STREAMING_OFF;
+}
+
+/* The mode is taken from the order of the instructions, unless a branch passes a change of it. An
+ * earlier statement may have started it in a function that is not streaming. */
+static void find_needs(Arena *scratch, AsmOutline *outline, StreamingMode mode) {
+    size_t *changes = NEW_ARRAY(scratch, size_t, outline->steps.count + 1);
+    for (size_t index = 0; index < outline->steps.count; index++) {
+        changes[index + 1] = changes[index] + !!mode_set_by(outline->steps.items[index].decoded);
+    }
+    bool is_in_order = true;
+    EACH (step, outline->steps) {
+        is_in_order &= step->target == SIZE_MAX ||
+                       changes[step->target] == changes[step - outline->steps.items];
+    }
+    EACH (step, outline->steps) {
+        if (step->decoded->need) {
+            step->need = need_in_mode(step->decoded, is_in_order ? mode : STREAMING_UNKNOWN);
+        }
+        mode = mode_set_by(step->decoded) ? mode_set_by(step->decoded) : mode;
+    }
+}
+
 const AsmOutline *outline_statement(Arena *arena, const InlineCode *code, Span fallback) {
     const AsmStatement *statement = code->statement;
     AsmOutline *outline = NEW(arena, AsmOutline);
@@ -229,6 +257,7 @@ const AsmOutline *outline_statement(Arena *arena, const InlineCode *code, Span f
                            ? SIZE_MAX
                            : inline_index_of(code, instruction->target)});
     }
+    find_needs(arena, outline, statement->is_streaming ? STREAMING_ON : STREAMING_UNKNOWN);
     EACH (operand, statement->operands) {
         bool is_general =
             operand->holding == HELD_IN_REGISTER && operand->registers & GENERAL_REGISTERS;
@@ -250,7 +279,7 @@ static void add_statement(Outliner *outliner, const Node *node) {
     Definition *definition = definition_around(outliner, node);
     EACH (step, statement->steps) {
         const Decoded *decoded = step->decoded;
-        FeatureSet features = decoded->need ? need_nearest(decoded->need, statement->available) : 0;
+        FeatureSet features = need_nearest(&step->need, statement->available);
         if (definition && features) {
             FeatureUse use = {
                 copy_bytes(outliner->reading->arena, decoded->text, strcspn(decoded->text, " ")),

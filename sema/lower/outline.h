@@ -30,6 +30,7 @@ typedef struct {
     const char *symbol; /* that it names, or NULL */
     bool is_conditional;
     size_t target; /* the index of the instruction that it may jump to, or SIZE_MAX */
+    Need need;     /* in the mode that it runs in; without alternatives if it is not known */
 } AsmStep;
 
 /* Where an operand of an asm statement is held. */

@@ -68,7 +68,8 @@ static Spot branch_target(const Image *image, const Instruction *instruction) {
 }
 
 static unsigned result_cell(const Operands *operands) {
-    return operands->count && operand_is_general(operands->items) ? operands->items[0].cell : NO_CELL;
+    return operands->count && operand_is_general(operands->items) ? operands->items[0].cell
+                                                                  : NO_CELL;
 }
 
 /* NO_CELL unless one whole general register is loaded. */
@@ -132,7 +133,8 @@ static Mention store(const Tracker *tracker, Known to, unsigned size) {
                             ? NULL
                             : image_section_at(tracker->image, place.address);
     }
-    return (Mention){(place.section || place.symbol) && !to.is_slot ? MENTION_STORE : MENTION_NONE, place, size};
+    return (Mention){(place.section || place.symbol) && !to.is_slot ? MENTION_STORE : MENTION_NONE,
+                     place, size};
 }
 
 static Known sum(Known left, Known right) {
@@ -160,7 +162,7 @@ static bool value_of(const Tracker *tracker, uint32_t live, const Instruction *i
 }
 
 static Mention step_access(Tracker *tracker, uint32_t live, const Instruction *instruction,
-                         const Operands *operands) {
+                           const Operands *operands) {
     const Access *access = &operands->access;
     Known from;
     Known index;
@@ -172,8 +174,9 @@ static Mention step_access(Tracker *tracker, uint32_t live, const Instruction *i
         return (Mention){0};
     }
     index = access->index != NO_CELL ? index : (Known){{.address = (uint64_t)access->offset}, true};
-    return access->stores ? store(tracker, sum(from, index), access->size * (unsigned)operands->count)
- : load(tracker, loaded_cell(operands), sum(from, index));
+    return access->stores
+               ? store(tracker, sum(from, index), access->size * (unsigned)operands->count)
+               : load(tracker, loaded_cell(operands), sum(from, index));
 }
 
 static Mention step_arithmetic(Tracker *tracker, uint32_t live, const Instruction *instruction,
@@ -219,12 +222,13 @@ static Mention step_relocated(Tracker *tracker, const Instruction *instruction,
         Known known = {place_of_symbol(relocation->symbol, addend)};
         known.is_distance = type == R_ARM_MOVW_PREL_NC || type == R_ARM_THM_MOVW_PREL_NC;
         known.place.address -= known.is_distance ? instruction->address : 0;
-        return equal(operands->mnemonic, "movw") ? learn(tracker, result_cell(operands), known) : (Mention){0};
+        return equal(operands->mnemonic, "movw") ? learn(tracker, result_cell(operands), known)
+                                                 : (Mention){0};
     }
     Known known = {place_of_symbol(relocation->symbol, relocation->addend)};
     if (operands->access.stores) {
- return store(tracker, known, operands->access.size);
- }
+        return store(tracker, known, operands->access.size);
+    }
     known.is_slot = operands->access.loads && type >= R_AARCH64_GOT_LD_PREL19 &&
                     type <= R_AARCH64_LD64_GOTPAGE_LO15;
     return operands->access.loads ? load(tracker, loaded_cell(operands), known)
@@ -274,8 +278,9 @@ static Mention step_other(Tracker *tracker, const Instruction *instruction) {
         Mention mention = learn(tracker, result_cell(operands), known);
         return equal(operands->mnemonic, "adrp") ? (Mention){0} : mention;
     }
-    return operands->access.loads || operands->access.stores ? step_access(tracker, live, instruction, operands)
-                                  : step_arithmetic(tracker, live, instruction, operands);
+    return operands->access.loads || operands->access.stores
+               ? step_access(tracker, live, instruction, operands)
+               : step_arithmetic(tracker, live, instruction, operands);
 }
 
 /* AArch64 keeps an instruction's registers in four fields. This only saves reading its text. */

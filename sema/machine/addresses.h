@@ -13,7 +13,13 @@ typedef struct {
     const ImageSymbol *symbol; /* or NULL */
 } Spot;
 
-typedef enum { MENTION_NONE, MENTION_BRANCH, MENTION_ADDRESS, MENTION_LOAD, MENTION_STORE } MentionKind;
+typedef enum {
+    MENTION_NONE,
+    MENTION_BRANCH,
+    MENTION_ADDRESS,
+    MENTION_LOAD,
+    MENTION_STORE
+} MentionKind;
 
 /* An address of Thumb code keeps its low bit, unless it is branched to. */
 typedef struct {

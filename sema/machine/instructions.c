@@ -184,13 +184,15 @@ static bool skim(Reader *reader, uint64_t address, Word word) {
         return false;
     }
     PUSH(reader->arena, *reader->list,
-         (Instruction){address, decoded, .is_skimmed = true, .bits = word.bits, .section = reader->section});
+         (Instruction){address, decoded, .is_skimmed = true, .bits = word.bits,
+                       .section = reader->section});
     return true;
 }
 
 void instruction_unskim(Decoder *decoder, Instruction *instruction) {
     if (instruction->is_skimmed) {
-        instruction->decoded = decode(decoder, (Word){instruction->decoded->word.set, instruction->bits});
+        instruction->decoded =
+            decode(decoder, (Word){instruction->decoded->word.set, instruction->bits});
         instruction->is_skimmed = false;
     }
 }

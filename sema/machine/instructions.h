@@ -16,7 +16,7 @@ typedef struct {
     bool is_skimmed;      /* its text names other operands than it does */
     bool never_returns;   /* it calls a function that is known not to */
     uint32_t mention;     /* in a Listing: one more than the index of its mention, or 0 */
-    uint32_t bits; /* of a skimmed one */
+    uint32_t bits;        /* of a skimmed one */
     const ImageSection *section;
     int64_t distance; /* what was taken out of its offset before it was decoded */
 } Instruction;

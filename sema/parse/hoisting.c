@@ -1,10 +1,9 @@
 #include "sema/parse/hoisting.h"
 
+#include "sema/parse/cost.h"
 #include "support/text.h"
 
 enum {
-    BUILD_COST = 2,   /* in parses of the same headers */
-    LEAST_SIZE = 12,  /* below it, loading costs what parsing does */
     FAILURE_COST = 1, /* a parse in vain loses about what one that is served gains */
     MOST_DEBT = 6,
 };
@@ -42,9 +41,9 @@ Hoist *hoist_for(Hoists *hoists, Arena *arena, const Pass *pass) {
 
 /* The units to come are taken to be like those before. An editor tells of none, but asks again. */
 static bool would_pay(const Hoist *hoist, Outlook outlook) {
-    size_t cost = BUILD_COST * hoist->size;
+    size_t cost = cost_of_building(hoist->size);
     size_t to_come = outlook.run > FIRST_RUN ? hoist->units : outlook.next_files.count + 1;
-    return hoist->size >= LEAST_SIZE && hoist->units >= 2 && hoist->missed >= hoist->size &&
+    return hoist->size >= AUDIT_COST && hoist->units >= 2 && hoist->missed >= hoist->size &&
            hoist->missed * to_come > cost * hoist->units;
 }
 
@@ -91,8 +90,8 @@ void hoist_learn(Hoist *hoist, const Parsed *parsed) {
         }
     }
     const Prefix *library = parsed->pass->library;
-    size_t work = parsed->system_inclusions;
-    size_t size = work + (library ? library->library->files.count : 0);
+    size_t work = cost_of_inclusions(parsed->system_inclusions);
+    size_t size = work + cost_of_inclusions(library ? library->library->files.count : 0);
     hoist->size = size > hoist->size ? size : hoist->size;
     hoist->missed +=
         parsed->standard_headers.count && (library || !hoist->prefix.precompiled) ? work : 0;

@@ -5,7 +5,7 @@
 
 #include "sema/parse/prefix.h"
 
-/* Work is counted in the #include lines of system headers. */
+/* Work is counted as in cost.h. */
 typedef struct {
     uint64_t key;
     size_t last_use;

@@ -1,5 +1,6 @@
 #include "sema/parse/plan.h"
 
+#include "sema/parse/cost.h"
 #include "sema/parse/dependencies.h"
 #include "sema/parse/lead.h"
 #include "sema/parse/opening.h"
@@ -8,14 +9,7 @@
 
 #include <string.h>
 
-/* Costs are in tokens of a C header that take as long to parse. */
 enum {
-    BUILD_COST = 40000, /* and so many parses of its headers: */
-    BUILD_PARSES = 2,
-    AUDIT_COST = 7000, /* for each unit that is parsed after a library */
-    CPP_FACTOR = 4,
-    C_HEADER_COST = 1500, /* of a standard one */
-    CPP_HEADER_COST = 20000,
     LIBRARY_USERS = 4,
     DEEPEST_LEAD = 4, /* in files that are entered on the way */
     LONGEST_DESTINATION = 3,
@@ -202,8 +196,8 @@ static void weigh(Planner *planner, Candidate *candidate) {
     EACH (header, headers) {
         extent_add(survey, &extent, *header);
     }
-    size_t work = extent.tokens * (planner->is_cpp ? CPP_FACTOR : 1);
-    size_t header_cost = planner->is_cpp ? CPP_HEADER_COST : C_HEADER_COST;
+    size_t work = cost_of_tokens(extent.tokens, planner->is_cpp);
+    size_t header_cost = cost_of_standard_headers(1, planner->is_cpp);
     size_t precompiled = work;
     candidate->gain = work;
     /* Without the library, a unit parses the standard headers that the prefix lacks. Those alone
@@ -214,7 +208,7 @@ static void weigh(Planner *planner, Candidate *candidate) {
         precompiled += header_cost * extent.standard_headers.count;
     }
     bool is_built = map_get(&planner->plan->recipes, key_of(planner, recipe->key)) != NULL;
-    candidate->cost = is_built ? 0 : BUILD_COST + BUILD_PARSES * precompiled;
+    candidate->cost = is_built ? 0 : cost_of_building(precompiled);
 }
 
 static size_t gain_over_choice(const Candidate *candidate, const Member *member) {

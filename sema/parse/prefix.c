@@ -127,15 +127,6 @@ static FILE *precompile(CXTranslationUnit unit) {
     return stream;
 }
 
-static void lighten(FILE *precompiled, CXTranslationUnit unit) {
-    size_t size = (size_t)lseek(fileno(precompiled), 0, SEEK_END);
-    char *saved = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fileno(precompiled), 0);
-    if (saved != MAP_FAILED) {
-        forget_skipped_ranges(unit, saved, size);
-        munmap(saved, size);
-    }
-}
-
 static void keep_contents(Prefix *prefix, const char *path, const Visit *visit) {
     Arena *arena = &prefix->arena;
     if (!header_at(visit->name)) {
@@ -162,9 +153,6 @@ static void keep(Prefix *prefix, const Trace *trace, Parsed *parsed) {
         }
     }
     prefix->precompiled = precompile(parsed->places->unit);
-    if (prefix->precompiled) {
-        lighten(prefix->precompiled, parsed->places->unit);
-    }
 }
 
 /* Poisoning a name does not reach the macros that are already defined. */

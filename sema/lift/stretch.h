@@ -1,6 +1,6 @@
 /* What a stretch of inline assembly leaves changed. */
-#ifndef NEONCHECK_SEMA_MACHINE_STRETCH_H
-#define NEONCHECK_SEMA_MACHINE_STRETCH_H
+#ifndef NEONCHECK_SEMA_LIFT_STRETCH_H
+#define NEONCHECK_SEMA_LIFT_STRETCH_H
 
 #include "sema/machine/instructions.h"
 #include "sema/machine/operands.h"
@@ -10,7 +10,7 @@ typedef struct {
     Arena *arena;
     Decoder *decoder;
     const Image *image;
-    void *listings;
+    void *graph;
 } Stretches;
 
 /* The first instruction that changed each, or NULL. */
