@@ -36,14 +36,13 @@ class InstalledTest(ProjectTest):
     def assert_gates(self, program):
         """In a source, which needs Clang's program, and in a package, which needs libarchive."""
         source = self.write("gate/dispatch.c", (ROOT / "docs/examples/dispatch.c").read_bytes())
-        self.execute(CLANG, A64, "-O1", "-c", source, "-o", "dispatch.o")
+        self.execute(CLANG, A64, "-march=armv8.2-a+dotprod", "-c", self.write("gate/dot.c", FAULTY))
         with zipfile.ZipFile(self.folder / "kernels.zip", "w", zipfile.ZIP_DEFLATED) as package:
-            package.write(self.folder / "dispatch.o", "lib/dispatch.o")
-        for checked in source, "kernels.zip":
+            package.write(self.folder / "dot.o", "lib/dot.o")
+        for checked, rule in (source, "unguarded-call"), ("kernels.zip", "above-baseline"):
             report = self.execute(program, "--format=json", "--no-cache", "--baseline=cortex-a53",
                                   checked, status=1).stdout
-            self.assertEqual([(e["callee"], e["verdict"]) for e in json.loads(report)["entries"]],
-                             [("sum_dot", "unguarded")])
+            self.assertEqual([d["rule"] for d in json.loads(report)["diagnostics"]], [rule])
 
     def commit(self, folder):
         """Makes the folder a git repository, and returns its commit."""
