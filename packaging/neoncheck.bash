@@ -40,6 +40,7 @@ _neoncheck_offer_paths() {
 _neoncheck() {
     local program=${1/#\~/$HOME} commands="check features init explain registry lsp"
     local options="--build-directory --config --exclude --stdin-name --system-headers --host-headers
+        --unlisted
         --records --for --compilers --baseline --deny --format --color --fail-on --known-findings
         --write-known-findings --list-uncompiled --fix --diff --unsafe-fixes --jobs --time-limit
         --memory-limit --exclude-for --stdio --clientProcessId --no-cache --no-shortcuts --help --version -p -j -h"

@@ -58,6 +58,7 @@ _neoncheck() {
         '*--exclude=[leave out matching files]:pattern:_files' \
         '*--exclude-for=[leave out matching files on one target]:target=pattern: ' \
         '--stdin-name=[name standard input]:file:_files' \
+        '--unlisted[add the Arm files that an x86 database omits]' \
         '--system-headers[check the code in system headers too]' \
         '--host-headers[use the C library of the host]' \
         '*--records=[use the builtin records of another Clang]:file:_files' \

@@ -38,6 +38,45 @@ static UnreadList built_files_without_policy(Arena *arena, const Policy *policy,
     return files;
 }
 
+static void add_first_skipped(Arena *arena, const SourceFile *file, bool is_retargeted,
+                              UnreadList *all) {
+    EACH (lines, file->skipped) {
+        if (lines->has_neon) {
+            PUSH(arena, *all,
+                 (Unread){{file->path, lines->first, 1, lines->first, 1},
+                          "#if leaves out all the NEON code of the file",
+                          "give the target or the macros of the project's Arm build after --, or "
+                          "configure such a build",
+                          is_retargeted});
+            return;
+        }
+    }
+}
+
+/* A build for Arm skips some code on purpose. That is suspect only if a run is left with none, or
+ * if a file is whose macros were chosen for another processor. */
+static UnreadList compiled_out(Arena *arena, UnitList units, ResultList results,
+                               const Coverage *coverage) {
+    Map judged = {0};
+    EACH (result, results) {
+        if (result->calls || result->instructions || result->failure) {
+            map_put(arena, &judged, units.items[result - results.items].file, result);
+        }
+    }
+    UnreadList all = {0};
+    for (size_t index = 0; index < results.count; index++) {
+        const Unit *unit = &units.items[index];
+        const CoveredFile *covered = map_get(&coverage->by_path, unit->file);
+        if (covered && unit->is_target_assumed && !map_get(&judged, unit->file)) {
+            add_first_skipped(arena, &covered->file, true, &all);
+        }
+    }
+    for (size_t index = 0; !judged.entries && index < coverage->files.count; index++) {
+        add_first_skipped(arena, &coverage->files.items[index]->file, false, &all);
+    }
+    return all;
+}
+
 static int compare_optional(const char *left, const char *right) {
     return strcmp(left ? left : "", right ? right : "");
 }
@@ -72,7 +111,7 @@ static UnreadList without_repeats(UnreadList all) {
 }
 
 UnreadList unread_collect(Arena *arena, const Settings *settings, const Plan *plan,
-                          ResultList results, UnreadList of_gate) {
+                          ResultList results, const Coverage *coverage, UnreadList of_gate) {
     const Policy *policy = &settings->policy;
     bool has_baseline = policy->baseline != NULL;
     UnreadList all = {0};
@@ -80,6 +119,7 @@ UnreadList unread_collect(Arena *arena, const Settings *settings, const Plan *pl
     add_all(arena, settings, of_gate, has_baseline, &all);
     add_all(arena, settings, built_files_without_policy(arena, policy, plan->units, results),
             has_baseline, &all);
+    add_all(arena, settings, compiled_out(arena, plan->units, results, coverage), has_baseline, &all);
     EACH (result, results) {
         add_all(arena, settings, result->unread, has_baseline, &all);
     }

@@ -2,6 +2,7 @@
 #ifndef NEONCHECK_DRIVER_FINDINGS_UNREAD_H
 #define NEONCHECK_DRIVER_FINDINGS_UNREAD_H
 
+#include "driver/findings/coverage.h"
 #include "driver/inputs/inputs.h"
 #include "sema/gate/project.h"
 
@@ -10,7 +11,7 @@ UnreadList unread_of_project(const Project *project, const Plan *plan);
 /* Without repeats or excluded files. Those of one cause are together, in the order of their places.
  * `may_hide_feature` stays only where a policy applies and no entry of the gate tells of it. */
 UnreadList unread_collect(Arena *arena, const Settings *settings, const Plan *plan,
-                          ResultList results, UnreadList of_gate);
+                          ResultList results, const Coverage *coverage, UnreadList of_gate);
 /* The entries from `first` on that share its cause. */
 UnreadList unread_cause_at(UnreadList all, const Unread *first);
 /* Adds an unverified-code finding for each that may hide a feature. */

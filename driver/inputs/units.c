@@ -100,8 +100,10 @@ static void add_unit(Planner *planner, Unit unit, const Flags *flags, const Lang
     Arena *arena = planner->arena;
     const Arch *arch = machine_arch(&flags->machine);
     if (language->is_assembly && arch && !arches_are_kin(arch, arches[ARCH_AARCH64])) {
-        leave_out(planner, unit.file,
-                  (LeftOut){LEFT_FOR_LANGUAGE, format(arena, "assembly for %s", arch->title)});
+        const char *title = format(arena, "assembly for %s", arch->title);
+        leave_out(planner, unit.file, (LeftOut){LEFT_FOR_LANGUAGE, title});
+        PUSH(arena, planner->plan->unread,
+             (Unread){{unit.file}, format(arena, "%s is not read", title)});
         return;
     }
     PUSH(arena, unit.flags,

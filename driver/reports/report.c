@@ -53,7 +53,7 @@ const char *severity_name(Severity severity) {
 
 const char *report_no_calls_hint(const Report *report) {
     if (report->calls > 0 || report->instructions > 0 || report->checked_files == 0 ||
-        !report->has_arm_unit || report->verdict.unread.count) {
+        !report->has_arm_unit) {
         return NULL;
     }
     return "No NEON call was checked. Usually #if compiled the NEON code out, because the flags "

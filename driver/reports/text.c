@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_NAMED_FILES = 10, MOST_NOTES_OF_CAUSE = 8, MOST_UNREAD_CAUSES = 20 };
+enum { MOST_NAMED_FILES = 10, MOST_NOTES_OF_CAUSE = 8, MOST_UNREAD_CAUSES = 20, MOST_UNREAD_PLACES = 25 };
 
 typedef struct {
     const char *bold, *error, *warning, *note, *marks, *plain;
@@ -112,7 +112,7 @@ static void print_unread_cause(const Printer *printer, UnreadList cause) {
                   "note", unread_reason(arena, cause.items));
     puts(" [unread]");
     StringList others = {0};
-    for (size_t index = 1; index < cause.count && index < MOST_NAMED_FILES; index++) {
+    for (size_t index = 1; index < cause.count && index < MOST_UNREAD_PLACES; index++) {
         const Unread *unread = &cause.items[index];
         const char *place = unread_place(arena, unread);
         PUSH(arena, others,
@@ -214,6 +214,9 @@ static void print_summary(Arena *arena, const Report *report) {
     if (report->instructions > 0) {
         PUSH(arena, checked, counted(arena, report->instructions, "instruction"));
     }
+    if (report_no_calls_hint(report) && verdict->unread.count) {
+        puts("No NEON call was checked.");
+    }
     printf("Checked %s in %s: %s.%s\n", strings_join(arena, checked, " and "),
            counted(arena, report->checked_files, "file"), strings_join(arena, parts, ", "),
            dispatch_sentence(arena, report));
@@ -222,7 +225,7 @@ static void print_summary(Arena *arena, const Report *report) {
         printf("--fix can mend %s.\n", counted(arena, fixable, "finding"));
     }
     print_unchecked(arena, report->unchecked);
-    if (report_no_calls_hint(report)) {
+    if (report_no_calls_hint(report) && !verdict->unread.count) {
         puts(report_no_calls_hint(report));
     }
 }

@@ -1,6 +1,7 @@
 #include "sema/ast/left_out.h"
 
 #include "builtins/families/unjudged.h"
+#include "sema/ast/constants.h"
 #include "support/text.h"
 
 static const Unjudged *unjudged_callee(Reading *reading, const Node *node) {
@@ -30,6 +31,27 @@ static void read_bodies(Reading *reading) {
     }
 }
 
+/* As in asm volatile("" ::: "memory"). */
+static bool has_empty_template(Place statement) {
+    Lexer lexer = place_lexer(statement);
+    while (lexer_next(&lexer).kind == TOKEN_WORD) {
+    }
+    return token_is(lexer_next(&lexer), "\"\"") && lexer_next(&lexer).kind == TOKEN_MARK;
+}
+
+static void read_foreign_assembly(Reading *reading) {
+    const Arch *arch = reading->pass->target->arch;
+    EACH (met, reading->assembly) {
+        Place place = place_at(reading->places, clang_getCursorLocation(met->node->cursor));
+        if (place.source && !has_empty_template(place) &&
+            (!met->function || is_emitted(reading, met->function, met->node))) {
+            PUSH(reading->arena, reading->unread,
+                 (Unread){token_span(place),
+                          format(reading->arena, "assembly for %s is not read", arch->title)});
+        }
+    }
+}
+
 void left_out_read(Reading *reading) {
     const Pass *pass = reading->pass;
     EACH (call, reading->facts.unjudged) {
@@ -44,6 +66,9 @@ void left_out_read(Reading *reading) {
                                  (*call)->callee->family->title,
                                  pass->compiler == AS_GCC ? "GCC" : "MSVC")});
         }
+    }
+    if (!arches_are_kin(pass->target->arch, arches[ARCH_AARCH64])) {
+        read_foreign_assembly(reading);
     }
     if (reading->parsed->has_unjudged_header && pass->compiler == AS_CLANG) {
         read_bodies(reading);

@@ -38,6 +38,11 @@ class Formats(UnreadTest):
         [notification] = run["invocations"][0]["toolExecutionNotifications"]
         self.assertIn("decoded", notification["message"]["text"])
 
+    def test_assembly_of_another_family(self):
+        self.write("a.c", 'void f(void) {\n    asm("" ::: "memory");\n    asm("nop");\n}\n')
+        [unread] = self.report("a.c", "--for=hexagonv66", status=0)["unread"]
+        self.assertEqual(unread["line"], 3)
+
     def test_targets_do_not_multiply_it_and_excluding_drops_it(self):
         self.write("a.S", UNDECODED)
         self.write("b.c", "int b;\n")
@@ -121,6 +126,16 @@ class DatabaseForX86(UnreadTest):
         self.assertRegex(self.neoncheck(status=2).stderr,
                          r"(?s)no file was checked.*x86.*arm/add\.S and \d more.*--unlisted")
         self.assertEqual(self.unread("src/avx.c", status=0), ["src/avx.c"])
+
+    def test_neon_code_that_its_macros_leave_out(self):
+        self.write("arm/a.c", f"#if HAVE_NEON\n{LANE}#endif\n")
+        self.write("arm/b.c", HEAD + "int32x4_t b(void) { return vdupq_n_s32(0); }\n")
+        self.database((X86, "arm/a.c"), (X86, "arm/b.c"))
+        self.assertEqual(self.unread("arm/a.c", "arm/b.c", status=0), ["arm/a.c"])
+        self.assertEqual(self.found("arm/a.c", "--baseline=armv8-a"), [("unverified-code", 1)])
+        self.database((f"clang {A64}", "arm/a.c"), (f"clang {A64}", "arm/b.c"))
+        self.assertEqual(self.unread(status=0), [])
+        self.assertEqual(self.unread("arm/a.c", "--baseline=armv8-a", status=0), ["arm/a.c"])
 
     def test_a_language_that_is_not_read_counts_if_it_may_hold_neon(self):
         self.write("a.cu", LANE)
