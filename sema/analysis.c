@@ -11,6 +11,7 @@
 #include "sema/lower/text.h"
 #include "sema/parse/openings.h"
 #include "sema/parse/parse.h"
+#include "sema/rules/hidden_calls.h"
 #include "sema/rules/rule.h"
 
 #include <stdlib.h>
@@ -289,6 +290,19 @@ static void run_gcc_pass(Analysis *analysis, Pass pass, int major) {
     }
 }
 
+static void run_strict_pass(Analysis *analysis, Pass pass) {
+    pass.is_strict = true;
+    Parsed parsed = {analysis->arena, &pass, analysis->dependencies};
+    if (parse_unit(&analysis->analyzer->parser, &parsed)) {
+        Reading reading = reading_of(&parsed);
+        Judge judge = {analysis->arena,    &pass,    &reading.facts,
+                       parsed.macros,      &reading, &analysis->result.findings,
+                       &analysis->reported};
+        hidden_calls_judge(&judge, parsed.diagnostics, &analysis->result.unread);
+        parse_close(&parsed);
+    }
+}
+
 static void run_assembler_pass(Analysis *analysis, Pass pass) {
     pass.compiler = AS_ASSEMBLER;
     AssemblyReading reading = assembly_reading(analysis, &pass);
@@ -346,6 +360,10 @@ static Result analyze_source(Analyzer *analyzer, Arena *arena, const Unit *unit,
     if (checks->for_msvc && !result->failure) {
         pass.compiler = AS_MSVC;
         run_pass(&analysis, pass);
+    }
+    if (!result->failure && has_hidden_calls(result->unread)) {
+        pass.compiler = AS_CLANG;
+        run_strict_pass(&analysis, pass);
     }
     return *result;
 }

@@ -119,7 +119,8 @@ UnreadList unread_collect(Arena *arena, const Settings *settings, const Plan *pl
     add_all(arena, settings, of_gate, has_baseline, &all);
     add_all(arena, settings, built_files_without_policy(arena, policy, plan->units, results),
             has_baseline, &all);
-    add_all(arena, settings, compiled_out(arena, plan->units, results, coverage), has_baseline, &all);
+    add_all(arena, settings, compiled_out(arena, plan->units, results, coverage), has_baseline,
+            &all);
     EACH (result, results) {
         add_all(arena, settings, result->unread, has_baseline, &all);
     }

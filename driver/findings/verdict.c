@@ -69,7 +69,8 @@ bool verdict_reach(Arena *arena, const Settings *settings, const Plan *plan, Res
     verdict->notices = gate.notices;
     verdict->gate_setback = gate.setback;
     verdict->gate_failure = gate.failure;
-    verdict->unread = unread_collect(arena, settings, plan, results, &verdict->coverage, verdict->dispatch.unread);
+    verdict->unread = unread_collect(arena, settings, plan, results, &verdict->coverage,
+                                     verdict->dispatch.unread);
     unread_report(arena, verdict->unread, &verdict->findings);
     /* Suppressions come first: a comment in a macro is in use even if only excluded files expand
      * it, and the findings about comments have severities too. */

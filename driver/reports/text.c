@@ -10,7 +10,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_NAMED_FILES = 10, MOST_NOTES_OF_CAUSE = 8, MOST_UNREAD_CAUSES = 20, MOST_UNREAD_PLACES = 25 };
+enum {
+    MOST_NAMED_FILES = 10,
+    MOST_NOTES_OF_CAUSE = 8,
+    MOST_UNREAD_CAUSES = 20,
+    MOST_UNREAD_PLACES = 25
+};
 
 typedef struct {
     const char *bold, *error, *warning, *note, *marks, *plain;

@@ -4,6 +4,19 @@
 #include "sema/ast/instances.h"
 #include "support/text.h"
 
+#include <string.h>
+
+/* The stand-in for a macro takes any pointer, and other families have no ranges in theirs. */
+static bool suits_strict_pass(const Pass *pass, const char *name) {
+    const Intrinsic *intrinsic = intrinsic_for(pass->target, name, strlen(name));
+    bool suits =
+        pass->compiler == AS_CLANG && intrinsic && intrinsic->header->family == &family_neon;
+    for (unsigned index = 0; suits && index < intrinsic->parameter_count; index++) {
+        suits = !intrinsic->is_macro || !strchr(intrinsic->parameters[index].type, '*');
+    }
+    return suits;
+}
+
 static void add_unread(Reading *reading, Place place, const char *intrinsic, const char *where) {
     if (place.source) {
         PUSH(reading->arena, reading->unread,
@@ -11,7 +24,8 @@ static void add_unread(Reading *reading, Place place, const char *intrinsic, con
                       format(reading->arena,
                              "the call is not fully checked, because libclang does not show %s",
                              where),
-                      .subject = intrinsic});
+                      .subject = intrinsic,
+                      .is_hidden_call = suits_strict_pass(reading->pass, intrinsic)});
     }
 }
 
@@ -139,6 +153,7 @@ static void note_requirement(Unseen *unseen, const Node *reference) {
         Token name = place_token(place);
         add_unread(reading, place, copy_bytes(reading->arena, name.start, name.size),
                    "the requirements of a requires expression");
+        LAST(reading->unread).is_hidden_call = false; /* Clang keeps quiet about what fails there */
     }
 }
 

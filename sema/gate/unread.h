@@ -14,7 +14,8 @@
     FIELD(ONE, bool, may_hide_feature)    /* under a policy it is then unverified-code */          \
     FIELD(ONE, MaybeString, subject)      /* the function, if the place does not tell which */     \
     FIELD(ONE, bool, has_entry)           /* under a baseline, the solver tells of it */           \
-    FIELD(ONE, bool, is_about_convention) /* only the rule calling-convention misses it */
+    FIELD(ONE, bool, is_about_convention) /* only the rule calling-convention misses it */         \
+    FIELD(UNSTORED, bool, is_hidden_call) /* see sema/rules/hidden_calls.h */
 STORED_STRUCT(Unread, UNREAD_FIELDS)
 
 STORED_LIST(UnreadList, Unread)

@@ -9,6 +9,10 @@
 
 static StringList parser_flags(Arena *arena, const Pass *pass) {
     StringList flags = {0};
+    if (pass->is_strict) {
+        PUSH(arena, flags,
+             "-flax-vector-conversions=none"); /* unless the unit's flags permit them */
+    }
     EACH (flag, pass->unit->flags) {
         /* A precompiled header has these already, and may since have undone them. */
         if (!(pass->prefix || pass->library) || !is_among(*flag, "-D* -U*")) {

@@ -58,7 +58,7 @@ static CXTranslationUnit run_clang(Parser *parser, Parsed *parsed, const Declara
 /* Writing out every intrinsic takes longer than a small unit does to parse after a prefix. */
 static StandInList stand_ins_of(Parser *parser, Arena *arena, const Pass *pass,
                                 const Selection *selection) {
-    if (!selection->is_everything || pass->compiler != AS_CLANG) {
+    if (!selection->is_everything || pass->compiler != AS_CLANG || pass->is_strict) {
         return stand_ins_for(arena, pass, selection);
     }
     unsigned char key[1 + sizeof selection->is_used] = {(unsigned char)pass->target->arch->id};

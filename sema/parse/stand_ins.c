@@ -1,6 +1,7 @@
 #include "sema/parse/stand_ins.h"
 
 #include "build_info.h"
+#include "builtins/families/neon/intrinsics.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -37,8 +38,29 @@ static void add_macro(Text *text, const Intrinsic *intrinsic) {
     text_add(text, ")\n");
 }
 
-static void add_prototype(StandIn *stand_in, Text *text, const Intrinsic *intrinsic,
-                          bool is_macro) {
+static void add_immediate_tests(Text *text, const Pass *pass, const Intrinsic *intrinsic) {
+    const Registry *registry = family_registry(&family_neon, pass->checks->registry);
+    for (unsigned index = 0; index < intrinsic->parameter_count; index++) {
+        if (!intrinsic->parameters[index].is_immediate) {
+            continue;
+        }
+        const char *subject = format(text->arena, "argument %u of %s", index + 1, intrinsic->name);
+        text_printf(text, " __attribute__((__enable_if__(__%u==__%u,\"%s must be constant\")))",
+                    index, index, subject);
+        Range range;
+        if (intrinsic_range(registry, intrinsic, index, &range)) {
+            text_printf(text,
+                        " __attribute__((__enable_if__(__%u>=%d&&__%u<=%d&&(__%u- %d)%%%d==0,"
+                        "\"%s must be from %d to %d%s\")))",
+                        index, range.low, index, range.high, index, range.low,
+                        range.step ? range.step : 1, subject, range.low, range.high,
+                        range.step ? format(text->arena, ", in steps of %d", range.step) : "");
+        }
+    }
+}
+
+static void add_prototype(StandIn *stand_in, Text *text, const Pass *pass,
+                          const Intrinsic *intrinsic, bool is_macro) {
     PUSH(text->arena, stand_in->prototypes, (Prototype){(unsigned)text->size, intrinsic});
     /* Were it not inline, each unit would load it from a prefix, to see whether it is unused. */
     text_add(text, "static __inline__ ");
@@ -52,6 +74,9 @@ static void add_prototype(StandIn *stand_in, Text *text, const Intrinsic *intrin
         text_add(text, index ? "," : "");
         /* A macro takes any pointer. The pointer-type rule judges it. */
         text_add(text, is_macro && strchr(type, '*') ? "const volatile void*" : type);
+        if (pass->is_strict) {
+            text_printf(text, " __%u", index);
+        }
     }
     text_add(text, intrinsic->parameter_count ? ")" : "void)");
     /* In the IR, the label tells which of its name's rows a call chose. */
@@ -59,6 +84,9 @@ static void add_prototype(StandIn *stand_in, Text *text, const Intrinsic *intrin
         text_printf(text, " __asm__(\"%s.%td\")", intrinsic->name,
                     intrinsic - catalog_find(intrinsic->header->family->catalog, intrinsic->name,
                                              strlen(intrinsic->name)));
+    }
+    if (pass->is_strict && intrinsic->header->family == &family_neon) {
+        add_immediate_tests(text, pass, intrinsic);
     }
     text_add(text, ";\n");
     if (is_macro) {
@@ -96,7 +124,7 @@ static void add_intrinsics(StandIn *stand_in, Text *text, const Pass *pass,
         const Intrinsic *intrinsic = definition_for(first, arch);
         if (is_as_gcc(pass, family)) {
             if (intrinsic && gcc_has_intrinsic(pass->gcc, pass->gcc_isa, intrinsic->name)) {
-                add_prototype(stand_in, text, intrinsic,
+                add_prototype(stand_in, text, pass, intrinsic,
                               gcc_intrinsic_is_macro(pass->gcc, intrinsic->name));
             }
             continue;
@@ -105,7 +133,7 @@ static void add_intrinsics(StandIn *stand_in, Text *text, const Pass *pass,
             if (intrinsic->header == stand_in->header) {
                 switch_condition(text, condition, intrinsic->condition);
                 condition = intrinsic->condition;
-                add_prototype(stand_in, text, intrinsic, intrinsic->is_macro);
+                add_prototype(stand_in, text, pass, intrinsic, intrinsic->is_macro);
             }
         }
     }

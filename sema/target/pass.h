@@ -20,6 +20,7 @@ typedef struct {
     size_t prefix_size;
     const struct Prefix *library; /* the precompiled standard headers, beneath any prefix */
     bool is_prefix;               /* the unit is the source of a prefix */
+    bool is_strict;               /* see sema/rules/hidden_calls.h */
 } Pass;
 
 #endif

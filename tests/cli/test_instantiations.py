@@ -28,30 +28,43 @@ class Instantiations(ProjectTest):
         self.assertEqual([(note["line"], note["message"]) for note in finding["notes"]],
                          [(4, "in the instantiation of lane, used here")])
 
-    def test_what_libclang_hides_is_named(self):
-        hidden = [
-            "template <class T> T x = vaddq_s32(T(), v); template int32x4_t x<int32x4_t>;",
-            "template <class T> struct S { static inline T m = vaddq_s32(T(), v); }; "
-            "template struct S<int32x4_t>;",
-            "template <class T> struct B { T m = vaddq_s32(T(), v); }; "
-            "template <class T> struct D : B<T> {};",
-            "template <class T> T w = vaddq_s32(v, v); template int8x16_t w<int8x16_t>;",
-            "template <class T> using Sum = decltype(vaddq_s32(T(), v));",
-            "template <class T> void f(T a) noexcept(noexcept(vaddq_s32(a, a))) {}",
-            "template <class T> concept Adds = requires(T a) { vaddq_s32(a, a); };",
+    def test_what_libclang_hides_is_judged(self):
+        """Each form is instantiated for a type T and a lane L."""
+        call = "[] { return vgetq_lane_s32(T(), L); }()"
+        forms = [
+            f"template <class T, int L> int x = {call}; template int x<@>;",
+            "template <class T, int L> int32x4_t x = vaddq_s32(T(), v); template int32x4_t x<@>;",
+            "template <class T, int L> T x = vaddq_s32(v, v); template $ x<@>;",
+            "template <class T, int L> struct S { static inline auto m = vaddq_s32(T(), v); };\n"
+            "template struct S<@>;",
+            f"template <class T, int L> struct B {{ int m = {call}; }};\n"
+            "template <class T, int L> struct D : B<T, L> {};\nD<@> d;",
+            "template <class T, int L> using Sum = decltype(vaddq_s32(T(), v));\nSum<@> s;",
+            "template <class T, int L> void f() noexcept(noexcept(vaddq_s32(T(), v))) {}\n"
+            "void g() { f<@>(); }",
         ]
-        shown = [
-            "template <class T> T y = vaddq_s32(T(), v); extern template int32x4_t y<int32x4_t>;",
-            "template <class T> int32x4_t z = vaddq_s32(v, v); template int32x4_t z<int>;",
-            "template <class T> using Plain = decltype(vaddq_s32(v, v));",
-            "template <class T> void g(T a) noexcept(sizeof(T) > 1) { vaddq_s32(a, a); }",
-            "template <class T> concept Small = requires(T a) { a + a; };",
-        ]
-        self.write("a.cc", START + "\n".join(hidden + shown) + "\n")
+        cases = [("int32x4_t", 3, []), ("uint32x4_t", 3, ["vector-type-mismatch"]),
+                 ("int32x4_t", 4, ["immediate-range"])]
+        for form in forms:
+            for vector, lane, rules in cases if call in form else cases[:2]:
+                text = form.replace("@", f"{vector}, {lane}").replace("$", vector)
+                with self.subTest(text):
+                    self.write("a.cc", START + text + "\n")
+                    report = self.report("a.cc", "--", "-std=c++20")
+                    self.assertEqual([d["rule"] for d in report["diagnostics"]], rules)
+                    self.assertEqual(report["unread"], [])
+
+    def test_a_requirement_is_counted_as_unread(self):
+        self.write("a.cc", START + "template <class T> concept Small = requires(T a) { a + a; };\n"
+                   "template <class T> concept Adds = requires(T a) { vaddq_s32(a, a); };\n")
         for _ in "fresh", "cached":
             unread = self.report("a.cc", "--", "-std=c++20", status=0)["unread"]
-            self.assertEqual(sorted(each["line"] for each in unread),
-                             list(range(3, 3 + len(hidden))))
+            self.assertEqual([each["line"] for each in unread], [4])
+
+    def test_a_hidden_call_may_convert_where_the_flags_permit_it(self):
+        self.write("a.cc", START + "template <class T> using Sum = decltype(vaddq_s32(T(), v));\n"
+                   "Sum<uint32x4_t> s;\n")
+        self.assertEqual(self.found("a.cc", "--", "-flax-vector-conversions"), [])
 
     def test_units_that_share_a_header_each_get_their_own_verdict(self):
         self.write("h.h", "#pragma once\n" + START +
