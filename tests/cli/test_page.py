@@ -41,11 +41,26 @@ class PageTest(ProjectTest):
         self.assertEqual(sorted(drawn), [(f"a.c:{e['line']}", e["verdict"]) for e in entries])
         self.assertEqual([verdict for _, verdict in drawn],
                          ["unguarded", "unverified", "proved", "proved"])
+        self.assertRegex(text_of(page), r"unguarded entry [^:]*: no test gives i8mm"
+                                        r" tests dotprod a\.c:16")
 
     def test_cpus_below_the_baseline_are_set_apart(self):
         page = self.page(MIXED_VERDICTS, "--baseline=cortex-a76")
         self.assertRegex(page, "Below the baseline: [^<]*raspberry-pi-4")
         self.assertEqual(self.kernels_of(page, "graviton3"), ["wrong"])
+
+    def test_kernel_in_a_branch_that_is_never_taken(self):
+        page = self.page(PRELUDE + "DOT(lost)\nint32x2_t f(int8x8_t b) {\n"
+                         "if (HAS_DOT) return vdup_n_s32(1);\n"
+                         "return HAS_DOT ? lost(b) : vdup_n_s32(0); }\n")
+        self.assertRegex(self.lost(page)[0], "^lost a.c:9 dotprod ")
+
+    def test_kernel_that_an_earlier_test_shadows(self):
+        page = self.page(PRELUDE + "DOT(good)\nMIXED(better)\nint32x2_t f(int8x8_t b) {\n"
+                         "return HAS_DOT ? good(b) : HAS_I8MM ? better(b) : vdup_n_s32(0); }\n")
+        self.assertEqual(self.kernels_of(page, "graviton3"), ["good"])
+        self.assertEqual(self.lost(page), [
+            "better a.c:10 i8mm the tests send every well-known CPU with i8mm elsewhere"])
 
     def test_project_with_no_dispatch(self):
         page = self.page(PRELUDE + "int8x8_t f(int8x8_t b) { return vadd_s8(b, b); }\n")
