@@ -2,8 +2,8 @@
 #ifndef NEONCHECK_SEMA_LIFT_CALL_GRAPH_H
 #define NEONCHECK_SEMA_LIFT_CALL_GRAPH_H
 
+#include "sema/lift/machine_code.h"
 #include "sema/machine/listing.h"
-#include "sema/machine/machine_code.h"
 #include "sema/machine/tables.h"
 
 typedef struct Procedure Procedure;

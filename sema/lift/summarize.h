@@ -2,7 +2,7 @@
 #ifndef NEONCHECK_SEMA_LIFT_SUMMARIZE_H
 #define NEONCHECK_SEMA_LIFT_SUMMARIZE_H
 
-#include "sema/machine/machine_code.h"
+#include "sema/lift/machine_code.h"
 
 /* Appends. Of a built file, only what may bear on some feature gets a summary.
  * Returns the number of instructions. */

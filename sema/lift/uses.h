@@ -2,8 +2,8 @@
 #ifndef NEONCHECK_SEMA_LIFT_USES_H
 #define NEONCHECK_SEMA_LIFT_USES_H
 
+#include "sema/lift/machine_code.h"
 #include "sema/machine/instructions.h"
-#include "sema/machine/machine_code.h"
 
 typedef enum { STREAMING_UNKNOWN, STREAMING_OFF, STREAMING_ON } StreamingMode;
 

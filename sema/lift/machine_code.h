@@ -1,6 +1,6 @@
 /* Machine code that is to be summarised, from a file of assembly or a built file. */
-#ifndef NEONCHECK_SEMA_MACHINE_MACHINE_CODE_H
-#define NEONCHECK_SEMA_MACHINE_MACHINE_CODE_H
+#ifndef NEONCHECK_SEMA_LIFT_MACHINE_CODE_H
+#define NEONCHECK_SEMA_LIFT_MACHINE_CODE_H
 
 #include "sema/formats/image.h"
 #include "sema/gate/summary.h"
