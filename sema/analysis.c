@@ -1,6 +1,7 @@
 #include "sema/analysis.h"
 
 #include "sema/assembly/inline.h"
+#include "sema/ast/suspects.h"
 #include "sema/ast/walk.h"
 #include "sema/built/built.h"
 #include "sema/flow/summarize.h"
@@ -193,6 +194,7 @@ static void parse_prefix(const Analysis *analysis, Pass pass, Prefix *prefix) {
             prefix->outline = outline_read(&prefix->arena, &round.reading);
             prefix->instructions = round.assembly.instructions;
             prefix->calls = round.reading.facts.calls.count;
+            prefix->has_suspect_calls = has_suspect_calls(&round.reading);
             prefix_keep_opening(prefix, &analysis->analyzer->parser.tracer, &round.parsed);
         }
         parse_close(&round.parsed);

@@ -164,3 +164,15 @@ Callee callee_named(Arena *arena, const Family *family, const Registry *given, c
     }
     return callee;
 }
+
+const char *callee_full_name(const Callee *callee) {
+    const Intrinsic *intrinsic = callee->intrinsic;
+    const Family *family = callee->family;
+    bool has_other = intrinsic && intrinsic->use_count &&
+                     (intrinsic->is_overloaded || starts_with(callee->name, "__arm_"));
+    const char *name =
+        has_other ? after_prefix(intrinsic->uses[0].builtin, family->builtin_prefix) : NULL;
+    return name && family->catalog && catalog_find(family->catalog, name, strlen(name))
+               ? name
+               : callee->name;
+}

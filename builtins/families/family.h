@@ -130,6 +130,8 @@ struct Family {
     bool (*is_glue)(const char *builtin);
     /* False if the name is not its own. `arguments` are those of a call, as text, or NULL. */
     bool (*describe)(Arena *arena, const char *name, const StringList *arguments, Sheet *sheet);
+    /* What the intrinsic of that full name does: see meaning.h. */
+    struct Meaning (*meaning)(const char *name);
     bool follows_calls; /* see sema/ast/reach.h */
 
     /* Its types, if they have names. Given the lanes and Clang's spelling of a vector type,
@@ -184,5 +186,7 @@ const char *family_header_of(const Family *family, const char *name);
 const Registry *family_registry(const Family *family, const Registry *given);
 Callee callee_named(Arena *arena, const Family *family, const Registry *given, const Arch *arch,
                     const char *name);
+/* An overloaded intrinsic is named after the builtin that it stands for. */
+const char *callee_full_name(const Callee *callee);
 
 #endif

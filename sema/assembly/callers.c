@@ -1,16 +1,24 @@
 #include "sema/assembly/callers.h"
 
+#include "sema/ast/constants.h"
+
 #include <string.h>
 
 typedef struct {
+    const Body *body;
+    Node *node;
+} CallSite;
+
+typedef struct {
     LIST(const Body *) users;
+    LIST(CallSite) calls;
 } Uses;
 
 static void fill(Callers *callers) {
     Arena *arena = callers->reading->arena;
     callers->is_filled = true;
     EACH (body, callers->reading->bodies) {
-        for (const Node *node = body->node; node; node = node_following(node, body->node)) {
+        for (Node *node = body->node; node; node = node_following(node, body->node)) {
             bool is_name = node->kind == CXCursor_DeclRefExpr ||
                            node->kind == CXCursor_MemberRefExpr || node->kind == CXCursor_CallExpr;
             CXCursor named =
@@ -24,6 +32,9 @@ static void fill(Callers *callers) {
             if (!uses) {
                 uses = NEW(arena, Uses);
                 declaration_map_put(arena, &callers->by_function, definition, uses);
+            }
+            if (node->kind == CXCursor_CallExpr) {
+                PUSH(arena, uses->calls, (CallSite){body, node});
             }
             if (!uses->users.count || LAST(uses->users) != body) {
                 PUSH(arena, uses->users, body);
@@ -86,4 +97,35 @@ bool reaches_assembler(Callers *callers, const Function *function, const Need *n
     }
     Map seen = {0};
     return reaches(callers, function_cursor(function), need, &seen);
+}
+
+static Copies count_copies(Callers *callers, CXCursor function, unsigned depth) {
+    enum { DEEPEST_CALL = 4 };
+    const Uses *uses = declaration_map_get(&callers->by_function, function);
+    if (!uses || depth == DEEPEST_CALL || !is_function_kind(function.kind) ||
+        !may_be_inlined(callers, function)) {
+        return (Copies){1, .is_forced = true};
+    }
+    const char *declaration = cursor_declaration(callers->reading->arena, function);
+    Copies all = {!is_discardable(function), .is_forced = strstr(declaration, "always_inline")};
+    EACH (call, uses->calls) {
+        CXCursor caller = call->body->node->cursor;
+        Map seen = {0};
+        if (all.copies < 2 && reaches(callers, caller, NULL, &seen) &&
+            is_emitted(callers->reading, &(ReadFunction){.cursor = caller}.function, call->node)) {
+            Copies outer = count_copies(callers, caller, depth + 1);
+            all.copies += outer.copies;
+            all.is_forced &= outer.copies < 2 || outer.is_forced;
+            all.last_call =
+                place_at(callers->reading->places, clang_getCursorLocation(call->node->cursor));
+        }
+    }
+    return all;
+}
+
+Copies copies_of(Callers *callers, const Function *function) {
+    if (!callers->is_filled) {
+        fill(callers);
+    }
+    return count_copies(callers, function_cursor(function), 0);
 }

@@ -17,4 +17,12 @@ typedef struct {
  * may be NULL. */
 bool reaches_assembler(Callers *callers, const Function *function, const Need *need);
 
+typedef struct {
+    unsigned copies; /* of its code in the unit, if all that may be inlined is; counted up to 2 */
+    Place last_call;
+    bool is_forced;
+} Copies;
+
+Copies copies_of(Callers *callers, const Function *function);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include "sema/assembly/callers.h"
 #include "sema/assembly/clobbers.h"
+#include "sema/assembly/copies.h"
 #include "sema/assembly/printed.h"
 #include "sema/assembly/written.h"
 #include "sema/ast/constants.h"
@@ -335,6 +336,11 @@ static void add_refusals(Inliner *inliner) {
     }
     EACH (piece, inliner->pieces) {
         Site site = piece->code.statement->site;
+        if (site.function && !site.function->is_template) {
+            find_lack_of_volatile(inliner->walked, &piece->code, &reading->facts);
+            reading->needs_whole_unit |=
+                find_copied_labels(&callers, &piece->code, &reading->facts);
+        }
         EACH (refused, piece->code.refused) {
             reading->needs_whole_unit = true;
             bool stands_back =

@@ -89,6 +89,7 @@ static void describe(Arena *arena, AsmOperand *operand, Node *expression) {
 /* Reads `"text" : [name] "=r" (x) : "r" (y) : "cc" : label)`. */
 static bool read_printed(Arena *arena, AsmStatement *statement, const char *text) {
     const char *open = strchr(text, '(');
+    statement->is_volatile = memmem(text, (size_t)(open - text), "volatile", strlen("volatile"));
     Lexer lexer = {open + 1, open + strlen(open), .is_mid_line = true};
     Token token = lexer_next(&lexer);
     if (token.kind != TOKEN_LITERAL) {

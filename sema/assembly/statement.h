@@ -38,7 +38,7 @@ typedef struct {
     const unsigned *offsets;
     LIST(AsmOperand) operands; /* outputs, inputs, labels */
     StringList clobbers;
-    bool is_extended;
+    bool is_extended, is_volatile;
     bool is_streaming; /* its function runs in streaming mode */
 
     /* Where a clobber can be added, and how many of the colons come before that. Without a source

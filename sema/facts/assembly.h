@@ -39,7 +39,26 @@ typedef struct {
     bool is_insertion_safe; /* it suits every build of the statement */
 } Undeclared;
 
+/* An asm statement with outputs, whose effect the compiler does not know of. */
 typedef struct {
+    Site site;
+    Place instruction;
+    const char *mnemonic;
+    bool is_moved;     /* it reads something that changes; else nothing reads its outputs */
+    Place keyword_end; /* without a source if the text cannot be edited */
+} NotVolatile;
+
+/* A named label in a function that is compiled into several places. */
+typedef struct {
+    Site site;
+    const char *name;
+    Place call;
+    bool is_certain; /* the function is always inlined */
+} CopiedLabel;
+
+typedef struct {
+    LIST(NotVolatile) not_volatile;
+    LIST(CopiedLabel) copied_labels;
     LIST(Refused) refused;
     LIST(Undeclared) undeclared;
     LIST(Site) platform_writes; /* asm statements that write x18 where it is reserved */

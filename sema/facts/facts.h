@@ -169,11 +169,6 @@ typedef struct {
 } LengthAssumption;
 
 typedef struct {
-    const Call *reader, *origin; /* the second is the _x form */
-    const Call *predicate;       /* which makes the origin's */
-} UndefinedRead;
-
-typedef struct {
     bool is_cpp;
     UserFileList files;
     InclusionList inclusions;
@@ -189,7 +184,6 @@ typedef struct {
     LIST(Site) redefinitions;
     LIST(Inlining) inlinings;
     LIST(LengthAssumption) length_assumptions;
-    LIST(UndefinedRead) undefined_reads;
     /* These two are read only in a pass as MSVC. */
     LIST(Twin) twins;
     LIST(Site) addresses; /* of intrinsics that are named and not called */

@@ -33,7 +33,8 @@ STORED_ENUM(ReferenceKind, REFERENCE_UNREAD)
     FIELD(ONE, String, symbol)                                                                     \
     FIELD(ONE, MaybeString, name) /* for people, if the symbol is not */                           \
     FIELD(ONE, Span, span)                                                                         \
-    FIELD(ONE, bool, is_test) /* a guard function, or a library's test */
+    FIELD(ONE, bool, is_test)             /* a guard function, or a library's test */              \
+    FIELD(ONE, uint8_t, narrow_arguments) /* bit n: its prototype puts at most 32 bits in xn */
 STORED_STRUCT(Reference, REFERENCE_FIELDS)
 
 static inline const char *reference_name(const Reference *reference) {
@@ -63,6 +64,13 @@ STORED_ENUM(LapseKind, LAPSE_UNREAD)
     FIELD(ONE, MaybeString, detail)                                                                \
     FIELD(ONE, bool, is_of_helper) /* its own file shows the function to be one */
 STORED_STRUCT(Lapse, LAPSE_FIELDS)
+
+/* The instruction with which hand-written code relies on all 64 bits of an argument's register. */
+#define WIDE_USE_FIELDS(FIELD)                                                                     \
+    FIELD(ONE, unsigned, number) /* of the register */                                             \
+    FIELD(ONE, Span, span)                                                                         \
+    FIELD(ONE, MaybeString, where)
+STORED_STRUCT(WideUse, WIDE_USE_FIELDS)
 
 typedef enum {
     SUMMARY_FUNCTION,
@@ -108,6 +116,7 @@ STORED_ENUM(SummaryKind, SUMMARY_CONSTANT)
     FIELD(MANY, FeatureUse, uses)                                                                  \
     FIELD(MANY, Reference, references)                                                             \
     FIELD(MANY, Lapse, lapses)                                                                     \
+    FIELD(MANY, WideUse, wide_uses)                                                                \
     FIELD(MANY, ScalarType, parameters)                                                            \
     FIELD(ONE, uint32_t, local_count)                                                              \
     FIELD(ONE, StringList, names)                                                                  \

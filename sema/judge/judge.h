@@ -21,6 +21,7 @@ typedef struct Judge {
     AssemblyFacts assembly;
     /* For lowered_summaries. NULL where the unit is not lowered, as in a pass as GCC. */
     struct LoweredUnit *lowered;
+    struct VectorCode *vector_code; /* see vector_code.h */
 
     bool is_settled;     /* a rule has found a fault that all others would only echo */
     const char *failure; /* set by the rule that finds the unit unfit to be judged */

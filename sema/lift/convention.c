@@ -1,6 +1,7 @@
 #include "sema/lift/convention.h"
 
 #include "sema/lift/clobbers.h"
+#include "sema/lift/widths.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -94,8 +95,7 @@ static bool calls_out(Conventions *conventions, const Listing *listing, const In
     return !callee || !procedure_is_hand_written(conventions->graph, callee);
 }
 
-static void check_stack(void *context, const Lifted *lifted) {
-    Conventions *conventions = context;
+static void check_stack(Conventions *conventions, const Lifted *lifted) {
     Arena *arena = conventions->code->arena;
     const Ops *ops = &lifted->ops;
     const Listing *listing = procedure_listing(conventions->graph, conventions->procedure);
@@ -136,6 +136,30 @@ static void check_stack(void *context, const Lifted *lifted) {
                        format(arena, "%" PRId64, touched - address));
         }
         touched = address < touched ? address : touched;
+    }
+}
+
+static void find_wide_uses(Conventions *conventions, const Lifted *lifted) {
+    const MachineCode *code = conventions->code;
+    const Image *image = conventions->procedure->image;
+    conventions->summary->wide_uses.count = 0;
+    for (unsigned cell = 0; cell < ARGUMENT_CELLS; cell++) {
+        const Instruction *use = wide_use_of(lifted, cell);
+        if (use) {
+            PUSH(code->arena, conventions->summary->wide_uses,
+                 (WideUse){cell, code->locate(code->context, image, use->section, use->address),
+                           code->describe
+                               ? code->describe(code->context, image, use->section, use->address)
+                               : NULL});
+        }
+    }
+}
+
+static void inspect(void *context, const Lifted *lifted) {
+    Conventions *conventions = context;
+    check_stack(conventions, lifted);
+    if (conventions->abi->set == SET_A64 && conventions->summary->is_hand_written) {
+        find_wide_uses(conventions, lifted);
     }
 }
 
@@ -264,8 +288,8 @@ void convention_check(Conventions *conventions, Procedure *procedure, FunctionSu
     if (!procedure->is_exported || !procedure->function->symbols.count) {
         return;
     }
-    const RegisterFates *fates = fates_of_procedure(&conventions->finder, procedure,
-                                                    &(LiftInspector){conventions, check_stack});
+    const RegisterFates *fates =
+        fates_of_procedure(&conventions->finder, procedure, &(LiftInspector){conventions, inspect});
     if (fates->returns_streaming) {
         check_streaming(conventions, listing);
     }

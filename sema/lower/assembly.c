@@ -377,7 +377,12 @@ void lower_asm_statement(Lowering *lowering, LLVMValueRef call) {
     const AsmOutline *code = statement.code;
     SsaList arguments = ir_operands(lowering, call, LLVMGetNumArgOperands(call));
     lowering->jump_condition = 0;
-    ir_define_results(lowering, call, touches_memory(&statement) ? SSA_CLOBBER : SSA_UNKNOWN, 0,
+    bool takes_vector = false; /* which it uses, even if its text is empty */
+    EACH (argument, arguments) {
+        takes_vector |= ssa_draft(&lowering->builder, *argument)->type.lanes != 0;
+    }
+    ir_define_results(lowering, call,
+                      takes_vector || touches_memory(&statement) ? SSA_CLOBBER : SSA_UNKNOWN, 0,
                       arguments);
     if (!code) {
         lowering->summary.has_assembly = true;

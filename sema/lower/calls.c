@@ -55,20 +55,10 @@ static bool may_store(const Intrinsic *intrinsic, LLVMValueRef call) {
     return stores;
 }
 
-/* An overloaded one is named after the builtin that it stands for. */
-static const char *full_name(const Callee *callee) {
-    const Intrinsic *intrinsic = callee->intrinsic;
-    const char *name = intrinsic && intrinsic->is_overloaded && intrinsic->use_count
-                           ? after_prefix(intrinsic->uses[0].builtin, "__builtin_")
-                           : NULL;
-    name = name ? strchr(name, '_') : NULL;
-    return name && intrinsic_named(name + 1, strlen(name + 1)) ? name + 1 : callee->name;
-}
-
 static void lower_intrinsic(Lowering *lowering, LLVMValueRef call, Global *global) {
     const Callee *callee = &global->callee;
     use_intrinsic(lowering, global);
-    uint32_t name = ssa_add_name(&lowering->builder, full_name(callee));
+    uint32_t name = ssa_add_name(&lowering->builder, callee_full_name(callee));
     ir_flagged(lowering,
                ir_define_results(lowering, call, SSA_INTRINSIC, name, arguments_of(lowering, call)),
                may_store(callee->intrinsic, call) ? SSA_WRITES : 0);

@@ -1,6 +1,7 @@
 #include "sema/lower/functions.h"
 
 #include "sema/lower/blocks.h"
+#include "sema/lower/names.h"
 #include "support/text.h"
 #include "support/words.h"
 
@@ -219,6 +220,7 @@ FunctionSummary lower_function(Module *module, const Global *function) {
     summary->emittable = has_atomic(value);
     summary->is_variadic = LLVMIsFunctionVarArg(LLVMGlobalGetValueType(value));
     lower_blocks(&lowering, value);
+    name_values(&lowering, value);
     return finish(&lowering);
 }
 

@@ -257,12 +257,37 @@ Global *global_of(Module *module, LLVMValueRef value) {
     return global;
 }
 
+/* As AArch64 passes them, up to the first argument that is neither a number nor a pointer. */
+static uint8_t narrow_arguments_of(LLVMValueRef function) {
+    enum { REGISTERS = 8, NARROW_BITS = 32, WORD_BITS = 64 };
+    unsigned narrow = 0;
+    unsigned number = 0;
+    unsigned result = LLVMGetEnumAttributeKindForName("sret", strlen("sret"));
+    for (unsigned index = 0; index < LLVMCountParams(function) && number < REGISTERS; index++) {
+        LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, index));
+        LLVMTypeKind kind = LLVMGetTypeKind(type);
+        unsigned bits = kind == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 0;
+        if (kind == LLVMArrayTypeKind || kind == LLVMStructTypeKind || bits > WORD_BITS) {
+            break;
+        }
+        narrow |= (unsigned)(bits && bits <= NARROW_BITS) << number;
+        number += bits || (kind == LLVMPointerTypeKind &&
+                           !LLVMGetEnumAttributeAtIndex(function, index + 1, result));
+    }
+    return (uint8_t)narrow;
+}
+
 Reference reference_to(const Global *global, bool is_called, Span span) {
     ReferenceKind kind = global->kind == GLOBAL_VARIABLE   ? REFERENCE_VARIABLE
                          : global->kind != GLOBAL_FUNCTION ? REFERENCE_LIBRARY
                          : is_called                       ? REFERENCE_CALL
                                                            : REFERENCE_ADDRESS;
-    return (Reference){kind, global->symbol,
-                       equal(global->name, global->symbol) ? NULL : global->name, span,
-                       global->tested != NULL};
+    return (Reference){kind,
+                       global->symbol,
+                       equal(global->name, global->symbol) ? NULL : global->name,
+                       span,
+                       global->tested != NULL,
+                       kind != REFERENCE_LIBRARY && LLVMIsAFunction(global->value)
+                           ? narrow_arguments_of(global->value)
+                           : 0};
 }

@@ -35,6 +35,7 @@ typedef struct Prefix {
     LIST(const Intrinsic *) intrinsics; /* that it names, if there are no such headers */
     UserFileList files;
     size_t calls, instructions;
+    bool has_suspect_calls;
     SummaryList summaries;
     const struct Outline *outline;
 } Prefix;

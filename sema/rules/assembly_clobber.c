@@ -43,7 +43,25 @@ static void report_clobber(Judge *judge, const Undeclared *undeclared) {
     offer_insertion(judge, finding, undeclared, format(arena, "declare %s", list));
 }
 
+static void report_not_volatile(Judge *judge, const NotVolatile *statement) {
+    Finding *finding = report(judge, &rule_assembly_clobber, statement->site,
+                              "the assembly is not volatile, so the compiler may %s",
+                              statement->is_moved ? "move it, or reuse an earlier result"
+                                                  : "delete it, as nothing reads its outputs");
+    add_note(judge, finding, statement->instruction,
+             format(judge->arena, "%s %s", statement->mnemonic,
+                    statement->is_moved ? "gives another value each time"
+                                        : "has an effect that no output shows"));
+    finding->help = "make it volatile; a \"memory\" clobber does not keep it";
+    Place place = statement->keyword_end;
+    offer_replacement(judge, finding, (Excerpt){place.source, place.offset, place.offset},
+                      " __volatile__", "insert __volatile__", true);
+}
+
 static void check(Judge *judge) {
+    EACH (statement, judge->assembly.not_volatile) {
+        report_not_volatile(judge, statement);
+    }
     EACH (undeclared, judge->assembly.undeclared) {
         const char *const *names = undeclared->names.items;
         if (undeclared->kind == UNDECLARED_INPUT) {
@@ -76,7 +94,8 @@ const Rule rule_assembly_clobber = {
         "statement does not declare. Such code works until the function is inlined elsewhere or "
         "the compiler is upgraded. The rule also reports an input that is written, and an output "
         "without & that is written before the last input is read. A register that is saved and "
-        "restored is not changed.",
+        "restored is not changed. A statement with outputs must be volatile if it stores and "
+        "nothing reads them, or if it reads a counter.",
     .bad = "unsigned ones(unsigned long bits) {\n"
            "    unsigned count;\n"
            "    __asm__(\"fmov d0, %1; cnt v0.8b, v0.8b; addv b0, v0.8b; fmov %w0, s0\"\n"

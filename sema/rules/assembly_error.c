@@ -1,7 +1,21 @@
 #include "sema/judge/report.h"
 #include "sema/rules/rule.h"
 
+static void report_label(Judge *judge, const CopiedLabel *label) {
+    Finding *finding = report(judge, &rule_assembly_error, label->site,
+                              "the label %s is defined twice once %s is inlined", label->name,
+                              label->site.function->name);
+    /* The compiler may also choose not to. */
+    finding->severity = label->is_certain ? SEVERITY_ERROR : SEVERITY_WARNING;
+    add_note(judge, finding, label->call, "this call makes another copy");
+    finding->help =
+        format(judge->arena, "use a number as the label, or name it %s%%=", label->name);
+}
+
 static void check(Judge *judge) {
+    EACH (label, judge->assembly.copied_labels) {
+        report_label(judge, label);
+    }
     EACH (refused, judge->assembly.refused) {
         if (refused->need) {
             continue;
@@ -27,7 +41,8 @@ const Rule rule_assembly_error = {
         "Assembly is read only when code is generated, so editors show nothing, and each target "
         "has its own faults. Clang's assembler also refuses some spellings that GNU as takes, such "
         "as a lane written with its element count. Where GCC builds the file, such text is no "
-        "fault: it is unverified, and a note says so.",
+        "fault: it is unverified, and a note says so. "
+        "A named label is refused once its function is inlined twice.",
     .bad = "#include <arm_neon.h>\n"
            "\n"
            "uint32_t third(uint32x4_t lanes) {\n"

@@ -77,8 +77,47 @@ static void check(Judge *judge) {
     }
 }
 
+/* A place where C names the function with a prototype that passes 32 bits or fewer there. */
+static const Reference *narrow_mention(const ProjectFunction *function, unsigned number) {
+    EACH (user, function->users) {
+        EACH (reference, (*user)->summary->references) {
+            if (reference->narrow_arguments >> number & 1 &&
+                (equal(reference->symbol, function->summary->symbol) ||
+                 strings_contain(function->summary->aliases, reference->symbol))) {
+                return reference;
+            }
+        }
+    }
+    return NULL;
+}
+
+static void check_arguments(Project *project, const ProjectFunction *function) {
+    Arena *arena = project->arena;
+    EACH (use, function->summary->wide_uses) {
+        const Reference *mention = narrow_mention(function, use->number);
+        if (!mention) {
+            continue;
+        }
+        Finding finding = {
+            &rule_calling_convention, SEVERITY_WARNING, use->span,
+            format(arena, "%s uses all 64 bits of x%u%s%s, but its prototype passes only 32",
+                   function->summary->name, use->number, use->where ? " " : "",
+                   use->where ? use->where : ""),
+            format(arena,
+                   "a caller may leave anything in the upper half; start with sxtw x%u, w%u (or "
+                   "mov w%u, w%u if it is unsigned), or pass a 64-bit type",
+                   use->number, use->number, use->number, use->number)};
+        if (mention->span.file) {
+            PUSH(arena, finding.notes,
+                 (Note){mention->span, "it is used with that prototype here"});
+        }
+        project_report(project, function->unit, function, finding);
+    }
+}
+
 static void check_project(Project *project) {
     EACH (function, project->functions) {
+        check_arguments(project, *function);
         EACH (lapse, (*function)->summary->lapses) {
             bool binds_helpers =
                 lapse->kind == LAPSE_RESERVED || lapse->kind == LAPSE_FRAME_POINTER;
@@ -108,7 +147,9 @@ const Rule rule_calling_convention = {
         "also "
         "through the helpers in the same file. A local function, or one that only assembly calls, "
         "may have a convention of its own and is left alone. On Apple's systems, Windows, Android "
-        "and Fuchsia, and with -ffixed-x18, no assembly, inline or not, may write x18.",
+        "and Fuchsia, and with -ffixed-x18, no assembly, inline or not, may write x18. On AArch64, "
+        "an argument that C declares as 32 bits wide must be extended before it is used in an "
+        "address or a 64-bit comparison.",
     .bad = STIR("v8"),
     .good = STIR("v16"),
     .check = check,

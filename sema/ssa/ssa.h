@@ -184,6 +184,20 @@ static inline SsaList ssa_predecessors(const SsaBody *body, uint32_t block) {
     return ssa_slice(body, to->predecessors, to->predecessor_count);
 }
 
+static inline bool ssa_may_be_named(SsaOpcode opcode) {
+    return opcode == SSA_PARAMETER || opcode == SSA_STACK || opcode == SSA_MEMBER ||
+           opcode == SSA_PHI;
+}
+
+/* The source's name for one of those, or NULL. Its index among the names, plus one, is in a phi's
+ * `a` and in the others' `c`. LLVM may have added a number to it. */
+static inline const char *ssa_source_name(const SsaBody *body, const SsaInstruction *instruction) {
+    uint32_t number = instruction->opcode == SSA_PHI ? instruction->a : instruction->c;
+    return ssa_may_be_named(instruction->opcode) && number && number <= body->names.count
+               ? body->names.items[number - 1]
+               : NULL;
+}
+
 /* Empty if the opcode has none. */
 SsaList ssa_list(const SsaBody *body, const SsaInstruction *instruction);
 /* All the values that an instruction reads: those among a, b and c, and then its list. */

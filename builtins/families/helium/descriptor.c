@@ -2,6 +2,7 @@
  * is Helium's where the target has Helium, and NEON's elsewhere. */
 #include "builtins/arch/arm/features.h"
 #include "builtins/families/helium/counterparts.h"
+#include "builtins/families/helium/meaning.h"
 #include "builtins/families/helium/records.h"
 #include "builtins/families/helium/sheet.h"
 #include "builtins/families/neon/type_code.h"
@@ -142,6 +143,7 @@ const Family family_helium = {
     .records = records,
     .needs = helium_needs,
     .refuses = refuses,
+    .meaning = helium_meaning,
     .catalog = &helium_catalog,
     .name_start = "v",
     .other_starts = "__arm_* asrl* lsll* sqrshr* sqshl* srshr* uqrshl* uqshl* urshr*",

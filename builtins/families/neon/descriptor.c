@@ -2,6 +2,7 @@
 #include "builtins/arch/arm/features.h"
 #include "builtins/families/family.h"
 #include "builtins/families/neon/intrinsics.h"
+#include "builtins/families/neon/meaning.h"
 #include "builtins/families/neon/type_code.h"
 #include "support/text.h"
 
@@ -171,6 +172,7 @@ const Family family_neon = {
     .is_absent = is_absent,
     .immediate_role = immediate_role,
     .variable_form = variable_form,
+    .meaning = neon_meaning,
     .in_mode = in_mode,
     .owns_vector = owns_vector,
     .vector_from = vector_from,

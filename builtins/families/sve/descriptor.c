@@ -1,5 +1,6 @@
 /* SVE with SVE2 and their extensions, and SME. They differ only in their tables. */
 #include "builtins/arch/arm/features.h"
+#include "builtins/families/sve/meaning.h"
 #include "builtins/families/sve/modes.h"
 #include "builtins/families/sve/records.h"
 #include "builtins/families/sve/tables.h"
@@ -193,6 +194,7 @@ const Family family_sve = {
     .lacked_in = sve_lacked_in,
     .sizeless_name = sizeless_name,
     .sizeless_from = sizeless_from,
+    .meaning = sve_meaning,
     SHARED_MEMBERS,
 };
 

@@ -1,0 +1,28 @@
+/* The input that decides how many turns a loop takes, or how many lanes a predicate has on. */
+#ifndef NEONCHECK_SEMA_LOOPS_COUNT_H
+#define NEONCHECK_SEMA_LOOPS_COUNT_H
+
+#include "sema/loops/run.h"
+
+/* With the count n, its symbol stands for `start` + n * `unit`. */
+typedef struct {
+    SsaValue value;
+    SsaValue start_value; /* if the two are pointers, whose distance is the count; else 0 */
+    uint64_t symbol;
+    Linear start;
+    int64_t unit;
+    BindingList others; /* inputs that are fixed, so that it alone decides */
+} Count;
+
+typedef LIST(Count) CountList;
+
+/* The ways to read a count into the inputs that the values depend on, the likeliest first. There
+ * are none if they depend on no input. `unit` is the size of what a pair of pointers counts. */
+CountList counts_behind(Run *run, ValueList values, int64_t unit);
+/* The plan, with the bindings for that count. */
+Plan plan_for_count(const Code *code, Plan plan, const Count *count, int64_t n);
+
+/* How often the loop goes back to its head, at least, if constants alone decide that. Else 0. */
+unsigned constant_repeats(const Code *code, uint32_t head);
+
+#endif

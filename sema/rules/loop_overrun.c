@@ -1,0 +1,270 @@
+#include "sema/judge/vector_code.h"
+#include "sema/rules/rule.h"
+
+enum { MOST_OBJECT_TURNS = 8192 };
+
+typedef enum { BY_BOUND, BY_WRAPPING, BY_REMAINDER, BY_LACK_OF_PREDICATE, BY_OBJECT } Cause;
+
+typedef struct {
+    Cause cause;
+    MemoryAccess access;
+    int64_t n;
+    int64_t limit;    /* the first offset from the buffer's symbol that is not the buffer's */
+    bool descends;    /* then it is the last that is */
+    SsaValue witness; /* the access that shows where the end is, or 0 */
+} Overrun;
+
+static const Overrun *kept(const Survey *survey, Overrun overrun) {
+    return arena_copy(survey->code->arena, &overrun, sizeof overrun);
+}
+
+/* A load may be wider than its stride on purpose, and so may that of a remainder. */
+static const Overrun *past(const Survey *survey, const Stream *stream, const Footprint *print,
+                           const Footprint *right, Cause cause) {
+    int64_t end = expected_end(survey, stream, right, print->n);
+    int64_t strides = print->turns * stream->stride;
+    int64_t unit = stream->stride / survey->period;
+    bool is_store = stream->first.is_store;
+    /* A tail that leaves gaps, as for an alpha channel, may stop inside the last record. */
+    int64_t slack =
+        unit && (!is_store || (stream->pace.grain && !stream->pace.is_dense)) ? unit - 1 : 0;
+    bool in_loop = print->loop_end > end + slack && (is_store || strides > end + slack);
+    bool in_tail = is_store && print->tail_end > end + slack &&
+                   is_access(survey->code, print->last_in_tail.value);
+    if (!print->is_valid || print->is_forced || (!in_loop && !in_tail)) {
+        return NULL;
+    }
+    /* A loop that runs away is shown by its first turn too many. */
+    MemoryAccess access = in_loop ? print->last_in_loop : print->last_in_tail;
+    int64_t excess = in_loop ? (print->loop_end - end - 1) / stream->stride * stream->stride : 0;
+    access.address.constant += stream->descends ? excess : -excess;
+    SsaValue witness = right->tail_end ? right->last_in_tail.value : 0;
+    return kept(survey, (Overrun){in_loop ? cause : BY_REMAINDER, access, print->n,
+                                  print->origin.constant + (stream->descends ? -end : end),
+                                  stream->descends, in_loop ? witness : 0});
+}
+
+/* Its tail shows that any count is meant, and where the data ends. */
+static const Overrun *past_tail(const Survey *survey, const Stream *stream) {
+    const Overrun *overrun = NULL;
+    EACH (print, stream->footprints) {
+        if (!overrun && print->n % stream->pace.grain == 0) {
+            overrun = past(survey, stream, print, &stream->pace.proof, BY_BOUND);
+        }
+    }
+    return overrun;
+}
+
+/* No contract can make a remainder right that passes the end whenever it runs. */
+static const Overrun *past_in_remainder(const Survey *survey, const Stream *stream) {
+    const Footprint *right = NULL;
+    EACH (print, stream->footprints) {
+        if (print->is_valid && !print->tail_end &&
+            (!right ||
+             footprint_reach(stream, print) > expected_end(survey, stream, right, print->n))) {
+            right = print;
+        }
+    }
+    const Overrun *first = NULL;
+    EACH (print, stream->footprints) {
+        if (right && print->tail_end && !print->is_forced) {
+            const Overrun *overrun = past(survey, stream, print, right, BY_REMAINDER);
+            if (!overrun || overrun->cause != BY_REMAINDER || print->loop_end > right->loop_end) {
+                return NULL;
+            }
+            /* A count of bytes rises by whole elements. */
+            bool is_whole =
+                print->n * stream->stride % (survey->period * stream->first.element) == 0;
+            first = first || !is_whole ? first : overrun;
+        }
+    }
+    return first;
+}
+
+static const Overrun *past_in_partial_turn(const Survey *survey, const Stream *stream) {
+    const Footprint *right = NULL;
+    EACH (print, stream->footprints) {
+        right = print->is_valid && !print->has_partial_turn && !right ? print : right;
+    }
+    const Overrun *overrun = NULL;
+    EACH (print, stream->footprints) {
+        if (right && !overrun && print->has_partial_turn && !print->last_in_loop.is_predicated &&
+            right->loop_end == footprint_reach(stream, right)) {
+            overrun = past(survey, stream, print, right, BY_LACK_OF_PREDICATE);
+        }
+    }
+    return overrun;
+}
+
+static void watch_objects(Run *run, SsaValue value) {
+    State *state = &run->state;
+    Overrun *overrun = run->plan.observer;
+    const MemoryAccess *access = state->accesses.count ? &LAST(state->accesses) : NULL;
+    state->accesses.count = 0;
+    if (!access || access->value != value || !access->turn || !access->size || !access->object ||
+        overrun->access.value || run->has_guessed[IN_GOAL] || run->has_guessed[AFTER_GOAL] ||
+        !state->code->values[pointer_operand(state->code, value)].varies) {
+        return;
+    }
+    const SsaInstruction *object = code_at(state->code, access->object);
+    Linear start = state->cells[access->object].form;
+    start.constant -= object->opcode == SSA_ADDRESS ? (int32_t)object->b : 0;
+    int64_t size = (int64_t)object_size(state->code, access->object);
+    int64_t offset = access->address.constant - start.constant;
+    if (size >= access->size && start.terms == access->address.terms &&
+        (offset + access->size > size || offset < 0)) {
+        *overrun = (Overrun){BY_OBJECT, *access, 0, offset < 0 ? 0 : size, offset < 0};
+        overrun->access.address.constant = offset;
+        overrun->access.root = access->object;
+    }
+}
+
+static const Overrun *past_object(const Survey *survey) {
+    bool has_object = false;
+    EACH (stream, survey->streams) {
+        has_object |= stream->first.object && object_size(survey->code, stream->first.object);
+    }
+    if (!has_object || survey->period) {
+        return NULL;
+    }
+    Overrun overrun = {0};
+    Run run = run_open(survey->code, survey->head);
+    run_with(&run, (Plan){.vector_bytes = survey->vector_bytes,
+                          .most_turns = MOST_OBJECT_TURNS,
+                          .observe = watch_objects,
+                          .observer = &overrun});
+    return overrun.access.value ? kept(survey, overrun) : NULL;
+}
+
+/* A buffer that a later loop loads back is a scratch area, which is padded as a rule. */
+static bool is_loaded_back(const Survey *survey, const Stream *stream) {
+    const Code *code = survey->code;
+    const GraphNode *own = &code->graph.nodes[survey->head];
+    SsaValue root = pointer_root(code, pointer_operand(code, stream->first.value));
+    for (SsaValue value = 1; value < code->body->instructions.count; value++) {
+        if (action_at(code, value) != DOES_LOAD) {
+            continue;
+        }
+        const GraphNode *node = &code->graph.nodes[code->graph.block_of[value]];
+        if (node->position >= own->loop_end && node->loop != own->outer_loop &&
+            pointer_root(code, pointer_operand(code, value)) == root) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const void *test(const Survey *survey) {
+    if (survey->wrapped_bound) {
+        return kept(survey,
+                    (Overrun){BY_WRAPPING, survey->streams.items->first, survey->wrapped_n});
+    }
+    const Overrun *found = NULL;
+    EACH (stream, survey->streams) {
+        bool is_scratch = code_at(survey->code, stream->first.object)->opcode == SSA_STACK;
+        if (!survey->period || !stream->stride || is_scratch || (found && found->access.is_store)) {
+            continue;
+        }
+        const Overrun *overrun = keeps_pace(survey, stream) ? past_tail(survey, stream) : NULL;
+        if (!stream->pace.grain && stream->first.is_store && !is_loaded_back(survey, stream)) {
+            overrun = past_in_remainder(survey, stream);
+            overrun = overrun ? overrun : past_in_partial_turn(survey, stream);
+        }
+        found = overrun && (!found || overrun->access.is_store) ? overrun : found;
+    }
+    return found ? found : past_object(survey);
+}
+
+static void report_wrapping(Judge *judge, const Survey *survey, const Overrun *overrun) {
+    const Code *code = survey->code;
+    Finding *finding = report_value(
+        judge, &rule_loop_overrun, code, survey->wrapped_bound,
+        "%sthis unsigned bound wraps to a huge number, and the loop runs past the end of %s",
+        survey_witness(judge, survey, overrun->n), buffer_name(judge, code, &overrun->access));
+    note_value(judge, finding, code, overrun->access.value,
+               format(judge->arena, "%s %s %s in each turn",
+                      shown_name(judge, code, overrun->access.value),
+                      overrun->access.is_store ? "writes" : "reads",
+                      amount_phrase(judge->arena, overrun->access.size, overrun->access.element)));
+    finding->help = "add to the index in place of subtracting from the count";
+}
+
+static const char *help_for(Judge *judge, const Survey *survey, Cause cause) {
+    switch (cause) {
+    case BY_BOUND:
+        return format(survey->code->arena, "take a turn only while %lld or more of %s are left",
+                      (long long)survey->period, count_name(judge, survey->code, &survey->count));
+    case BY_REMAINDER:
+        return "store only what is left: by lanes, under a predicate, or from a scratch array";
+    case BY_LACK_OF_PREDICATE:
+        return "store under the loop's predicate";
+    default:
+        return "end the loop earlier, or round the array up to whole vectors";
+    }
+}
+
+static void report_overrun(Judge *judge, const Survey *survey, const void *fault) {
+    const Overrun *overrun = fault;
+    const Code *code = survey->code;
+    const MemoryAccess *access = &overrun->access;
+    if (overrun->cause == BY_WRAPPING) {
+        report_wrapping(judge, survey, overrun);
+        return;
+    }
+    int64_t element = access->element ? access->element : 1;
+    int64_t first = access->address.constant / element;
+    Finding *finding =
+        report_value(judge, &rule_loop_overrun, code, access->value,
+                     "%s%s %s elements %lld to %lld of %s, whose %s is %lld",
+                     survey_witness(judge, survey, overrun->n),
+                     shown_name(judge, code, access->value), access->is_store ? "writes" : "reads",
+                     (long long)first, (long long)(first + access->size / element - 1),
+                     buffer_name(judge, code, access), overrun->descends ? "first" : "last",
+                     (long long)(overrun->limit / element - !overrun->descends));
+    if (overrun->cause != BY_REMAINDER) {
+        note_value(judge, finding, code, loop_test(code, survey->head),
+                   "this test lets that turn begin");
+    }
+    if (overrun->witness) {
+        note_value(judge, finding, code, overrun->witness,
+                   "this tail shows that the count need not be a multiple");
+    }
+    finding->help = help_for(judge, survey, overrun->cause);
+}
+
+static void check(Judge *judge) {
+    judge_loops(judge, test, report_overrun);
+}
+
+const Rule rule_loop_overrun = {
+    .name = "loop-overrun",
+    .severity = SEVERITY_WARNING,
+    .summary = "A loop's own bound, or its remainder, lets a vector access pass the end",
+    .explanation =
+        "The end is where the function itself puts it: where its scalar tail or its predicate "
+        "stops, or at the end of an array of known size. The rule reports a bound that lets a turn "
+        "begin with too few elements left, an unsigned bound such as n - 4 that wraps for short "
+        "inputs, a remainder that stores a whole vector, and a store without a predicate in a "
+        "predicated loop. A loop with no tail may assume a multiple, and a load in a remainder or "
+        "a predicated loop may read too much on purpose.",
+    .bad = "#include <arm_neon.h>\n"
+           "\n"
+           "void clear(float *cells, int count) {\n"
+           "    int i = 0;\n"
+           "    for (; i < count; i += 4)\n"
+           "        vst1q_f32(cells + i, vdupq_n_f32(0));\n"
+           "    for (; i < count; i++)\n"
+           "        cells[i] = 0;\n"
+           "}\n",
+    .good = "#include <arm_neon.h>\n"
+            "\n"
+            "void clear(float *cells, int count) {\n"
+            "    int i = 0;\n"
+            "    for (; i + 4 <= count; i += 4)\n"
+            "        vst1q_f32(cells + i, vdupq_n_f32(0));\n"
+            "    for (; i < count; i++)\n"
+            "        cells[i] = 0;\n"
+            "}\n",
+    .check = check,
+    .compilers = AS_CLANG,
+};
