@@ -7,7 +7,7 @@ SPILLING_BOXES = """
 return [...document.querySelectorAll("g")].filter(box => {
     const [frame, name, place, label] = [...box.querySelectorAll("rect, text")].map(
         part => part.getBoundingClientRect());
-    return Math.max(name.right, place.right) > frame.right || (label && name.right > label.left);
+    return Math.max(name.right, place.right) > frame.right || (label && place.right > label.left);
 }).map(box => box.textContent);
 """
 

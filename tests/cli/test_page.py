@@ -28,9 +28,9 @@ class PageTest(ProjectTest):
         page = self.page(MIXED_VERDICTS)
         self.assertEqual(self.kernels_of(page, "raspberry-pi-4"), ["doubtful (unverified)"])
         self.assertEqual(self.kernels_of(page, "raspberry-pi-5"),
-                         ["doubtful", "right", "wrong (unguarded)"])
+                         ["doubtful (possible)", "right", "wrong (unguarded)"])
         self.assertEqual(self.kernels_of(page, "graviton3"),
-                         ["doubtful", "overtested", "right", "wrong"])
+                         ["doubtful (possible)", "overtested", "right", "wrong"])
         self.assertEqual(self.lost(page),
                          ["forgotten a.c:12 dotprod nothing in this run leads to it"])
 
@@ -42,7 +42,7 @@ class PageTest(ProjectTest):
         self.assertEqual([verdict for _, verdict in drawn],
                          ["unguarded", "unverified", "proved", "proved"])
         self.assertRegex(text_of(page), r"unguarded entry [^:]*: no test gives i8mm"
-                                        r" tests dotprod a\.c:16")
+                                        r" test gives dotprod a\.c:16")
 
     def test_cpus_below_the_baseline_are_set_apart(self):
         page = self.page(MIXED_VERDICTS, "--baseline=cortex-a76")

@@ -30,7 +30,7 @@ typedef LIST(size_t) IndexList;
 
 typedef struct {
     const GateEntry *first;
-    const char *key;
+    const char *key, *caption;
     IndexList entries; /* those of one kernel are neighbours */
 } Figure;
 
@@ -38,7 +38,7 @@ typedef LIST(Figure *) FigureList;
 
 typedef struct {
     const char *title, *place;
-    const char *label; /* at the right of the title, or NULL */
+    const char *label; /* at the right of the place, or NULL */
     const char *classes;
 } Box;
 
@@ -71,10 +71,10 @@ static void print_box(Arena *arena, Column column, size_t row, Box box) {
            "<text class=\"place\" x=\"%d\" y=\"33\">%s</text>",
            column.kind, box.classes, column.x, top_of(row), escaped(arena, box.title),
            escaped(arena, box.place), column.width, BOX_HEIGHT, PADDING,
-           fitted(arena, box.title, letters - label_letters), PADDING,
-           fitted(arena, box.place, letters));
+           fitted(arena, box.title, letters), PADDING,
+           fitted(arena, box.place, letters - label_letters));
     if (box.label && *box.label) {
-        printf("<text class=\"label\" x=\"%d\" y=\"17\">%s</text>", column.width - PADDING,
+        printf("<text class=\"label\" x=\"%d\" y=\"33\">%s</text>", column.width - PADDING,
                fitted(arena, box.label, label_letters));
     }
     puts("</g>");
@@ -91,15 +91,18 @@ static void print_link(Column from, size_t from_row, Column to, size_t to_row,
 static void print_tests(Arena *arena, const GateEntry *entry) {
     EACH (test, entry->tests) {
         size_t row = (size_t)(test - entry->tests.items);
-        const char *title =
-            test->gives ? format(arena, "tests %s", needs_label(arena, entry->arch, test->gives))
-                        : "asks the CPU";
+        const char *title = test->gives ? format(arena, "test gives %s",
+                                                 needs_label(arena, entry->arch, test->gives))
+                                        : "asks the CPU";
         print_link(test_column, row, entry_column, 0, "");
         print_box(arena, test_column, row,
                   (Box){title, place_label(arena, test->span, NULL), .classes = ""});
     }
     if (!entry->tests.count) {
-        const char *title = entry->verdict == ENTRY_UNGUARDED ? "no test" : "no test to show";
+        static const char *const titles[] = {[ENTRY_PROVED] = "no test to show",
+                                             [ENTRY_UNVERIFIED] = "no test was read",
+                                             [ENTRY_UNGUARDED] = "no test"};
+        const char *title = titles[entry->verdict];
         print_box(arena, test_column, 0, (Box){title, "", .classes = "absent"});
     }
 }
@@ -117,7 +120,7 @@ static void print_kernel(Arena *arena, const ReachTable *table, size_t index, si
     Text classes = {.arena = arena};
     text_add(&classes, why_unreached(arena, table, index) ? "unreached" : "");
     EACH (cpus, table->classes) {
-        if (cpus->of_kernel[index] >= REACH_RUNS) {
+        if (cpus->of_kernel[index] > REACH_DIVERTED) {
             text_printf(&classes, " c%td", cpus - table->classes.items);
         }
     }
@@ -160,15 +163,26 @@ static const char *entries_counted(Arena *arena, size_t count, const char *adjec
     return format(arena, "%zu %s %s", count, adjective, count == 1 ? "entry" : "entries");
 }
 
-static const char *caption_of(Arena *arena, const GateEntry *entry) {
+/* Its number, from 1, among those met so far. */
+static size_t assumption_number(Arena *arena, StringList *assumptions, const char *assumption) {
+    strings_add_once(arena, assumptions, assumption);
+    size_t number = 1;
+    while (!equal(assumptions->items[number - 1], assumption)) {
+        number++;
+    }
+    return number;
+}
+
+static const char *caption_of(Arena *arena, const GateEntry *entry, StringList *assumptions) {
     Text caption = {.arena = arena};
     text_printf(&caption, "to code that needs %s", needs_label(arena, entry->arch, entry->needs));
     if (entry->reason) {
         text_printf(&caption, ": %s", entry->reason);
     }
     EACH (assumption, entry->assumptions) {
-        text_printf(&caption, "%s%s", assumption == entry->assumptions.items ? ". Assumes: " : "; ",
-                    *assumption);
+        text_printf(&caption, "%s%zu",
+                    assumption == entry->assumptions.items ? ", assuming " : ", ",
+                    assumption_number(arena, assumptions, *assumption));
     }
     return caption.bytes;
 }
@@ -177,8 +191,7 @@ static void print_figure(Arena *arena, const ReachTable *table, const Figure *fi
     const char *verdict = verdict_name(figure->first->verdict);
     IndexList rows = figure->entries;
     printf("<figure class=\"%s\"><figcaption><b>%s</b> %s</figcaption>\n", verdict,
-           entries_counted(arena, rows.count, verdict),
-           escaped(arena, caption_of(arena, figure->first)));
+           entries_counted(arena, rows.count, verdict), escaped(arena, figure->caption));
     if (rows.count > MOST_ROWS_WHOLE) {
         IndexList rest = {rows.items + ROWS_UNFOLDED, rows.count - ROWS_UNFOLDED};
         print_rows(arena, table, (IndexList){rows.items, ROWS_UNFOLDED});
@@ -204,19 +217,20 @@ static int compare_figures(const void *left_item, const void *right_item) {
     return strcmp(left->key, right->key);
 }
 
-static FigureList figures_of(Arena *arena, const ReachTable *table) {
+static FigureList figures_of(Arena *arena, const ReachTable *table, StringList *assumptions) {
     FigureList figures = {0};
     Map by_key = {0};
     EACH (entry, table->map.entries) {
+        const char *caption = caption_of(arena, entry, assumptions);
         Text key = {.arena = arena};
-        text_printf(&key, "%s %s", verdict_name(entry->verdict), caption_of(arena, entry));
+        text_printf(&key, "%s %s", verdict_name(entry->verdict), caption);
         EACH (test, entry->tests) {
             text_printf(&key, "\n%s %s", place_label(arena, test->span, NULL),
                         needs_label(arena, entry->arch, test->gives));
         }
         Figure *figure = map_get(&by_key, key.bytes);
         if (!figure) {
-            figure = arena_copy(arena, &(Figure){entry, key.bytes}, sizeof *figure);
+            figure = arena_copy(arena, &(Figure){entry, key.bytes, caption}, sizeof *figure);
             map_put(arena, &by_key, key.bytes, figure);
             PUSH(arena, figures, figure);
         }
@@ -230,8 +244,13 @@ void drawing_print(Arena *arena, const ReachTable *table) {
     printf("<svg class=\"headings\" viewBox=\"0 0 %d 22\"><text x=\"%d\" y=\"15\">Tests</text>"
            "<text x=\"%d\" y=\"15\">Entries</text><text x=\"%d\" y=\"15\">Kernels</text></svg>\n",
            WIDTH, test_column.x, entry_column.x, kernel_column.x);
-    FigureList figures = figures_of(arena, table);
+    StringList assumptions = {0};
+    FigureList figures = figures_of(arena, table, &assumptions);
     EACH (figure, figures) {
         print_figure(arena, table, *figure);
+    }
+    EACH (assumption, assumptions) {
+        printf("<p class=\"note\">Assumption %td: %s.</p>\n", assumption - assumptions.items + 1,
+               escaped(arena, *assumption));
     }
 }

@@ -124,6 +124,7 @@ static ColumnList columns_of(Arena *arena, const ReachTable *reach) {
 static const struct {
     const char *tone, *word;
 } outcomes[REACH_COUNT] = {[REACH_DIVERTED] = {"diverted", "bypassed"},
+                           [REACH_POSSIBLE] = {"diverted", "possible"},
                            [REACH_RUNS] = {"proved", "reached"},
                            [REACH_UNVERIFIED] = {"unverified", "unverified"},
                            [REACH_UNGUARDED] = {"unguarded", "unguarded"}};
@@ -148,7 +149,7 @@ static void print_kernels_of(Arena *arena, const ReachTable *reach, const CpuCla
     size_t count = 0;
     EACH (kernel, reach->map.kernels) {
         Reach outcome = cpus->of_kernel[kernel - reach->map.kernels.items];
-        if (outcome >= REACH_RUNS) {
+        if (outcome > REACH_DIVERTED) {
             count++;
             text_printf(&items, "<li>%s%s</li>\n", escaped(arena, kernel->name),
                         outcome == REACH_RUNS ? ""
@@ -190,6 +191,7 @@ static void print_cpus(Arena *arena, const ReachTable *reach) {
     puts("</tbody></table></div>\n<p class=\"note\">Choose a row to see its routes below. "
          "<i>Reached:</i> the CPU passes the tests, though a later choice may still prefer another "
          "kernel. <i>Bypassed:</i> it could run the kernel, but the tests lead elsewhere. "
+         "<i>Possible:</i> it could, and the tests were not read. "
          "<i>Unguarded, unverified:</i> it lacks the features, and gets there or may.</p>");
     if (reach->ruled_out.count) {
         printf(

@@ -54,7 +54,10 @@ static Reach reach_through(const GateEntry *entry, FeatureSet cpu) {
     if (entry->needs & ~cpu) {
         return passes ? if_lacking[entry->verdict] : REACH_LACKS;
     }
-    return passes ? REACH_RUNS : REACH_DIVERTED;
+    if (!passes) {
+        return REACH_DIVERTED;
+    }
+    return entry->verdict == ENTRY_UNVERIFIED ? REACH_POSSIBLE : REACH_RUNS;
 }
 
 static void classify(Arena *arena, ReachTable *table, const char *name, FeatureSet cpu) {
@@ -65,7 +68,7 @@ static void classify(Arena *arena, ReachTable *table, const char *name, FeatureS
     for (size_t index = 0; index < entry_count; index++) {
         Reach reach = reach_through(&table->map.entries.items[index], cpu);
         Reach *so_far = &own.of_kernel[table->kernel_of_entry[index]];
-        own.takes_entry[index] = reach >= REACH_RUNS;
+        own.takes_entry[index] = reach > REACH_DIVERTED;
         *so_far = reach > *so_far ? reach : *so_far;
     }
     EACH (known, table->classes) {
@@ -113,7 +116,7 @@ ReachTable reach_table(Arena *arena, const Inventory *inventory, const Arch *arc
 const char *why_unreached(Arena *arena, const ReachTable *table, size_t kernel) {
     bool has_features = false;
     EACH (cpus, table->classes) {
-        if (cpus->of_kernel[kernel] == REACH_RUNS) {
+        if (cpus->of_kernel[kernel] == REACH_RUNS || cpus->of_kernel[kernel] == REACH_POSSIBLE) {
             return NULL;
         }
         has_features |= cpus->of_kernel[kernel] == REACH_DIVERTED;

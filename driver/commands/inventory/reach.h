@@ -8,6 +8,7 @@
 typedef enum {
     REACH_LACKS,    /* the CPU lacks the features, and the tests keep it out */
     REACH_DIVERTED, /* it has them, and yet no entry lets it in */
+    REACH_POSSIBLE, /* it has them, and the tests could not be read */
     REACH_RUNS,
     REACH_UNVERIFIED, /* it lacks them, and may get there */
     REACH_UNGUARDED,  /* it lacks them, and no test keeps it out */
