@@ -2,15 +2,13 @@
 #include "driver/inputs/overlay.h"
 
 #include "builtins/arch/arch.h"
+#include "builtins/arch/arm/runtime_tests.h"
+#include "driver/inputs/overlay_systems.h"
 #include "support/text.h"
 
 #include <string.h>
 
-typedef struct {
-    const char *name, *text;
-} Header;
-
-static const Header glibc_headers[] = {
+static const OverlayHeader glibc_headers[] = {
     {"gnu/stubs.h", ""},
     {"bits/wordsize.h", "#ifdef __LP64__\n"
                         "#define __WORDSIZE 64\n"
@@ -104,7 +102,7 @@ static const Header glibc_headers[] = {
 };
 
 /* Away from Linux, int64_t is long long. Clang's own <stdint.h> knows, when it is freestanding. */
-static const Header integer_headers[] = {
+static const OverlayHeader integer_headers[] = {
     {"stdint.h", "#include <bits/types.h>\n" /* first: Clang takes some of its names for macros */
                  "#pragma push_macro(\"__STDC_HOSTED__\")\n"
                  "#undef __STDC_HOSTED__\n"
@@ -116,77 +114,16 @@ static const Header integer_headers[] = {
     {"bits/stdint-uintn.h", "#include <stdint.h>\n"},
 };
 
-/* What code that detects features includes. */
-static const Header apple_headers[] = {
-    {"TargetConditionals.h", "#pragma once\n"
-                             "#ifndef TARGET_OS_MAC\n"
-                             "#define TARGET_OS_MAC 1\n"
-                             "#define TARGET_OS_OSX __is_target_os(macos)\n"
-                             "#define TARGET_OS_IOS __is_target_os(ios)\n"
-                             "#define TARGET_OS_IPHONE (!TARGET_OS_OSX)\n"
-                             "#endif\n"
-                             "#define TARGET_CPU_ARM64 (__SIZEOF_POINTER__ == 8)\n"
-                             "#define TARGET_CPU_ARM (!TARGET_CPU_ARM64)\n"},
-    {"Availability.h", ""},
-    {"AvailabilityMacros.h", ""},
-    {"machine/endian.h", "#include <endian.h>\n"},
-    {"malloc/malloc.h", "#include <stdlib.h>\n"
-                        "__BEGIN_DECLS size_t malloc_size(const void *); __END_DECLS\n"},
-    {"sys/sysctl.h", "#include <sys/types.h>\n"
-                     "#define CTL_HW 6\n"
-                     "#define HW_NCPU 3\n"
-                     "__BEGIN_DECLS\n"
-                     "int sysctl(int *, unsigned, void *, size_t *, void *, size_t);\n"
-                     "int sysctlbyname(const char *, void *, size_t *, void *, size_t);\n"
-                     "__END_DECLS\n"},
-};
-
-static const Header android_headers[] = {
-    {"android/api-level.h", "#include <sys/cdefs.h>\n"
-                            "#ifndef __ANDROID_API__\n"
-                            "#define __ANDROID_API__ 10000\n"
-                            "#endif\n"
-                            "__BEGIN_DECLS int android_get_device_api_level(void); __END_DECLS\n"},
-    {"android/log.h", "#pragma once\n"
-                      "#include <sys/cdefs.h>\n"
-                      "enum { ANDROID_LOG_VERBOSE = 2, ANDROID_LOG_DEBUG, ANDROID_LOG_INFO,\n"
-                      "       ANDROID_LOG_WARN, ANDROID_LOG_ERROR, ANDROID_LOG_FATAL };\n"
-                      "__BEGIN_DECLS\n"
-                      "int __android_log_write(int, const char *, const char *);\n"
-                      "int __android_log_print(int, const char *, const char *, ...);\n"
-                      "int __android_log_vprint(int, const char *, const char *, "
-                      "__builtin_va_list);\n"
-                      "__END_DECLS\n"},
-    {"sys/system_properties.h",
-     "#include <sys/cdefs.h>\n"
-     "#define PROP_VALUE_MAX 92\n"
-     "__BEGIN_DECLS int __system_property_get(const char *, char *); __END_DECLS\n"},
-};
-
-static const struct {
-    bool is_64_bit;
-    int bit;
-    const char *macro;
-} hardware_capabilities[] = {
-#define HWCAP_TEST(arch, word, bit, macro, features) {ARCH_##arch == ARCH_AARCH64, bit, macro},
-#define CPU_SUPPORTS_TEST(...)
-#define SYSCTL_TEST(...)
-#define WINDOWS_TEST(...)
-#define FUNCTION_TEST(...)
-#define ANDROID_TEST(...)
-#include "data/runtime_tests.def"
-};
-
 /* `infix` goes after "HWCAP_": on 32-bit Arm, glibc says HWCAP_ARM_NEON for Linux's HWCAP_NEON. */
 static const char *capability_macros(Arena *arena, bool is_64_bit, const char *infix) {
     Text text = {.arena = arena};
-    for (size_t i = 0; i < COUNT_OF(hardware_capabilities); i++) {
-        const char *macro = hardware_capabilities[i].macro;
+    for (size_t i = 0; i < runtime_test_count; i++) {
+        const char *macro = runtime_tests[i].name;
         const char *name = after_prefix(macro, "HWCAP_");
-        int bit = hardware_capabilities[i].bit;
-        if (hardware_capabilities[i].is_64_bit == is_64_bit && (name || !*infix)) {
+        unsigned bit = runtime_tests[i].number;
+        if (runtime_tests[i].kind == (is_64_bit ? TEST_HWCAP_AARCH64 : TEST_HWCAP_ARM32) && (name || !*infix)) {
             macro = name ? format(arena, "HWCAP_%s%s", infix, name) : macro;
-            text_printf(&text, "#define %s (1%s << %d)\n", macro, bit > 30 ? "UL" : "", bit);
+            text_printf(&text, "#define %s (1%s << %u)\n", macro, bit > 30 ? "UL" : "", bit);
         }
     }
     if (!is_64_bit && !*infix) {
@@ -195,7 +132,7 @@ static const char *capability_macros(Arena *arena, bool is_64_bit, const char *i
     return text_string(&text);
 }
 
-static void add_headers(Arena *arena, const Header *headers, size_t count, BufferList *buffers) {
+static void add_headers(Arena *arena, const OverlayHeader *headers, size_t count, BufferList *buffers) {
     for (size_t i = 0; i < count; i++) {
         PUSH(arena, *buffers,
              (Buffer){path_join(arena, OVERLAY_FOLDER, headers[i].name), headers[i].text,
@@ -204,7 +141,7 @@ static void add_headers(Arena *arena, const Header *headers, size_t count, Buffe
 }
 
 void overlay_add_openmp(Arena *arena, BufferList *buffers) {
-    static const Header header = {
+    static const OverlayHeader header = {
         "openmp/omp.h",
         "#pragma once\n"
         "#include <sys/cdefs.h>\n"
@@ -225,7 +162,7 @@ void overlay_add(Arena *arena, const char *triple, BufferList *buffers) {
     add_headers(arena, glibc_headers, COUNT_OF(glibc_headers), buffers);
     bool is_64_bit = arch_of_triple(triple) == arches[ARCH_AARCH64];
     bool is_android = strstr(triple, "android");
-    const Header capabilities[] = {
+    const OverlayHeader capabilities[] = {
         {"asm/hwcap.h", capability_macros(arena, is_64_bit, "")},
         {"bits/hwcap.h", is_64_bit || is_android ? "#include <asm/hwcap.h>\n"
                                                  : capability_macros(arena, false, "ARM_")},
@@ -234,10 +171,6 @@ void overlay_add(Arena *arena, const char *triple, BufferList *buffers) {
     if (!strstr(triple, "linux")) {
         add_headers(arena, integer_headers, COUNT_OF(integer_headers), buffers);
     }
-    if (strstr(triple, "-apple-")) {
-        add_headers(arena, apple_headers, COUNT_OF(apple_headers), buffers);
-    }
-    if (is_android) {
-        add_headers(arena, android_headers, COUNT_OF(android_headers), buffers);
-    }
+    OverlayHeaders own = system_overlay(arena, platform_of_triple(triple));
+    add_headers(arena, own.items, own.count, buffers);
 }

@@ -49,7 +49,8 @@ AssemblerOutput assembler_run(Arena *arena, const AssemblerTarget *target, const
                               OutputKind kind) {
     AssemblerOutput output = {copy_string(arena, "")};
     Listener listener = {arena, &output};
-    const char *triple = assembler_triple(arena, target);
+    /* As in aarch64-w64-mingw32, it may take this for LLVM to tell the object format. */
+    char *triple = LLVMNormalizeTargetTriple(assembler_triple(arena, target));
     LLVMTargetRef back_end = NULL;
     char *error = NULL;
     start_assemblers();
@@ -80,5 +81,6 @@ AssemblerOutput assembler_run(Arena *arena, const AssemblerTarget *target, const
         PUSH(arena, output.complaints, (Complaint){copy_string(arena, error)});
         LLVMDisposeMessage(error);
     }
+    LLVMDisposeMessage(triple);
     return output;
 }

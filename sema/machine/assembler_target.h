@@ -17,6 +17,7 @@ typedef struct {
     const char *implicit_it; /* the value of -mimplicit-it */
     /* GNU as will assemble it, which takes some text that LLVM does not. */
     bool is_for_gnu;
+    bool is_inline; /* in compiled code */
 } AssemblerTarget;
 
 /* `flags` are a unit's assembler flags. Thumb is chosen for compiled code, and not for a file. */

@@ -21,6 +21,8 @@ typedef struct {
     const Statement *undefined_use;
     size_t understood; /* the statements that gave instructions */
     Map seen;
+    Map leaving;       /* by Origin: the statements that name a place outside their section */
+    bool is_one_piece; /* Mach-O whose linker may not move its symbols apart */
 } Sorter;
 
 static const char *key_of(Arena *arena, const Script *script, const Complaint *complaint) {
@@ -44,6 +46,9 @@ static void index_instructions(Sorter *sorter, Decoder *decoder) {
             }
             PUSH(sorter->arena, *found, instruction->decoded);
             const Relocation *relocation = instruction->relocation;
+            if (relocation && relocation->symbol && relocation->symbol->section != function->section) {
+                map_put_bytes(sorter->arena, &sorter->leaving, &origin, sizeof origin, relocation);
+            }
             if (relocation && !sorter->undefined_use &&
                 (!relocation->symbol ||
                  (!relocation->symbol->section && starts_with(relocation->symbol->name, ".L")))) {
@@ -108,6 +113,25 @@ static bool is_limit_of_llvm(const Rejection *refusal) {
            equal(refusal->message, "expected absolute expression") && strchr(refusal->text, '-');
 }
 
+static bool is_one_piece(const Script *script) {
+    EACH (statement, script->statements) {
+        if (equal(statement->head, ".subsections_via_symbols")) {
+            return false;
+        }
+    }
+    return script->target->format == FORMAT_MACH_O && !script->target->is_inline;
+}
+
+/* LLVM ends each module of ours with .subsections_via_symbols, which the file itself may lack.
+ * Without that, a short reference to a symbol of the same section needs no relocation. */
+static bool is_due_to_subsections(const Sorter *sorter, const Rejection *refusal) {
+    return sorter->is_one_piece &&
+           (starts_with(refusal->message, "conditional branch requires assembler-local label") ||
+            starts_with(refusal->message, "Invalid relocation on conditional branch") ||
+            starts_with(refusal->message, "unknown AArch64 fixup kind")) &&
+           !map_get_bytes(&sorter->leaving, &refusal->origin, sizeof(Origin));
+}
+
 static void sort_complaint(Sorter *sorter, const Complaint *complaint) {
     Arena *arena = sorter->arena;
     const AssemblerTarget *target = sorter->script->target;
@@ -119,6 +143,9 @@ static void sort_complaint(Sorter *sorter, const Complaint *complaint) {
     Rejection refusal = {complaint_origin(sorter->script, complaint), complaint->message,
                          complaint_text(arena, complaint), .available = target->available};
     const Complaint *anyway = map_get(&sorter->still_refused, key);
+    if (!anyway && is_due_to_subsections(sorter, &refusal)) {
+        return;
+    }
     if (starts_with(refusal.message, "Undefined temporary symbol")) {
         refusal.origin.statement = sorter->undefined_use;
         refusal.message =
@@ -183,7 +210,7 @@ Assembly assemble(Arena *arena, Decoder *decoder, const Script *written) {
     bool is_unread = image_read(arena, object, &assembly.image).kind != DEFECT_NONE;
     assembly.marks = marks_take(arena, script, &assembly.image);
     if (strict.complaints.count || marked.complaints.count) {
-        sort_complaints(&(Sorter){arena, script, &assembly}, decoder, &strict, &marked);
+        sort_complaints(&(Sorter){arena, script, &assembly, .is_one_piece = is_one_piece(script)}, decoder, &strict, &marked);
     }
     if (is_unread) {
         PUSH(arena, assembly.doubts,

@@ -1,8 +1,22 @@
+#include "builtins/arch/arm/features.h"
 #include "sema/gate/project.h"
 #include "sema/rules/rule.h"
 #include "support/text.h"
 
 #include <string.h>
+
+/* The usual flags for 32-bit Arm start at Armv7. */
+static const char *flags_that_run(Arena *arena, const ProjectUnit *unit, FeatureSet granted) {
+    if (unit->arch->id != ARCH_ARM32 || granted & FEATURE_BIT(V7)) {
+        return smallest_target_flags(arena, unit->arch, unit->enabled & granted);
+    }
+    return format(arena, "-march=%s -marm %s",
+                  granted & FEATURE_BIT(V6K)  ? "armv6k"
+                  : granted & FEATURE_BIT(V6) ? "armv6"
+                  : granted & DSP_FEATURES    ? "armv5te"
+                                              : "armv4t",
+                  granted & FEATURE_BIT(VFP2) ? "-mfpu=vfp" : "-mfloat-abi=soft");
+}
 
 static void check_unit(Project *project, const ProjectUnit *unit) {
     Arena *arena = project->arena;
@@ -22,11 +36,10 @@ static void check_unit(Project *project, const ProjectUnit *unit) {
     if (allowance) {
         PUSH(arena, finding.notes, allowance_note(arena, allowance, unit->arch));
     }
-    FeatureSet permitted = unit->enabled & (unit->baseline | unit->allowed);
     finding.help = format(arena,
                           "compile it with %s; or, if its callers test for these features, "
                           "allow them in .neoncheck.json",
-                          smallest_target_flags(arena, unit->arch, permitted));
+                          flags_that_run(arena, unit, unit->baseline | unit->allowed));
     project_report(project, unit, NULL, finding);
 }
 
@@ -70,7 +83,7 @@ static void report_variants(Project *project, const ProjectUnit *unit) {
     finding.help = format(arena,
                           "compile one with %s; or, if the fallback is elsewhere, give the file an "
                           "allowance without \"compiled-with\"",
-                          smallest_target_flags(arena, unit->arch, unit->enabled & unit->baseline));
+                          flags_that_run(arena, unit, unit->baseline));
     PUSH(arena, finding.notes, allowance_note(arena, unit->allowance, unit->arch));
     project_report(project, unit, NULL, finding);
 }

@@ -1,6 +1,6 @@
 #include "builtins/arch/arm/features.h"
 #include "builtins/arch/arm/runtime_tests.h"
-#include "sema/gate/project.h"
+#include "sema/gate/absent_tests.h"
 #include "sema/rules/rule.h"
 #include "support/text.h"
 
@@ -78,6 +78,11 @@ static void report(Project *project, const DispatchEntry *entry) {
 }
 
 static void check(Project *project) {
+    AbsentTests absent = absent_tests_find(project);
+    EACH (test, absent) {
+        project_report(project, test->function->unit, test->function,
+                       (Finding){&rule_unguarded_call, SEVERITY_ERROR, test->span, test->message, test->help});
+    }
     EACH (entry, project->entries) {
         if (entry->verdict == ENTRY_UNGUARDED) {
             report(project, entry);

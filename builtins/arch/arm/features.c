@@ -57,7 +57,7 @@ const FeatureTable arm_features = {
                        FEATURE_BIT(FP8) | FEATURE_BIT(FP8DOT2) | FEATURE_BIT(FP8DOT4) |
                        FEATURE_BIT(FP8FMA) | FEATURE_BIT(F8F16MM) | FEATURE_BIT(F8F32MM) |
                        FEATURE_BIT(M_PROFILE) | SCALABLE_EXTENSIONS |
-                       (ASSEMBLY_ONLY_FEATURES & ~DSP_FEATURES),
+                       (ASSEMBLY_ONLY_FEATURES & ~DSP_FEATURES & ~FEATURE_BIT(V7)),
     .group = "crypto",
     .grouped = FEATURE_BIT(AES) | FEATURE_BIT(SHA2),
     .add_guaranteed = add_guaranteed,

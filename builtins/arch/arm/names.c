@@ -43,6 +43,8 @@ void arm_complete_target(Arena *arena, Target *target) {
     const char *architecture = target_option(target, "-march=");
     target->hardware |= architecture && strstr(architecture, "+rdm") ? FEATURE_BIT(V8_1A) : 0;
     add_unannounced_features(arena, target);
+    /* Any code may get Armv7's movw, movt and barriers. */
+    target->hardware |= target->arch->id == ARCH_ARM32 ? target->instructions & FEATURE_BIT(V7) : 0;
     target->name = description(arena, target);
 }
 

@@ -8,6 +8,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#define WITHOUT_SVE ",without-sve"
+
 const RuntimeTest runtime_tests[] = {
 #define HWCAP_TEST(arch, ...) {TEST_HWCAP_##arch, __VA_ARGS__},
 #define CPU_SUPPORTS_TEST(...) {TEST_CPU_SUPPORTS, 0, 0, __VA_ARGS__},
@@ -150,16 +152,23 @@ FeatureSet features_proved(FeatureSet features) {
                 features |= features_of_architecture((unsigned)rules[index].earliest);
             }
         }
-        features |= features_implied(&arm_features, undated);
+        features = features_required(&arm_features, features | features_implied(&arm_features, undated));
     }
     return features;
+}
+
+FeatureSet features_tested_by(const char *list) {
+    FeatureSet features = features_listed(&arm_features, list);
+    return features ? features_proved(features) & ~(ends_with(list, WITHOUT_SVE) ? FEATURE_BIT(SVE) : 0) : 0;
 }
 
 const char *runtime_test_code(Arena *arena, const RuntimeTest *test) {
     switch (test->kind) {
     case TEST_HWCAP_AARCH64:
     case TEST_HWCAP_ARM32:
-        return format(arena, "getauxval(AT_HWCAP%s) & %s", test->word == 2 ? "2" : "", test->name);
+        return format(arena, "%sgetauxval(AT_HWCAP%s) & %s",
+                      ends_with(test->features, WITHOUT_SVE) ? "getauxval(AT_HWCAP) & HWCAP_SVE && " : "",
+                      test->word > 1 ? format(arena, "%u", test->word) : "", test->name);
     case TEST_CPU_SUPPORTS:
         return format(arena, "__builtin_cpu_supports(\"%s\")", test->name);
     case TEST_SYSCTL:

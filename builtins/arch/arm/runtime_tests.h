@@ -19,10 +19,10 @@ typedef enum {
 
 typedef struct {
     TestKind kind;
-    unsigned word;   /* 1 for AT_HWCAP and 2 for AT_HWCAP2; the least value of a register's field */
+    unsigned word;   /* the N of AT_HWCAPN; the least value of a register's field */
     unsigned number; /* the bit of that word, or Windows's value */
     const char *name;
-    const char *features; /* for features_listed */
+    const char *features; /* for features_listed and features_tested_by */
 } RuntimeTest;
 
 extern const RuntimeTest runtime_tests[];
@@ -46,6 +46,8 @@ const char *id_register_named(const char *name);
 
 /* All that a CPU has if it has the features. */
 FeatureSet features_proved(FeatureSet features);
+/* The same for a test's list, which may say that the test passes without SVE too. */
+FeatureSet features_tested_by(const char *list);
 
 /* As C: "getauxval(AT_HWCAP) & HWCAP_SHA3". */
 const char *runtime_test_code(Arena *arena, const RuntimeTest *test);
