@@ -86,6 +86,10 @@ bool need_search(Disassemblers *all, Word word, const char *text, Need *need) {
     if (!find_smallest(&search, 0, &need->alternatives[0])) {
         return false;
     }
+    /* RCPC3 includes Armv8.4's ldapur and stlur, though their row comes later. */
+    if (need->alternatives[0] == FEATURE_BIT(RCPC3) && reads_alike(&search, FEATURE_BIT(RCPC_IMMO), 0)) {
+        need->alternatives[0] = FEATURE_BIT(RCPC_IMMO);
+    }
     /* Only what runs with SVE or in streaming mode has a choice. */
     FeatureSet first = features_required(&arm_features, need->alternatives[0]);
     FeatureSet scalable = first & (FEATURE_BIT(SVE) | FEATURE_BIT(SME));
