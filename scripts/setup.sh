@@ -14,7 +14,7 @@ packages_for() {
             ;;
         test)
             echo libcmocka-dev python3 python3-jsonschema git make clang-19 libclang-rt-19-dev \
-                lld-19 qemu-user {gcc,g++,gcc-11}-{aarch64-linux-gnu,arm-linux-gnueabihf} \
+                lld-19 llvm-19 zip zstd qemu-user {gcc,g++,gcc-11}-{aarch64-linux-gnu,arm-linux-gnueabihf} \
                 neovim pre-commit zsh bash-completion man-db dpkg-dev file g++ libamdhip64-dev
             ;;
         accelerators) echo librocprim-dev libpthreadpool-dev ;;

@@ -121,7 +121,8 @@ static const char *capability_macros(Arena *arena, bool is_64_bit, const char *i
         const char *macro = runtime_tests[i].name;
         const char *name = after_prefix(macro, "HWCAP_");
         unsigned bit = runtime_tests[i].number;
-        if (runtime_tests[i].kind == (is_64_bit ? TEST_HWCAP_AARCH64 : TEST_HWCAP_ARM32) && (name || !*infix)) {
+        if (runtime_tests[i].kind == (is_64_bit ? TEST_HWCAP_AARCH64 : TEST_HWCAP_ARM32) &&
+            (name || !*infix)) {
             macro = name ? format(arena, "HWCAP_%s%s", infix, name) : macro;
             text_printf(&text, "#define %s (1%s << %u)\n", macro, bit > 30 ? "UL" : "", bit);
         }
@@ -132,7 +133,8 @@ static const char *capability_macros(Arena *arena, bool is_64_bit, const char *i
     return text_string(&text);
 }
 
-static void add_headers(Arena *arena, const OverlayHeader *headers, size_t count, BufferList *buffers) {
+static void add_headers(Arena *arena, const OverlayHeader *headers, size_t count,
+                        BufferList *buffers) {
     for (size_t i = 0; i < count; i++) {
         PUSH(arena, *buffers,
              (Buffer){path_join(arena, OVERLAY_FOLDER, headers[i].name), headers[i].text,

@@ -3,13 +3,14 @@
 #include "builtins/arch/arm/runtime_tests.h"
 #include "support/text.h"
 
-static const char sysctl_header[] = "#include <sys/types.h>\n"
-                     "#define CTL_HW 6\n"
-                     "#define HW_NCPU 3\n"
-                     "__BEGIN_DECLS\n"
-                     "int sysctl(int *, unsigned, void *, size_t *, void *, size_t);\n"
-                     "int sysctlbyname(const char *, void *, size_t *, void *, size_t);\n"
-                     "__END_DECLS\n";
+static const char sysctl_header[] =
+    "#include <sys/types.h>\n"
+    "#define CTL_HW 6\n"
+    "#define HW_NCPU 3\n"
+    "__BEGIN_DECLS\n"
+    "int sysctl(int *, unsigned, void *, size_t *, void *, size_t);\n"
+    "int sysctlbyname(const char *, void *, size_t *, void *, size_t);\n"
+    "__END_DECLS\n";
 
 static const OverlayHeader apple_headers[] = {
     {"TargetConditionals.h", "#pragma once\n"
@@ -53,24 +54,19 @@ static const OverlayHeader android_headers[] = {
 
 /* The keys are those of FreeBSD's sys/elf_common.h, which differ from Linux's. */
 static const OverlayHeader freebsd_headers[] = {
-    {"sys/auxv.h",
-     "#pragma once\n"
-     "#include <sys/types.h>\n"
-     "#include <asm/hwcap.h>\n"
-     "#define AT_PAGESZ 6\n"
-     "#define AT_HWCAP 25\n"
-     "#define AT_HWCAP2 26\n"
-     "#define AT_HWCAP3 38\n"
-     "#define AT_HWCAP4 39\n"
-     "__BEGIN_DECLS int elf_aux_info(int, void *, int); __END_DECLS\n"},
-    {"machine/elf.h",
-     "#include <sys/auxv.h>\n"},
-    {"machine/endian.h",
-     "#include <endian.h>\n"},
-    {"sys/endian.h",
-     "#include <endian.h>\n"},
-    {"osreldate.h",
-     "#define __FreeBSD_version (__FreeBSD__ * 100000)\n"},
+    {"sys/auxv.h", "#pragma once\n"
+                   "#include <sys/types.h>\n"
+                   "#include <asm/hwcap.h>\n"
+                   "#define AT_PAGESZ 6\n"
+                   "#define AT_HWCAP 25\n"
+                   "#define AT_HWCAP2 26\n"
+                   "#define AT_HWCAP3 38\n"
+                   "#define AT_HWCAP4 39\n"
+                   "__BEGIN_DECLS int elf_aux_info(int, void *, int); __END_DECLS\n"},
+    {"machine/elf.h", "#include <sys/auxv.h>\n"},
+    {"machine/endian.h", "#include <endian.h>\n"},
+    {"sys/endian.h", "#include <endian.h>\n"},
+    {"osreldate.h", "#define __FreeBSD_version (__FreeBSD__ * 100000)\n"},
     {"machine/armreg.h",
      "#pragma once\n"
      "#define READ_SPECIALREG(name) __extension__({ unsigned long __value; \\\n"
@@ -80,33 +76,32 @@ static const OverlayHeader freebsd_headers[] = {
 
 /* Windows ignores the case of a file's name. */
 static const OverlayHeader windows_headers[] = {
-    {"windows.h",
-     "#pragma once\n"
-     "#include <stddef.h>\n"
-     "#include <neoncheck-processor-features.h>\n"
-     "#define WINAPI\n"
-     "#define CALLBACK\n"
-     "#define VOID void\n"
-     "#define TRUE 1\n"
-     "#define FALSE 0\n"
-     "#define ERROR_SUCCESS 0L\n"
-     "#define INFINITE 0xFFFFFFFF\n"
-     "typedef int BOOL, INT;\n"
-     "typedef char CHAR;\n"
-     "typedef wchar_t WCHAR;\n"
-     "typedef unsigned char BYTE, BOOLEAN, *LPBYTE;\n"
-     "typedef unsigned short WORD;\n"
-     "typedef unsigned UINT;\n"
-     "typedef long LONG, LSTATUS;\n"
-     "typedef unsigned long DWORD, ULONG, *LPDWORD;\n"
-     "typedef long long LONGLONG, LONG64;\n"
-     "typedef unsigned long long ULONGLONG, DWORD64, ULONG64;\n"
-     "typedef size_t SIZE_T, ULONG_PTR, DWORD_PTR;\n"
-     "typedef void *PVOID, *LPVOID, *HANDLE, *HMODULE, *HINSTANCE, *HKEY;\n"
-     "typedef const char *LPCSTR;\n"
-     "typedef const wchar_t *LPCWSTR;\n"
-     "typedef long long (*FARPROC)();\n"
-     "#include <neoncheck-kernel.h>\n"},
+    {"windows.h", "#pragma once\n"
+                  "#include <stddef.h>\n"
+                  "#include <neoncheck-processor-features.h>\n"
+                  "#define WINAPI\n"
+                  "#define CALLBACK\n"
+                  "#define VOID void\n"
+                  "#define TRUE 1\n"
+                  "#define FALSE 0\n"
+                  "#define ERROR_SUCCESS 0L\n"
+                  "#define INFINITE 0xFFFFFFFF\n"
+                  "typedef int BOOL, INT;\n"
+                  "typedef char CHAR;\n"
+                  "typedef wchar_t WCHAR;\n"
+                  "typedef unsigned char BYTE, BOOLEAN, *LPBYTE;\n"
+                  "typedef unsigned short WORD;\n"
+                  "typedef unsigned UINT;\n"
+                  "typedef long LONG, LSTATUS;\n"
+                  "typedef unsigned long DWORD, ULONG, *LPDWORD;\n"
+                  "typedef long long LONGLONG, LONG64;\n"
+                  "typedef unsigned long long ULONGLONG, DWORD64, ULONG64;\n"
+                  "typedef size_t SIZE_T, ULONG_PTR, DWORD_PTR;\n"
+                  "typedef void *PVOID, *LPVOID, *HANDLE, *HMODULE, *HINSTANCE, *HKEY;\n"
+                  "typedef const char *LPCSTR;\n"
+                  "typedef const wchar_t *LPCWSTR;\n"
+                  "typedef long long (*FARPROC)();\n"
+                  "#include <neoncheck-kernel.h>\n"},
     {"neoncheck-kernel.h",
      "typedef union { struct { DWORD LowPart; LONG HighPart; }; LONGLONG QuadPart; }\n"
      "    LARGE_INTEGER;\n"
@@ -134,7 +129,8 @@ static const OverlayHeader windows_headers[] = {
      "    QueryPerformanceFrequency(LARGE_INTEGER *), FreeLibrary(HMODULE),\n"
      "    InitOnceExecuteOnce(PINIT_ONCE, PINIT_ONCE_FN, PVOID, LPVOID *);\n"
      "void GetSystemInfo(SYSTEM_INFO *), GetNativeSystemInfo(SYSTEM_INFO *), Sleep(DWORD),\n"
-     "    InitializeCriticalSection(CRITICAL_SECTION *), DeleteCriticalSection(CRITICAL_SECTION *),\n"
+     "    InitializeCriticalSection(CRITICAL_SECTION *), DeleteCriticalSection(CRITICAL_SECTION "
+     "*),\n"
      "    EnterCriticalSection(CRITICAL_SECTION *), LeaveCriticalSection(CRITICAL_SECTION *),\n"
      "    AcquireSRWLockExclusive(SRWLOCK *), ReleaseSRWLockExclusive(SRWLOCK *);\n"
      "DWORD GetLastError(void), GetEnvironmentVariableA(LPCSTR, char *, DWORD);\n"
@@ -158,7 +154,8 @@ static const OverlayHeader windows_headers[] = {
 
 static OverlayHeader processor_features(Arena *arena) {
     Text text = {.arena = arena};
-    for (const RuntimeTest *test = runtime_tests; test < runtime_tests + runtime_test_count; test++) {
+    for (const RuntimeTest *test = runtime_tests; test < runtime_tests + runtime_test_count;
+         test++) {
         if (test->kind == TEST_WINDOWS) {
             text_printf(&text, "#define %s %u\n", test->name, test->number);
         }

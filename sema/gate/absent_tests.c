@@ -21,8 +21,9 @@ static Span span_of(const FunctionSummary *summary, const SsaInstruction *instru
 static bool catches_traps(const ProjectUnit *unit) {
     EACH (summary, unit->summaries) {
         EACH (reference, summary->references) {
-            if (is_among(reference->symbol, "sigsetjmp __sigsetjmp AddVectoredExceptionHandler "
-                                            "__C_specific_handler llvm.seh.* llvm.eh.exceptioncode")) {
+            if (is_among(reference->symbol,
+                         "sigsetjmp __sigsetjmp AddVectoredExceptionHandler "
+                         "__C_specific_handler llvm.seh.* llvm.eh.exceptioncode")) {
                 return true;
             }
         }
@@ -67,7 +68,8 @@ static bool uses_parameter(const SsaBody *body) {
     return false;
 }
 
-static void find_resolver_arguments(Arena *arena, const ProjectFunction *ifunc, AbsentTests *found) {
+static void find_resolver_arguments(Arena *arena, const ProjectFunction *ifunc,
+                                    AbsentTests *found) {
     EACH (resolver, *ifunc->targets[0]) {
         const FunctionSummary *summary = (*resolver)->summary;
         if (uses_parameter(&summary->body)) {
@@ -76,7 +78,8 @@ static void find_resolver_arguments(Arena *arena, const ProjectFunction *ifunc, 
                               format(arena,
                                      "the resolver %s reads its argument, but on %s that is not "
                                      "HWCAP: it is whatever the first caller of %s passes",
-                                     summary->name, platform_title(PLATFORM_APPLE), ifunc->summary->name),
+                                     summary->name, platform_title(PLATFORM_APPLE),
+                                     ifunc->summary->name),
                               help_for(PLATFORM_APPLE)});
         }
     }

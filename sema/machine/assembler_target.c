@@ -133,7 +133,8 @@ AssemblerTarget assembler_target(Arena *arena, const Target *target, StringList 
                             "",
                             llvm_base_features(set),
                             .implicit_it = "arm",
-                            .is_for_gnu = is_for_gnu, .is_inline = is_inline};
+                            .is_for_gnu = is_for_gnu,
+                            .is_inline = is_inline};
     FeatureSet removed = FPU_FEATURES | add_core(arena, &made, target_option(target, "-mcpu=")) |
                          add_core(arena, &made, target_option(target, "-march="));
     if (format == FORMAT_MACH_O && set == SET_A64 && !made.cpu[0] && target_minor(target) &&

@@ -46,7 +46,8 @@ static void index_instructions(Sorter *sorter, Decoder *decoder) {
             }
             PUSH(sorter->arena, *found, instruction->decoded);
             const Relocation *relocation = instruction->relocation;
-            if (relocation && relocation->symbol && relocation->symbol->section != function->section) {
+            if (relocation && relocation->symbol &&
+                relocation->symbol->section != function->section) {
                 map_put_bytes(sorter->arena, &sorter->leaving, &origin, sizeof origin, relocation);
             }
             if (relocation && !sorter->undefined_use &&
@@ -210,7 +211,8 @@ Assembly assemble(Arena *arena, Decoder *decoder, const Script *written) {
     bool is_unread = image_read(arena, object, &assembly.image).kind != DEFECT_NONE;
     assembly.marks = marks_take(arena, script, &assembly.image);
     if (strict.complaints.count || marked.complaints.count) {
-        sort_complaints(&(Sorter){arena, script, &assembly, .is_one_piece = is_one_piece(script)}, decoder, &strict, &marked);
+        sort_complaints(&(Sorter){arena, script, &assembly, .is_one_piece = is_one_piece(script)},
+                        decoder, &strict, &marked);
     }
     if (is_unread) {
         PUSH(arena, assembly.doubts,

@@ -87,7 +87,8 @@ bool need_search(Disassemblers *all, Word word, const char *text, Need *need) {
         return false;
     }
     /* RCPC3 includes Armv8.4's ldapur and stlur, though their row comes later. */
-    if (need->alternatives[0] == FEATURE_BIT(RCPC3) && reads_alike(&search, FEATURE_BIT(RCPC_IMMO), 0)) {
+    if (need->alternatives[0] == FEATURE_BIT(RCPC3) &&
+        reads_alike(&search, FEATURE_BIT(RCPC_IMMO), 0)) {
         need->alternatives[0] = FEATURE_BIT(RCPC_IMMO);
     }
     /* Only what runs with SVE or in streaming mode has a choice. */

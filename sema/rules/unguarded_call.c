@@ -80,8 +80,9 @@ static void report(Project *project, const DispatchEntry *entry) {
 static void check(Project *project) {
     AbsentTests absent = absent_tests_find(project);
     EACH (test, absent) {
-        project_report(project, test->function->unit, test->function,
-                       (Finding){&rule_unguarded_call, SEVERITY_ERROR, test->span, test->message, test->help});
+        project_report(
+            project, test->function->unit, test->function,
+            (Finding){&rule_unguarded_call, SEVERITY_ERROR, test->span, test->message, test->help});
     }
     EACH (entry, project->entries) {
         if (entry->verdict == ENTRY_UNGUARDED) {

@@ -16,9 +16,9 @@ bool asks_the_system(const char *function) {
 
 static Worlds worlds_denying(const System *system, const char *features) {
     const FeatureTable *table = system->arch->features;
-    FeatureSet set = features_listed(table, features);
-    return worlds_without(system->worlds,
-                          set && table == &arm_features ? features_proved(set) : set);
+    return worlds_without(system->worlds, table == &arm_features
+                                              ? features_tested_by(features)
+                                              : features_listed(table, features));
 }
 
 /* A test for the baseline's own features is left to go both ways. */

@@ -1,5 +1,7 @@
 #include "sema/solver/worlds.h"
 
+#include "builtins/arch/arm/features.h"
+
 #include <string.h>
 
 enum { FIXED_WORLDS = 3 };
@@ -21,6 +23,15 @@ static Worlds world_that_lacks(WorldTable *table, FeatureSet features) {
     return (Worlds)1 << table->count++;
 }
 
+/* A CPU with only SME may answer yes for an extension of SVE, so that also needs the test for SVE.
+ */
+static Worlds worlds_lacking_sve_for(WorldTable *table, const Feature *feature) {
+    FeatureSet below = features_required(table->features, feature->requires) & ~table->baseline;
+    return table->features == &arm_features && below & FEATURE_BIT(SVE)
+               ? world_that_lacks(table, FEATURE_BIT(SVE))
+               : 0;
+}
+
 Worlds worlds_lacking(WorldTable *table, FeatureSet features) {
     Worlds worlds = 0;
     if (!features) {
@@ -28,7 +39,8 @@ Worlds worlds_lacking(WorldTable *table, FeatureSet features) {
     }
     EACH_FEATURE (feature, table->features, features) {
         if (!table->of_feature[feature->row]) {
-            table->of_feature[feature->row] = world_that_lacks(table, feature_bit(feature));
+            table->of_feature[feature->row] = world_that_lacks(table, feature_bit(feature)) |
+                                              worlds_lacking_sve_for(table, feature);
             table->modelled |= feature_bit(feature);
         }
         worlds |= table->of_feature[feature->row];

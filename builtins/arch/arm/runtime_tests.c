@@ -152,14 +152,17 @@ FeatureSet features_proved(FeatureSet features) {
                 features |= features_of_architecture((unsigned)rules[index].earliest);
             }
         }
-        features = features_required(&arm_features, features | features_implied(&arm_features, undated));
+        features =
+            features_required(&arm_features, features | features_implied(&arm_features, undated));
     }
     return features;
 }
 
 FeatureSet features_tested_by(const char *list) {
     FeatureSet features = features_listed(&arm_features, list);
-    return features ? features_proved(features) & ~(ends_with(list, WITHOUT_SVE) ? FEATURE_BIT(SVE) : 0) : 0;
+    return features
+               ? features_proved(features) & ~(ends_with(list, WITHOUT_SVE) ? FEATURE_BIT(SVE) : 0)
+               : 0;
 }
 
 const char *runtime_test_code(Arena *arena, const RuntimeTest *test) {
@@ -167,7 +170,8 @@ const char *runtime_test_code(Arena *arena, const RuntimeTest *test) {
     case TEST_HWCAP_AARCH64:
     case TEST_HWCAP_ARM32:
         return format(arena, "%sgetauxval(AT_HWCAP%s) & %s",
-                      ends_with(test->features, WITHOUT_SVE) ? "getauxval(AT_HWCAP) & HWCAP_SVE && " : "",
+                      ends_with(test->features, WITHOUT_SVE) ? "getauxval(AT_HWCAP) & HWCAP_SVE && "
+                                                             : "",
                       test->word > 1 ? format(arena, "%u", test->word) : "", test->name);
     case TEST_CPU_SUPPORTS:
         return format(arena, "__builtin_cpu_supports(\"%s\")", test->name);

@@ -115,7 +115,8 @@ static void add_files(Project *project, Inventory *inventory) {
         if (unit->has_failed) {
             continue;
         }
-        const char *path = unit->member ? format(arena, "%s(%s)", unit->file, unit->member) : unit->file;
+        const char *path =
+            unit->member ? format(arena, "%s(%s)", unit->file, unit->member) : unit->file;
         if (!inventory->files.count || !equal(LAST(inventory->files).path, path)) {
             PUSH(arena, inventory->files, (InventoryFile){path});
             indices = (Map){0};
