@@ -94,7 +94,10 @@ AbsentTests absent_tests_find(const Project *project) {
             continue;
         }
         EACH (function, unit->functions) {
-            find_register_reads(project->arena, function, platform, &found);
+            /* Microsoft's run-time library has such reads for when it runs in the kernel. */
+            if (platform == PLATFORM_APPLE || !function->summary->is_built) {
+                find_register_reads(project->arena, function, platform, &found);
+            }
             if (platform == PLATFORM_APPLE && function->summary->is_ifunc && function->targets &&
                 function->summary->references.count) {
                 find_resolver_arguments(project->arena, function, &found);

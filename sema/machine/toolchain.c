@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LONGEST_ATOMIC = 24, LONGEST_QUESTION = 16 };
+enum { LONGEST_ATOMIC = 32, LONGEST_QUESTION = 16 };
 
 bool library_never_returns(const char *name) {
     return name &&
@@ -100,7 +100,8 @@ static size_t count_of(InstructionList list, const char *texts) {
     return count;
 }
 
-/* It tests a byte, and then takes an LSE instruction or a loop of exclusive ones. */
+/* It tests a byte, or in Microsoft's library a bit, and then takes an LSE instruction or a loop of
+ * exclusive ones. */
 static bool is_outline_atomic(InstructionList list) {
     if (list.count > LONGEST_ATOMIC) {
         return false;
@@ -108,8 +109,11 @@ static bool is_outline_atomic(InstructionList list) {
     for (size_t index = 0; index + 3 < list.count; index++) {
         const Instruction *first = &list.items[index];
         const Need *need = first[2].decoded->need;
-        if (starts_with(text_of(first), "ldrb ") && starts_with(text_of(first + 1), "cbz ") &&
-            need && need->alternatives[0] == FEATURE_BIT(LSE)) {
+        bool is_test =
+            (starts_with(text_of(first), "ldrb ") && starts_with(text_of(first + 1), "cbz ")) ||
+            (starts_with(text_of(first), "ldr w16, [x16") &&
+             starts_with(text_of(first + 1), "tbz w16, #0,"));
+        if (is_test && need && need->alternatives[0] == FEATURE_BIT(LSE)) {
             return count_of(list, "ldxr ldxrb ldxrh ldxp ldaxr ldaxrb ldaxrh ldaxp") > 0;
         }
     }

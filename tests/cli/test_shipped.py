@@ -109,9 +109,9 @@ class Shipped(ProjectTest):
         for kind in KINDS:
             self.compile(APPLE, kind, "-mcpu=apple-a7")
             for fixups in ("fixup_chains", "no_fixup_chains"):
-                self.execute("ld64.lld-19", "-dylib", "-arch", "arm64", "-platform_version", "macos",
-                             "12", "12", "-undefined", "dynamic_lookup", f"-{fixups}", "-x", "k.o",
-                             "-o", fixups)
+                self.execute("ld64.lld-19", "-dylib", "-arch", "arm64", "-platform_version",
+                             "macos", "12", "12", "-undefined", "dynamic_lookup", f"-{fixups}",
+                             "-x", "k.o", "-o", fixups)
             self.execute(tool("llvm-ar"), "--format=darwin", "rcs", "k.a", "k.o")
             self.execute(tool("llvm-lipo"), "-create", "k.a", "-output", "universal.a")
             self.assert_judged(kind, "k.o", "fixup_chains", "no_fixup_chains", "universal.a")
