@@ -67,6 +67,20 @@ class PageTest(ProjectTest):
         self.assertIn("No kernel that is chosen at run time was found", page)
         self.assertIn("Features used neon", text_of(page))
 
+    def test_file_with_higher_flags_is_drawn_after_init(self):
+        self.write("dot.c", PRELUDE + "int32x2_t dot(int8x8_t b) {\n"
+                   "return vdot_s32(vdup_n_s32(0), b, b); }\n")
+        self.write("a.c", PRELUDE + "int32x2_t dot(int8x8_t), (*f)(int8x8_t);\n"
+                   "void choose(void) { if (HAS_DOT) f = dot; }\n")
+        self.write("compile_commands.json", [
+            {"directory": str(self.folder), "file": name, "command": f"clang {flag} -c {name}"}
+            for name, flag in (("a.c", "-march=armv8-a"), ("dot.c", "-march=armv8.2-a+dotprod"))])
+        self.assertIn("run neoncheck init",
+                      text_of(self.neoncheck("features", "--format=html").stdout))
+        self.neoncheck("init", status=0)
+        page = self.neoncheck("features", "--format=html").stdout
+        self.assertEqual(self.kernels_of(page, "raspberry-pi-5"), ["dot"])
+
     def test_input_that_was_not_checked_is_told_first(self):
         self.write("a.c", MIXED_VERDICTS)
         page = self.neoncheck("features", "--format=html", "a.c", "gone.c", status=2).stdout

@@ -255,6 +255,15 @@ static void print_head(ReachTableList reaches) {
     puts("</style></head><body>");
 }
 
+static void print_no_dispatch(const Inventory *inventory) {
+    puts("<h1>Dispatch</h1>\n<p>No kernel that is chosen at run time was found.</p>");
+    if (inventory->always.other_cpus.count) {
+        puts("<p>Yet some code needs more than some CPUs have. A file that is compiled with higher "
+             "flags holds kernels only once it has an allowance: run <code>neoncheck init</code>, "
+             "and then this command again.</p>");
+    }
+}
+
 /* A drawing that is all green must not pass for the whole truth. */
 static void print_caveats(const Inventory *inventory) {
     const char *caveat = inventory_caveat(inventory);
@@ -281,8 +290,7 @@ void inventory_print_html(Arena *arena, InventoryList inventories, const char *b
         print_dispatch(arena, reach, baseline);
     }
     if (!reaches.count) {
-        puts("<h1>Dispatch</h1>\n<p class=\"counts\">No kernel that is chosen at run time was "
-             "found.</p>");
+        print_no_dispatch(&inventories.items[0]);
     }
     puts("<h1>Features</h1>");
     EACH (inventory, inventories) {
