@@ -10,6 +10,7 @@
 #include "sema/lower/lower.h"
 #include "sema/lower/outline.h"
 #include "sema/lower/text.h"
+#include "sema/parse/gcc_branches.h"
 #include "sema/parse/openings.h"
 #include "sema/parse/parse.h"
 #include "sema/rules/hidden_calls.h"
@@ -33,6 +34,9 @@ typedef struct {
     Dependencies *dependencies;
     Result result;
     Map reported;
+    bool is_only_for_summaries;
+    bool awaits_gcc_branches; /* the summaries are to come from those */
+    const char *ir_failure;
 } Analysis;
 
 Analyzer *analyzer_open(void) {
@@ -105,8 +109,10 @@ static void judge_round(Analysis *analysis, Round *round) {
         round->lowered = (LoweredUnit){reading, analysis->analyzer->decoder};
         bool has_ir = pass->compiler == AS_CLANG && !pass->is_prefix && !pass->checks->skips_ir;
         judge.lowered = has_ir ? &round->lowered : NULL;
-        run_rules(&judge);
-        round->is_summarized = has_ir;
+        if (!analysis->is_only_for_summaries) {
+            run_rules(&judge);
+        }
+        round->is_summarized = has_ir && !pass->checks->skips_summaries;
     } else {
         judge.failure = format(analysis->arena, "its code nests more than %d deep", DEEPEST_TREE);
     }
@@ -150,7 +156,12 @@ static void add_summaries(Analysis *analysis, Round *round) {
     if (!round->is_summarized || analysis->result.failure) {
         return;
     }
+    if (!analysis->is_only_for_summaries && may_take_other_branches(&round->parsed)) {
+        analysis->awaits_gcc_branches = true;
+        return;
+    }
     SummaryList summaries = lowered_summaries(&round->lowered);
+    analysis->ir_failure = round->lowered.failure;
     EACH (summary, summaries) {
         PUSH(analysis->arena, analysis->result.functions, *summary);
         if (equal(getenv("NEONCHECK_IR"), "dump")) {
@@ -272,6 +283,28 @@ static void run_pass(Analysis *analysis, Pass pass) {
     }
 }
 
+/* The lint's findings stay those of Clang's branches, for Clang's rules hold there. */
+static void summarize_gcc_branches(Analysis *analysis, Pass pass) {
+    Arena *arena = analysis->arena;
+    const Analysis blank = {analysis->analyzer, arena, analysis->dependencies,
+                            .is_only_for_summaries = true};
+    Analysis trial = blank;
+    run_pass(&trial, pass_through_gcc_branches(arena, pass));
+    const char *failure = trial.result.failure ? trial.result.failure : trial.ir_failure;
+    if (failure) {
+        trial = blank;
+        run_pass(&trial, pass);
+    }
+    if (failure && !trial.ir_failure) {
+        PUSH(arena, analysis->result.unread,
+             (Unread){{pass.unit->file},
+                      format(arena, "its branches for GCC were not read, only those for Clang (%s)",
+                             failure),
+                      "check the objects that GCC built", .may_hide_feature = true});
+    }
+    analysis->result.functions = trial.result.functions;
+}
+
 static void run_gcc_pass(Analysis *analysis, Pass pass, int major) {
     Arena *arena = analysis->arena;
     const char *refused = NULL;
@@ -350,7 +383,9 @@ static Result analyze_source(Analyzer *analyzer, Arena *arena, const Unit *unit,
     }
     result->enabled = pass.target->hardware;
     run_pass(&analysis, pass);
-
+    if (analysis.awaits_gcc_branches) {
+        summarize_gcc_branches(&analysis, pass);
+    }
     if (pass.target->arch->has_only_clang) {
         return *result;
     }

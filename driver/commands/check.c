@@ -1,5 +1,6 @@
 /* The `check` command: run the units, reach a verdict, fix, report. */
 #include "driver/commands/commands.h"
+#include "driver/findings/gate.h"
 #include "driver/findings/known_findings.h"
 #include "driver/fixes/fixes.h"
 #include "driver/fixes/other_builds.h"
@@ -100,7 +101,8 @@ ExitStatus command_check(Arena *arena, const Settings *settings) {
     if (settings->write_known_findings) {
         check.settings.known_findings = NULL;
     }
-    if (!run_units(arena, settings, &check.run) || !judge(&check)) {
+    check.settings.checks.skips_summaries = !gate_has_policy(&settings->policy);
+    if (!run_units_sparingly(arena, &check.settings, &check.run) || !judge(&check)) {
         return EXIT_TROUBLE;
     }
     bool is_fixed = !(settings->applies_fixes || settings->prints_diff) ||

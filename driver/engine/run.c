@@ -6,6 +6,7 @@
 #include "driver/text/output.h"
 #include "driver/text/source_text.h"
 #include "sema/rules/rule.h"
+#include "sema/rules/rule.h"
 #include "support/map.h"
 
 #include <string.h>
@@ -139,7 +140,27 @@ static void tell_why_nothing_is_checked(Arena *arena, Run *run) {
     }
 }
 
-bool run_units(Arena *arena, const Settings *settings, Run *run) {
+static ResultList results_of(Arena *arena, const Settings *settings, const Plan *plan) {
+    Engine *engine = engine_open(settings);
+    engine_leave_summaries(engine);
+    ResultList results = engine_run(engine, arena, plan->units, plan->buffers);
+    engine_close(engine);
+    return results;
+}
+
+/* Whether a finding may stand or fall by what another unit's code does. */
+static bool needs_summaries(ResultList results) {
+    bool needs = false;
+    EACH (result, results) {
+        needs |= result->has_lapses;
+        EACH (finding, result->findings) {
+            needs |= finding->rule == &rule_vector_length && results.count > 1;
+        }
+    }
+    return needs;
+}
+
+bool run_units_sparingly(Arena *arena, Settings *settings, Run *run) {
     *run = (Run){0};
     const char *error = NULL;
     if (!inputs_plan(arena, settings, &run->plan, &error)) {
@@ -148,10 +169,11 @@ bool run_units(Arena *arena, const Settings *settings, Run *run) {
     }
     Map printed = {0};
     print_new_notices(arena, &printed, run->plan.notices);
-    Engine *engine = engine_open(settings);
-    engine_leave_summaries(engine);
-    run->results = engine_run(engine, arena, run->plan.units, run->plan.buffers);
-    engine_close(engine);
+    run->results = results_of(arena, settings, &run->plan);
+    if (settings->checks.skips_summaries && needs_summaries(run->results)) {
+        settings->checks.skips_summaries = false;
+        run->results = results_of(arena, settings, &run->plan);
+    }
     run->results = members_unfold(arena, &run->plan, run->results);
     run_leave_out_failures(arena, run);
     run->unchecked = collect_unchecked(arena, run);
@@ -167,4 +189,9 @@ bool run_units(Arena *arena, const Settings *settings, Run *run) {
         print_failure("%s was not checked: %s", display_path(arena, entry->file), entry->reason);
     }
     return true;
+}
+
+bool run_units(Arena *arena, const Settings *settings, Run *run) {
+    Settings own = *settings;
+    return run_units_sparingly(arena, &own, run);
 }

@@ -13,6 +13,8 @@ typedef struct {
 /* Prints each notice once and names what went unchecked, on standard error.
  * False, with the error printed, if nothing could be checked. */
 bool run_units(Arena *arena, const Settings *settings, Run *run);
+/* Under checks.skips_summaries, which it clears if the results turn out to need them. */
+bool run_units_sparingly(Arena *arena, Settings *settings, Run *run);
 /* The step that takes out the units that failed as the plan foresaw. */
 void run_leave_out_failures(Arena *arena, Run *run);
 

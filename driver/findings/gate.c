@@ -6,14 +6,18 @@
 #include "driver/findings/unread.h"
 #include "sema/rules/rule.h"
 
+bool gate_has_policy(const Policy *policy) {
+    return policy->baseline || !named_features_are_empty(&policy->denied) ||
+           policy->allowances.count;
+}
+
 static bool has_work(const Policy *policy, ResultList results) {
     EACH (result, results) {
         if (result->has_lapses) {
             return true;
         }
     }
-    return policy->baseline || !named_features_are_empty(&policy->denied) ||
-           policy->allowances.count;
+    return gate_has_policy(policy);
 }
 
 static void run_rules(Arena *arena, const Solving *solving, Codec *writer) {

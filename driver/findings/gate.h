@@ -17,5 +17,7 @@ STORED_STRUCT(GateOutcome, GATE_OUTCOME_FIELDS)
 /* Empty without a policy. */
 GateOutcome gate_check(Arena *arena, const Settings *settings, const Plan *plan,
                        ResultList results);
+/* Without one, most runs need no summaries. */
+bool gate_has_policy(const Policy *policy);
 
 #endif

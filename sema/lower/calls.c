@@ -84,6 +84,9 @@ static void lower_own_intrinsic(Lowering *lowering, LLVMValueRef call, const cha
     if (is_among(name, WITHOUT_EFFECT)) {
         return;
     }
+    if (starts_with(name, "llvm.arm.cde.") && !lowering->summary.unreadable) {
+        lowering->summary.unreadable = "it calls intrinsics that neoncheck does not know";
+    }
     if (is_among(name, IDENTITIES)) {
         ir_define_one(lowering, call, ir_operand(lowering, call, 0));
     } else if (memory_opcode(name)) {

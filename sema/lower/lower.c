@@ -283,11 +283,12 @@ static bool has_own_code(const Outline *outline) {
     return false;
 }
 
-static SummaryList lower_unit(const Reading *reading, Decoder *decoder) {
+static void lower_unit(LoweredUnit *unit) {
+    const Reading *reading = unit->reading;
     Arena scratch = {0};
     const Pass *pass = reading->pass;
     const Outline *outline = outline_read(&scratch, reading);
-    Collection collection = {{reading->arena, &scratch, pass, pass->target->arch, outline, decoder,
+    Collection collection = {{reading->arena, &scratch, pass, pass->target->arch, outline, unit->decoder,
                               reading->facts.is_cpp},
                              has_own_code(outline)};
     Module *module = &collection.module;
@@ -322,13 +323,14 @@ static SummaryList lower_unit(const Reading *reading, Decoder *decoder) {
     find_emittable(module->arch, collection.summaries);
     compiled_close(&compiled);
     arena_close(&scratch);
-    return collection.summaries;
+    unit->summaries = collection.summaries;
+    unit->failure = failure;
 }
 
 SummaryList lowered_summaries(LoweredUnit *unit) {
     if (!unit->is_lowered) {
         unit->is_lowered = true;
-        unit->summaries = lower_unit(unit->reading, unit->decoder);
+        lower_unit(unit);
     }
     return unit->summaries;
 }

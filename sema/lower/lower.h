@@ -11,6 +11,7 @@ typedef struct LoweredUnit {
     struct Decoder *decoder;
     bool is_lowered;
     SummaryList summaries;
+    const char *failure; /* why there was no IR */
 } LoweredUnit;
 
 /* The first call runs Clang, which costs about as much as a parse. They are in the reading's arena.

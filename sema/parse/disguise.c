@@ -18,9 +18,8 @@ static const char opening[] =
     "#undef __clang_patchlevel__\n#undef __clang_version__\n"
     "#undef __llvm__\n#undef __GNUC__\n#undef __GNUC_MINOR__\n";
 
-/* GCC's generic builtins that Clang lacks. A shuffle has the type of its first operand, and depends
- * on all of them. */
-static const char gcc_builtins[] =
+/* A shuffle has the type of its first operand, and depends on all of them. */
+const char gcc_builtins[] =
     "#define __builtin_assoc_barrier(...) (__VA_ARGS__)\n"
     "#ifdef __cplusplus\n"
     "template <class V, class M> V __builtin_shuffle(V, M) throw();\n"

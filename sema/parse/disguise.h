@@ -8,6 +8,9 @@
 #define KEYWORD_TYPEDEF "__neoncheck_type"
 #define FP16_TYPEDEF KEYWORD_TYPEDEF "__fp16"
 
+/* Declares GCC's generic builtins that Clang lacks. */
+extern const char gcc_builtins[];
+
 /* Adds the flags and the made-up headers for a pass as GCC or MSVC. */
 void disguise_add(Arena *arena, const Pass *pass, StringList *flags, BufferList *buffers);
 
