@@ -4,7 +4,6 @@
 #include "sema/ast/suspects.h"
 #include "sema/ast/walk.h"
 #include "sema/built/built.h"
-#include "sema/flow/summarize.h"
 #include "sema/judge/msvc_view.h"
 #include "sema/judge/report.h"
 #include "sema/lower/lower.h"
@@ -201,7 +200,6 @@ static void parse_prefix(const Analysis *analysis, Pass pass, Prefix *prefix) {
     Round round;
     if (start_round(&trial, prefix_pass(trial.arena, prefix, &pass), &round)) {
         if (has_nothing_to_say(&round, &trial.result)) {
-            prefix->summaries = summaries_copy(&prefix->arena, trial.result.functions);
             prefix->outline = outline_read(&prefix->arena, &round.reading);
             prefix->instructions = round.assembly.instructions;
             prefix->calls = round.reading.facts.calls.count;

@@ -55,28 +55,6 @@ static bool calls_on_every_path(const ProjectFunction *caller, const ProjectFunc
     return does_call;
 }
 
-/* A call that some test may guard comes after a jump that can pass over it. */
-static bool always_calls(const ProjectFunction *caller, const ProjectFunction *callee) {
-    const FunctionSummary *summary = caller->summary;
-    if (summary->body.blocks.count) {
-        return calls_on_every_path(caller, callee);
-    }
-    size_t guarded_until = 0;
-    for (size_t index = 0; index < summary->steps.count; index++) {
-        const Step *step = &summary->steps.items[index];
-        const Term *term = &summary->terms.items[step->term];
-        guarded_until = step->target > guarded_until ? step->target : guarded_until;
-        if (index >= guarded_until && step->kind == STEP_EVALUATE && term->operation == OP_CALL) {
-            EACH (target, *caller->targets[summary->terms.items[term->a].a]) {
-                if (*target == callee) {
-                    return true;
-                }
-            }
-        }
-    }
-    return false;
-}
-
 static void pass_to_callers(Arena *arena, Map *needs, FunctionList pending) {
     while (pending.count) {
         const ProjectFunction *function = pending.items[--pending.count];
@@ -84,7 +62,7 @@ static void pass_to_callers(Arena *arena, Map *needs, FunctionList pending) {
         EACH (user, function->users) {
             FeatureSet *theirs = needs_of(arena, needs, *user);
             if (features & ~*theirs && (*user)->summary->is_built &&
-                always_calls(*user, function)) {
+                (*user)->summary->body.blocks.count && calls_on_every_path(*user, function)) {
                 *theirs |= features;
                 PUSH(arena, pending, *user);
             }

@@ -5,7 +5,6 @@
 /* The names that one unit, or a whole program, defines. Each maps to a FunctionList. */
 typedef struct {
     Map symbols;
-    Map methods; /* the virtual functions, by class */
 } Scope;
 
 typedef struct {
@@ -47,7 +46,7 @@ static FunctionList *list_for(Linker *linker, Map *map, const char *key) {
 /* One source may be built twice, as for a static and a shared library. */
 static bool are_equal(const FunctionSummary *left, const FunctionSummary *right) {
     return equal(left->span.file, right->span.file) && left->span.line == right->span.line &&
-           left->enabled == right->enabled && left->terms.count == right->terms.count &&
+           left->enabled == right->enabled &&
            left->body.instructions.count == right->body.instructions.count &&
            left->uses.count == right->uses.count;
 }
@@ -67,10 +66,6 @@ static void define(Linker *linker, Scope *scope, ProjectFunction *function) {
         FunctionList *others = list_for(linker, &scope->symbols, *alias);
         PUSH(arena, *others, function);
     }
-    if (function->summary->owner) {
-        FunctionList *methods = list_for(linker, &scope->methods, function->summary->owner);
-        PUSH(arena, *methods, function);
-    }
 }
 
 static void enter(Arena *arena, Program *program, ProjectFunction *function) {
@@ -87,58 +82,6 @@ static void note_users(Arena *arena, ProjectFunction *function) {
             }
         }
     }
-}
-
-static uint32_t add_term(Arena *arena, FunctionSummary *table, Operation operation, size_t a,
-                         size_t b) {
-    PUSH(arena, table->terms, (Term){operation, {SCALAR_POINTER}, (uint32_t)a, (uint32_t)b});
-    return (uint32_t)table->terms.count - 1;
-}
-
-static const FunctionList *list_of_one(Arena *arena, ProjectFunction *function) {
-    FunctionList *list = NEW(arena, FunctionList);
-    list->items = (ProjectFunction **)arena_copy(arena, (const void *)&function, sizeof function);
-    list->count = 1;
-    return list;
-}
-
-/* A constant with a member for each virtual function. A class's own come before its bases'. */
-static const FunctionList *virtual_table(Linker *linker, Linked *linked, const Scope *own,
-                                         const ProjectUnit *unit, const Reference *reference) {
-    Arena *arena = linker->project->arena;
-    ProjectFunction *function = NEW(arena, ProjectFunction);
-    FunctionSummary *table = NEW(arena, FunctionSummary);
-    *table = (FunctionSummary){SUMMARY_CONSTANT, reference->symbol,
-                               .name = reference_name(reference), .span = reference->span};
-    LIST(const FunctionList *) targets = {0};
-    PUSH(arena, table->references,
-         (Reference){REFERENCE_VARIABLE, table->symbol, NULL, table->span});
-    PUSH(arena, targets, list_of_one(arena, function));
-    add_term(arena, table, OP_DATA, 0, 0);
-    uint32_t self = add_term(arena, table, OP_SYMBOL, 0, 0);
-    StringList classes = strings_split(&linker->scratch, reference->symbol, "\n");
-    for (size_t index = 0; index < 2 * classes.count; index++) {
-        const Scope *scope = index % 2 ? &linked->scope : own;
-        const FunctionList *methods = map_get(&scope->methods, classes.items[index / 2]);
-        EACH (method, *(methods ? methods : &nothing)) {
-            const FunctionSummary *summary = (*method)->summary;
-            if (!summary->slot || strings_contain(table->names, summary->slot)) {
-                continue;
-            }
-            uint32_t slot = add_term(arena, table, OP_FIELD, self, table->names.count);
-            uint32_t address = add_term(arena, table, OP_SYMBOL, targets.count, 0);
-            PUSH(arena, table->steps,
-                 (Step){STEP_EVALUATE, add_term(arena, table, OP_STORE, slot, address)});
-            PUSH(arena, table->names, summary->slot);
-            PUSH(arena, table->references,
-                 (Reference){REFERENCE_ADDRESS, summary->symbol, NULL, summary->span});
-            PUSH(arena, targets, list_of_one(arena, *method));
-        }
-    }
-    *function = (ProjectFunction){table, unit, .targets = targets.items};
-    enter(arena, linked->program, function);
-    note_users(arena, function);
-    return targets.items[0];
 }
 
 /* A definition in the unit's own library comes first, and then a strong one. */
@@ -184,10 +127,6 @@ static const FunctionList *resolve(Linker *linker, Linked *linked, Scope *own,
         return &nothing;
     }
     const FunctionList *found = map_get(&own->symbols, reference->symbol);
-    if (!found && reference->kind == REFERENCE_CLASS) {
-        found = virtual_table(linker, linked, own, unit, reference);
-        map_put(&linker->scratch, &own->symbols, reference->symbol, found);
-    }
     const FunctionList *shared = map_get(&linked->scope.symbols, reference->symbol);
     if (found && !(found->items[0]->summary->is_weak && shared)) {
         return found;

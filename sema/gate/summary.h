@@ -3,7 +3,6 @@
 #define NEONCHECK_SEMA_GATE_SUMMARY_H
 
 #include "sema/finding.h"
-#include "sema/gate/code.h"
 #include "sema/ssa/ssa.h"
 
 /* The first of a function's calls of one intrinsic, or the first of one instruction. */
@@ -21,8 +20,7 @@ typedef enum {
     REFERENCE_CALL,
     REFERENCE_ADDRESS, /* of a function */
     REFERENCE_VARIABLE,
-    REFERENCE_CLASS,   /* its virtual functions; the symbol lists it and its bases, a line each */
-    REFERENCE_LIBRARY, /* a function of the C or C++ library, by its qualified name */
+    REFERENCE_LIBRARY, /* a function that only a system header or the compiler declares */
     REFERENCE_UNREAD   /* the symbol describes a value that could not be read */
 } ReferenceKind;
 STORED_ENUM(ReferenceKind, REFERENCE_UNREAD)
@@ -74,13 +72,13 @@ STORED_STRUCT(WideUse, WIDE_USE_FIELDS)
 
 typedef enum {
     SUMMARY_FUNCTION,
-    SUMMARY_VARIABLE, /* its steps are its initialiser, and its first reference is to itself */
+    SUMMARY_VARIABLE,
     SUMMARY_CONSTANT  /* a variable that nothing else writes */
 } SummaryKind;
 STORED_ENUM(SummaryKind, SUMMARY_CONSTANT)
 
-/* A summary without steps, such as one of machine code, may run all its uses and references on any
- * CPU, and what it returns is unread. */
+/* A function without blocks may run all its uses and references on any CPU, and what it returns is
+ * unread. */
 #define FUNCTION_SUMMARY_FIELDS(FIELD)                                                             \
     FIELD(ONE, SummaryKind, kind)                                                                  \
     FIELD(ONE, String, symbol)      /* the linker's, without Mach-O's underscore */                \
@@ -89,8 +87,6 @@ STORED_ENUM(SummaryKind, SUMMARY_CONSTANT)
     FIELD(ONE, Span, span)                                                                         \
     FIELD(ONE, FeatureSet, enabled)     /* what the compiler may use in it */                      \
     FIELD(ONE, MaybeString, unreadable) /* why it may need more: "it has 2 unknown opcodes" */     \
-    FIELD(ONE, MaybeString, owner)      /* of a virtual function: its class */                     \
-    FIELD(ONE, MaybeString, slot)       /* and the first function that it overrides, or itself */  \
     FIELD(ONE, bool, has_target_attribute)                                                         \
     FIELD(ONE, bool, is_machine_code) /* C that calls it answers for all that it needs */          \
     FIELD(ONE, bool, is_built)        /* machine code of a built file */                           \
@@ -100,7 +96,6 @@ STORED_ENUM(SummaryKind, SUMMARY_CONSTANT)
     FIELD(ONE, bool, is_shared)        /* other units link to it */                                \
     FIELD(ONE, bool, is_exported)      /* code that we do not see may call it by name */           \
     FIELD(ONE, bool, is_discardable)   /* it is compiled only if the unit refers to it */          \
-    FIELD(ONE, bool, is_called_unseen) /* by the compiler, or by the system's templates */         \
     FIELD(ONE, bool, is_mergeable)     /* the linker keeps one of all units' copies */             \
     FIELD(ONE, bool, is_never_inlined)                                                             \
     FIELD(ONE, bool, tells_length) /* it tests, returns or keeps the length of a vector */         \
@@ -115,13 +110,8 @@ STORED_ENUM(SummaryKind, SUMMARY_CONSTANT)
     FIELD(ONE, bool, runs_at_start)                                                                \
     FIELD(MANY, FeatureUse, uses)                                                                  \
     FIELD(MANY, Reference, references)                                                             \
-    FIELD(MANY, Lapse, lapses)                                                                     \
-    FIELD(MANY, WideUse, wide_uses)                                                                \
-    FIELD(MANY, ScalarType, parameters)                                                            \
-    FIELD(ONE, uint32_t, local_count)                                                              \
-    FIELD(ONE, StringList, names)                                                                  \
-    FIELD(MANY, Term, terms)                                                                       \
-    FIELD(MANY, Step, steps)
+    FIELD(MANY, Lapse, lapses) \
+    FIELD(MANY, WideUse, wide_uses)
 STORED_STRUCT(FunctionSummary, FUNCTION_SUMMARY_FIELDS)
 
 STORED_LIST(SummaryList, FunctionSummary)
@@ -133,8 +123,5 @@ STORED_LIST(SummaryList, FunctionSummary)
 STORED_STRUCT(GuardFunction, GUARD_FUNCTION_FIELDS)
 
 STORED_LIST(GuardFunctionList, GuardFunction)
-
-/* With all that they point to. */
-SummaryList summaries_copy(Arena *arena, SummaryList summaries);
 
 #endif

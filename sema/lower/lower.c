@@ -57,10 +57,16 @@ static void join_alias(Module *module, LLVMValueRef alias) {
     own->is_defined = false;
 }
 
+/* Each of those stands for its variable, and runs at the start in this function's place. */
+static bool only_calls_initialisers(LLVMValueRef value) {
+    return LLVMIsAFunction(value) && is_among(value_name(value), "_GLOBAL__sub_I_* _GLOBAL__I_*") &&
+           LLVMCountBasicBlocks(value) == 1;
+}
+
 static void add_defined(Collection *collection, LLVMValueRef value) {
     Module *module = &collection->module;
     Global *global = LLVMIsDeclaration(value) ? NULL : global_of(module, value);
-    if (global && global->is_defined && !global->is_listed) {
+    if (global && global->is_defined && !global->is_listed && !only_calls_initialisers(value)) {
         global->is_listed = true;
         PUSH(module->scratch, collection->defined, global);
     }
@@ -150,14 +156,21 @@ static FunctionSummary *summary_behind(const Collection *collection, LLVMValueRe
 }
 
 static void mark_run(Collection *collection, LLVMValueRef function, bool is_at_exit,
-                     unsigned long long priority, unsigned position) {
+                     unsigned long long priority, unsigned *position) {
+    if (only_calls_initialisers(function)) {
+        EACH_INSTRUCTION (call, LLVMGetEntryBasicBlock(function)) {
+            if (LLVMIsACallInst(call)) {
+                mark_run(collection, LLVMGetCalledValue(call), is_at_exit, priority, position);
+            }
+        }
+    }
     FunctionSummary *summary = summary_behind(collection, function);
     if (summary) {
         summary->is_discardable = false;
         summary->runs_at_exit |= is_at_exit;
         summary->runs_at_start |= !is_at_exit;
         summary->start_order =
-            is_at_exit ? summary->start_order : (unsigned)priority << POSITION_BITS | position;
+            is_at_exit ? summary->start_order : (unsigned)priority << POSITION_BITS | (*position)++;
     }
 }
 
@@ -181,10 +194,10 @@ static void read_special_variable(Collection *collection, LLVMValueRef variable,
         FunctionSummary *used = is_listed || is_run ? NULL : summary_behind(collection, item);
         if (is_listed) {
             mark_run(collection, LLVMGetOperand(item, 1), ends_with(name, "dtors"),
-                     LLVMConstIntGetZExtValue(LLVMGetOperand(item, 0)), (*position)++);
+                     LLVMConstIntGetZExtValue(LLVMGetOperand(item, 0)), position);
         } else if (is_run) {
             mark_run(collection, item, is_at_exit,
-                     number ? strtoul(number + 1, NULL, 10) : DEFAULT_PRIORITY, (*position)++);
+                     number ? strtoul(number + 1, NULL, 10) : DEFAULT_PRIORITY, position);
         } else if (used && !used->is_multiversioned) {
             used->is_exported = true;
             used->is_discardable = false;
@@ -210,7 +223,7 @@ static void keep_what_users_reach(Collection *collection) {
         LLVMValueRef value = (*global)->value;
         (*global)->is_listed = false;
         if ((*global)->definition || !(has_local_linkage(value) || is_copy(value)) ||
-            starts_with((*global)->symbol, "_GLOBAL__")) {
+            is_among((*global)->symbol, "__cxx_global_var_init* _GLOBAL__*")) {
             add_defined(collection, value);
         }
     }
@@ -283,6 +296,20 @@ static bool has_own_code(const Outline *outline) {
     return false;
 }
 
+/* Whether a function that nothing calls may be worth a place in the summaries. */
+static bool has_uses(const Outline *outline) {
+    for (; outline; outline = outline->prefix) {
+        EACH (each, outline->definitions) {
+            const Definition *definition = *each;
+            if (definition->uses.count || definition->unread || definition->target.attribute ||
+                definition->has_assembly) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void lower_unit(LoweredUnit *unit) {
     const Reading *reading = unit->reading;
     Arena scratch = {0};
@@ -292,14 +319,12 @@ static void lower_unit(LoweredUnit *unit) {
                               reading->facts.is_cpp},
                              has_own_code(outline)};
     Module *module = &collection.module;
-    bool has_functions = false;
-    for (const Outline *part = outline; part; part = part->prefix) {
-        EACH (definition, part->definitions) {
-            has_functions |= !(*definition)->is_variable;
-        }
+    if (!outline->may_emit && !has_uses(outline)) {
+        arena_close(&scratch);
+        return;
     }
-    Compiled compiled =
-        compile_unit(reading->arena, reading->parsed, has_functions && !collection.has_own_code);
+    Compiled compiled = compile_unit(reading->arena, reading->parsed,
+                                     !collection.has_own_code && has_uses(outline));
     const char *failure = compiled.failure;
     if (!failure) {
         module->llvm = compiled.module;

@@ -158,7 +158,7 @@ static Definition *definition_around(const Outliner *outliner, const Node *node)
 
 FeatureSet features_of_call(const Family *family, FeatureSet needs) {
     /* Before Clang 19, no record asks for "neon". */
-    bool is_scalar = needs == FEATURE_BIT(CRC) || needs == FEATURE_BIT(FULLFP16);
+    bool is_scalar = needs == FEATURE_BIT(FULLFP16);
     return family->id == FAMILY_NEON && !is_scalar ? needs | family->base : needs;
 }
 
@@ -277,6 +277,9 @@ static void add_statement(Outliner *outliner, const Node *node) {
     Marks *marks = marks_at(outliner, node->cursor);
     PUSH(outliner->arena, marks->statements, statement);
     Definition *definition = definition_around(outliner, node);
+    if (definition) {
+        definition->has_assembly |= statement->unreadable != NULL;
+    }
     EACH (step, statement->steps) {
         const Decoded *decoded = step->decoded;
         FeatureSet features = need_nearest(&step->need, statement->available);
@@ -313,6 +316,31 @@ static void add_tested_members(Outliner *outliner, const Node *root) {
     }
 }
 
+static enum CXChildVisitResult find_emitted(CXCursor cursor, CXCursor parent, CXClientData data) {
+    (void)parent;
+    Outliner *outliner = data;
+    if (cursor.kind != CXCursor_FunctionDecl && cursor.kind != CXCursor_VarDecl) {
+        outliner->outline->may_emit = cursor.kind == CXCursor_ObjCImplementationDecl ||
+                                      cursor.kind == CXCursor_ObjCCategoryImplDecl;
+        return outliner->outline->may_emit ? CXChildVisit_Break : CXChildVisit_Continue;
+    }
+    enum CX_StorageClass storage = clang_Cursor_getStorageClass(cursor);
+    bool is_defined = clang_isCursorDefinition(cursor) ||
+                      (cursor.kind == CXCursor_VarDecl && storage != CX_SC_Extern);
+    bool is_external = clang_getCursorLinkage(cursor) == CXLinkage_External;
+    /* The C library's inline copies of its functions are never emitted. */
+    bool is_system = clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
+    Arena *arena = outliner->reading->arena;
+    outliner->outline->may_emit =
+        is_defined && is_external
+            ? !is_system || storage != CX_SC_Extern || !has_attribute(arena, cursor, "gnu_inline")
+            : (is_defined || !is_system) &&
+                  has_attribute(arena, cursor,
+                                "constructor destructor used retain alias ifunc weakref "
+                                "target_clones");
+    return outliner->outline->may_emit ? CXChildVisit_Break : CXChildVisit_Continue;
+}
+
 const Outline *outline_read(Arena *arena, const Reading *reading) {
     Outline *outline = NEW(arena, Outline);
     Outliner outliner = {arena, reading, outline};
@@ -334,6 +362,15 @@ const Outline *outline_read(Arena *arena, const Reading *reading) {
         if (is_function_kind(body->node->kind) || !body->node->parent) {
             add_tested_members(&outliner, body->node);
         }
+    }
+    /* An object of C++ may be made and registered in too many ways to tell. */
+    outline->may_emit = reading->facts.is_cpp || (outline->prefix && outline->prefix->may_emit);
+    EACH (definition, outline->definitions) {
+        outline->may_emit |= (*definition)->is_exported;
+    }
+    if (!outline->may_emit) {
+        clang_visitChildren(clang_getTranslationUnitCursor(reading->places->unit), find_emitted,
+                            &outliner);
     }
     EACH (call, reading->facts.calls) {
         add_call(&outliner, *call);

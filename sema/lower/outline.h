@@ -18,7 +18,7 @@ typedef struct {
     const char *unread;
     bool is_variable, is_lambda, is_virtual, is_templated;
     bool is_exported; /* whatever else its unit holds */
-    bool tells_length, is_never_inlined;
+    bool tells_length, is_never_inlined, has_assembly;
     UseList uses; /* for when it is not compiled */
 } Definition;
 
@@ -64,6 +64,7 @@ typedef struct Outline {
     Map by_line, by_name, marks;
     Map declared; /* the unqualified names of the functions that the user's files declare */
     bool has_builtins, has_tests;
+    bool may_emit; /* else it only declares, and defines what is compiled only if it is used */
 } Outline;
 
 typedef struct Reading Reading;

@@ -164,3 +164,10 @@ Span definition_span(Module *module, const Definition *definition) {
     span.file = path;
     return span;
 }
+
+const char *word_behind(Finder *finder, Location location, const char *name) {
+    Token token = place_token(place_of(finder->module, location));
+    return token.kind == TOKEN_WORD && strncmp(name, token.start, token.size) == 0
+               ? copy_bytes(finder->arena, token.start, token.size)
+               : NULL;
+}

@@ -26,6 +26,8 @@ Span span_of_callee(Finder *finder, Location location, const char *name);
 Span span_of_mention(Finder *finder, Location location, const char *name);
 /* The first time that the name is written from the location's line on. */
 Span span_of_first(Module *module, Location location, const char *name);
+/* The word that is written there, if LLVM's name for a value starts with it. Else NULL. */
+const char *word_behind(Finder *finder, Location location, const char *name);
 /* With its path in the summaries' arena. */
 Span definition_span(Module *module, const Definition *definition);
 /* Without reading the file. */

@@ -105,11 +105,11 @@ static const Definition *find_definition(Module *module, const Global *global, b
 static bool find_intrinsic(Module *module, Global *global) {
     const char *name = global->name;
     name += starts_with(name, MACRO_PREFIX) ? strlen(MACRO_PREFIX) : 0;
-    const Family *family = family_of_name(module->arch, name);
+    const Family *family = family_of_name_for(module->pass->target, name);
     if (!family) {
         return false;
     }
-    const Intrinsic *row = intrinsic_named(name, strlen(name));
+    const Intrinsic *row = intrinsic_for(module->pass->target, name, strlen(name));
     bool is_stand_in = row && LLVMIsDeclaration(global->value) &&
                        (name != global->name || !outline_declares(module->outline, name));
     bool is_in_header = !row && family_header_of(family, name) &&

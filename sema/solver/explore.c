@@ -48,7 +48,7 @@ static void add_root(Rooting *rooting, Symbol *symbol, Grade grade, CauseKind wh
 }
 
 static bool is_open(const FunctionSummary *summary) {
-    return summary->is_exported || summary->is_called_unseen;
+    return summary->is_exported;
 }
 
 static void add_open_root(Rooting *rooting, Symbol *symbol) {

@@ -323,7 +323,8 @@ SsaBody ssa_finish(SsaBuilder *builder, Arena *arena) {
     MOVE_LIST(arena, body.slots);
     body.names = strings_copy(arena, body.names);
     EACH (member, body.members) {
-        member->owner = format(arena, "%s", member->owner);
+        member->owner = copy_string(arena, member->owner);
+        member->name = member->name ? copy_string(arena, member->name) : NULL;
     }
     if (body.bytes.count) {
         body.bytes.items = arena_copy(arena, body.bytes.items, body.bytes.count);
