@@ -4,6 +4,7 @@
 #include "support/text.h"
 #include "support/words.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const char *compiler_triple(Arena *arena, const char *compiler) {
@@ -25,6 +26,12 @@ bool is_gcc(const char *compiler) {
     const char *name = path_base_name(compiler);
     bool is_generic = is_among(name, "cc c++") || ends_with(name, "-cc") || ends_with(name, "-c++");
     return !strstr(name, "clang") && (is_generic || strstr(name, "gcc") || strstr(name, "g++"));
+}
+
+int gcc_major_of(const char *compiler) {
+    const char *dash = strrchr(path_base_name(compiler), '-');
+    long major = dash ? strtol(dash + 1, NULL, 10) : 0;
+    return major > 0 && major < 100 ? (int)major : 0;
 }
 
 const Arch *machine_arch(const MachineFlags *machine) {

@@ -7,6 +7,8 @@
 /* The "aarch64-linux-gnu" of /usr/bin/aarch64-linux-gnu-gcc-12, or NULL. */
 const char *compiler_triple(Arena *arena, const char *compiler);
 bool is_gcc(const char *compiler);
+/* 13 for "aarch64-linux-gnu-gcc-13"; 0 if the name does not tell. */
+int gcc_major_of(const char *compiler);
 
 /* The one that the flags name, or could only be meant for. NULL if they say nothing, or name one
  * that we do not know. */

@@ -413,6 +413,7 @@ bool planner_add(Planner *planner, const char *file, const Buffer *text, const E
                                                                       : planner->directory,
                  .is_built_by_gcc = entry && entry->compiler && is_gcc(entry->compiler) &&
                                     !flags.machine.apple_arch};
+    unit.gcc_major = unit.is_built_by_gcc ? gcc_major_of(entry->compiler) : 0;
     unit.output = is_own ? entry_output(entry) : NULL;
     unit.library = is_own ? entry_library(arena, entry) : NULL;
     unit.may_not_parse =

@@ -72,9 +72,9 @@ uint32_t member_number(Slice *slice, const SsaMember *member) {
         return *known;
     }
     const char *dot = strchr(member->owner, '.');
+    const char *owner = dot ? dot + 1 : member->owner;
     Region *region = NEW(slice->arena, Region);
-    *region = (Region){format(slice->arena, "the member at offset %u of %s", member->offset,
-                              dot ? dot + 1 : member->owner),
+    *region = (Region){member->name ? format(slice->arena, "the member %s of %s", member->name, owner) : format(slice->arena, "the member at offset %u of %s", member->offset, owner),
                        .size = member->size};
     PUSH(slice->arena, slice->members, region);
     uint32_t number = (uint32_t)slice->members.count;
