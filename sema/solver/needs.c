@@ -258,8 +258,9 @@ static bool pass_features(CallGraph *graph, Link *link) {
     if (!caller || caller->unit != callee->unit || !(callee->reach & ~caller->reach)) {
         return false;
     }
-    FeatureSet more =
-        callee->reach & ~proved_within(graph, link->from, &link->when) & ~caller->reach;
+    FeatureSet proved = proved_within(graph, link->from, &link->when);
+    proved |= proved ? caller->unit->arch->universal : 0;
+    FeatureSet more = callee->reach & ~proved & ~caller->reach;
     caller->reach |= more;
     return more != 0;
 }

@@ -95,7 +95,7 @@ svint8_t scalable(svint8_t v) { return svadd_x(svptrue_b8(), v, v); }
                           for f in self.inventory("a.c", *flags)["unanalysed"]],
                          [("by_hand", True, False)])
         text = self.neoncheck("features", "a.c", *flags, status=0).stdout
-        self.assertRegex(text, r"may need more(.|\n)*by_hand +a\.c:2 +inline assembly")
+        self.assertRegex(text, r"may need more(.|\n)*by_hand +a\.c:2 +the word 0xffffffff")
 
     def test_unchecked_input_gives_status_2(self):
         self.write("a.c", source_using("aes"))
