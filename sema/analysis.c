@@ -298,7 +298,8 @@ static void summarize_gcc_branches(Analysis *analysis, Pass pass) {
              (Unread){{pass.unit->file},
                       format(arena, "its branches for GCC were not read, only those for Clang (%s)",
                              failure),
-                      "check the objects that GCC built", .may_hide_feature = true});
+                      "check the objects that GCC built",
+                      .may_hide_feature = true});
     }
     analysis->result.functions = trial.result.functions;
 }

@@ -5,7 +5,8 @@
 #include "driver/inputs/languages.h"
 #include "driver/text/output.h"
 #include "driver/text/source_text.h"
-#include "sema/rules/rule.h"
+#include "sema/assembly/whole.h"
+#include "sema/built/built.h"
 #include "sema/rules/rule.h"
 #include "support/map.h"
 
@@ -169,6 +170,10 @@ bool run_units_sparingly(Arena *arena, Settings *settings, Run *run) {
     }
     Map printed = {0};
     print_new_notices(arena, &printed, run->plan.notices);
+    /* Hand-written code is judged by its callers too. */
+    EACH (unit, run->plan.units) {
+        settings->checks.skips_summaries &= !is_assembly_unit(unit) && !is_built_unit(unit);
+    }
     run->results = results_of(arena, settings, &run->plan);
     if (settings->checks.skips_summaries && needs_summaries(run->results)) {
         settings->checks.skips_summaries = false;

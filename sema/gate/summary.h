@@ -73,7 +73,7 @@ STORED_STRUCT(WideUse, WIDE_USE_FIELDS)
 typedef enum {
     SUMMARY_FUNCTION,
     SUMMARY_VARIABLE,
-    SUMMARY_CONSTANT  /* a variable that nothing else writes */
+    SUMMARY_CONSTANT /* a variable that nothing else writes */
 } SummaryKind;
 STORED_ENUM(SummaryKind, SUMMARY_CONSTANT)
 
@@ -92,11 +92,11 @@ STORED_ENUM(SummaryKind, SUMMARY_CONSTANT)
     FIELD(ONE, bool, is_built)        /* machine code of a built file */                           \
     FIELD(ONE, bool, is_hand_written) /* machine code that no compiler made */                     \
     FIELD(ONE, bool, is_multiversioned)                                                            \
-    FIELD(ONE, bool, has_assembly)     /* that was not read */                                     \
-    FIELD(ONE, bool, is_shared)        /* other units link to it */                                \
-    FIELD(ONE, bool, is_exported)      /* code that we do not see may call it by name */           \
-    FIELD(ONE, bool, is_discardable)   /* it is compiled only if the unit refers to it */          \
-    FIELD(ONE, bool, is_mergeable)     /* the linker keeps one of all units' copies */             \
+    FIELD(ONE, bool, has_assembly)   /* that was not read */                                       \
+    FIELD(ONE, bool, is_shared)      /* other units link to it */                                  \
+    FIELD(ONE, bool, is_exported)    /* code that we do not see may call it by name */             \
+    FIELD(ONE, bool, is_discardable) /* it is compiled only if the unit refers to it */            \
+    FIELD(ONE, bool, is_mergeable)   /* the linker keeps one of all units' copies */               \
     FIELD(ONE, bool, is_never_inlined)                                                             \
     FIELD(ONE, bool, tells_length) /* it tests, returns or keeps the length of a vector */         \
     FIELD(ONE, bool, has_loop)                                                                     \
@@ -110,7 +110,7 @@ STORED_ENUM(SummaryKind, SUMMARY_CONSTANT)
     FIELD(ONE, bool, runs_at_start)                                                                \
     FIELD(MANY, FeatureUse, uses)                                                                  \
     FIELD(MANY, Reference, references)                                                             \
-    FIELD(MANY, Lapse, lapses) \
+    FIELD(MANY, Lapse, lapses)                                                                     \
     FIELD(MANY, WideUse, wide_uses)
 STORED_STRUCT(FunctionSummary, FUNCTION_SUMMARY_FIELDS)
 

@@ -17,7 +17,7 @@
     FIELD(ONE, MaybeString, target)         /* its name in --for or --offload-arch */              \
     FIELD(ONE, StringList, assembler_flags) /* those of -Wa, and others that bear on assembly */   \
     FIELD(ONE, bool, is_target_assumed)     /* its assembly may be for another architecture */     \
-    FIELD(ONE, int, gcc_major) /* if the name of the compiler tells it */ \
+    FIELD(ONE, int, gcc_major)              /* if the name of the compiler tells it */             \
     FIELD(ONE, bool, is_built_by_gcc)                                                              \
     FIELD(UNSTORED, const char *, library)  /* as in ProjectUnit */                                \
     FIELD(UNSTORED, const char *, output)   /* of its first command, or NULL */                    \
@@ -37,7 +37,7 @@ STORED_LIST(UnitList, Unit)
     FIELD(ONE, bool, for_msvc)                                                                     \
     FIELD(ONE, bool, takes_no_shortcuts)                                                           \
     FIELD(ONE, bool, skips_ir) /* and so has no summaries of sources, and no rules on values */    \
-    FIELD(ONE, bool, skips_summaries) /* of sources; rules on values still get the IR */ \
+    FIELD(ONE, bool, skips_summaries) /* of sources; rules on values still get the IR */           \
     FIELD(ONE, bool, in_system_headers)                                                            \
     FIELD(ONE, GuardFunctionList, guard_functions)                                                 \
     FIELD(ONE, BufferList, buffers) /* read in place of the files of those paths */

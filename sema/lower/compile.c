@@ -5,6 +5,7 @@
 #include "sema/parse/prefix.h"
 #include "sema/parse/program.h"
 #include "support/text.h"
+#include "support/words.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Core.h>
@@ -22,11 +23,17 @@ static ProgramRun run_compiler(Arena *arena, const Parsed *parsed, const Pass *p
                                const char *more) {
     ParserInput input = parser_input(arena, pass, parsed->headers, (BufferList){0});
     ProgramCall call = {pass->unit, .buffers = input.buffers};
-    PUSH(arena, call.flags, parsed->is_cpp ? "-xc++" : "-xc");
-    if (is_regular_file(pass->unit->file)) {
-        call.flags.count = 0; /* its name tells its language */
+    /* Of a header, Clang would make a precompiled one. */
+    const char *extension = strrchr(pass->unit->file, '.');
+    if (!is_regular_file(pass->unit->file) || !extension ||
+        is_among(extension, ".h .hh .hp .hpp .hxx .h++ .H")) {
+        PUSH(arena, call.flags, parsed->is_cpp ? "-xc++" : "-xc");
     }
-    strings_append(arena, &call.flags, input.flags);
+    EACH (flag, input.flags) {
+        bool is_header = starts_with(*flag, "-x") && ends_with(*flag, "-header");
+        PUSH(arena, call.flags,
+             is_header ? copy_bytes(arena, *flag, strlen(*flag) - strlen("-header")) : *flag);
+    }
     strings_append(arena, &call.flags, strings_split(arena, IR_FLAGS, " "));
     strings_append(arena, &call.flags, strings_split(arena, more, " "));
     const Prefix *precompiled[] = {pass->prefix, pass->library};

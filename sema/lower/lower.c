@@ -158,7 +158,7 @@ static FunctionSummary *summary_behind(const Collection *collection, LLVMValueRe
 static void mark_run(Collection *collection, LLVMValueRef function, bool is_at_exit,
                      unsigned long long priority, unsigned *position) {
     if (only_calls_initialisers(function)) {
-        EACH_INSTRUCTION (call, LLVMGetEntryBasicBlock(function)) {
+        EACH_INSTRUCTION(call, LLVMGetEntryBasicBlock(function)) {
             if (LLVMIsACallInst(call)) {
                 mark_run(collection, LLVMGetCalledValue(call), is_at_exit, priority, position);
             }
@@ -315,8 +315,8 @@ static void lower_unit(LoweredUnit *unit) {
     Arena scratch = {0};
     const Pass *pass = reading->pass;
     const Outline *outline = outline_read(&scratch, reading);
-    Collection collection = {{reading->arena, &scratch, pass, pass->target->arch, outline, unit->decoder,
-                              reading->facts.is_cpp},
+    Collection collection = {{reading->arena, &scratch, pass, pass->target->arch, outline,
+                              unit->decoder, reading->facts.is_cpp},
                              has_own_code(outline)};
     Module *module = &collection.module;
     if (!outline->may_emit && !has_uses(outline)) {

@@ -27,8 +27,7 @@ static void add_heading(Text *text, const FunctionSummary *summary) {
 }
 
 const char *summary_text(Arena *arena, const FunctionSummary *summary) {
-    static const char *const kinds[] = {"call",  "address", "variable",
-                                        "library", "unread"};
+    static const char *const kinds[] = {"call", "address", "variable", "library", "unread"};
     const SsaBody *body = &summary->body;
     Text text = {.arena = arena};
     add_heading(&text, summary);

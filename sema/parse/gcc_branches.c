@@ -11,9 +11,9 @@
 
 enum { USUAL_GCC = 14 };
 
-static const char *const names[] = {"__clang__",           "__clang_major__",   "__clang_minor__",
-                                    "__clang_patchlevel__", "__clang_version__", "__llvm__",
-                                    "__GNUC__",            "__GNUC_MINOR__"};
+static const char *const names[] = {
+    "__clang__",         "__clang_major__", "__clang_minor__", "__clang_patchlevel__",
+    "__clang_version__", "__llvm__",        "__GNUC__",        "__GNUC_MINOR__"};
 
 static bool asks_for_compiler(const char *bytes, size_t size) {
     return memmem(bytes, size, "__clang", strlen("__clang")) ||
@@ -49,7 +49,8 @@ static const char *identity(Arena *arena, int gcc_major) {
     for (size_t index = 0; index < COUNT_OF(names); index++) {
         text_printf(&text, "#undef %s\n", names[index]);
     }
-    text_printf(&text, "#define __GNUC__ %d\n#define __GNUC_MINOR__ 2\n%s", gcc_major, gcc_builtins);
+    text_printf(&text, "#define __GNUC__ %d\n#define __GNUC_MINOR__ 2\n%s", gcc_major,
+                gcc_builtins);
     /* Before 21, Clang refuses the name of a deallocator there. */
     text_add(&text, "#define __malloc__(...) __malloc__\n");
     return text_string(&text);

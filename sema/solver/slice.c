@@ -74,8 +74,10 @@ uint32_t member_number(Slice *slice, const SsaMember *member) {
     const char *dot = strchr(member->owner, '.');
     const char *owner = dot ? dot + 1 : member->owner;
     Region *region = NEW(slice->arena, Region);
-    *region = (Region){member->name ? format(slice->arena, "the member %s of %s", member->name, owner) : format(slice->arena, "the member at offset %u of %s", member->offset, owner),
-                       .size = member->size};
+    *region = (Region){
+        member->name ? format(slice->arena, "the member %s of %s", member->name, owner)
+                     : format(slice->arena, "the member at offset %u of %s", member->offset, owner),
+        .size = member->size};
     PUSH(slice->arena, slice->members, region);
     uint32_t number = (uint32_t)slice->members.count;
     map_put_bytes(slice->arena, &slice->member_numbers, &key, length,

@@ -115,7 +115,7 @@ STORED_STRUCT(SsaBlock, SSA_BLOCK_FIELDS)
     FIELD(ONE, String, owner) /* without the number that LLVM adds to tell namesakes apart */      \
     FIELD(ONE, uint32_t, owner_size)                                                               \
     FIELD(ONE, uint32_t, offset)                                                                   \
-    FIELD(ONE, uint32_t, size) /* 0 if it is a flexible array */ \
+    FIELD(ONE, uint32_t, size) /* 0 if it is a flexible array */                                   \
     FIELD(ONE, MaybeString, name)
 STORED_STRUCT(SsaMember, SSA_MEMBER_FIELDS)
 
