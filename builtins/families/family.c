@@ -153,7 +153,10 @@ Callee callee_named(Arena *arena, const Family *family, const Registry *given, c
     callee.arch = arch;
     if (family->resolve) {
         family->resolve(arena, &callee);
-    } else if ((callee.builtin = registry_find(callee.registry, name))) {
+    } else {
+        callee.builtin = registry_find(callee.registry, name);
+    }
+    if (callee.builtin && !family->resolve) {
         Signature *signature = NEW(arena, Signature);
         const char *error = NULL;
         callee.signature =

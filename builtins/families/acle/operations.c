@@ -1,6 +1,5 @@
 #include "builtins/families/acle/operations.h"
 
-#include "build_info.h"
 #include "builtins/arch/arm/features.h"
 #include "support/text.h"
 #include "support/words.h"
@@ -71,17 +70,15 @@ const Intrinsic *acle_named(const char *name) {
     return starts_with(name, "__") ? catalog_find(&acle_catalog, name, strlen(name)) : NULL;
 }
 
-const char *acle_builtin_name(const Callee *callee) {
+/* The builtin that the callee is, or that it calls; "" if it calls none. */
+static const char *builtin_name(const Callee *callee) {
     const Intrinsic *intrinsic = acle_named(callee->name);
-    if (intrinsic) {
-        return intrinsic->use_count ? intrinsic->uses->builtin : NULL;
-    }
-    return starts_with(callee->name, ACLE_PREFIX) ? callee->name : NULL;
+    return intrinsic ? intrinsic->uses->builtin : callee->name;
 }
 
 static const char *short_name(const Callee *callee) {
-    const char *builtin = acle_builtin_name(callee);
-    return builtin ? builtin + strlen(ACLE_PREFIX) : "";
+    const char *name = after_prefix(builtin_name(callee), ACLE_PREFIX);
+    return name ? name : "";
 }
 
 const AcleImmediate *acle_immediate(const Callee *callee, unsigned argument) {
@@ -169,8 +166,8 @@ static const Intrinsic *namesake_of(Arena *arena, const Callee *callee) {
 FeatureSet acle_needs(Arena *arena, const Callee *callee, const Arch *arch, FeatureSet enabled) {
     Callee placed = *callee;
     placed.arch = arch;
-    const char *builtin = acle_builtin_name(callee);
-    const Builtin *record = builtin ? record_of(&placed, builtin) : NULL;
+    const char *builtin = builtin_name(callee);
+    const Builtin *record = record_of(&placed, builtin);
     const Intrinsic *intrinsic = acle_named(callee->name);
     if (!record || (intrinsic && !definition_for(intrinsic, arch))) {
         return 0;

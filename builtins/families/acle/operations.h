@@ -16,8 +16,6 @@ typedef struct {
 
 /* Each returns NULL if there is none. */
 const Intrinsic *acle_named(const char *name);
-/* The builtin that the callee is, or that it calls. */
-const char *acle_builtin_name(const Callee *callee);
 /* By the builtin's own order of arguments. */
 const AcleImmediate *acle_immediate(const Callee *callee, unsigned argument);
 /* The cores that have it, if the target is none of them. */

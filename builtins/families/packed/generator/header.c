@@ -85,7 +85,7 @@ static bool opens_section(const char *const *lines) {
     if (!starts_with(lines[0], "#if ")) {
         return false;
     }
-    while (**++lines && **lines != '#') {
+    for (lines++; **lines && **lines != '#'; lines++) {
         if (strstr(*lines, "builtin_alias(")) {
             return true;
         }
