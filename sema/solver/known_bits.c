@@ -33,6 +33,9 @@ static Bits multiplied(Bits left, Bits right) {
     if (!left.unknown && !right.unknown) {
         return (Bits){left.ones * right.ones, 0};
     }
+    if (!right.unknown && right.ones && !(right.ones & (right.ones - 1))) {
+        return (Bits){left.ones * right.ones, left.unknown * right.ones};
+    }
     uint64_t first = left.ones | left.unknown, second = right.ones | right.unknown, most = 0;
     if (!first || !second) {
         return (Bits){0, 0};
@@ -161,7 +164,8 @@ static Atom moved(const Computation *computation, Atom pointer, const Atom *by, 
         return pointer;
     }
     uint32_t stride = (uint32_t)(unknown & -unknown & (UINT16_MAX));
-    if (computation->stride) {
+    /* An index that goes in even steps moves it by more than an item. */
+    if (computation->stride && (!stride || stride % computation->stride)) {
         stride = computation->stride;
     } else if (stride) {
         pointer.offset += is_far ? 0 : (int32_t)(step & (stride - 1));
