@@ -160,6 +160,7 @@ def opus(folder: Path) -> list[Entry]:
     """For 32-bit Arm, where it chooses NEON at run time."""
     run("./configure", "-q", f"--host={ARM32}", "--disable-shared", "--disable-doc",
         "--disable-extra-programs", "--disable-dependency-tracking", folder=folder)
+    run("make", "celt/arm/celt_pitch_xcorr_arm-gnu.S", "celt/arm/armopts-gnu.S", folder=folder)
     return make_commands(folder, "libopus.la")
 
 
