@@ -158,6 +158,14 @@ static const Value *load(Frame *frame, const SsaInstruction *instruction) {
     uint32_t size = size_in_memory(frame, instruction->type);
     const Value *pointer = address_operand(frame, instruction->a);
     const Value *value = memory_load(frame, pointer, size);
+    /* The bytes of a caller's buffer are data, unlike its structs and words. */
+    const Atom *only = value_atom(value), *place = value_atom(pointer);
+    if (size == 1 && only && place && !place->member && only->unknown == UINT8_MAX &&
+        (only->origin == ORIGIN_OUTSIDE || only->origin == ORIGIN_CALLBACK) &&
+        cause_at(&frame->solver->causes, only->cause)->kind != CAUSE_ENVIRONMENT &&
+        !frame->symbol->function->summary->is_machine_code) {
+        value = value_unknown(frame->values, 8, ORIGIN_BLURRED, frame->values->blur);
+    }
     if (value->count > 1 || (value->has_pointer && is_notable(frame, value, 0))) {
         frame->run->ticks++;
     }
@@ -309,13 +317,14 @@ static const Value *address(Frame *frame, const SsaInstruction *instruction) {
 }
 
 static void use(Frame *frame, const SsaInstruction *instruction) {
+    const FunctionSummary *summary = frame->symbol->function->summary;
     Cond when = frame->flow.path;
     if (!frame->symbol->has_own_needs) {
         return;
     }
     if (instruction->flags & SSA_MOVABLE) {
         Cond moved = cond_graded(frame->entered, GRADE_DOUBTED,
-                                 symbol_cause(frame->solver, CAUSE_MOVABLE, frame->symbol));
+                                 cause_add(&frame->solver->causes, (Cause){CAUSE_MOVABLE, summary->name, summary->uses.items[instruction->a].span, .place = instruction}));
         when = cond_or(&when, &moved);
     }
     add_occurrence(frame, &node_of(frame)->uses, instruction->a, &when);

@@ -204,6 +204,18 @@ static void narrow_memory(Frame *frame, SsaValue load, const Value *known) {
     }
 }
 
+static void assume_success(Frame *frame, CauseId failure) {
+    State *state = &frame->flow.state;
+    state->succeeded = failure;
+    TrieEntryList cells = trie_range(&frame->run->heap, state->cells, 0, UINT64_MAX);
+    frame->values->work += cells.count;
+    EACH (entry, cells) {
+        Slot slot = *entry->slot;
+        slot.value = with_premises(frame, slot.value, 64);
+        state->cells = trie_put(&frame->run->heap, state->cells, entry->key, slot);
+    }
+}
+
 static void learn_premises(Frame *frame, const Value *old, const Value *known) {
     uint64_t number = 0;
     if (!value_is_number(known, &number)) {
@@ -215,7 +227,8 @@ static void learn_premises(Frame *frame, const Value *old, const Value *known) {
     EACH_ATOM(part, atom, old) {
         if (!number && cause_at(&frame->solver->causes, atom->why)->kind == CAUSE_FAILURE &&
             atom->ones == UINT32_MAX) {
-            frame->flow.state.succeeded = atom->why;
+            assume_success(frame, atom->why);
+            return;
         }
     }
 }
