@@ -319,7 +319,7 @@ static bool may_unroll(const Frame *frame, uint32_t head) {
     const Graph *graph = &frame->code->graph;
     uint32_t outer = graph->nodes[head].outer_loop;
     return frame->is_close && has_fuel(frame) &&
-           (outer == NO_BLOCK || frame->solver->slice.is_small ||
+           (outer == NO_BLOCK || frame->solver->slice.effort == EFFORT_CLOSE ||
             (frame->symbol->test_distance <= 1 && graph->nodes[outer].outer_loop == NO_BLOCK));
 }
 
@@ -334,7 +334,7 @@ static void run_loop(Frame *frame, uint32_t head) {
         widen_counters(frame, head, &entry);
     }
     unsigned dull_turns =
-        frame->solver->slice.is_small || frame->symbol->is_prober ? 0 : MOST_DULL_TURNS;
+        frame->solver->slice.effort == EFFORT_CLOSE || frame->symbol->is_prober ? 0 : MOST_DULL_TURNS;
     for (unsigned turn = 0, changes = 0; !is_out_of_budget(frame->run); turn++) {
         uint64_t ticks = frame->run->ticks;
         *frame->pending[head] = entry;

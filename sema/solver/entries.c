@@ -10,6 +10,7 @@ typedef struct {
     Span span;
     Outcome stored, other;
     bool has_pointer_call;
+    bool fails_for_callers; /* in some context, so that it is not proved by the others */
 } Site;
 
 typedef struct {
@@ -134,11 +135,14 @@ static void judge_link(Judging *judging, const Link *link) {
     Outcome outcome = {
         .node = link->from, .link = link, .reached = reach_within(link->from, &link->when)};
     judging->is_judged[link->mention] |= cond_worlds(&outcome.reached) != 0;
-    if (link->is_passed_up || link->kind == LINK_ROOT || !cond_worlds(&outcome.reached) ||
+    if (link->kind == LINK_ROOT || !cond_worlds(&outcome.reached) ||
         (!callee->enabled && !callee->is_unread)) {
         return;
     }
     outcome.harm = harm_when(&callee->harm, &outcome.reached);
+    if (link->is_passed_up && !outcome.harm.by_flags.at[GRADE_DOUBTED]) {
+        return;
+    }
     doubt_handing(judging, &outcome);
     decide(judging, &outcome);
     const Symbol *owner = link->mention
@@ -149,6 +153,10 @@ static void judge_link(Judging *judging, const Link *link) {
     Site *site = site_at(
         judging, site_key(graph->arena, span, link->to->symbol->function->summary->symbol, owner),
         owner, span);
+    if (link->is_passed_up) {
+        site->fails_for_callers = true;
+        return;
+    }
     bool is_followed = link->kind == LINK_STORE && link->region->is_hot && !link->region->is_lost;
     site->has_pointer_call |= link->kind == LINK_POINTER_CALL;
     note_outcome(judging, is_followed ? &site->stored : &site->other, outcome);
@@ -163,6 +171,9 @@ static void add_link_entry(Judging *judging, const Site *site) {
     bool is_store =
         !site->other.node || (site->stored.verdict > site->other.verdict && !is_store_excused);
     const Outcome *outcome = is_store ? &site->stored : &site->other;
+    if (site->fails_for_callers && outcome->verdict == ENTRY_PROVED) {
+        return;
+    }
     const Link *link = outcome->link;
     const Needs *needs = &judging->graph->needs[link->to->number];
     const ProjectFunction *target = link->to->symbol->function;

@@ -60,6 +60,13 @@ struct Symbol {
     bool is_activated;
 };
 
+/* How much of the relevant code a round interprets. */
+typedef enum {
+    EFFORT_NEAR, /* only what is within two calls of a test or a kernel */
+    EFFORT_ALL,
+    EFFORT_CLOSE /* with most calls run in place */
+} Effort;
+
 /* A place that names a symbol. */
 typedef struct {
     const Symbol *owner;
@@ -76,7 +83,8 @@ typedef struct {
     LIST(Region *) members; /* from 1 */
     Map externals, member_numbers;
     bool has_member_users;
-    bool is_small; /* so that all of it can be followed closely */
+    Effort effort;
+    bool is_small; /* so that EFFORT_CLOSE is worth trying */
 } Slice;
 
 /* Returns whether any function needs more than the baseline. */
@@ -106,6 +114,10 @@ static inline bool symbol_asks(const Symbol *symbol) {
 
 static inline bool symbol_is_relevant(const Symbol *symbol) {
     return symbol_leads(symbol) || symbol_asks(symbol);
+}
+
+static inline bool symbol_is_far(const Slice *slice, const Symbol *symbol) {
+    return slice->effort == EFFORT_NEAR && symbol->kernel_distance > 2 && symbol->test_distance > 2;
 }
 
 static inline bool symbol_is(const Symbol *symbol, SummaryKind kind) {

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_ROUNDS = 10, USUAL_BUDGET = 60000000 };
+enum { MOST_ROUNDS = 16, USUAL_BUDGET = 60000000 };
 
 static void set_ceiling(Project *project, ProjectFunction *function) {
     const FunctionSummary *summary = function->summary;
@@ -98,6 +98,25 @@ static bool want_answers(Slice *slice, bool has_failures, bool is_first) {
     return is_new;
 }
 
+/* Returns whether another round may decide more. */
+static bool judge_and_plan(Solver *solver, Arena *arena, bool is_first, Judgement *judgement) {
+    Slice *slice = &solver->slice;
+    *judgement = judge_round(solver, arena, false);
+    Verdicts verdicts = judgement->verdicts;
+    bool wants_more = want_answers(slice, verdicts.has_any_failure, is_first) || verdicts.wants_more;
+    if (wants_more || !verdicts.has_any_failure || solver->round->is_unsure) {
+        return wants_more || verdicts.has_any_failure;
+    }
+    if (slice->effort != EFFORT_NEAR && verdicts.has_failures) {
+        *judgement = judge_round(solver, arena, true);
+    }
+    if (slice->effort == EFFORT_CLOSE || (slice->effort == EFFORT_ALL && !slice->is_small)) {
+        return false;
+    }
+    slice->effort++;
+    return true;
+}
+
 static Judgement run_rounds(Solver *solver, Arena *arena) {
     Judgement judgement = {0};
     Round round;
@@ -106,13 +125,7 @@ static Judgement run_rounds(Solver *solver, Arena *arena) {
         round_run(solver, &round, false);
         goes_on = !solver->is_exhausted;
         if (goes_on) {
-            judgement = judge_round(solver, arena, false);
-            bool has_failures = judgement.verdicts.has_failures;
-            goes_on =
-                want_answers(&solver->slice, judgement.verdicts.has_any_failure, !whole_rounds++);
-            goes_on |= judgement.verdicts.wants_more ||
-                       (round.is_unsure && judgement.verdicts.has_any_failure);
-            judgement = !goes_on && has_failures ? judge_round(solver, arena, true) : judgement;
+            goes_on = judge_and_plan(solver, arena, !whole_rounds++, &judgement);
         }
         if (getenv("NEONCHECK_ROUNDS")) {
             size_t of[3] = {0}, hot = 0, relevant = 0;
@@ -125,10 +138,10 @@ static Judgement run_rounds(Solver *solver, Arena *arena) {
             }
             FILE *out = fopen(getenv("NEONCHECK_ROUNDS"), "a");
             fprintf(out,
-                    "round %u: work %lu, %zu+%zu MB, small %d, exhausted %d, relevant %zu, hot "
+                    "round %u: work %lu, %zu+%zu MB, effort %d, exhausted %d, relevant %zu, hot "
                     "%zu; %zu proved %zu unverified %zu unguarded\n",
                     whole_rounds, solver->values.work, solver->values.bytes >> 20,
-                    solver->round_bytes >> 20, solver->slice.is_small, solver->is_exhausted,
+                    solver->round_bytes >> 20, solver->slice.effort, solver->is_exhausted,
                     relevant, hot, of[0], of[1], of[2]);
             fclose(out);
         }
