@@ -3,7 +3,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { FIRST_CAPACITY = 1024, GENTLE_CHANGES = 2, BITWISE_CHANGES = 5 };
+enum { FIRST_CAPACITY = 1024, GENTLE_CHANGES = 2, BITWISE_CHANGES = 20 };
 
 /* The slot of that hash, or the free one where it belongs. `skip` counts collisions. */
 static size_t slot_for(const InternTable *table, uint64_t hash, size_t skip) {
