@@ -146,9 +146,11 @@ static Cond doubt_of_plain(Frame *frame) {
         return cond_graded(ALL_WORLDS, GRADE_DOUBTED,
                            solver_cause(solver, CAUSE_BUDGET, "", (Span){0}));
     }
-    if (is_function && symbol->function->summary->body.blocks.count && symbol_is_far(&solver->slice, symbol) &&
+    if (is_function && symbol->function->summary->body.blocks.count &&
+        symbol_is_far(&solver->slice, symbol) &&
         frame->run->activation->context.kind != ACTIVATION_PLAIN) {
-        return cond_graded(ALL_WORLDS, GRADE_COLD, solver_cause(solver, CAUSE_BUDGET, "", (Span){0}));
+        return cond_graded(ALL_WORLDS, GRADE_COLD,
+                           solver_cause(solver, CAUSE_BUDGET, "", (Span){0}));
     }
     if (!is_function && frame->run->activation->context.kind != ACTIVATION_PLAIN &&
         has_own_tests(solver, symbol)) {
@@ -308,7 +310,8 @@ void run_activation(Solver *solver, Activation *activation) {
         run_resolver(&frame);
     } else if (activation->context.kind == ACTIVATION_PLAIN || !summary->body.blocks.count ||
                solver->round->is_blind ||
-               (activation->context.kind != ACTIVATION_CALLED && symbol_is_far(&solver->slice, symbol))) {
+               (activation->context.kind != ACTIVATION_CALLED &&
+                symbol_is_far(&solver->slice, symbol))) {
         run_plain(&frame);
     } else {
         run_function(&frame, activation);

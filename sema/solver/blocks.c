@@ -334,7 +334,9 @@ static void run_loop(Frame *frame, uint32_t head) {
         widen_counters(frame, head, &entry);
     }
     unsigned dull_turns =
-        frame->solver->slice.effort == EFFORT_CLOSE || frame->symbol->is_prober ? 0 : MOST_DULL_TURNS;
+        frame->solver->slice.effort == EFFORT_CLOSE || !frame->symbol->test_distance
+            ? 0
+            : MOST_DULL_TURNS;
     for (unsigned turn = 0, changes = 0; !is_out_of_budget(frame->run); turn++) {
         uint64_t ticks = frame->run->ticks;
         *frame->pending[head] = entry;

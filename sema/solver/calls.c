@@ -12,7 +12,8 @@ void give_results(Frame *frame, const Value *value) {
 }
 
 bool is_close(const Solver *solver, const Symbol *symbol) {
-    return solver->slice.effort == EFFORT_CLOSE || symbol->kernel_distance <= 1 || symbol->test_distance <= 1;
+    return solver->slice.effort == EFFORT_CLOSE || symbol->kernel_distance <= 1 ||
+           symbol->test_distance <= 1;
 }
 
 static bool is_read(const Symbol *callee, size_t index) {
@@ -177,8 +178,8 @@ static void call_unread(Frame *frame, Symbol *callee, Call call) {
 static const Value *context_argument(Frame *frame, Symbol *callee, const Value *value) {
     const Atom *atom = value_atom(value);
     const Symbol *pointed = atom ? atom_symbol(frame, atom) : NULL;
-    bool is_close_by =
-        callee->kernel_distance <= 1 || callee->test_distance <= 2 || frame->solver->slice.effort == EFFORT_CLOSE;
+    bool is_close_by = callee->kernel_distance <= 1 || callee->test_distance <= 2 ||
+                       frame->solver->slice.effort == EFFORT_CLOSE;
     bool is_kept =
         is_notable(frame, value, 0) ||
         (is_close_by && (!value->has_pointer || (pointed && symbol_is(pointed, SUMMARY_CONSTANT))));
@@ -296,7 +297,8 @@ static void call_defined(Frame *frame, Symbol *callee, uint32_t mention, Call ca
     size_t size = summary->body.instructions.count;
     bool is_safe = symbol_leads(callee) && is_safe_unread(frame, callee, &frame->flow.path);
     bool is_skipped = !summary->body.blocks.count || (is_safe && callee->function->is_dispatched);
-    is_skipped |= !given.is_notable && symbol_is_relevant(callee) && symbol_is_far(&frame->solver->slice, callee);
+    is_skipped |= !given.is_notable && symbol_is_relevant(callee) &&
+                  symbol_is_far(&frame->solver->slice, callee);
     if (!is_skipped && can_run_in_place(frame, callee) &&
         (call.is_forced_in || size <= largest_in_place(frame, callee, given))) {
         call_in_place(frame, callee, mention, call, given.is_notable);

@@ -323,8 +323,11 @@ static void use(Frame *frame, const SsaInstruction *instruction) {
         return;
     }
     if (instruction->flags & SSA_MOVABLE) {
-        Cond moved = cond_graded(frame->entered, GRADE_DOUBTED,
-                                 cause_add(&frame->solver->causes, (Cause){CAUSE_MOVABLE, summary->name, summary->uses.items[instruction->a].span, .place = instruction}));
+        Cond moved = cond_graded(
+            frame->entered, GRADE_DOUBTED,
+            cause_add(&frame->solver->causes,
+                      (Cause){CAUSE_MOVABLE, summary->name,
+                              summary->uses.items[instruction->a].span, .place = instruction}));
         when = cond_or(&when, &moved);
     }
     add_occurrence(frame, &node_of(frame)->uses, instruction->a, &when);

@@ -103,7 +103,8 @@ static bool judge_and_plan(Solver *solver, Arena *arena, bool is_first, Judgemen
     Slice *slice = &solver->slice;
     *judgement = judge_round(solver, arena, false);
     Verdicts verdicts = judgement->verdicts;
-    bool wants_more = want_answers(slice, verdicts.has_any_failure, is_first) || verdicts.wants_more;
+    bool wants_more =
+        want_answers(slice, verdicts.has_any_failure, is_first) || verdicts.wants_more;
     if (wants_more || !verdicts.has_any_failure || solver->round->is_unsure) {
         return wants_more || verdicts.has_any_failure;
     }
@@ -141,8 +142,8 @@ static Judgement run_rounds(Solver *solver, Arena *arena) {
                     "round %u: work %lu, %zu+%zu MB, effort %d, exhausted %d, relevant %zu, hot "
                     "%zu; %zu proved %zu unverified %zu unguarded\n",
                     whole_rounds, solver->values.work, solver->values.bytes >> 20,
-                    solver->round_bytes >> 20, solver->slice.effort, solver->is_exhausted,
-                    relevant, hot, of[0], of[1], of[2]);
+                    solver->round_bytes >> 20, solver->slice.effort, solver->is_exhausted, relevant,
+                    hot, of[0], of[1], of[2]);
             fclose(out);
         }
         round_close(solver);

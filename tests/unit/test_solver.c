@@ -7,7 +7,9 @@
 #include "tests/unit/unit.h"
 
 enum { FUNCTIONS = 4, VARIABLES = 3, INPUTS = 8, PROGRAMS = 300, MOST_SITES = 256, TURNS = 3 };
-enum { KERNEL = FUNCTIONS + VARIABLES }; /* the summaries are the functions, the variables, and it */
+enum {
+    KERNEL = FUNCTIONS + VARIABLES
+}; /* the summaries are the functions, the variables, and it */
 
 typedef enum { NUMBER, HAS_DOT, HAS_SVE, INPUT, VARIABLE, BINARY } ExpressionKind;
 
@@ -26,7 +28,8 @@ typedef struct Statement {
     const struct Statement *inner, *otherwise, *next;
 } Statement;
 
-static const SsaOpcode opcodes[] = {SSA_AND, SSA_OR, SSA_XOR, SSA_ADD, SSA_EQUAL, SSA_LESS, SSA_AND};
+static const SsaOpcode opcodes[] = {SSA_AND,   SSA_OR,   SSA_XOR, SSA_ADD,
+                                    SSA_EQUAL, SSA_LESS, SSA_AND};
 static const char *const names[] = {"main", "f1", "f2", "f3", "v0", "v1", "v2", "kernel"};
 
 static Arena arena;
@@ -56,8 +59,9 @@ static const Statement *new_statements(uint32_t function, unsigned depth, unsign
     made->kind = made->kind == CALL && function + 1 == FUNCTIONS ? ASSIGN : made->kind;
     made->value = new_expression(2);
     made->number = made->kind == CALL_KERNEL ? site_count++
-                   : made->kind == CALL      ? function + 1 + seeded_below(&chance, FUNCTIONS - function - 1)
-                                             : seeded_below(&chance, VARIABLES);
+                   : made->kind == CALL
+                       ? function + 1 + seeded_below(&chance, FUNCTIONS - function - 1)
+                       : seeded_below(&chance, VARIABLES);
     if (made->kind >= CHOOSE) {
         made->inner = new_statements(function, depth - 1, 2);
         made->otherwise = made->kind == CHOOSE ? new_statements(function, depth - 1, 1) : NULL;
@@ -75,8 +79,10 @@ typedef struct {
 static uint32_t evaluate(const Machine *machine, const Expression *expression, uint32_t input) {
     uint32_t left = expression->left ? evaluate(machine, expression->left, input) : 0;
     uint32_t right = expression->right ? evaluate(machine, expression->right, input) : 0;
-    const uint32_t results[] = {left & right, left | right, left ^ right, left + right, left == right, left < right, left & right};
-    const uint32_t leaves[] = {expression->number, 0, machine->has_sve, input >> expression->number & 1,
+    const uint32_t results[] = {left & right,  left | right, left ^ right, left + right,
+                                left == right, left < right, left & right};
+    const uint32_t leaves[] = {expression->number, 0, machine->has_sve,
+                               input >> expression->number & 1,
                                machine->variables[expression->number % VARIABLES]};
     return expression->kind == BINARY ? results[expression->number] : leaves[expression->kind];
 }
@@ -111,13 +117,16 @@ static SsaValue constant(Lowering *lowering, uint32_t number) {
 
 static SsaValue binary(Lowering *lowering, SsaOpcode opcode, SsaValue left, SsaValue right) {
     bool is_test = opcode == SSA_EQUAL || opcode == SSA_LESS;
-    SsaValue result = ssa_append(&lowering->builder, opcode, ssa_integer_type(is_test ? 1 : 32), left, right, 0);
-    return is_test ? ssa_append(&lowering->builder, SSA_CONVERT, ssa_integer_type(32), result, 0, 0) : result;
+    SsaValue result =
+        ssa_append(&lowering->builder, opcode, ssa_integer_type(is_test ? 1 : 32), left, right, 0);
+    return is_test ? ssa_append(&lowering->builder, SSA_CONVERT, ssa_integer_type(32), result, 0, 0)
+                   : result;
 }
 
 /* A site's number is its line. */
 static SsaValue address(Lowering *lowering, ReferenceKind kind, uint32_t named, uint32_t site) {
-    PUSH(&arena, lowering->summary->references, (Reference){kind, names[named], NULL, {"a.c", site + 1, 1}});
+    PUSH(&arena, lowering->summary->references,
+         (Reference){kind, names[named], NULL, {"a.c", site + 1, 1}});
     return ssa_append(&lowering->builder, SSA_ADDRESS, ssa_pointer_type(64),
                       (uint32_t)lowering->summary->references.count - 1, 0, 0);
 }
@@ -127,7 +136,8 @@ static SsaValue lower_expression(Lowering *lowering, const Expression *expressio
     SsaType word = ssa_integer_type(32);
     if (expression->kind == BINARY) {
         SsaValue left = lower_expression(lowering, expression->left);
-        return binary(lowering, opcodes[expression->number], left, lower_expression(lowering, expression->right));
+        return binary(lowering, opcodes[expression->number], left,
+                      lower_expression(lowering, expression->right));
     }
     SsaValue number = constant(lowering, expression->number);
     switch (expression->kind) {
@@ -137,9 +147,14 @@ static SsaValue lower_expression(Lowering *lowering, const Expression *expressio
         number = binary(lowering, SSA_SHIFT_RIGHT, ssa_add_parameter(builder, word, 0), number);
         return binary(lowering, SSA_AND, number, constant(lowering, 1));
     case VARIABLE:
-        return ssa_append(builder, SSA_LOAD, word, address(lowering, REFERENCE_VARIABLE, FUNCTIONS + expression->number, MOST_SITES), 0, 0);
+        return ssa_append(
+            builder, SSA_LOAD, word,
+            address(lowering, REFERENCE_VARIABLE, FUNCTIONS + expression->number, MOST_SITES), 0,
+            0);
     default:
-        return ssa_append(builder, SSA_TEST, word, ssa_add_name(builder, expression->kind == HAS_DOT ? "dotprod" : "sve"), 0, 0);
+        return ssa_append(builder, SSA_TEST, word,
+                          ssa_add_name(builder, expression->kind == HAS_DOT ? "dotprod" : "sve"), 0,
+                          0);
     }
 }
 
@@ -167,7 +182,8 @@ static void lower_loop(Lowering *lowering, const Statement *statement) {
     builder->block = head;
     lower_statements(lowering, statement->inner);
     SsaValue next = binary(lowering, SSA_ADD, turn, constant(lowering, 1));
-    ssa_append(builder, SSA_BRANCH, SSA_NO_TYPE, binary(lowering, SSA_LESS, next, constant(lowering, TURNS)), 0, 0);
+    ssa_append(builder, SSA_BRANCH, SSA_NO_TYPE,
+               binary(lowering, SSA_LESS, next, constant(lowering, TURNS)), 0, 0);
     ssa_add_edge(builder, builder->block, head);
     ssa_add_edge(builder, builder->block, after);
     ssa_add_input(builder, turn, builder->block, next);
@@ -180,15 +196,18 @@ static void lower_statements(Lowering *lowering, const Statement *statement) {
         SsaValue value = lower_expression(lowering, statement->value);
         bool is_site = statement->kind == CALL_KERNEL;
         if (statement->kind == ASSIGN) {
-            ssa_append(builder, SSA_STORE, ssa_integer_type(32),
-                       address(lowering, REFERENCE_VARIABLE, FUNCTIONS + statement->number, MOST_SITES), value, 0);
+            ssa_append(
+                builder, SSA_STORE, ssa_integer_type(32),
+                address(lowering, REFERENCE_VARIABLE, FUNCTIONS + statement->number, MOST_SITES),
+                value, 0);
         } else if (statement->kind == CHOOSE) {
             lower_choice(lowering, statement, value);
         } else if (statement->kind == REPEAT) {
             lower_loop(lowering, statement);
         } else {
-            SsaValue callee = address(lowering, REFERENCE_CALL, is_site ? KERNEL : statement->number,
-                                      is_site ? statement->number : MOST_SITES);
+            SsaValue callee =
+                address(lowering, REFERENCE_CALL, is_site ? KERNEL : statement->number,
+                        is_site ? statement->number : MOST_SITES);
             ssa_append_list(builder, SSA_CALL, SSA_NO_TYPE, callee, (SsaList){&value, 1});
         }
     }
@@ -198,12 +217,14 @@ static SummaryList lower_program(void) {
     FeatureSet dotprod = feature_named(&arm_features, "dotprod");
     SummaryList summaries = {0};
     for (uint32_t index = 0; index <= KERNEL; index++) {
-        FunctionSummary summary = {.symbol = names[index], .name = names[index], .span = {"a.c", 1000 + index, 1}};
+        FunctionSummary summary = {
+            .symbol = names[index], .name = names[index], .span = {"a.c", 1000 + index, 1}};
         Lowering lowering = {ssa_builder(&arena), &summary};
         summary.is_shared = summary.is_exported = !index;
         if (index >= FUNCTIONS && index < KERNEL) {
             summary.kind = SUMMARY_VARIABLE;
-            summary.body = (SsaBody){.size = 4, .bytes = {(const char *)&first_values[index - FUNCTIONS], 4}};
+            summary.body =
+                (SsaBody){.size = 4, .bytes = {(const char *)&first_values[index - FUNCTIONS], 4}};
             PUSH(&arena, summaries, summary);
             continue;
         }
@@ -230,7 +251,8 @@ static void solve(SummaryList summaries, size_t budget, int verdicts[MOST_SITES 
     static const Policy policy = {.baseline = "armv8-a"};
     ProjectUnitList units = {0};
     PUSH(&arena, units,
-         (ProjectUnit){"a.c", .triple = "aarch64-linux-gnu", .arch = arches[ARCH_AARCH64], .summaries = summaries});
+         (ProjectUnit){"a.c", .triple = "aarch64-linux-gnu", .arch = arches[ARCH_AARCH64],
+                       .summaries = summaries});
     Project *project = project_open(&arena, &policy, units);
     project->budget = budget;
     project_solve(project);
@@ -254,7 +276,8 @@ static void make_program(unsigned seed, bool is_reached[MOST_SITES]) {
         first_values[index % VARIABLES] = seeded_below(&chance, 2);
     }
     for (uint32_t input = 0; input < 2 * INPUTS; input++) {
-        Machine machine = {input / INPUTS, {first_values[0], first_values[1], first_values[2]}, is_reached};
+        Machine machine = {
+            input / INPUTS, {first_values[0], first_values[1], first_values[2]}, is_reached};
         run(&machine, bodies[0], input % INPUTS);
     }
 }
@@ -274,7 +297,8 @@ TEST(every_site_has_a_verdict_and_none_that_runs_is_proved_at_any_budget) {
                 if (verdict < 0 || (is_reached[site] && verdict == ENTRY_PROVED) ||
                     (verdict == ENTRY_PROVED && before != ENTRY_PROVED) ||
                     (verdict == ENTRY_UNGUARDED && verdicts[0][site] == ENTRY_PROVED)) {
-                    fail_msg("seed %u, site %u, budget %zu: %d after %d", seed, site, budgets[step], verdict, before);
+                    fail_msg("seed %u, site %u, budget %zu: %d after %d", seed, site, budgets[step],
+                             verdict, before);
                 }
                 weakened += verdict != before;
             }

@@ -28,7 +28,7 @@ static const Value *value_holding(uint8_t number) {
 }
 
 static bool holds(const Value *value, uint64_t number) {
-    EACH_ATOM (part, atom, value) {
+    EACH_ATOM(part, atom, value) {
         if (part->worlds & WORLD_ANY && (number & ~atom->unknown) == atom->ones) {
             return true;
         }
@@ -42,7 +42,8 @@ static int signed_value(uint8_t number) {
 
 /* Returns -1 where the result is undefined. */
 static int concrete(SsaOpcode opcode, bool is_signed, uint8_t left, uint8_t right) {
-    int first = is_signed ? signed_value(left) : left, second = is_signed ? signed_value(right) : right;
+    int first = is_signed ? signed_value(left) : left,
+        second = is_signed ? signed_value(right) : right;
     switch (opcode) {
     case SSA_ADD:
         return (first + second) & UINT8_MAX;
@@ -149,7 +150,8 @@ TEST(a_trie_is_a_map_and_keeps_its_old_versions) {
         }
         uint32_t below = 0;
         for (key = 0; key < KEYS; key++) {
-            const Slot *slot = trie_get(trie, key << 29), *floor = trie_floor(trie, key << 29 | 1).slot;
+            const Slot *slot = trie_get(trie, key << 29),
+                       *floor = trie_floor(trie, key << 29 | 1).slot;
             below = sizes[key] ? sizes[key] : below;
             assert_int_equal(slot ? slot->size : 0, sizes[key]);
             assert_int_equal(floor ? floor->size : 0, below);
