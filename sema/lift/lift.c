@@ -97,6 +97,8 @@ static void run(Lifter *lifter, RegionBlock *block, const Instruction *instructi
             file->predicate = instruction_predicate(file);
         }
         instruction_lift(file);
+    } else if (kind == FLOW_JUMP && operands->written_general) {
+        instruction_lift(file); /* a low-overhead loop counts in lr */
     } else if (kind != FLOW_JUMP && kind != FLOW_TRAP) {
         bool writes_counter = operands->set != SET_A64 &&
                               (operands->written_general >> ARM32_PC & 1 || operands->access.loads);

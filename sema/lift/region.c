@@ -157,6 +157,9 @@ static bool take(Finder *finder, uint32_t number, const Instruction *instruction
     FlowKind kind = instruction->decoded->flow.kind;
     block->cause = instruction;
     if (instruction->is_conditional && !block->is_guarded && needs_own_block(instruction)) {
+        /* The branch of a low-overhead loop also counts, whichever way it goes. */
+        block->count += kind == FLOW_JUMP && instruction->decoded->word.set == SET_T32 &&
+                        operands_of(instruction->decoded)->written_general;
         end_with_test(finder, number, instruction);
         return true;
     }

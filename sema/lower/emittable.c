@@ -1,6 +1,7 @@
 #include "sema/lower/emittable.h"
 
 #include "builtins/arch/arm/features.h"
+#include "builtins/families/family.h"
 #include "sema/ssa/graph.h"
 #include "support/map.h"
 #include "support/text.h"
@@ -43,6 +44,9 @@ static FeatureSet cause_of(const SsaBody *body, const SsaInstruction *instructio
     case SSA_TRAILING_ZEROS:
         return is_wide ? FOR_WORK : FOR_INTEGERS;
     case SSA_INTRINSIC:
+        if (family_of_name(&arch_aarch64, body->names.items[instruction->a]) == &family_acle) {
+            return 0; /* it is one scalar instruction, whose own need is a use */
+        }
         if (starts_with(body->names.items[instruction->a], "llvm.") && !is_wide) {
             return FOR_INTEGERS;
         }
