@@ -27,23 +27,47 @@ static bool has_several_arches(const DispatchMap *map) {
     return false;
 }
 
+/* Kernels that a macro or a template makes share a line, and so a lens. */
+typedef struct {
+    const Kernel *first;
+    size_t kernels;
+    EntryCounts counts;
+    Lens lens;
+} Group;
+
 void lenses_add(Arena *arena, const DispatchMap *map, BufferList files, LensList *lenses) {
-    bool names_arch = has_several_arches(map);
+    LIST(Group *) groups = {0};
+    Map by_key = {0};
     EACH (kernel, map->kernels) {
-        if (!buffer_find(files, kernel->span.file)) {
+        if (!kernel->span.file || !buffer_find(files, kernel->span.file)) {
             continue;
         }
-        Lens lens = {kernel->span};
-        EntryCounts counts = {0};
+        const char *key = format(arena, "%s %s %u %s", kernel->arch->name,
+                                 features_phrase(arena, kernel->arch->features, kernel->needs),
+                                 kernel->span.line, kernel->span.file);
+        Group *group = map_get(&by_key, key);
+        if (!group) {
+            group = arena_copy(arena, &(Group){kernel, .lens.span = kernel->span}, sizeof *group);
+            map_put(arena, &by_key, key, group);
+            PUSH(arena, groups, group);
+        }
+        group->kernels++;
         EACH (index, kernel->entries) {
             const GateEntry *entry = &map->entries.items[*index];
-            counts.of[entry->verdict]++;
-            PUSH(arena, lens.entries, entry->span);
+            group->counts.of[entry->verdict]++;
+            PUSH(arena, group->lens.entries, entry->span);
         }
-        lens.title = format(arena, "needs %s%s: %s",
-                            features_phrase(arena, kernel->arch->features, kernel->needs),
-                            names_arch ? format(arena, " on %s", kernel->arch->title) : "",
-                            entries_phrase(arena, counts));
-        PUSH(arena, *lenses, lens);
+    }
+    bool names_arch = has_several_arches(map);
+    EACH (each, groups) {
+        Group *group = *each;
+        const Arch *arch = group->first->arch;
+        group->lens.title =
+            format(arena, "%s %s%s: %s",
+                   group->kernels > 1 ? format(arena, "%zu kernels need", group->kernels) : "needs",
+                   features_phrase(arena, arch->features, group->first->needs),
+                   names_arch ? format(arena, " on %s", arch->title) : "",
+                   entries_phrase(arena, group->counts));
+        PUSH(arena, *lenses, group->lens);
     }
 }

@@ -31,7 +31,8 @@ def many_entries(count):
     names = [f"convolve_with_a_name_as_long_as_a_codec_would_give_it_{n}" for n in range(count)]
     text = PRELUDE + "".join(f"{('DOT', 'MIXED')[n % 2]}({name})\n" for n, name in enumerate(names))
     text += f"int32x2_t (*table[{count}])(int8x8_t);\nvoid choose(void) {{\n"
-    for first, test in enumerate(["HAS_DOT", "HAS_I8MM"]):
-        stores = "".join(f"table[{n}] = {names[n]};\n" for n in range(first, count, 2))
-        text += f"if ({test}) {{\n{stores}}}\n"
+    stores = [f"table[{n}] = {name};\n" for n, name in enumerate(names)]
+    # Half share one test, and half have one each, as generated dispatch does.
+    text += "if (HAS_DOT) {\n" + "".join(stores[::2]) + "}\n"
+    text += "".join(f"if (HAS_I8MM) {store}" for store in stores[1::2])
     return text + "}\n"

@@ -54,6 +54,12 @@ class ReviewTest(ServerTest):
         self.send_open("kernel.c", KERNEL)
         self.assertEqual(self.titles(), [(3, "needs dotprod: 1 entry proved")])
 
+    def test_kernels_on_one_line_share_a_lens(self):
+        kernel = KERNEL.removeprefix(HEADER).replace("\n", " ")
+        self.start()
+        self.send_open("kernel.c", HEADER + kernel + kernel.replace(" dot(", " twin("))
+        self.assertEqual(self.titles(), [(2, "2 kernels need dotprod: 1 entry proved")])
+
     def test_kernel_within_the_baseline_has_no_lens(self):
         self.start("--baseline=cortex-a76")
         self.send_open("kernel.c", KERNEL)

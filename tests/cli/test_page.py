@@ -4,7 +4,7 @@ import html
 import re
 
 from harness import ProjectTest
-from page_samples import MIXED_VERDICTS, PRELUDE
+from page_samples import MIXED_VERDICTS, PRELUDE, many_entries
 
 
 def text_of(markup):
@@ -43,6 +43,12 @@ class PageTest(ProjectTest):
                          ["unguarded", "unverified", "proved", "proved"])
         self.assertRegex(text_of(page), r"unguarded entry [^:]*: no test gives i8mm"
                                         r" test gives dotprod a\.c:16")
+
+    def test_entries_with_a_test_each_share_a_figure(self):
+        page = self.page(many_entries(40))
+        self.assertEqual(re.findall("<figcaption><b>(.*?)<", page), ["20 proved entries"] * 2)
+        self.assertEqual(page.count('"entry route'), 40)
+        self.assertEqual(page.count("<title>test gives"), 20 + 2)
 
     def test_cpus_below_the_baseline_are_set_apart(self):
         page = self.page(MIXED_VERDICTS, "--baseline=cortex-a76")

@@ -1,5 +1,6 @@
-/* Entries with the same tests and verdict form a figure, in which no two lines cross: the tests at
- * the left fan out to the entries, and those lead to their kernels. A long figure is folded. */
+/* Entries with the same needs, verdict and reason form a figure, in which no two lines cross: tests
+ * at the left fan out to their entries, and those lead to their kernels. A long figure is folded.
+ */
 #include "driver/commands/inventory/drawing.h"
 
 #include "driver/commands/inventory/markup.h"
@@ -26,12 +27,17 @@ static const Column test_column = {1, 250, "test"};
 static const Column entry_column = {310, 400, "entry"};
 static const Column kernel_column = {750, WIDTH - 751, "kernel"};
 
-typedef LIST(size_t) IndexList;
+typedef struct {
+    size_t entry;
+    const char *tests; /* equal for the same tests, and sorts by place */
+} Route;
+
+typedef LIST(Route) RouteList;
 
 typedef struct {
     const GateEntry *first;
     const char *key, *caption;
-    IndexList entries; /* those of one kernel are neighbours */
+    RouteList routes;
 } Figure;
 
 typedef LIST(Figure *) FigureList;
@@ -88,13 +94,13 @@ static void print_link(Column from, size_t from_row, Column to, size_t to_row,
            to.x);
 }
 
-static void print_tests(Arena *arena, const GateEntry *entry) {
+static void print_tests(Arena *arena, const GateEntry *entry, size_t top) {
     EACH (test, entry->tests) {
-        size_t row = (size_t)(test - entry->tests.items);
+        size_t row = top + (size_t)(test - entry->tests.items);
         const char *title = test->gives ? format(arena, "test gives %s",
                                                  needs_label(arena, entry->arch, test->gives))
                                         : "asks the CPU";
-        print_link(test_column, row, entry_column, 0, "");
+        print_link(test_column, row, entry_column, top, "");
         print_box(arena, test_column, row,
                   (Box){title, place_label(arena, test->span, NULL), .classes = ""});
     }
@@ -103,7 +109,7 @@ static void print_tests(Arena *arena, const GateEntry *entry) {
                                              [ENTRY_UNVERIFIED] = "no test was read",
                                              [ENTRY_UNGUARDED] = "no test"};
         const char *title = titles[entry->verdict];
-        print_box(arena, test_column, 0, (Box){title, "", .classes = "absent"});
+        print_box(arena, test_column, top, (Box){title, "", .classes = "absent"});
     }
 }
 
@@ -129,32 +135,57 @@ static void print_kernel(Arena *arena, const ReachTable *table, size_t index, si
                     needs_label(arena, kernel->arch, kernel->needs), text_string(&classes)});
 }
 
-static void print_rows(Arena *arena, const ReachTable *table, IndexList rows) {
-    const GateEntry *first = &table->map.entries.items[rows.items[0]];
-    size_t height = rows.count > first->tests.count ? rows.count : first->tests.count;
-    printf("<svg viewBox=\"0 0 %d %d\">\n", WIDTH, top_of(height));
-    print_tests(arena, first);
-    size_t kernel_row = 0;
-    for (size_t row = 0; row < rows.count; row++) {
-        size_t index = rows.items[row];
-        const GateEntry *entry = &table->map.entries.items[index];
+/* How many routes share the tests of the first. */
+static size_t fan_size(RouteList routes, size_t first) {
+    size_t end = first + 1;
+    while (end < routes.count && equal(routes.items[end].tests, routes.items[first].tests)) {
+        end++;
+    }
+    return end - first;
+}
+
+static size_t fan_height(const ReachTable *table, RouteList routes, size_t first) {
+    size_t tests = table->map.entries.items[routes.items[first].entry].tests.count;
+    size_t size = fan_size(routes, first);
+    return size > tests ? size : tests;
+}
+
+static void print_fan(Arena *arena, const ReachTable *table, RouteList fan, size_t top) {
+    print_tests(arena, &table->map.entries.items[fan.items[0].entry], top);
+    size_t kernel_row = top;
+    EACH (route, fan) {
+        size_t row = top + (size_t)(route - fan.items);
+        const GateEntry *entry = &table->map.entries.items[route->entry];
         Text classes = {.arena = arena};
         text_add(&classes, "route");
         EACH (cpus, table->classes) {
-            if (cpus->takes_entry[index]) {
+            if (cpus->takes_entry[route->entry]) {
                 text_printf(&classes, " c%td", cpus - table->classes.items);
             }
         }
-        size_t kernel = table->kernel_of_entry[index];
-        if (row == 0 || kernel != table->kernel_of_entry[rows.items[row - 1]]) {
+        size_t kernel = table->kernel_of_entry[route->entry];
+        if (route == fan.items || kernel != table->kernel_of_entry[route[-1].entry]) {
             kernel_row = row;
             print_kernel(arena, table, kernel, row);
         }
-        print_link(test_column, 0, entry_column, row, classes.bytes);
+        print_link(test_column, top, entry_column, row, classes.bytes);
         print_link(entry_column, row, kernel_column, kernel_row, classes.bytes);
         print_box(arena, entry_column, row,
                   (Box){entry_title(arena, entry), place_label(arena, entry->span, entry->member),
                         verdict_name(entry->verdict), classes.bytes});
+    }
+}
+
+static void print_rows(Arena *arena, const ReachTable *table, RouteList routes) {
+    size_t height = 0;
+    for (size_t first = 0; first < routes.count; first += fan_size(routes, first)) {
+        height += fan_height(table, routes, first);
+    }
+    printf("<svg viewBox=\"0 0 %d %d\">\n", WIDTH, top_of(height));
+    size_t top = 0;
+    for (size_t first = 0; first < routes.count; first += fan_size(routes, first)) {
+        print_fan(arena, table, (RouteList){routes.items + first, fan_size(routes, first)}, top);
+        top += fan_height(table, routes, first);
     }
     puts("</svg>");
 }
@@ -187,14 +218,23 @@ static const char *caption_of(Arena *arena, const GateEntry *entry, StringList *
     return caption.bytes;
 }
 
+/* The entries of one kernel have neighbouring indices. */
+static int compare_routes(const void *left_item, const void *right_item) {
+    const Route *left = left_item;
+    const Route *right = right_item;
+    int order = strcmp(left->tests, right->tests);
+    return order ? order : (left->entry > right->entry) - (left->entry < right->entry);
+}
+
 static void print_figure(Arena *arena, const ReachTable *table, const Figure *figure) {
     const char *verdict = verdict_name(figure->first->verdict);
-    IndexList rows = figure->entries;
+    RouteList rows = figure->routes;
+    SORT(rows, compare_routes);
     printf("<figure class=\"%s\"><figcaption><b>%s</b> %s</figcaption>\n", verdict,
            entries_counted(arena, rows.count, verdict), escaped(arena, figure->caption));
     if (rows.count > MOST_ROWS_WHOLE) {
-        IndexList rest = {rows.items + ROWS_UNFOLDED, rows.count - ROWS_UNFOLDED};
-        print_rows(arena, table, (IndexList){rows.items, ROWS_UNFOLDED});
+        RouteList rest = {rows.items + ROWS_UNFOLDED, rows.count - ROWS_UNFOLDED};
+        print_rows(arena, table, (RouteList){rows.items, ROWS_UNFOLDED});
         printf("<details><summary>%s</summary>\n", entries_counted(arena, rest.count, "more"));
         print_rows(arena, table, rest);
         puts("</details>");
@@ -211,8 +251,8 @@ static int compare_figures(const void *left_item, const void *right_item) {
     if (left->first->verdict != right->first->verdict) {
         return left->first->verdict > right->first->verdict ? -1 : 1;
     }
-    if (left->entries.count != right->entries.count) {
-        return left->entries.count > right->entries.count ? -1 : 1;
+    if (left->routes.count != right->routes.count) {
+        return left->routes.count > right->routes.count ? -1 : 1;
     }
     return strcmp(left->key, right->key);
 }
@@ -222,19 +262,20 @@ static FigureList figures_of(Arena *arena, const ReachTable *table, StringList *
     Map by_key = {0};
     EACH (entry, table->map.entries) {
         const char *caption = caption_of(arena, entry, assumptions);
-        Text key = {.arena = arena};
-        text_printf(&key, "%s %s", verdict_name(entry->verdict), caption);
+        const char *key = format(arena, "%s %s", verdict_name(entry->verdict), caption);
+        Text tests = {.arena = arena};
         EACH (test, entry->tests) {
-            text_printf(&key, "\n%s %s", place_label(arena, test->span, NULL),
-                        needs_label(arena, entry->arch, test->gives));
+            text_printf(&tests, "%s %010u %s\n", test->span.file ? test->span.file : "",
+                        test->span.line, needs_label(arena, entry->arch, test->gives));
         }
-        Figure *figure = map_get(&by_key, key.bytes);
+        Figure *figure = map_get(&by_key, key);
         if (!figure) {
-            figure = arena_copy(arena, &(Figure){entry, key.bytes, caption}, sizeof *figure);
-            map_put(arena, &by_key, key.bytes, figure);
+            figure = arena_copy(arena, &(Figure){entry, key, caption}, sizeof *figure);
+            map_put(arena, &by_key, key, figure);
             PUSH(arena, figures, figure);
         }
-        PUSH(arena, figure->entries, (size_t)(entry - table->map.entries.items));
+        PUSH(arena, figure->routes,
+             (Route){(size_t)(entry - table->map.entries.items), text_string(&tests)});
     }
     SORT(figures, compare_figures);
     return figures;
