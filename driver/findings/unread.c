@@ -163,7 +163,7 @@ static void add_outside_baseline(const Project *project, UnreadList *all) {
         }
     }
     EACH (unit, project->units) {
-        if (unit->triple && !unit->target && !map_get(&gated, unit->file) &&
+        if (unit->triple && unit->arch && !unit->target && !map_get(&gated, unit->file) &&
             (!gated_arch || arches_are_kin(gated_arch, unit->arch))) {
             PUSH(arena, *all,
                  (Unread){{unit->file},

@@ -59,7 +59,12 @@ bool every_gcc_takes(const Judge *judge, const Function *function, const char *i
         takes &= release_takes(judge, gcc_release_find(*major, pass->target->arch->id), function,
                                intrinsic);
     }
-    for (size_t index = 0; pass->unit->is_built_by_gcc && index < gcc_release_count(); index++) {
+    const GccRelease *own = pass->unit->gcc_major
+                                ? gcc_release_find(pass->unit->gcc_major, pass->target->arch->id)
+                                : NULL;
+    takes &= release_takes(judge, own, function, intrinsic);
+    for (size_t index = 0; pass->unit->is_built_by_gcc && !own && index < gcc_release_count();
+         index++) {
         takes &= release_takes(judge, gcc_release_at(index), function, intrinsic);
     }
     return takes;

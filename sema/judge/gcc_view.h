@@ -12,7 +12,7 @@ bool has_unread_target(const Judge *judge);
 /* True also where that cannot be told. */
 bool gcc_accepts_call(const Judge *judge, const Call *call);
 /* Whether each GCC that builds the unit, or that --compilers names, takes a call of the intrinsic
- * there. Any pass may ask. The release of a database's GCC is not known, so all must take it. */
+ * there. Any pass may ask. If the release of a database's GCC is not known, all must take it. */
 bool every_gcc_takes(const Judge *judge, const Function *function, const char *intrinsic);
 
 #endif

@@ -89,10 +89,6 @@ void use_intrinsic(Lowering *lowering, Global *global) {
 
 static SsaValue global_address(Lowering *lowering, LLVMValueRef value) {
     Global *global = global_of(lowering->module, value);
-    if (global->kind == GLOBAL_INTRINSIC) {
-        use_intrinsic(lowering, global);
-        return ir_emit_list(lowering, SSA_UNKNOWN, pointer_type(lowering), 0, (SsaList){0});
-    }
     if (global->kind != GLOBAL_VARIABLE) {
         Span span = span_of_mention(&lowering->finder, lowering->location, global->word);
         return ir_address(lowering, reference_to(global, false, span));

@@ -256,6 +256,7 @@ static void lower_module(Collection *collection) {
          variable = LLVMGetNextGlobal(variable)) {
         read_special_variable(collection, variable, &position);
     }
+    add_intrinsics_pointed_to(&collection->module, &collection->summaries);
 }
 
 /* The inventory lists these too: the file's own functions that nothing calls, and templates. */

@@ -278,10 +278,11 @@ static uint8_t narrow_arguments_of(LLVMValueRef function) {
 }
 
 Reference reference_to(const Global *global, bool is_called, Span span) {
-    ReferenceKind kind = global->kind == GLOBAL_VARIABLE   ? REFERENCE_VARIABLE
-                         : global->kind != GLOBAL_FUNCTION ? REFERENCE_LIBRARY
-                         : is_called                       ? REFERENCE_CALL
-                                                           : REFERENCE_ADDRESS;
+    bool is_own = global->kind == GLOBAL_FUNCTION || global->kind == GLOBAL_INTRINSIC;
+    ReferenceKind kind = global->kind == GLOBAL_VARIABLE ? REFERENCE_VARIABLE
+                         : !is_own                       ? REFERENCE_LIBRARY
+                         : is_called                     ? REFERENCE_CALL
+                                                         : REFERENCE_ADDRESS;
     return (Reference){kind,
                        global->symbol,
                        equal(global->name, global->symbol) ? NULL : global->name,

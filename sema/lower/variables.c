@@ -225,3 +225,41 @@ FunctionSummary lower_variable(Module *module, const Global *variable) {
     arena_close(&scratch);
     return layout.summary;
 }
+
+static FunctionSummary summary_of_intrinsic(Module *module, const Global *intrinsic, Span span) {
+    Arena scratch = {0};
+    const Callee *callee = &intrinsic->callee;
+    FeatureSet enabled = module->pass->target->features;
+    FeatureSet needs = callee->family->needs(&scratch, callee, module->arch, enabled);
+    needs = features_of_call(callee->family, needs & ~FEATURE_UNKNOWN);
+    FunctionSummary summary = {SUMMARY_FUNCTION,           intrinsic->symbol,
+                               .name = intrinsic->name,    .span = span,
+                               .enabled = enabled | needs, .has_target_attribute = true,
+                               .is_discardable = true};
+    PUSH(module->arena, summary.uses, (FeatureUse){intrinsic->name, needs, .span = span});
+    SsaBuilder builder = ssa_builder(&scratch);
+    ssa_add_block(&builder);
+    ssa_append(&builder, SSA_USE, SSA_NO_TYPE, 0, 0, 0);
+    ssa_append_list(&builder, SSA_RETURN, SSA_NO_TYPE, 0, (SsaList){0});
+    summary.body = ssa_finish(&builder, module->arena);
+    arena_close(&scratch);
+    return summary;
+}
+
+void add_intrinsics_pointed_to(Module *module, SummaryList *summaries) {
+    Map added = {0};
+    for (size_t index = 0, count = summaries->count; index < count; index++) {
+        FunctionSummary user = summaries->items[index];
+        EACH (reference, user.references) {
+            LLVMValueRef value = reference->kind == REFERENCE_ADDRESS
+                                     ? LLVMGetNamedFunction(module->llvm, reference->symbol)
+                                     : NULL;
+            const Global *global = value ? global_of(module, value) : NULL;
+            if (global && global->kind == GLOBAL_INTRINSIC && !map_get(&added, global->symbol)) {
+                map_put(module->scratch, &added, global->symbol, global);
+                PUSH(module->arena, *summaries,
+                     summary_of_intrinsic(module, global, reference->span));
+            }
+        }
+    }
+}

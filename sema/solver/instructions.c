@@ -310,7 +310,7 @@ static const Value *address(Frame *frame, const SsaInstruction *instruction) {
     frame->solver->round->is_mentioned[frame->symbol->first_mention + instruction->a] = true;
     const Symbol *named = atom_symbol(frame, (*fixed)->items->set->items);
     if (named && named->names_missing &&
-        !(cond_worlds(&frame->flow.path) & cond_worlds(&frame->outer) & WORLD_BARE)) {
+        !(cond_worlds(&frame->flow.path) & cond_worlds(&frame->outer) & WORLD_MUTE)) {
         add_occurrence(frame, &node_of(frame)->namings, instruction->a, &frame->flow.path);
     }
     return *fixed;

@@ -48,7 +48,7 @@ StringList missing_functions(const CallGraph *graph, Arena *arena) {
         EACH (naming, node->namings) {
             /* A kernel that only outside code calls was chosen by no test of the run's. */
             Cond reached = reach_within(node, &naming->when);
-            if (cond_worlds(&reached) && !(cond_worlds(&reached) & WORLD_BARE) &&
+            if (cond_worlds(&reached) && !(cond_worlds(&reached) & WORLD_MUTE) &&
                 (!node->symbol->function->is_dispatched || !node->is_root)) {
                 PUSH(graph->arena, search.pending,
                      (Mention){node->symbol,

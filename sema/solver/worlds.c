@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { FIXED_WORLDS = 3 };
+enum { FIXED_WORLDS = 4 };
 
 void worlds_open(WorldTable *table, const FeatureTable *features, FeatureSet baseline) {
     *table = (WorldTable){features, baseline, FIXED_WORLDS};
@@ -72,7 +72,7 @@ Worlds worlds_failing(WorldTable *table, const FeatureUse *use, FeatureSet given
 }
 
 Worlds worlds_without(const WorldTable *table, FeatureSet features) {
-    Worlds worlds = features & ~table->baseline ? WORLD_BARE : 0;
+    Worlds worlds = (features & ~table->baseline ? WORLD_BARE : 0) | (features ? WORLD_MUTE : 0);
     for (unsigned world = FIXED_WORLDS; world < table->count; world++) {
         worlds |= table->lacks[world] & features ? (Worlds)1 << world : 0;
     }

@@ -16,6 +16,7 @@ enum { MOST_WORLDS = 128 };
 #define WORLD_ANY ((Worlds)1)  /* every test goes both ways */
 #define WORLD_BEST ((Worlds)2) /* every test says yes */
 #define WORLD_BARE ((Worlds)4) /* every test for more than the baseline says no */
+#define WORLD_MUTE ((Worlds)8) /* every test says no, even one that the baseline passes */
 
 typedef struct {
     const FeatureTable *features;

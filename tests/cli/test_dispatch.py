@@ -204,9 +204,9 @@ void install(void) { chosen = table[0]; }
         self.configure(**STRICT, **{"guard-functions": {"has_sve": ["sve"]}})
         finding, = self.report("a.c", "b.c", "--", A64, status=1)["diagnostics"]
         self.assertEqual([note["message"].split()[0] for note in finding["notes"]],
-                         ["called", "stored", "listed"])
+                         ["baseline", "called", "stored", "listed"])
         self.write("c.c", "".join(f"int {name}(void) {{ return 0; }}\n"
-                                  for name in ("called", "stored", "listed")))
+                                  for name in ("baseline", "called", "stored", "listed")))
         self.assertEqual(self.neoncheck("a.c", "b.c", "c.c", "--", A64, status=0).stderr, "")
 
     def test_a_container_of_rows_is_unverified(self):

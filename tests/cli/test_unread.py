@@ -72,6 +72,8 @@ class UnderAPolicy(UnreadTest):
         [unread] = self.report("a.c", "--baseline=armv8-a", status=1)["unread"]
         self.assertEqual((unread["line"], unread["reason"][:4]), (4, "dot:"))
         self.assertEqual(self.unread("a.c", "dot.c", "--baseline=armv8-a", status=0), [])
+        # A test that the baseline passes may be the wrong one too.
+        self.assertEqual(self.unread("a.c", "--baseline=armv8.4-a", status=1), ["a.c"])
         # A hook that names one file of a database has left the kernel out on purpose.
         self.database((f"clang {A64}", "a.c"), (f"clang {A64}", "dot.c"))
         self.assertEqual(self.unread("a.c", "--baseline=armv8-a", status=0), ["a.c"])
@@ -155,6 +157,18 @@ class NowJudged(UnreadTest):
         self.assertEqual(self.found(), [("immediate-range", 3), ("missing-feature", 4)])
         self.database((f"{hip} -march=armv8.2-a+dotprod", "a.hip"))
         self.assertEqual(self.found(), [("immediate-range", 3)])
+
+    def test_an_intrinsic_whose_address_is_taken(self):
+        start = (HEAD + "#include <sys/auxv.h>\n"
+                 "typedef uint32x4_t (*Dot)(uint32x4_t, uint8x16_t, uint8x16_t);\n")
+        call = "uint32x4_t f(uint32x4_t a, uint8x16_t b) { return %s dot(a, b, b); }\n"
+        test = "!(getauxval(AT_HWCAP) & HWCAP_ASIMDDP) ? a :"
+        for text, status in (("static Dot dot = vdotq_u32;\n" + call % "", 1),
+                             ("static Dot dot = vdotq_u32;\n" + call % test, 0),
+                             ("Dot f(void) { return vdotq_u32; }\n", 1)):
+            self.write("a.c", start + text)
+            self.neoncheck("a.c", "--baseline=armv8-a", status=status)
+            self.neoncheck("a.c", "--baseline=armv8.4-a", status=0)
 
     def test_a_result_that_depends_on_the_clock_is_not_stored(self):
         silence = '#pragma clang diagnostic ignored "-Wdate-time"\n'
