@@ -44,12 +44,29 @@ static const Overrun *past(const Survey *survey, const Stream *stream, const Foo
                                   stream->descends, in_loop ? witness : 0});
 }
 
+static SsaValue unconverted(const Code *code, SsaValue value) {
+    return code_at(code, value)->opcode == SSA_CONVERT ? unconverted(code, code_at(code, value)->a) : value;
+}
+
+/* With `block <= n / 4`, a tail that goes on from the same pointer is pushed past the end too. */
+static bool takes_extra_block(const Survey *survey, const Stream *stream) {
+    const Code *code = survey->code;
+    const SsaInstruction *test = code_at(code, loop_test(code, survey->head));
+    const SsaInstruction *bound =
+        code_at(code, test->opcode == SSA_AT_MOST ? unconverted(code, test->b) : 0);
+    return (bound->opcode == SSA_DIVIDE || bound->opcode == SSA_SHIFT_RIGHT) &&
+           unconverted(code, bound->a) == survey->count.value && stream->pace.takes_each_once &&
+           expected_end(survey, stream, &stream->pace.proof, 0) == stream->stride;
+}
+
 /* Its tail shows that any count is meant, and where the data ends. */
 static const Overrun *past_tail(const Survey *survey, const Stream *stream) {
     const Overrun *overrun = NULL;
+    Footprint right = stream->pace.proof;
+    right.n += takes_extra_block(survey, stream) ? survey->period : 0;
     EACH (print, stream->footprints) {
         if (!overrun && print->n % stream->pace.grain == 0) {
-            overrun = past(survey, stream, print, &stream->pace.proof, BY_BOUND);
+            overrun = past(survey, stream, print, &right, BY_BOUND);
         }
     }
     return overrun;

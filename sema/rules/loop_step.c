@@ -68,17 +68,23 @@ static bool repeats(const Survey *survey, const Stream *stream) {
     return takes_each_once && (stream->first.is_store || uses_all_lanes(survey));
 }
 
-/* With no tail: the body takes an element for each unit of the count, and so do the loop's other
- * streams, which leave no gaps. A count of bytes over records does not fit that. */
-static bool outruns_count(const Survey *survey, const Stream *stream) {
-    int64_t bytes = survey->period * stream->first.element;
-    bool is_alone = survey->streams.count > 1;
+/* With no tail to tell: another stream takes as much in each turn and moves by just that, and the
+ * count is one of elements. A loop over records has no such stream. */
+static bool differs_from_twin(const Survey *survey, const Stream *stream) {
+    bool has_twin = false;
     EACH (other, survey->streams) {
-        is_alone &= other == stream || other->covered == other->stride;
+        bool is_even = other->work == other->stride && other->covered == other->stride;
+        bool is_alike = other->work == stream->work ||
+                        other->work * stream->first.element == stream->work * other->first.element;
+        has_twin |= is_even && is_alike;
     }
-    return is_alone && !stream->pace.grain && survey->period >= FEWEST_LANES &&
-           stream->work == stream->covered && stream->covered % bytes == 0 &&
-           stream->stride == 2 * stream->covered;
+    if (!has_twin || stream->pace.grain || survey->period < FEWEST_LANES ||
+        stream->stride == stream->work || stream->stride > 2 * stream->work ||
+        2 * stream->stride < stream->work) {
+        return false;
+    }
+    return stream->stride > stream->work ? stream->covered == stream->work
+                                         : stream->span <= stream->work && (stream->first.is_store || uses_all_lanes(survey));
 }
 
 /* Each turn overwrites what the last one stored, and nothing reads it. */
@@ -134,8 +140,12 @@ static bool find_misstep(const Survey *survey, const Stream *stream, Misstep *mi
     if (pace->grain && !keeps_pace(survey, stream)) {
         return !pace->proof.is_incomplete;
     }
-    if ((pace->is_dense && stream->covered < stream->stride) || outruns_count(survey, stream)) {
+    if (pace->is_dense && stream->covered < stream->stride) {
         misstep->mistake = STEP_SKIPS;
+        return true;
+    }
+    if (differs_from_twin(survey, stream)) {
+        misstep->mistake = stream->stride > stream->work ? STEP_SKIPS : STEP_REPEATS;
         return true;
     }
     if (repeats(survey, stream) || stands(survey, stream)) {
@@ -223,7 +233,7 @@ static void report_misstep(Judge *judge, const Survey *survey, const void *fault
     } else if (misstep->mistake != STEP_STANDS) {
         bool skips = misstep->mistake == STEP_SKIPS;
         message = format(arena, "each turn %s %s of %s but moves on by %s, so it %s", verb,
-                         amount_phrase(arena, skips ? stream->covered : stream->solid, element),
+                         amount_phrase(arena, skips ? stream->covered : stream->solid > stream->stride ? stream->solid : stream->work, element),
                          buffer, step, skips ? "skips the rest" : "takes some again");
     }
     Finding *finding = report_value(judge, &rule_loop_step, code, stream->first.value, "%s%s",
@@ -253,7 +263,8 @@ const Rule rule_loop_step = {
         "count. The rule reports a vector loop that moves a pointer at another pace, leaves gaps "
         "that the tail does not, or takes elements twice, and a tail that covers less than the "
         "loop can leave. A loop with no tail may step over parts of records, so there only stores "
-        "that overwrite each other are reported.",
+        "that overwrite each other are reported, and a pointer that falls out of step with the "
+        "others.",
     .bad = "#include <arm_neon.h>\n"
            "\n"
            "void clear(float *cells, int count) {\n"
