@@ -18,6 +18,11 @@ static const Overrun *kept(const Survey *survey, Overrun overrun) {
     return arena_copy(survey->code->arena, &overrun, sizeof overrun);
 }
 
+/* A store of what a mask has blended puts back what was there, and the author knows of the end. */
+static bool stores_new_lanes(const Code *code, SsaValue store) {
+    return is_access(code, store) && action_at(code, data_operand(code, store, 1)) != DOES_SELECT;
+}
+
 /* A load may be wider than its stride on purpose, and so may that of a remainder. */
 static const Overrun *past(const Survey *survey, const Stream *stream, const Footprint *print,
                            const Footprint *right, Cause cause) {
@@ -30,7 +35,7 @@ static const Overrun *past(const Survey *survey, const Stream *stream, const Foo
         unit && (!is_store || (stream->pace.grain && !stream->pace.is_dense)) ? unit - 1 : 0;
     bool in_loop = print->loop_end > end + slack && (is_store || strides > end + slack);
     bool in_tail = is_store && print->tail_end > end + slack &&
-                   is_access(survey->code, print->last_in_tail.value);
+                   stores_new_lanes(survey->code, print->last_in_tail.value);
     if (!print->is_valid || print->is_forced || (!in_loop && !in_tail)) {
         return NULL;
     }
@@ -45,7 +50,8 @@ static const Overrun *past(const Survey *survey, const Stream *stream, const Foo
 }
 
 static SsaValue unconverted(const Code *code, SsaValue value) {
-    return code_at(code, value)->opcode == SSA_CONVERT ? unconverted(code, code_at(code, value)->a) : value;
+    return code_at(code, value)->opcode == SSA_CONVERT ? unconverted(code, code_at(code, value)->a)
+                                                       : value;
 }
 
 /* With `block <= n / 4`, a tail that goes on from the same pointer is pushed past the end too. */

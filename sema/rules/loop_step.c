@@ -84,7 +84,8 @@ static bool differs_from_twin(const Survey *survey, const Stream *stream) {
         return false;
     }
     return stream->stride > stream->work ? stream->covered == stream->work
-                                         : stream->span <= stream->work && (stream->first.is_store || uses_all_lanes(survey));
+           : stream->first.is_store      ? stream->span <= stream->work
+                                         : stream->span == stream->work && uses_all_lanes(survey);
 }
 
 /* Each turn overwrites what the last one stored, and nothing reads it. */
@@ -233,7 +234,11 @@ static void report_misstep(Judge *judge, const Survey *survey, const void *fault
     } else if (misstep->mistake != STEP_STANDS) {
         bool skips = misstep->mistake == STEP_SKIPS;
         message = format(arena, "each turn %s %s of %s but moves on by %s, so it %s", verb,
-                         amount_phrase(arena, skips ? stream->covered : stream->solid > stream->stride ? stream->solid : stream->work, element),
+                         amount_phrase(arena,
+                                       skips                            ? stream->covered
+                                       : stream->solid > stream->stride ? stream->solid
+                                                                        : stream->work,
+                                       element),
                          buffer, step, skips ? "skips the rest" : "takes some again");
     }
     Finding *finding = report_value(judge, &rule_loop_step, code, stream->first.value, "%s%s",
