@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     LLVMBasicBlockRef llvm;
+    LLVMValueRef end;
     uint32_t number;
     unsigned edge_count;  /* into it */
     unsigned next_edge;   /* of the search */
@@ -32,9 +33,21 @@ static Block *block_of(const Walk *walk, LLVMBasicBlockRef block) {
     return object_map_get(&walk->blocks, block);
 }
 
+/* Clang lets a block go on after __builtin_trap. */
+static LLVMValueRef end_of(LLVMBasicBlockRef block) {
+    EACH_INSTRUCTION (instruction, block) {
+        if (LLVMIsACallInst(instruction) &&
+            equal(value_name(LLVMGetCalledValue(instruction)), "llvm.trap")) {
+            return instruction;
+        }
+    }
+    return LLVMGetBasicBlockTerminator(block);
+}
+
 static Block *add_block(Walk *walk, LLVMBasicBlockRef llvm) {
     Block *block = NEW(walk->lowering->arena, Block);
     block->llvm = llvm;
+    block->end = end_of(llvm);
     object_map_put(walk->lowering->arena, &walk->blocks, llvm, block);
     return block;
 }
@@ -48,8 +61,8 @@ static BlockList postorder(Walk *walk, LLVMValueRef function) {
     PUSH(arena, path, entry);
     while (path.count) {
         Block *block = LAST(path);
-        LLVMValueRef end = LLVMGetBasicBlockTerminator(block->llvm);
-        unsigned count = LLVMGetNumSuccessors(end);
+        LLVMValueRef end = block->end;
+        unsigned count = LLVMIsACallInst(end) ? 0 : LLVMGetNumSuccessors(end);
         if (block->next_edge == count) {
             PUSH(arena, order, block);
             path.count--;
@@ -125,7 +138,7 @@ static bool never_returns(LLVMValueRef instruction) {
 static bool is_undefined(LLVMBasicBlockRef block) {
     enum { LONGEST_WAY = 8 };
     for (int count = 0; count < LONGEST_WAY; count++) {
-        LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+        LLVMValueRef end = end_of(block);
         if (LLVMIsAUnreachableInst(end)) {
             return LLVMInstructionGetDebugLoc(end) &&
                    !never_returns(LLVMGetPreviousInstruction(end));
@@ -256,8 +269,11 @@ static void lower_block(Walk *walk, const Block *block) {
         if (lowering->module->outline->has_builtins) {
             use_builtins(walk, instruction);
         }
-        if (LLVMGetNextInstruction(instruction)) {
+        if (instruction != block->end) {
             lower_instruction(lowering, instruction);
+        } else if (LLVMIsACallInst(instruction)) {
+            ir_emit(lowering, SSA_STOP, SSA_NO_TYPE, 0, 0);
+            break;
         } else {
             lower_terminator(walk, block, instruction);
         }

@@ -298,12 +298,13 @@ static bool has_own_code(const Outline *outline) {
 }
 
 /* Whether a function that nothing calls may be worth a place in the summaries. */
-static bool has_uses(const Outline *outline) {
+static bool has_code_to_judge(const Outline *outline, const char *file) {
     for (; outline; outline = outline->prefix) {
         EACH (each, outline->definitions) {
             const Definition *definition = *each;
             if (definition->uses.count || definition->unread || definition->target.attribute ||
-                definition->has_assembly) {
+                definition->has_assembly ||
+                (!definition->is_variable && equal(definition->span.file, file))) {
                 return true;
             }
         }
@@ -320,12 +321,13 @@ static void lower_unit(LoweredUnit *unit) {
                               unit->decoder, reading->facts.is_cpp},
                              has_own_code(outline)};
     Module *module = &collection.module;
-    if (!outline->may_emit && !has_uses(outline)) {
+    bool emits_all = !collection.has_own_code && has_code_to_judge(outline, pass->unit->file);
+    if (!outline->may_emit && !emits_all) {
         arena_close(&scratch);
         return;
     }
     Compiled compiled = compile_unit(reading->arena, reading->parsed,
-                                     !collection.has_own_code && has_uses(outline));
+                                     emits_all);
     const char *failure = compiled.failure;
     if (!failure) {
         module->llvm = compiled.module;

@@ -121,7 +121,7 @@ static void add_definition(Outliner *outliner, const Body *body) {
         (definition->is_variable
              ? node->kind == CXCursor_VarDecl && clang_isCursorDefinition(cursor) &&
                    equal(definition->span.file, reading->pass->unit->file)
-             : !clang_Cursor_isFunctionInlined(cursor)) &&
+             : clang_isCursorDefinition(cursor) && !clang_Cursor_isFunctionInlined(cursor)) &&
         clang_getCursorLinkage(cursor) == CXLinkage_External;
     PUSH(arena, outline->definitions, definition);
     map_put_bytes(reading->arena, &outliner->by_node, (const void *)&node, sizeof(Node *),
