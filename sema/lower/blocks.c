@@ -35,7 +35,7 @@ static Block *block_of(const Walk *walk, LLVMBasicBlockRef block) {
 
 /* Clang lets a block go on after __builtin_trap. */
 static LLVMValueRef end_of(LLVMBasicBlockRef block) {
-    EACH_INSTRUCTION (instruction, block) {
+    EACH_INSTRUCTION(instruction, block) {
         if (LLVMIsACallInst(instruction) &&
             equal(value_name(LLVMGetCalledValue(instruction)), "llvm.trap")) {
             return instruction;

@@ -326,8 +326,7 @@ static void lower_unit(LoweredUnit *unit) {
         arena_close(&scratch);
         return;
     }
-    Compiled compiled = compile_unit(reading->arena, reading->parsed,
-                                     emits_all);
+    Compiled compiled = compile_unit(reading->arena, reading->parsed, emits_all);
     const char *failure = compiled.failure;
     if (!failure) {
         module->llvm = compiled.module;

@@ -102,12 +102,13 @@ TEST(each_item_of_a_table_has_its_place) {
 }
 
 TEST(uses_and_tests_are_marked) {
-    lower("#include <arm_neon.h>\n"
-          "__attribute__((target(\"arch=armv8.2-a+dotprod\"), always_inline))\n"
-          "static inline uint32x4_t dot(uint32x4_t a, uint8x16_t v) { return vdotq_u32(a, v, v); }\n"
-          "uint32x4_t plain(uint32x4_t a, uint8x16_t v) { return dot(a, v); }\n"
-          "long id(void) { long r; __asm__(\"mrs %0, s3_0_c0_c6_0\" : \"=r\"(r)); return r; }\n"
-          "void aes(void) { __asm__ volatile(\".arch_extension aes\\naese v0.16b, v1.16b\"); }\n");
+    lower(
+        "#include <arm_neon.h>\n"
+        "__attribute__((target(\"arch=armv8.2-a+dotprod\"), always_inline))\n"
+        "static inline uint32x4_t dot(uint32x4_t a, uint8x16_t v) { return vdotq_u32(a, v, v); }\n"
+        "uint32x4_t plain(uint32x4_t a, uint8x16_t v) { return dot(a, v); }\n"
+        "long id(void) { long r; __asm__(\"mrs %0, s3_0_c0_c6_0\" : \"=r\"(r)); return r; }\n"
+        "void aes(void) { __asm__ volatile(\".arch_extension aes\\naese v0.16b, v1.16b\"); }\n");
     const FunctionSummary *dot = named("dot");
     assert_true(dot->has_target_attribute && dot->uses.items[0].features & FEATURE_BIT(DOTPROD));
     assert_true(first(dot, SSA_USE, NULL));
@@ -194,8 +195,8 @@ TEST(gcc_takes_its_own_branches) {
     assert_true(find("for_gcc") && !find("for_clang"));
     lower_as("/unsaved/a.c", text, false);
     assert_true(!find("for_gcc") && find("for_clang"));
-    lower_as("/unsaved/a.c",
-             "void f(void) {\n#ifndef __clang__\nvoid nested(void) {}\n#endif\n}\n", true);
+    lower_as("/unsaved/a.c", "void f(void) {\n#ifndef __clang__\nvoid nested(void) {}\n#endif\n}\n",
+             true);
     assert_true(find("f") && result.unread.count == 1 && result.unread.items->may_hide_feature);
 }
 
