@@ -49,7 +49,7 @@ install(FILES ${staging}/neoncheck DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-com
 install(FILES ${staging}/_neoncheck DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 install(DIRECTORY data/schemas DESTINATION ${CMAKE_INSTALL_DATADIR}/neoncheck)
 install(DIRECTORY docs/ TYPE DOC)
-install(FILES ${staging}/copyright TYPE DOC)
+install(FILES ${staging}/copyright CHANGELOG.md TYPE DOC)
 
 # The program runs on the host, so the package must also suit a project that builds for 32-bit Arm.
 set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/neoncheck)
@@ -67,8 +67,9 @@ set(CPACK_PACKAGE_CONTACT "The neoncheck maintainers" CACHE STRING "The package'
 set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/packaging/debian-layout.cmake)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "Finds missing features, bad immediates, type mismatches and portability faults
-in code that uses NEON intrinsics, on any host and with no cross toolchain.")
+    "Finds missing features, bad immediates, wrong loops and portability faults in
+Arm vector code, and proves that its kernels are chosen by the right CPU tests,
+on any host and with no cross toolchain.")
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 # dpkg-shlibdeps finds libclang1-N and the other libraries, but not Clang's program and headers.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
