@@ -325,8 +325,7 @@ void call_read(CallReader *reader, const Function *function, Node *reference,
     Call *call = add_call(reading, known, site, reader->mode);
     if (node) {
         ((ReadCall *)call)->node = node;
-        /* What needs no feature, such as reading a system register, is ordinary code. */
-        node->call = call->needs || call->callee->family != &family_acle ? call : NULL;
+        node->call = call;
         read_arguments(reading, call, node);
         call->is_outside_body =
             call->callee->intrinsic && call->callee->intrinsic->is_macro && !is_in_body(node);

@@ -26,6 +26,11 @@ static void read_bodies(Reading *reading) {
             const Unjudged *unjudged = unjudged_callee(reading, node);
             if (unjudged) {
                 body->unread = format(reading->arena, "it calls intrinsics of %s", unjudged->title);
+                Place place = place_at(reading->places, clang_getCursorLocation(node->cursor));
+                if (place.source) { /* a plain lint makes no summary that would tell of it */
+                    PUSH(reading->arena, reading->unread,
+                         (Unread){token_span(place), body->unread, .may_hide_feature = true});
+                }
             }
         }
     }

@@ -58,6 +58,14 @@ class Acle(ProjectTest):
                              [(["rand"], verdict)])
             self.assertEqual([each["rule"] for each in report["diagnostics"]], rules)
 
+    def test_jcvt_needs_only_its_own_bit_of_armv8_3(self):
+        self.write("a.c", "#include <arm_acle.h>\n#include <sys/auxv.h>\n"
+                          '__attribute__((target("arch=armv8.3-a")))\n'
+                          "static int convert(double d) { return __jcvt(d); }\n"
+                          "int f(double d) {\n"
+                          "    return getauxval(AT_HWCAP) & 1 << 13 ? convert(d) : 0;\n}\n")
+        self.assertEqual(self.found("a.c", "--baseline=cortex-a53"), [])
+
     def test_features_rules_out_the_cpus_that_lack_an_intrinsic(self):
         self.write("a.c", "#include <arm_acle.h>\nint f(double d) { return __jcvt(d); }\n")
         text = self.neoncheck("features", "a.c", "--", "-march=armv8.3-a", status=0).stdout
