@@ -11,7 +11,8 @@ typedef struct {
     CallGraph *graph;
     ImageProcedures *own;
     uint8_t *cpu_askers; /* by symbol: 0 until it is looked up, and then one more than the truth */
-} Scanner;
+    bool is_shared_glibc; /* whose allocator tags memory only if the loader found MTE */
+} ProcedureScanner;
 
 const ImageProcedures *procedures_of(const CallGraph *graph, const Image *image) {
     uintptr_t key = (uintptr_t)image;
@@ -164,7 +165,7 @@ static ImageProcedures *add_image(CallGraph *graph, const Image *image) {
 }
 
 /* Makes a part where a place inside a function is entered. */
-static Procedure *procedure_entered(Scanner *scanner, Spot place, bool may_be_part) {
+static Procedure *procedure_entered(ProcedureScanner *scanner, Spot place, bool may_be_part) {
     CallGraph *graph = scanner->graph;
     const Image *image = scanner->own->image;
     Procedure *found = procedure_at(graph, image, place);
@@ -181,7 +182,7 @@ static Procedure *procedure_entered(Scanner *scanner, Spot place, bool may_be_pa
     return part;
 }
 
-static void add_edge(Scanner *scanner, Procedure *from, Spot place, bool is_branch) {
+static void add_edge(ProcedureScanner *scanner, Procedure *from, Spot place, bool is_branch) {
     CallGraph *graph = scanner->graph;
     Procedure *to = procedure_entered(scanner, place, is_branch || graph->is_source);
     if (to && (!to->callers.count || LAST(to->callers) != from)) {
@@ -198,7 +199,7 @@ static void add_edge(Scanner *scanner, Procedure *from, Spot place, bool is_bran
 }
 
 /* Hand-written code that names a table may go to any of its entries. */
-static void add_table(Scanner *scanner, Procedure *from, Spot table) {
+static void add_table(ProcedureScanner *scanner, Procedure *from, Spot table) {
     Pointers found = pointers_of_table(scanner->own->pointers, table);
     EACH (pointer, found) {
         if (!listing_holds(&scanner->graph->listing, pointer->to)) {
@@ -218,7 +219,7 @@ static void add_data(CallGraph *graph, Procedure *procedure, Mention mention) {
     }
 }
 
-static void scan_instruction(Scanner *scanner, Procedure *procedure,
+static void scan_instruction(ProcedureScanner *scanner, Procedure *procedure,
                              const Instruction *instruction) {
     const Listing *listing = &scanner->graph->listing;
     const Decoded *decoded = instruction->decoded;
@@ -243,7 +244,7 @@ static void scan_instruction(Scanner *scanner, Procedure *procedure,
     }
 }
 
-static void scan_procedure(Scanner *scanner, Procedure *procedure) {
+static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
     CallGraph *graph = scanner->graph;
     Listing *listing = &graph->listing;
     const Image *image = procedure->image;
@@ -275,11 +276,13 @@ static void scan_procedure(Scanner *scanner, Procedure *procedure) {
         EACH (instruction, listing->instructions) {
             instruction_unskim(listing->decoder, instruction);
         }
-        procedure->is_toolchain = toolchain_dispatches(listing);
+        FeatureSet optional = procedure->features & ~image->arch->universal;
+        procedure->is_toolchain = toolchain_dispatches(listing) ||
+                                  (scanner->is_shared_glibc && optional == FEATURE_BIT(MTE));
     }
 }
 
-static void mark_run_by_loader(Scanner *scanner, Spot place, bool is_at_exit) {
+static void mark_run_by_loader(ProcedureScanner *scanner, Spot place, bool is_at_exit) {
     Procedure *procedure = procedure_entered(scanner, place, false);
     if (procedure && is_at_exit) {
         procedure->runs_at_exit = true;
@@ -288,7 +291,7 @@ static void mark_run_by_loader(Scanner *scanner, Spot place, bool is_at_exit) {
     }
 }
 
-static void scan_pointers(Scanner *scanner) {
+static void scan_pointers(ProcedureScanner *scanner) {
     const Image *image = scanner->own->image;
     EACH (address, image->initialisers) {
         mark_run_by_loader(scanner, (Spot){image_section_at(image, *address), *address}, false);
@@ -310,11 +313,11 @@ static void scan_pointers(Scanner *scanner) {
 
 CallGraph call_graph_make(Arena *arena, Decoder *decoder, ImageList images, bool is_source) {
     CallGraph graph = {arena, {arena, decoder}, is_source};
-    LIST(Scanner) scanners = {0};
+    LIST(ProcedureScanner) scanners = {0};
     EACH (image, images) {
         PUSH(arena, scanners,
-             (Scanner){&graph, add_image(&graph, *image),
-                       NEW_ARRAY(arena, uint8_t, (*image)->symbols.count)});
+             (ProcedureScanner){&graph, add_image(&graph, *image),
+                       NEW_ARRAY(arena, uint8_t, (*image)->symbols.count), is_shared_glibc(*image)});
     }
     EACH (scanner, scanners) {
         for (size_t index = 0; index < scanner->own->image->functions.count; index++) {

@@ -14,7 +14,6 @@ typedef struct {
     ImageList images; /* an archive's members, or just one */
     bool is_source;   /* it was assembled from the user's text */
     bool is_alone;    /* the run has no other file, so what it calls elsewhere does not matter */
-    bool takes_no_shortcuts;
     bool reserves_x18;
     const char *triple; /* NULL if the images tell their platform */
     FeatureSet enabled; /* helps to choose among an instruction's alternatives */

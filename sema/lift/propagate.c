@@ -70,6 +70,10 @@ static Sum loaded(Ops *ops, Sum address, unsigned bits) {
         return place_sum(ops, place_of_symbol(anchor->symbol, 0));
     }
     Spot place = spot_from(ops, anchor, address.offset);
+    /* The canary tells nothing, and its check is skipped. */
+    if (place.symbol && equal(place.symbol->name, "__stack_chk_guard")) {
+        return (Sum){OP_ID_NUMBER};
+    }
     return section_is_code(place.section) || (place.section && place.section->role == SECTION_SLOTS)
                ? sum_stored(ops, place, bits)
                : unknown;

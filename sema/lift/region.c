@@ -251,6 +251,22 @@ static bool guess_jumps(Finder *finder, uint32_t orphans) {
     return has_guess;
 }
 
+/* A stack protector's check passes on every run that goes on. */
+static void skip_stack_checks(Finder *finder) {
+    EACH (block, finder->region.blocks) {
+        for (size_t way = 0; block->end == END_TEST && way < 2; way++) {
+            const RegionBlock *next = block_at(finder, block->successors.items[way]);
+            const Mention *mention = next->count ? listing_mention(next->listing, next->cause) : NULL;
+            if (mention && mention->kind == MENTION_BRANCH &&
+                equal(place_name(next->listing->image, mention->place), "__stack_chk_fail")) {
+                block->end = END_JUMP;
+                block->successors.items[0] = block->successors.items[1 - way];
+                block->successors.count = 1;
+            }
+        }
+    }
+}
+
 static void put_in_order(Finder *finder) {
     typedef struct {
         uint32_t block, edge;
@@ -322,6 +338,7 @@ Region region_find(Arena *arena, RegionPlan *plan) {
         block_at(&finder, ENTRY)->end = END_DOUBT;
         add_edge(&finder, ENTRY, ORPHANS);
     }
+    skip_stack_checks(&finder);
     put_in_order(&finder);
     return finder.region;
 }

@@ -5,8 +5,8 @@
 #include "sema/lift/selection.h"
 
 enum { FEWEST_FOR_A_FLOOR = 40, SHARE_FOR_A_FLOOR = 8 };
-enum { ALWAYS_LIFTED = 16000, SHARE_LIFTED = 12, SMALL_FUNCTION = 48 }; /* in instructions */
-enum { FARTHEST = 8, NEAR_TEST = 3, NEIGHBOURHOOD = 32 };
+enum { ALWAYS_LIFTED = 16000, LEAST_LIFTED = 4000, SHARE_LIFTED = 64, SMALL_FUNCTION = 48 }; /* in instructions */
+enum { FARTHEST = 5, NEAR_TEST = 3, NEIGHBOURHOOD = 32 };
 
 typedef struct {
     const ImageSection *section;
@@ -161,7 +161,7 @@ static void spread(Linkage *linkage, ProcedureList seeds) {
     EACH (image, linkage->code->images) {
         follow_tables(&selector, *image);
     }
-    size_t budget = ALWAYS_LIFTED + linkage->graph.instructions / SHARE_LIFTED;
+    size_t budget = LEAST_LIFTED + linkage->graph.instructions / SHARE_LIFTED;
     for (; selector.distance < FARTHEST; selector.distance++) {
         const ProcedureList *list = &selector.at_distance[selector.distance];
         for (size_t next = 0; next < list->count; next++) {
@@ -198,7 +198,7 @@ bool procedures_select(Linkage *linkage) {
     }
     const MachineCode *code = linkage->code;
     bool is_linked_here = !code->is_alone && code->images.items[0]->is_object;
-    bool is_small = code->takes_no_shortcuts || linkage->graph.instructions <= ALWAYS_LIFTED;
+    bool is_small = linkage->graph.instructions <= ALWAYS_LIFTED;
     bool lifts_all = is_linked_here || (is_small && (seed_count || !code->is_alone));
     /* The other files may rely on its tests. */
     ProcedureList seeds = {pending.items, seed_count};

@@ -7,9 +7,6 @@
 #include "sema/lift/selection.h"
 #include "sema/machine/toolchain.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 size_t machine_summarize_steps(const MachineCode *code, SummaryList *summaries);
 
 static FunctionSummary summary_head(Linkage *linkage, const Procedure *procedure) {
@@ -144,23 +141,6 @@ static void drop_joined(Linkage *linkage, size_t first) {
     all->count = count;
 }
 
-static void dump(Arena *arena, SummaryList summaries, size_t first, bool is_whole) {
-    FILE *out = fopen("lifted.txt", "a");
-    for (size_t index = first; index < summaries.count; index++) {
-        const FunctionSummary *summary = &summaries.items[index];
-        const char *fault =
-            ssa_fault(&summary->body, summary->references.count, summary->uses.count);
-        if (fault || is_whole) {
-            fprintf(out, "== %s (size %u) %s\n%s\n", summary->symbol, summary->body.size,
-                    fault ? fault : "", ssa_text(arena, &summary->body));
-        }
-        for (size_t at = 0; is_whole && at < summary->references.count; at++) {
-            fprintf(out, "  reference %zu: %s\n", at, summary->references.items[at].symbol);
-        }
-    }
-    fclose(out);
-}
-
 size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
     if (!code->images.count || !code->images.items[0]->arch) {
         return 0;
@@ -185,9 +165,6 @@ size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
     add_unlifted(&linkage);
     add_parts(&linkage, conventions);
     drop_joined(&linkage, first);
-    if (getenv("NEONCHECK_IR")) {
-        dump(&scratch, *summaries, first, equal(getenv("NEONCHECK_IR"), "dump"));
-    }
     arena_close(&scratch);
     return linkage.graph.instructions;
 }

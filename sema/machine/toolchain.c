@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LONGEST_ATOMIC = 32, LONGEST_QUESTION = 16 };
+enum { LONGEST_ATOMIC = 32 };
 
 bool library_never_returns(const char *name) {
     return name &&
@@ -170,6 +170,16 @@ bool toolchain_dispatches(const Listing *listing) {
     return is_outline_atomic(list) || is_sve_unwinder(list);
 }
 
+bool is_shared_glibc(const Image *image) {
+    EACH (symbol, image->symbols) {
+        if (symbol->section && equal(symbol->name, "__libc_early_init")) {
+            return !image->is_object &&
+                   image_section_named(image, ".gnu.version_d");
+        }
+    }
+    return false;
+}
+
 bool toolchain_wrote_resolver(const ImageFunction *function) {
     EACH (symbol, function->symbols) {
         if (ends_with((*symbol)->name, ".resolver")) {
@@ -178,12 +188,4 @@ bool toolchain_wrote_resolver(const ImageFunction *function) {
     }
     return is_named(function,
                     "memcpy memmove memset memchr strlen __libc_mem* __memchr __strlen __atomic_*");
-}
-
-bool toolchain_asks_for_itself(const Listing *listing) {
-    InstructionList list = listing->instructions;
-    return list.count <= LONGEST_QUESTION && count_of(list, "bl") == 1 &&
-           count_of(list, "strb") == 1 && count_of(list, "ubfx") == 1 &&
-           count_of(list, "str") == 0 && listing->mentions.count &&
-           equal(place_name(listing->image, listing->mentions.items[0].place), "__getauxval");
 }

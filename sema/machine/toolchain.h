@@ -22,7 +22,7 @@ const char *identification_register(const Decoded *decoded);
 bool toolchain_dispatches(const Listing *listing);
 /* Whether the compiler or the C library wrote this ifunc resolver. */
 bool toolchain_wrote_resolver(const ImageFunction *function);
-/* Whether it only asks the CPU on behalf of the outline atomics or the SME routines. */
-bool toolchain_asks_for_itself(const Listing *listing);
+/* Whether it is libc.so.6 itself. */
+bool is_shared_glibc(const Image *image);
 
 #endif

@@ -9,6 +9,8 @@
 
 /* Instructions in the relevant functions. */
 enum { SMALL_PROGRAM = 40000 };
+/* Each instruction of a built file is dearer, as all its frames and arguments are followed. */
+enum { BUILT_WEIGHT = 8 };
 enum { FEW_USERS = 16 };
 
 FeatureSet use_needs(const Project *project, const ProjectFunction *function,
@@ -328,7 +330,8 @@ void slice_update(Slice *slice) {
         symbol->region.is_hot = is_variable ? symbol_asks(symbol) : symbol->region.is_wanted;
         symbol->own = is_variable && symbol_asks(symbol) ? (VariableSet)1 << hot_count++ % 128 : 0;
         symbol->names = symbol->calls_pointer ? ALL_VARIABLES : symbol->own;
-        size += symbol_is_relevant(symbol) ? symbol->function->summary->body.instructions.count : 0;
+        const FunctionSummary *summary = symbol->function->summary;
+ size += symbol_is_relevant(symbol) ? summary->body.instructions.count * (summary->is_built ? BUILT_WEIGHT : 1) : 0;
     }
     spread_to_users(slice, spread_names);
     slice->is_small = size <= SMALL_PROGRAM;

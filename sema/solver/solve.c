@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_ROUNDS = 16, USUAL_BUDGET = 60000000 };
+enum { MOST_ROUNDS = 16, USUAL_BUDGET = 60000000, BUILT_BUDGET = 6000000 };
 
 static void set_ceiling(Project *project, ProjectFunction *function) {
     const FunctionSummary *summary = function->summary;
@@ -157,11 +157,21 @@ static Judgement run_rounds(Solver *solver, Arena *arena) {
     return judgement;
 }
 
+/* Machine code has no types to tell its memory apart by, so further rounds seldom gain there. */
+static uint64_t budget_for(const Program *program) {
+    EACH (function, program->functions) {
+        if (!(*function)->summary->is_built) {
+            return USUAL_BUDGET;
+        }
+    }
+    return BUILT_BUDGET;
+}
+
 static void solve_program(Project *project, const Program *program) {
     Arena arena = {0};
     Solver *solver = NEW(&arena, Solver);
     solver->arena = solver->causes.arena = &arena;
-    solver->budget = project->budget ? project->budget : USUAL_BUDGET;
+    solver->budget = project->budget ? project->budget : budget_for(program);
     solver->pointer_size = program->arch->id == ARCH_ARM32 ? 4 : 8;
     solver->system = (System){&solver->values, &solver->slice.worlds, program->arch};
     values_open(&solver->values, &arena);
