@@ -10,8 +10,8 @@
 #include "sema/lower/outline.h"
 #include "sema/lower/text.h"
 #include "sema/parse/gcc_branches.h"
-#include "sema/parse/openings.h"
 #include "sema/parse/parse.h"
+#include "sema/parse/precompile/prefix_pool.h"
 #include "sema/rules/hidden_calls.h"
 #include "sema/rules/rule.h"
 
@@ -23,7 +23,7 @@ struct Analyzer {
     Parser parser;
     Prober *prober;
     Decoder *decoder;
-    Openings openings;
+    PrefixPool openings;
 };
 
 /* One unit on its way through the passes. */
@@ -47,7 +47,7 @@ Analyzer *analyzer_open(void) {
 }
 
 void analyzer_close(Analyzer *analyzer) {
-    openings_close(&analyzer->openings);
+    prefix_pool_close(&analyzer->openings);
     prober_close(analyzer->prober);
     decoder_close(analyzer->decoder);
     parser_close(&analyzer->parser);
@@ -225,7 +225,7 @@ static bool is_independent_of_prefix(const Round *round, const Result *result) {
 static void find_prefix(const Analysis *analysis, Pass *pass) {
     Arena *arena = analysis->arena;
     Parser *parser = &analysis->analyzer->parser;
-    Openings *openings = &analysis->analyzer->openings;
+    PrefixPool *openings = &analysis->analyzer->openings;
     Outlook outlook = parser->outlook;
     Prefix *prefix = NULL;
     if (outlook.run > FIRST_RUN || pass->checks->skips_ir) {

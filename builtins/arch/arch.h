@@ -34,6 +34,8 @@ struct Arch {
     FeatureSet universal; /* what each of its CPUs has */
     ArchSet also_runs;    /* the others that its CPUs may run, under the same names */
 
+    const struct ObjectAbi *objects; /* NULL if its built files are not read */
+
     const char *triple; /* the usual one */
     const char *macro;  /* which Clang predefines for it */
     /* These four are lists of words. A word that ends in a star stands for all that start so. */

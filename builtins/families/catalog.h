@@ -6,7 +6,8 @@
 
 typedef struct Family Family;
 
-/* One of Clang's headers. sema/parse/stand_ins.h tells why we parse a text of our own in its place.
+/* One of Clang's headers. sema/parse/stand_ins/stand_ins.h tells why we parse a text of our own in
+ * its place.
  */
 typedef struct {
     const Family *family;

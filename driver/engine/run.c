@@ -153,7 +153,7 @@ static ResultList results_of(Arena *arena, const Settings *settings, const Plan 
 static bool needs_summaries(ResultList results) {
     bool needs = false;
     EACH (result, results) {
-        needs |= result->has_lapses;
+        needs |= result->has_breaches;
         EACH (finding, result->findings) {
             needs |= finding->rule == &rule_vector_length && results.count > 1;
         }

@@ -13,7 +13,7 @@ bool gate_has_policy(const Policy *policy) {
 
 static bool has_work(const Policy *policy, ResultList results) {
     EACH (result, results) {
-        if (result->has_lapses) {
+        if (result->has_breaches) {
             return true;
         }
     }

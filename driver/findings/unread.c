@@ -128,10 +128,10 @@ UnreadList unread_collect(Arena *arena, const Settings *settings, const Plan *pl
 }
 
 /* Whoever names some files of a database has left the kernels out on purpose. */
-static void add_absentees(const Project *project, const Plan *plan, UnreadList *all) {
+static void add_undefined_functions(const Project *project, const Plan *plan, UnreadList *all) {
     Arena *arena = project->arena;
     Map pending = {0};
-    EACH (name, project->absentees) {
+    EACH (name, project->undefined_functions) {
         map_put(arena, &pending, *name, *name);
     }
     for (size_t index = 0; pending.entries && index < project->functions.count; index++) {
@@ -175,7 +175,7 @@ static void add_outside_baseline(const Project *project, UnreadList *all) {
 
 UnreadList unread_of_project(const Project *project, const Plan *plan) {
     UnreadList all = {0};
-    add_absentees(project, plan, &all);
+    add_undefined_functions(project, plan, &all);
     if (project->policy->baseline) {
         add_outside_baseline(project, &all);
     }

@@ -3,7 +3,7 @@
 #define NEONCHECK_SEMA_ASSEMBLY_CALLERS_H
 
 #include "sema/ast/reading.h"
-#include "sema/machine/need.h"
+#include "sema/decode/need.h"
 
 /* Start from {reading}. */
 typedef struct {

@@ -110,8 +110,8 @@ static void find_missing_clobbers(Comparison *comparison, const StretchChanges *
     bool has_memory = strings_contain(statement->clobbers, "memory") || !statement->is_extended;
     EACH (operand, statement->operands) {
         known |= operand->registers;
-        has_flags |= operand->holding == HELD_IN_FLAGS;
-        has_memory |= operand->holding == HELD_IN_MEMORY && operand->is_output;
+        has_flags |= operand->location == HELD_IN_FLAGS;
+        has_memory |= operand->location == HELD_IN_MEMORY && operand->is_output;
     }
     StringList clobbers = {0};
     size_t index = 0;
@@ -165,11 +165,11 @@ static void find_written_inputs(Comparison *comparison, const StretchChanges *ch
     RegisterSet outputs = 0;
     EACH (operand, statement->operands) {
         outputs |=
-            operand->is_output && operand->holding == HELD_IN_REGISTER ? operand->registers : 0;
+            operand->is_output && operand->location == HELD_IN_REGISTER ? operand->registers : 0;
     }
     EACH (input, statement->operands) {
         size_t index = 0;
-        if (input->holding == HELD_IN_REGISTER &&
+        if (input->location == HELD_IN_REGISTER &&
             changed_among(comparison, changes, input->registers & ~outputs, &index) &&
             !is_only_widened(comparison, input)) {
             Undeclared *undeclared = add(comparison, UNDECLARED_INPUT, index);
@@ -210,7 +210,8 @@ static size_t later_use(const Comparison *comparison, size_t index, const AsmOpe
 static bool may_share_register(const AsmOperand *output, const AsmOperand *input) {
     static const unsigned bounds[] = {GENERAL_CELLS, CELL_COUNT};
     if (!input->registers || input->tied ||
-        (input->is_output && input->holding != HELD_IN_MEMORY) || (input->fixed && output->fixed)) {
+        (input->is_output && input->location != HELD_IN_MEMORY) ||
+        (input->fixed && output->fixed)) {
         return false;
     }
     for (size_t index = 0; index < COUNT_OF(bounds); index++) {
@@ -254,7 +255,7 @@ static void find_early_outputs(Comparison *comparison) {
     const AsmStatement *statement = comparison->statement;
     EACH (output, statement->operands) {
         bool is_safe = output->constraint[0] != '=' || strchr(output->constraint, '&') ||
-                       output->holding != HELD_IN_REGISTER || !output->registers;
+                       output->location != HELD_IN_REGISTER || !output->registers;
         EACH (input, statement->operands) {
             is_safe |= input != output && (input->registers & output->registers) != 0;
         }

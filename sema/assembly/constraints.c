@@ -8,7 +8,7 @@
 
 /* `count` cells that start at a multiple of `count`, among `allowed`. */
 typedef struct {
-    Holding holding;
+    OperandLocation location;
     RegisterSet allowed;
     unsigned count;
 } Wish;
@@ -120,7 +120,7 @@ const AsmOperand *operand_referred_to(const AsmStatement *statement, const char 
     size_t index = strtoul(*at, (char **)at, 10);
     /* Each "+" makes a hidden input, which is counted before the labels. */
     bool is_beyond = index >= statement->operands.count && statement->operands.count;
-    if (is_beyond && LAST(statement->operands).holding == HELD_AS_LABEL) {
+    if (is_beyond && LAST(statement->operands).location == HELD_AS_LABEL) {
         return &LAST(statement->operands);
     }
     return index < statement->operands.count ? &statement->operands.items[index] : NULL;
@@ -129,7 +129,7 @@ const AsmOperand *operand_referred_to(const AsmStatement *statement, const char 
 static RegisterSet fixed_registers(InstructionSet set, const AsmOperand *operand, Wish wish) {
     const char *name = operand->fixed ? operand->fixed + strspn(operand->fixed, "%#") : "";
     RegisterSet named =
-        wish.holding == HELD_IN_REGISTER ? register_named(set, name, strlen(name)) : 0;
+        wish.location == HELD_IN_REGISTER ? register_named(set, name, strlen(name)) : 0;
     return named ? named | registers_from(first_cell(named), wish.count) : 0;
 }
 
@@ -137,9 +137,9 @@ bool operands_place(InstructionSet set, AsmStatement *statement, RegisterSet tak
     EACH (operand, statement->operands) {
         const char *reference = operand->constraint + strspn(operand->constraint, "%");
         operand->tied = operand->is_output ? NULL : operand_referred_to(statement, &reference);
-        if (operand->holding != HELD_AS_LABEL && !operand->tied) {
+        if (operand->location != HELD_AS_LABEL && !operand->tied) {
             Wish wish = wish_of(set, operand);
-            operand->holding = wish.holding;
+            operand->location = wish.location;
             taken |= operand->registers = fixed_registers(set, operand, wish);
         }
     }
@@ -158,7 +158,7 @@ bool operands_place(InstructionSet set, AsmStatement *statement, RegisterSet tak
     }
     EACH (operand, statement->operands) {
         if (operand->tied) {
-            operand->holding = operand->tied->holding;
+            operand->location = operand->tied->location;
             operand->registers = operand->tied->registers;
         }
     }

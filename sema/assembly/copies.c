@@ -1,6 +1,6 @@
 #include "sema/assembly/copies.h"
 
-#include "sema/machine/statements.h"
+#include "sema/assembler/statements.h"
 #include "support/words.h"
 
 #include <ctype.h>
@@ -59,7 +59,7 @@ static bool is_read_later(Reading *reading, Node *statement, Node *output) {
 static bool has_live_output(Reading *reading, const AsmStatement *statement) {
     Node *expression = statement->node->first;
     EACH (operand, statement->operands) {
-        if (operand->is_output && (operand->holding == HELD_IN_MEMORY ||
+        if (operand->is_output && (operand->location == HELD_IN_MEMORY ||
                                    is_read_later(reading, statement->node, expression))) {
             return true;
         }
@@ -87,7 +87,7 @@ void find_lack_of_volatile(Reading *reading, const InlineCode *code, AssemblyFac
     const AsmStatement *statement = code->statement;
     bool has_output = statement->operands.count && statement->operands.items->is_output;
     if (statement->is_volatile || !has_output || code->unreadable ||
-        LAST(statement->operands).holding == HELD_AS_LABEL) {
+        LAST(statement->operands).location == HELD_AS_LABEL) {
         return;
     }
     for (size_t index = 0; index < code->in_line; index++) {

@@ -109,7 +109,7 @@ static void add_piece(Inliner *inliner, ScriptReader *reader, Piece *piece) {
     script_reader_add_own(reader, ".ltorg");
 }
 
-static Piece *piece_at(const ScriptReader *reader, Origin origin) {
+static Piece *piece_at(const ScriptReader *reader, StatementOrigin origin) {
     return origin.statement ? reader->lines.items[origin.statement->line].owner : NULL;
 }
 
@@ -183,11 +183,12 @@ static void find_extents(Inliner *inliner, const Image *image) {
 }
 
 static InlineInstruction inline_instruction(const ScriptReader *reader,
-                                            const Instruction *instruction, Origin origin) {
+                                            const Instruction *instruction,
+                                            StatementOrigin origin) {
     const ImageSymbol *symbol = instruction->relocation ? instruction->relocation->symbol : NULL;
     bool is_named = symbol && symbol->name[0] && symbol->name[0] != '.' &&
                     !starts_with(symbol->name, "neoncheck.");
-    Flow flow = instruction->decoded->flow;
+    ControlTransfer flow = instruction->decoded->flow;
     bool is_branch = flow.kind == FLOW_JUMP && !instruction->relocation;
     return (InlineInstruction){instruction->decoded,
                                statement_place(reader, origin.statement),
@@ -207,7 +208,8 @@ static void share_out_instructions(Inliner *inliner, const ScriptReader *reader,
         instructions_read(reader->arena, inliner->reading->decoder, &assembly->image, function,
                           &list);
         EACH (instruction, list) {
-            Origin origin = origin_at(assembly->marks, function->section, instruction->address);
+            StatementOrigin origin =
+                origin_at(assembly->marks, function->section, instruction->address);
             Piece *piece = piece_at(reader, origin);
             bool is_in_line = piece && piece->section == function->section &&
                               piece->start <= instruction->address &&

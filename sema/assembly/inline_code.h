@@ -2,9 +2,9 @@
 #ifndef NEONCHECK_SEMA_ASSEMBLY_INLINE_CODE_H
 #define NEONCHECK_SEMA_ASSEMBLY_INLINE_CODE_H
 
+#include "sema/assembler/assembler_target.h"
 #include "sema/assembly/template.h"
 #include "sema/facts/assembly.h"
-#include "sema/machine/assembler_target.h"
 
 #define NO_TARGET UINT64_MAX
 

@@ -106,7 +106,7 @@ static bool read_printed(Arena *arena, AsmStatement *statement, const char *text
         } else if (part == ASM_CLOBBERS && token.kind == TOKEN_LITERAL) {
             PUSH(arena, statement->clobbers, literal_value(arena, token, NULL));
         } else if (part == ASM_LABELS && token.kind == TOKEN_WORD) {
-            PUSH(arena, statement->operands, (AsmOperand){word, "", .holding = HELD_AS_LABEL});
+            PUSH(arena, statement->operands, (AsmOperand){word, "", .location = HELD_AS_LABEL});
         } else if (token.kind == TOKEN_WORD) {
             name = word;
         } else if (token.kind == TOKEN_LITERAL) {

@@ -2,7 +2,7 @@
 #ifndef NEONCHECK_SEMA_ASSEMBLY_REGISTERS_H
 #define NEONCHECK_SEMA_ASSEMBLY_REGISTERS_H
 
-#include "sema/machine/operands.h"
+#include "sema/decode/operands.h"
 
 /* Bit n is cell n of operands.h. SVE's predicate registers follow the last cell. */
 __extension__ typedef unsigned __int128 RegisterSet;

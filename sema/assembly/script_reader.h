@@ -2,7 +2,7 @@
 #ifndef NEONCHECK_SEMA_ASSEMBLY_SCRIPT_READER_H
 #define NEONCHECK_SEMA_ASSEMBLY_SCRIPT_READER_H
 
-#include "sema/machine/statements.h"
+#include "sema/assembler/statements.h"
 #include "sema/parse/dependencies.h"
 #include "sema/source/place.h"
 #include "sema/target/pass.h"

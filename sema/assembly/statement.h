@@ -11,7 +11,7 @@ typedef enum {
     HELD_AS_CONSTANT,
     HELD_IN_FLAGS,
     HELD_AS_LABEL
-} Holding;
+} OperandLocation;
 
 typedef struct AsmOperand {
     const char *name; /* or NULL */
@@ -24,7 +24,7 @@ typedef struct AsmOperand {
     Place written_at; /* its constraint's string; without a source if a macro holds that */
 
     /* Chosen by template.c. */
-    Holding holding;
+    OperandLocation location;
     RegisterSet registers;         /* that hold it, or its address */
     const struct AsmOperand *tied; /* for an input, the output whose register it has */
 } AsmOperand;

@@ -97,20 +97,20 @@ static const char *arm32_register_text(Arena *arena, const AsmOperand *operand, 
 /* NULL for a modifier that is not known. */
 static const char *operand_text(Writer *writer, const AsmOperand *operand, char modifier) {
     Arena *arena = writer->arena;
-    if (operand->holding == HELD_AS_LABEL) {
+    if (operand->location == HELD_AS_LABEL) {
         return "neoncheck.label";
     }
-    if (operand->holding == HELD_AS_CONSTANT) {
+    if (operand->location == HELD_AS_CONSTANT) {
         return constant_text(writer, operand, modifier);
     }
     if (!operand->registers) {
         return NULL;
     }
     const AsmOperand *held = operand->tied ? operand->tied : operand;
-    writer->expansion->is_guessed |= held->size < 0 && held->holding == HELD_IN_REGISTER;
+    writer->expansion->is_guessed |= held->size < 0 && held->location == HELD_IN_REGISTER;
     const char *(*register_text)(Arena *, const AsmOperand *, char) =
         writer->set == SET_A64 ? aarch64_register_text : arm32_register_text;
-    if (held->holding == HELD_IN_MEMORY || modifier == 'a') {
+    if (held->location == HELD_IN_MEMORY || modifier == 'a') {
         const char *base = register_text(arena, held, '\0');
         return modifier == 'm' ? base : format(arena, "[%s]", base);
     }

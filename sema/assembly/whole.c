@@ -153,7 +153,7 @@ static void add_summaries(AssemblyReading *reading, const ScriptReader *reader,
      */
     for (size_t index = first; unreadable && index < summaries->count; index++) {
         summaries->items[index].unreadable = unreadable;
-        summaries->items[index].lapses.count = summaries->items[index].wide_uses.count = 0;
+        summaries->items[index].breaches.count = summaries->items[index].wide_uses.count = 0;
     }
 }
 

@@ -2,9 +2,9 @@
 #ifndef NEONCHECK_SEMA_ASSEMBLY_WHOLE_H
 #define NEONCHECK_SEMA_ASSEMBLY_WHOLE_H
 
+#include "sema/assembler/assembly.h"
 #include "sema/assembly/script_reader.h"
 #include "sema/facts/assembly.h"
-#include "sema/machine/assembly.h"
 
 /* Where the reading of a unit's assembly goes. */
 typedef struct {

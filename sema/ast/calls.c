@@ -8,7 +8,7 @@
 #include "sema/ast/operands.h"
 #include "sema/ast/vectors.h"
 #include "sema/facts/queries.h"
-#include "sema/parse/placeholders.h"
+#include "sema/parse/stand_ins/placeholders.h"
 #include "support/text.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "sema/ast/names.h"
 
-#include "sema/parse/disguise.h"
-#include "sema/parse/placeholders.h"
+#include "sema/parse/compilers/disguise.h"
+#include "sema/parse/stand_ins/placeholders.h"
 #include "support/text.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "builtins/families/meaning.h"
 #include "sema/ast/constants.h"
 #include "sema/ast/scalable/variables.h"
-#include "sema/parse/prefix.h"
+#include "sema/parse/precompile/prefix.h"
 #include "support/text.h"
 
 /* A label may head a loop too. */

@@ -13,7 +13,7 @@
 #include "sema/ast/scalable/scalable.h"
 #include "sema/ast/unseen.h"
 #include "sema/ast/vectors.h"
-#include "sema/parse/placeholders.h"
+#include "sema/parse/stand_ins/placeholders.h"
 #include "sema/parse/user_files.h"
 #include "sema/target/function_target.h"
 #include "support/text.h"

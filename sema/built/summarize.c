@@ -2,8 +2,8 @@
 
 #include "sema/built/lines.h"
 #include "sema/built/symbols.h"
+#include "sema/disassembly/recovery.h"
 #include "sema/lift/summarize.h"
-#include "sema/machine/recovery.h"
 
 #include <inttypes.h>
 
@@ -73,7 +73,8 @@ static bool has_lost_signatures(const Container *container) {
 static bool has_mostly_frames(const Container *container) {
     size_t count = 0;
     EACH (member, container->members) {
-        count += (*member)->image.has_frames && (*member)->image.is_aarch64;
+        count +=
+            (*member)->image.has_frames && (*member)->image.arch->objects->unwinds_all_compiled;
     }
     return count * 2 > container->members.count;
 }

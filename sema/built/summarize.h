@@ -3,8 +3,8 @@
 #define NEONCHECK_SEMA_BUILT_SUMMARIZE_H
 
 #include "sema/built/container.h"
+#include "sema/decode/decoder.h"
 #include "sema/gate/unit.h"
-#include "sema/machine/decoder.h"
 
 typedef struct {
     Decoder *decoder;

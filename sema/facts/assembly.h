@@ -2,8 +2,8 @@
 #ifndef NEONCHECK_SEMA_FACTS_ASSEMBLY_H
 #define NEONCHECK_SEMA_FACTS_ASSEMBLY_H
 
+#include "sema/decode/need.h"
 #include "sema/facts/facts.h"
-#include "sema/machine/need.h"
 
 /* A statement that the assembler refuses. */
 typedef struct {

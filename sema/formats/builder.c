@@ -8,8 +8,7 @@
 enum { ORDER_BITS = 32 };
 
 ImageBuilder image_begin(Arena *arena, Bytes file, Image *image, ArchId arch) {
-    bool is_aarch64 = arch == ARCH_AARCH64;
-    *image = (Image){arches[arch], .word_size = is_aarch64 ? 8 : 4, .is_aarch64 = is_aarch64};
+    *image = (Image){arches[arch], .word_size = arches[arch]->objects->word_size};
     PUSH(arena, image->sections, (ImageSection){""});
     return (ImageBuilder){arena, image, file};
 }
@@ -144,7 +143,7 @@ static uint64_t stored_address(const Image *image, const ImageSection *section, 
         index < section->relocations.count && section->relocations.items[index].address == address
             ? &section->relocations.items[index]
             : NULL;
-    uint64_t stored = relocation && image->is_aarch64
+    uint64_t stored = relocation && image->arch->objects->has_addends
                           ? (uint64_t)relocation->addend
                           : image_number(image, section, address, image->word_size);
     const ImageSymbol *symbol = relocation ? relocation->symbol : NULL;

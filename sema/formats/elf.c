@@ -110,7 +110,8 @@ static void add_symbol(Reader *reader, const GElf_Sym *raw, size_t index, const 
                           GELF_ST_BIND(raw->st_info),
                           GELF_ST_VISIBILITY(raw->st_other),
                           .has_variant_convention = raw->st_other & STO_AARCH64_VARIANT_PCS};
-    if (!image->is_aarch64 && (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC)) {
+    if (image->arch->objects->has_thumb &&
+        (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC)) {
         symbol.is_thumb = symbol.address & 1;
         symbol.address &= ~(uint64_t)1;
     }
@@ -211,8 +212,8 @@ static void read_relocations(Reader *reader, size_t table) {
 /* No segment stands for the GOT, but it is where the loader puts the addresses of symbols. */
 static void carve_slots(Reader *reader) {
     const Image *image = reader->builder.image;
-    const unsigned types[] = {image->is_aarch64 ? R_AARCH64_GLOB_DAT : R_ARM_GLOB_DAT,
-                              image->is_aarch64 ? R_AARCH64_JUMP_SLOT : R_ARM_JUMP_SLOT};
+    const unsigned types[] = {image->arch->objects->slot_relocations[0],
+                              image->arch->objects->slot_relocations[1]};
     uint64_t first[] = {UINT64_MAX, UINT64_MAX};
     uint64_t last[] = {0, 0};
     Arena scratch = {0};
@@ -278,7 +279,7 @@ static void mark_frames(Image *image, const ImageSection *table) {
     EACH (relocation, table->relocations) {
         const ImageSymbol *symbol = relocation->symbol;
         if (symbol && section_is_code(symbol->section)) {
-            uint64_t addend = image->is_aarch64
+            uint64_t addend = image->arch->objects->has_addends
                                   ? (uint64_t)relocation->addend
                                   : image_number(image, table, relocation->address, 4) & INT32_MAX;
             const ImageFunction *function =
@@ -299,7 +300,7 @@ static uint64_t distant(const Image *image, const ImageSection *section, uint64_
 static void read_starts(Arena *arena, Image *image) {
     const ImageSection *table = image_section_named(image, ".eh_frame_hdr");
     /* Version 1, and a table of 4-byte distances, as linkers write it. */
-    if (!image->is_aarch64 || !table ||
+    if (image->arch->objects->has_thumb || !table ||
         !BYTES_START_WITH(((Bytes){table->bytes, table->size}), "\x01\x1B\x03\x3B")) {
         return;
     }
@@ -378,8 +379,9 @@ static Defect read_open_file(Arena *arena, Elf *elf, ImageFile file, Image *imag
                      elf, header.e_shoff || header.e_type == ET_REL};
     image->is_object = header.e_type == ET_REL;
     image->is_big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
-    image->has_big_endian_code =
-        image->is_big_endian && !image->is_aarch64 && !(header.e_flags & EF_ARM_BE8);
+    image->has_big_endian_code = image->is_big_endian &&
+                                 image->arch->objects->has_big_endian_code &&
+                                 !(header.e_flags & EF_ARM_BE8);
     image->is_at_fixed_address = header.e_type == ET_EXEC;
     image->entry = header.e_entry;
     if (reader.has_headers) {

@@ -7,9 +7,10 @@ static void add_relative(const Image *image, Arena *arena, RawRelocations *list,
     const ImageSection *section = image_section_at(image, address);
     if (section) {
         PUSH(arena, *list,
-             (RawRelocation){address, image->is_aarch64 ? R_AARCH64_RELATIVE : R_ARM_RELATIVE, 0,
-                             image->is_aarch64 ? (int64_t)image_number(image, section, address, 8)
-                                               : 0});
+             (RawRelocation){address, image->arch->objects->relative_relocation, 0,
+                             image->arch->objects->has_addends
+                                 ? (int64_t)image_number(image, section, address, 8)
+                                 : 0});
     }
 }
 
@@ -39,7 +40,7 @@ static RawRelocations unpack_relr(ImageBuilder *builder, Arena *arena, const Ima
 
 static RawRelocations unpack_android(ImageBuilder *builder, Arena *arena, Bytes stream) {
     bool *is_damaged = &builder->is_damaged;
-    unsigned type_bits = builder->image->is_aarch64 ? 32 : 8;
+    unsigned type_bits = builder->image->word_size == 8 ? 32 : 8;
     unsigned word_bits = 8 * builder->image->word_size;
     *is_damaged |= !BYTES_START_WITH(stream, "APS2");
     stream = bytes_from(stream, 4);

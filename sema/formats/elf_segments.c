@@ -116,7 +116,7 @@ static void add_loaded(ImageBuilder *builder, const GElf_Phdr *segment) {
     }
     if (!segment->p_offset) {
         carve(builder, segment->p_vaddr,
-              builder->image->is_aarch64 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr),
+              builder->image->word_size == 8 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr),
               (ImageSection){.role = SECTION_METADATA});
     }
 }

@@ -4,6 +4,7 @@
 #define NEONCHECK_SEMA_FORMATS_IMAGE_H
 
 #include "builtins/arch/arch.h"
+#include "builtins/arch/object_abi.h"
 #include "builtins/arch/platform.h"
 #include "support/text.h"
 
@@ -83,7 +84,7 @@ typedef struct {
     const Arch *arch; /* NULL in an image that could not be read */
     Platform platform;
     unsigned word_size;
-    bool is_aarch64, is_object, has_symbol_table;
+    bool is_object, has_symbol_table;
     bool is_big_endian, has_big_endian_code;
     LIST(ImageSection) sections;   /* by index */
     LIST(ImageSymbol) symbols;     /* those that are global and not hidden are exported */

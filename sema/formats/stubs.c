@@ -48,7 +48,7 @@ static unsigned arm32_stub_size(Bytes code) {
 
 /* Nearly every word is ruled out by its first byte, in which a stub names its register. */
 static unsigned stub_size(const Image *image, Bytes code, uint64_t address) {
-    if (!image->is_aarch64) {
+    if (image->arch->id != ARCH_AARCH64) {
         return arm32_stub_size(code);
     }
     return (code.data[0] & 31) == 16 || code.data[0] == (BTI_C & 0xFF)

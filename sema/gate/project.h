@@ -105,7 +105,8 @@ typedef struct Project {
     LIST(Program *) programs;
     FunctionList functions;
     LIST(DispatchEntry) entries;
-    StringList absentees;    /* functions that CPU tests choose and that the run does not define */
+    StringList
+        undefined_functions; /* functions that CPU tests choose and that the run does not define */
     bool *is_allowance_used; /* for each of the policy's */
     FindingList findings;
     Map reported;

@@ -40,28 +40,27 @@ static inline const char *reference_name(const Reference *reference) {
 }
 
 typedef enum {
-    LAPSE_LOST,           /* it returns with registers changed that it must preserve */
-    LAPSE_LOST_BY_HELPER, /* likewise, but its own file shows it to be a helper */
-    LAPSE_RESERVED,       /* it writes the platform's register */
-    LAPSE_FRAME_POINTER,  /* it uses x29 for something else, where that must hold a frame */
-    LAPSE_MISALIGNED,     /* it uses a stack pointer that is `detail` bytes off */
-    LAPSE_BELOW_STACK,    /* it stores `detail` bytes below the stack pointer */
-    LAPSE_UNPROBED,       /* it skips `detail` bytes of the stack, and so its guard page */
-    LAPSE_STREAMING,      /* it returns in streaming mode */
-    LAPSE_UNREAD          /* it has too many paths to follow */
-} LapseKind;
-STORED_ENUM(LapseKind, LAPSE_UNREAD)
+    BREACH_LOST,          /* it returns with registers changed that it must preserve */
+    BREACH_RESERVED,      /* it writes the platform's register */
+    BREACH_FRAME_POINTER, /* it uses x29 for something else, where that must hold a frame */
+    BREACH_MISALIGNED,    /* it uses a stack pointer that is `detail` bytes off */
+    BREACH_BELOW_STACK,   /* it stores `detail` bytes below the stack pointer */
+    BREACH_UNPROBED,      /* it skips `detail` bytes of the stack, and so its guard page */
+    BREACH_STREAMING,     /* it returns in streaming mode */
+    BREACH_UNREAD         /* it has too many paths to follow */
+} BreachKind;
+STORED_ENUM(BreachKind, BREACH_UNREAD)
 
 /* The first instruction with which hand-written code departs from the calling convention. */
-#define LAPSE_FIELDS(FIELD)                                                                        \
-    FIELD(ONE, LapseKind, kind)                                                                    \
+#define BREACH_FIELDS(FIELD)                                                                       \
+    FIELD(ONE, BreachKind, kind)                                                                   \
     FIELD(ONE, Span, span)                                                                         \
     FIELD(ONE, String, mnemonic)                                                                   \
     FIELD(ONE, MaybeString, where)                                                                 \
     FIELD(ONE, StringList, registers)                                                              \
     FIELD(ONE, MaybeString, detail)                                                                \
     FIELD(ONE, bool, is_of_helper) /* its own file shows the function to be one */
-STORED_STRUCT(Lapse, LAPSE_FIELDS)
+STORED_STRUCT(Breach, BREACH_FIELDS)
 
 /* The instruction with which hand-written code relies on all 64 bits of an argument's register. */
 #define WIDE_USE_FIELDS(FIELD)                                                                     \
@@ -110,7 +109,7 @@ STORED_ENUM(SummaryKind, SUMMARY_CONSTANT)
     FIELD(ONE, bool, runs_at_start)                                                                \
     FIELD(MANY, FeatureUse, uses)                                                                  \
     FIELD(MANY, Reference, references)                                                             \
-    FIELD(MANY, Lapse, lapses)                                                                     \
+    FIELD(MANY, Breach, breaches)                                                                  \
     FIELD(MANY, WideUse, wide_uses)
 STORED_STRUCT(FunctionSummary, FUNCTION_SUMMARY_FIELDS)
 

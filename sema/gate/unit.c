@@ -16,6 +16,6 @@ PackedSummaries summaries_pack(Arena *arena, SummaryList functions) {
 void result_sum_up(Arena *arena, const char *file, Result *result) {
     unread_add_functions(arena, file, result->functions, &result->unread);
     EACH (function, result->functions) {
-        result->has_lapses |= function->lapses.count || function->wide_uses.count;
+        result->has_breaches |= function->breaches.count || function->wide_uses.count;
     }
 }

@@ -113,7 +113,7 @@ STORED_STRUCT(MemberResult, MEMBER_RESULT_FIELDS)
     FIELD(ONE, PackedSummaries, packed) /* in the driver, in place of the next */                  \
     FIELD(ONE, SummaryList, functions)                                                             \
     FIELD(ONE, UnreadList, unread)                                                                 \
-    FIELD(ONE, bool, has_lapses)    /* one of its summaries has */                                 \
+    FIELD(ONE, bool, has_breaches)  /* one of its summaries has */                                 \
     FIELD(ONE, StringList, notices) /* for standard error */
 STORED_STRUCT(Result, RESULT_FIELDS)
 

@@ -8,12 +8,12 @@ static Unread of_function(const char *file, const FunctionSummary *function, con
                     .subject = function->is_machine_code ? function->name : NULL};
 }
 
-static void add_lapses(Arena *arena, const char *file, const FunctionSummary *function,
-                       UnreadList *all) {
-    EACH (lapse, function->lapses) {
-        if (lapse->kind == LAPSE_UNREAD) {
+static void add_breaches(Arena *arena, const char *file, const FunctionSummary *function,
+                         UnreadList *all) {
+    EACH (breach, function->breaches) {
+        if (breach->kind == BREACH_UNREAD) {
             const char *reason =
-                format(arena, "the calling convention is not checked, because %s", lapse->where);
+                format(arena, "the calling convention is not checked, because %s", breach->where);
             PUSH(arena, *all, of_function(file, function, reason));
             LAST(*all).is_about_convention = true;
         }
@@ -28,7 +28,7 @@ void unread_add_functions(Arena *arena, const char *file, SummaryList functions,
         map_put(&scratch, &placed, unread->reason, file);
     }
     EACH (function, functions) {
-        add_lapses(arena, file, function, all);
+        add_breaches(arena, file, function, all);
         if (function->unreadable) {
             map_put(&scratch, &of_functions, function->unreadable, function);
         }

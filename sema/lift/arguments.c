@@ -2,14 +2,14 @@
  * a leftover unless a later register is set just for the call. */
 #include "sema/lift/arguments.h"
 
+#include "sema/disassembly/toolchain.h"
 #include "sema/lift/lift.h"
-#include "sema/machine/toolchain.h"
 
 enum { DEEPEST_MERGE = 4 };
 
 typedef struct {
     Ops *ops;
-    const CallGraph *graph;
+    const ProcedureGraph *graph;
     bool spares_data; /* the solver sees whether the other side uses it */
 } Trimmer;
 
@@ -54,7 +54,7 @@ static bool is_fresh(const Ops *ops, OpId id) {
            op->opcode != SSA_PHI && op->opcode != SSA_RESULT;
 }
 
-static void trim_call(Ops *ops, const CallGraph *graph, Op *call) {
+static void trim_call(Ops *ops, const ProcedureGraph *graph, Op *call) {
     OpId *arguments = ops->lists.items + call->b;
     Spot callee = op_spot(ops, call->a);
     uint32_t registers = argument_register_count(graph, ops->abi);
@@ -82,7 +82,7 @@ static void trim_call(Ops *ops, const CallGraph *graph, Op *call) {
     }
 }
 
-static void trim_return(Ops *ops, const CallGraph *graph, const Op *op) {
+static void trim_return(Ops *ops, const ProcedureGraph *graph, const Op *op) {
     for (uint32_t index = 0; index < op->c; index++) {
         OpId *result = &ops->lists.items[op->b + index];
         if (op_is_in_frame(ops, *result) || (index && op_at(ops, *result)->may_be_unset) ||
@@ -92,7 +92,7 @@ static void trim_return(Ops *ops, const CallGraph *graph, const Op *op) {
     }
 }
 
-void arguments_trim(Ops *ops, const CallGraph *graph) {
+void arguments_trim(Ops *ops, const ProcedureGraph *graph) {
     spread_reads(ops);
     EACH (op, ops->all) {
         if (op->opcode == SSA_CALL) {

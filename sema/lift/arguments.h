@@ -4,6 +4,6 @@
 
 #include "sema/lift/ops.h"
 
-void arguments_trim(Ops *ops, const CallGraph *graph);
+void arguments_trim(Ops *ops, const ProcedureGraph *graph);
 
 #endif

@@ -1,12 +1,12 @@
 #include "sema/lift/body.h"
 
+#include "sema/disassembly/toolchain.h"
 #include "sema/lift/arguments.h"
 #include "sema/lift/conditions.h"
 #include "sema/lift/jump_tables.h"
 #include "sema/lift/lift.h"
 #include "sema/lift/liveness.h"
 #include "sema/lift/uses.h"
-#include "sema/machine/toolchain.h"
 #include "sema/ssa/builder.h"
 
 typedef struct {
@@ -326,7 +326,7 @@ static void add_blocks(BodyWriter *writer) {
 }
 
 /* The first case is the default, since no other value gets that far. */
-static void find_switches(Ops *ops, const CallGraph *graph) {
+static void find_switches(Ops *ops, const ProcedureGraph *graph) {
     EACH (number, ops->region.order) {
         const RegionBlock *block = &ops->region.blocks.items[*number];
         JumpTable table = block->end == END_COMPUTED && block->successors.count > 1
@@ -357,7 +357,8 @@ static StreamingMode entry_mode_of(const Linkage *linkage, const Procedure *proc
     return STREAMING_UNKNOWN;
 }
 
-static size_t survey_region(Linkage *linkage, const Procedure *procedure, const Region *region) {
+static size_t survey_region(Linkage *linkage, const Procedure *procedure,
+                            const CodeRegion *region) {
     size_t unknown_words = 0;
     EACH (number, region->order) {
         const RegionBlock *block = &region->blocks.items[*number];
@@ -376,7 +377,7 @@ static size_t survey_region(Linkage *linkage, const Procedure *procedure, const 
 
 void body_lift(Linkage *linkage, Procedure *procedure, FunctionSummary *summary) {
     Arena arena = {0};
-    CallGraph *graph = &linkage->graph;
+    ProcedureGraph *graph = &linkage->graph;
     const Listing *listing = procedure_listing_for_now(graph, procedure);
     Ops *ops = &lift(&(RegionPlan){&arena, graph, listing, procedure->entry}, NULL)->ops;
     find_switches(ops, graph);

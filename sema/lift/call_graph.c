@@ -1,6 +1,6 @@
 #include "sema/lift/call_graph.h"
 
-#include "sema/machine/toolchain.h"
+#include "sema/disassembly/toolchain.h"
 #include "support/words.h"
 
 #include <string.h>
@@ -8,18 +8,18 @@
 enum { DEEPEST_CALL = 16 };
 
 typedef struct {
-    CallGraph *graph;
+    ProcedureGraph *graph;
     ImageProcedures *own;
-    uint8_t *cpu_askers; /* by symbol: 0 until it is looked up, and then one more than the truth */
+    uint8_t *cpu_askers;  /* by symbol: 0 until it is looked up, and then one more than the truth */
     bool is_shared_glibc; /* whose allocator tags memory only if the loader found MTE */
 } ProcedureScanner;
 
-const ImageProcedures *procedures_of(const CallGraph *graph, const Image *image) {
+const ImageProcedures *procedures_of(const ProcedureGraph *graph, const Image *image) {
     uintptr_t key = (uintptr_t)image;
     return map_get_bytes(&graph->images, &key, sizeof key);
 }
 
-Procedure *procedure_around(const CallGraph *graph, const Image *image, Spot place) {
+Procedure *procedure_around(const ProcedureGraph *graph, const Image *image, Spot place) {
     const ImageFunction *function = section_is_code(place.section)
                                         ? image_function_at(image, place.section, place.address)
                                         : NULL;
@@ -29,7 +29,7 @@ Procedure *procedure_around(const CallGraph *graph, const Image *image, Spot pla
     return found && found->whole ? found : NULL;
 }
 
-Procedure *procedure_at(const CallGraph *graph, const Image *image, Spot place) {
+Procedure *procedure_at(const ProcedureGraph *graph, const Image *image, Spot place) {
     if (!place.section) {
         return place.symbol ? map_get(&graph->globals, place.symbol->name) : NULL;
     }
@@ -42,11 +42,11 @@ Procedure *procedure_at(const CallGraph *graph, const Image *image, Spot place) 
     return map_get_bytes(&graph->parts, key, sizeof key);
 }
 
-bool procedure_is_hand_written(const CallGraph *graph, const Procedure *procedure) {
+bool procedure_is_hand_written(const ProcedureGraph *graph, const Procedure *procedure) {
     return graph->is_source || image_function_is_assembly(procedure->image, procedure->function);
 }
 
-const Listing *procedure_listing(CallGraph *graph, Procedure *procedure) {
+const Listing *procedure_listing(ProcedureGraph *graph, Procedure *procedure) {
     procedure = procedure->whole;
     if (!procedure->listing) {
         Listing *listing = NEW(graph->arena, Listing);
@@ -57,7 +57,7 @@ const Listing *procedure_listing(CallGraph *graph, Procedure *procedure) {
     return procedure->listing;
 }
 
-const Listing *procedure_listing_for_now(CallGraph *graph, Procedure *procedure) {
+const Listing *procedure_listing_for_now(ProcedureGraph *graph, Procedure *procedure) {
     if (procedure->whole->listing || procedure->whole->parts.count) {
         return procedure_listing(graph, procedure);
     }
@@ -65,7 +65,7 @@ const Listing *procedure_listing_for_now(CallGraph *graph, Procedure *procedure)
     return &graph->listing;
 }
 
-static uint32_t written_by(CallGraph *graph, Procedure *procedure, unsigned depth) {
+static uint32_t written_by(ProcedureGraph *graph, Procedure *procedure, unsigned depth) {
     procedure = procedure->whole;
     if (procedure->is_written_known) {
         return procedure->written;
@@ -94,7 +94,7 @@ static uint32_t written_by(CallGraph *graph, Procedure *procedure, unsigned dept
     return written;
 }
 
-uint32_t registers_written(CallGraph *graph, Procedure *procedure) {
+uint32_t registers_written(ProcedureGraph *graph, Procedure *procedure) {
     return written_by(graph, procedure, 0);
 }
 
@@ -103,7 +103,7 @@ bool is_filler(const Decoded *decoded) {
            (decoded->text && mnemonic_is(decoded->word.set, decoded->text, "dsb isb sb"));
 }
 
-bool runs_into_next(const CallGraph *graph, const Listing *listing) {
+bool runs_into_next(const ProcedureGraph *graph, const Listing *listing) {
     InstructionList list = listing->instructions;
     const ImageFunction *function = listing->function;
     if (!list.count || instruction_end(&LAST(list)) != function->end ||
@@ -123,12 +123,12 @@ bool runs_into_next(const CallGraph *graph, const Listing *listing) {
            (!is_padding(decoded) || (count == 1 && function->symbols.count));
 }
 
-static void enter(CallGraph *graph, Procedure *procedure) {
+static void enter(ProcedureGraph *graph, Procedure *procedure) {
     procedure->number = graph->procedures.count;
     PUSH(graph->arena, graph->procedures, procedure);
 }
 
-static ImageProcedures *add_image(CallGraph *graph, const Image *image) {
+static ImageProcedures *add_image(ProcedureGraph *graph, const Image *image) {
     ImageProcedures *own = NEW(graph->arena, ImageProcedures);
     *own = (ImageProcedures){image, NEW_ARRAY(graph->arena, Procedure, image->functions.count),
                              pointers_find(graph->arena, image)};
@@ -137,8 +137,9 @@ static ImageProcedures *add_image(CallGraph *graph, const Image *image) {
     EACH (symbol, image->symbols) {
         if (image->is_object && symbol->binding != STB_LOCAL && symbol->section &&
             !section_is_code(symbol->section) && !map_get(&graph->variables, symbol->name)) {
-            map_put(graph->arena, &graph->variables, symbol->name,
-                    arena_copy(graph->arena, &(Definition){image, symbol}, sizeof(Definition)));
+            map_put(
+                graph->arena, &graph->variables, symbol->name,
+                arena_copy(graph->arena, &(DefinedSymbol){image, symbol}, sizeof(DefinedSymbol)));
         }
     }
     EACH (function, image->functions) {
@@ -166,7 +167,7 @@ static ImageProcedures *add_image(CallGraph *graph, const Image *image) {
 
 /* Makes a part where a place inside a function is entered. */
 static Procedure *procedure_entered(ProcedureScanner *scanner, Spot place, bool may_be_part) {
-    CallGraph *graph = scanner->graph;
+    ProcedureGraph *graph = scanner->graph;
     const Image *image = scanner->own->image;
     Procedure *found = procedure_at(graph, image, place);
     Procedure *whole = found || !may_be_part ? NULL : procedure_around(graph, image, place);
@@ -183,7 +184,7 @@ static Procedure *procedure_entered(ProcedureScanner *scanner, Spot place, bool 
 }
 
 static void add_edge(ProcedureScanner *scanner, Procedure *from, Spot place, bool is_branch) {
-    CallGraph *graph = scanner->graph;
+    ProcedureGraph *graph = scanner->graph;
     Procedure *to = procedure_entered(scanner, place, is_branch || graph->is_source);
     if (to && (!to->callers.count || LAST(to->callers) != from)) {
         PUSH(graph->arena, to->callers, from);
@@ -208,9 +209,9 @@ static void add_table(ProcedureScanner *scanner, Procedure *from, Spot table) {
     }
 }
 
-static void add_data(CallGraph *graph, Procedure *procedure, Mention mention) {
+static void add_data(ProcedureGraph *graph, Procedure *procedure, CrossReference mention) {
     const ImageSymbol *import = mention.place.section ? NULL : mention.place.symbol;
-    const Definition *defined = import ? map_get(&graph->variables, import->name) : NULL;
+    const DefinedSymbol *defined = import ? map_get(&graph->variables, import->name) : NULL;
     if (defined) {
         mention.place = place_of_symbol(defined->symbol, (int64_t)mention.place.address);
     }
@@ -223,7 +224,7 @@ static void scan_instruction(ProcedureScanner *scanner, Procedure *procedure,
                              const Instruction *instruction) {
     const Listing *listing = &scanner->graph->listing;
     const Decoded *decoded = instruction->decoded;
-    const Mention *mention = listing_mention(listing, instruction);
+    const CrossReference *mention = listing_mention(listing, instruction);
     FlowKind kind = decoded->flow.kind;
     bool is_inside = mention->kind && listing_holds(listing, mention->place);
     procedure->has_unknown_words |= !decoded->need && !is_padding(decoded);
@@ -245,7 +246,7 @@ static void scan_instruction(ProcedureScanner *scanner, Procedure *procedure,
 }
 
 static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
-    CallGraph *graph = scanner->graph;
+    ProcedureGraph *graph = scanner->graph;
     Listing *listing = &graph->listing;
     const Image *image = procedure->image;
     const ImageFunction *function = procedure->function;
@@ -311,13 +312,14 @@ static void scan_pointers(ProcedureScanner *scanner) {
     }
 }
 
-CallGraph call_graph_make(Arena *arena, Decoder *decoder, ImageList images, bool is_source) {
-    CallGraph graph = {arena, {arena, decoder}, is_source};
+ProcedureGraph call_graph_make(Arena *arena, Decoder *decoder, ImageList images, bool is_source) {
+    ProcedureGraph graph = {arena, {arena, decoder}, is_source};
     LIST(ProcedureScanner) scanners = {0};
     EACH (image, images) {
         PUSH(arena, scanners,
              (ProcedureScanner){&graph, add_image(&graph, *image),
-                       NEW_ARRAY(arena, uint8_t, (*image)->symbols.count), is_shared_glibc(*image)});
+                                NEW_ARRAY(arena, uint8_t, (*image)->symbols.count),
+                                is_shared_glibc(*image)});
     }
     EACH (scanner, scanners) {
         for (size_t index = 0; index < scanner->own->image->functions.count; index++) {

@@ -2,9 +2,9 @@
 #ifndef NEONCHECK_SEMA_LIFT_CALL_GRAPH_H
 #define NEONCHECK_SEMA_LIFT_CALL_GRAPH_H
 
+#include "sema/disassembly/listing.h"
+#include "sema/disassembly/tables.h"
 #include "sema/lift/machine_code.h"
-#include "sema/machine/listing.h"
-#include "sema/machine/tables.h"
 
 typedef struct Procedure Procedure;
 typedef LIST(Procedure *) ProcedureList;
@@ -21,8 +21,8 @@ struct Procedure {
 
     /* These are of whole ones. */
     ProcedureList parts, callees;
-    LIST(Mention) data;     /* the variables and the tables of pointers that it names */
-    InstructionList firsts; /* each instruction that adds to its features */
+    LIST(CrossReference) data; /* the variables and the tables of pointers that it names */
+    InstructionList firsts;    /* each instruction that adds to its features */
     FeatureSet features;
     uint32_t size;        /* in instructions */
     uint32_t written;     /* for registers_written */
@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     const Image *image;
     const ImageSymbol *symbol;
-} Definition;
+} DefinedSymbol;
 
 typedef struct {
     Arena *arena;
@@ -54,31 +54,31 @@ typedef struct {
     ProcedureList procedures;
     Map images;    /* each one's ImageProcedures */
     Map globals;   /* the procedures by the symbols that other objects link to */
-    Map variables; /* likewise the Definition of each variable */
+    Map variables; /* likewise the DefinedSymbol of each variable */
     Map parts;
     size_t instructions;
     unsigned initialisers;
-} CallGraph;
+} ProcedureGraph;
 
 /* The images are an archive's members, or just one. */
-CallGraph call_graph_make(Arena *arena, Decoder *decoder, ImageList images, bool is_source);
+ProcedureGraph call_graph_make(Arena *arena, Decoder *decoder, ImageList images, bool is_source);
 
-const ImageProcedures *procedures_of(const CallGraph *graph, const Image *image);
+const ImageProcedures *procedures_of(const ProcedureGraph *graph, const Image *image);
 /* The one that starts at a place of the image, or that defines the symbol; or NULL. */
-Procedure *procedure_at(const CallGraph *graph, const Image *image, Spot place);
+Procedure *procedure_at(const ProcedureGraph *graph, const Image *image, Spot place);
 /* The whole one that covers a place of the image, or NULL. */
-Procedure *procedure_around(const CallGraph *graph, const Image *image, Spot place);
-bool procedure_is_hand_written(const CallGraph *graph, const Procedure *procedure);
+Procedure *procedure_around(const ProcedureGraph *graph, const Image *image, Spot place);
+bool procedure_is_hand_written(const ProcedureGraph *graph, const Procedure *procedure);
 
 /* It lives as long as the graph. */
-const Listing *procedure_listing(CallGraph *graph, Procedure *procedure);
+const Listing *procedure_listing(ProcedureGraph *graph, Procedure *procedure);
 /* It may last only until this is next called. */
-const Listing *procedure_listing_for_now(CallGraph *graph, Procedure *procedure);
+const Listing *procedure_listing_for_now(ProcedureGraph *graph, Procedure *procedure);
 /* The general registers that it or its callees may write. GCC keeps values in the others. */
-uint32_t registers_written(CallGraph *graph, Procedure *procedure);
+uint32_t registers_written(ProcedureGraph *graph, Procedure *procedure);
 
 /* Whether execution may run past the last instruction, into the function that follows. */
-bool runs_into_next(const CallGraph *graph, const Listing *listing);
+bool runs_into_next(const ProcedureGraph *graph, const Listing *listing);
 /* Padding, or a barrier that follows a return to stop speculation. */
 bool is_filler(const Decoded *decoded);
 

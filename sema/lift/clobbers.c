@@ -313,7 +313,7 @@ static RegisterFates fates_read(Lifted *lifted, bool is_statement) {
 const RegisterFates *fates_of_procedure(FateFinder *finder, Procedure *procedure,
                                         const LiftInspector *inspector) {
     static const RegisterFates too_deep = {.unfollowed = UNFOLLOWED_JUMP};
-    CallGraph *graph = finder->graph;
+    ProcedureGraph *graph = finder->graph;
     size_t key = procedure->number;
     RegisterFates *fates = map_get_bytes(&finder->known, &key, sizeof key);
     if ((fates && !inspector) || finder->depth == DEEPEST_CALL) {
@@ -341,7 +341,8 @@ const RegisterFates *fates_of_procedure(FateFinder *finder, Procedure *procedure
     return fates;
 }
 
-RegisterFates fates_of_statement(CallGraph *graph, const Image *image, Spot start, uint64_t end) {
+RegisterFates fates_of_statement(ProcedureGraph *graph, const Image *image, Spot start,
+                                 uint64_t end) {
     Procedure *around = start.address < end ? procedure_around(graph, image, start) : NULL;
     if (!around) {
         return (RegisterFates){0};

@@ -31,7 +31,7 @@ typedef struct {
 
 /* Start from {graph}. */
 typedef struct {
-    CallGraph *graph;
+    ProcedureGraph *graph;
     Map known; /* by procedure */
     unsigned depth;
 } FateFinder;
@@ -47,7 +47,8 @@ const RegisterFates *fates_of_procedure(FateFinder *finder, Procedure *procedure
                                         const LiftInspector *inspector);
 /* For an asm statement, which runs from `start` to `end`. A jump out of it is an exit too. What
  * a function that it calls changes is not known, for that may have its own convention. */
-RegisterFates fates_of_statement(CallGraph *graph, const Image *image, Spot start, uint64_t end);
+RegisterFates fates_of_statement(ProcedureGraph *graph, const Image *image, Spot start,
+                                 uint64_t end);
 
 bool is_callee_saved(const Abi *abi, unsigned variable);
 

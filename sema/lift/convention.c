@@ -10,7 +10,7 @@ enum { STACK_ALIGNMENT = 16, GUARD_PAGE = 4096, APPLE_SCRATCH_CELL = 9 };
 
 struct Conventions {
     const MachineCode *code;
-    CallGraph *graph;
+    ProcedureGraph *graph;
     FateFinder finder;
     const Abi *abi;
     Platform platform;
@@ -25,7 +25,7 @@ static const char *const unfollowed_phrases[] = {
         "a register is restored on some paths only, or from a place that is not known",
     [UNFOLLOWED_JUMP] = "a jump, call or return could not be followed"};
 
-Conventions *conventions_open(Arena *arena, const MachineCode *code, CallGraph *graph) {
+Conventions *conventions_open(Arena *arena, const MachineCode *code, ProcedureGraph *graph) {
     const Image *image = code->images.items[0];
     Conventions *conventions = NEW(arena, Conventions);
     *conventions = (Conventions){code,
@@ -54,24 +54,24 @@ bool convention_applies(Conventions *conventions, Procedure *procedure) {
            (procedure->features & FEATURE_BIT(NEON) || !procedure->saves_link);
 }
 
-static Lapse *add_breach(Conventions *conventions, LapseKind kind, const Instruction *cause,
-                         const char *detail) {
+static Breach *add_breach(Conventions *conventions, BreachKind kind, const Instruction *cause,
+                          const char *detail) {
     const MachineCode *code = conventions->code;
     const Image *image = conventions->procedure->image;
-    EACH (other, conventions->summary->lapses) {
+    EACH (other, conventions->summary->breaches) {
         if (other->kind == kind) {
             return other;
         }
     }
     const char *text = cause->decoded->text ? cause->decoded->text : "";
-    PUSH(code->arena, conventions->summary->lapses,
-         (Lapse){kind, code->locate(code->context, image, cause->section, cause->address),
-                 copy_bytes(code->arena, text, strcspn(text, " ")),
-                 code->describe
-                     ? code->describe(code->context, image, cause->section, cause->address)
-                     : NULL,
-                 .detail = detail});
-    return &LAST(conventions->summary->lapses);
+    PUSH(code->arena, conventions->summary->breaches,
+         (Breach){kind, code->locate(code->context, image, cause->section, cause->address),
+                  copy_bytes(code->arena, text, strcspn(text, " ")),
+                  code->describe
+                      ? code->describe(code->context, image, cause->section, cause->address)
+                      : NULL,
+                  .detail = detail});
+    return &LAST(conventions->summary->breaches);
 }
 
 static bool calls_stack_probe(const Listing *listing) {
@@ -104,11 +104,11 @@ static void check_stack(Conventions *conventions, const Lifted *lifted) {
     int64_t touched = 0;
     EACH (step, lifted->steps) {
         const Instruction *at = step->instruction;
-        const Access *access = &operands_of(at->decoded)->access;
+        const MemoryOperand *access = &operands_of(at->decoded)->access;
         if (step->frame && is_a64 && conventions->platform == PLATFORM_APPLE &&
             !op_is_in_frame(ops, step->frame) && !op_is_entry_value(ops, step->frame, FRAME_CELL) &&
             access->base != stack_cell(SET_A64) && op_is_in_frame(ops, step->before)) {
-            add_breach(conventions, LAPSE_FRAME_POINTER, at, NULL);
+            add_breach(conventions, BREACH_FRAME_POINTER, at, NULL);
         }
         if (!op_is_in_frame(ops, step->before) || !op_is_in_frame(ops, step->after)) {
             continue;
@@ -118,7 +118,7 @@ static void check_stack(Conventions *conventions, const Lifted *lifted) {
         bool uses_pointer = step->address && access->base == stack_cell(conventions->abi->set);
         if (is_a64 && before % STACK_ALIGNMENT &&
             (uses_pointer || calls_out(conventions, listing, at))) {
-            add_breach(conventions, LAPSE_MISALIGNED, at,
+            add_breach(conventions, BREACH_MISALIGNED, at,
                        format(arena, "%" PRId64, before & (STACK_ALIGNMENT - 1)));
         }
         if (!step->address || !op_is_in_frame(ops, step->address)) {
@@ -129,10 +129,10 @@ static void check_stack(Conventions *conventions, const Lifted *lifted) {
         /* A store of zero there only probes the stack. */
         if (access->stores && depth > conventions->red_zone &&
             operands_of(at->decoded)->items[access->first].kind == OPERAND_REGISTER) {
-            add_breach(conventions, LAPSE_BELOW_STACK, at, format(arena, "%" PRId64, depth));
+            add_breach(conventions, BREACH_BELOW_STACK, at, format(arena, "%" PRId64, depth));
         }
         if (must_probe && touched - address > 2 * GUARD_PAGE) {
-            add_breach(conventions, LAPSE_UNPROBED, at,
+            add_breach(conventions, BREACH_UNPROBED, at,
                        format(arena, "%" PRId64, touched - address));
         }
         touched = address < touched ? address : touched;
@@ -167,7 +167,7 @@ static void check_platform_register(Conventions *conventions, const Listing *lis
     EACH (instruction, listing->instructions) {
         instruction_unskim(listing->decoder, instruction);
         if (operands_of(instruction->decoded)->written_general >> PLATFORM_CELL & 1) {
-            add_breach(conventions, LAPSE_RESERVED, instruction, NULL);
+            add_breach(conventions, BREACH_RESERVED, instruction, NULL);
         }
     }
 }
@@ -185,7 +185,7 @@ static void check_streaming(Conventions *conventions, const Listing *listing) {
         first = !first && starts_with(text, "smst") && !ends_with(text, "za") ? instruction : first;
     }
     if (first && starts_with(first->decoded->text, "smstart")) {
-        add_breach(conventions, LAPSE_STREAMING, first, NULL);
+        add_breach(conventions, BREACH_STREAMING, first, NULL);
     }
 }
 
@@ -214,7 +214,7 @@ static bool takes_private_arguments(const Listing *listing) {
 }
 
 /* Code that has no name and that nothing leads to is data, as far as it is known. */
-static bool only_assembly_calls(const CallGraph *graph, const Procedure *procedure) {
+static bool only_assembly_calls(const ProcedureGraph *graph, const Procedure *procedure) {
     bool has_caller = false;
     EACH (each, procedure->callers) {
         const Procedure *caller = *each;
@@ -272,7 +272,7 @@ static bool check_registers(Conventions *conventions, const Listing *listing,
         }
     }
     if (first) {
-        add_breach(conventions, LAPSE_LOST, first, NULL)->registers = names;
+        add_breach(conventions, BREACH_LOST, first, NULL)->registers = names;
     }
     return first;
 }
@@ -295,13 +295,14 @@ void convention_check(Conventions *conventions, Procedure *procedure, FunctionSu
     }
     if (!check_registers(conventions, listing, fates) && fates->unfollowed &&
         summary->is_hand_written) {
-        PUSH(code->arena, summary->lapses,
-             (Lapse){LAPSE_UNREAD, summary->span, "", unfollowed_phrases[fates->unfollowed]});
+        PUSH(code->arena, summary->breaches,
+             (Breach){BREACH_UNREAD, summary->span, "", unfollowed_phrases[fates->unfollowed]});
     }
     bool is_hidden = procedure->function->symbols.items[0]->visibility != STV_DEFAULT;
-    bool is_helper = summary->lapses.count && (only_assembly_calls(conventions->graph, procedure) ||
-                                               (is_hidden && takes_private_arguments(listing)));
-    EACH (breach, summary->lapses) {
+    bool is_helper =
+        summary->breaches.count && (only_assembly_calls(conventions->graph, procedure) ||
+                                    (is_hidden && takes_private_arguments(listing)));
+    EACH (breach, summary->breaches) {
         breach->is_of_helper = is_helper;
     }
 }

@@ -6,7 +6,7 @@
 
 typedef struct Conventions Conventions;
 
-Conventions *conventions_open(Arena *arena, const MachineCode *code, CallGraph *graph);
+Conventions *conventions_open(Arena *arena, const MachineCode *code, ProcedureGraph *graph);
 bool convention_applies(Conventions *conventions, Procedure *procedure);
 /* Fills in the summary's breaches. Whether the function is private is left to the rule. */
 void convention_check(Conventions *conventions, Procedure *procedure, FunctionSummary *summary);

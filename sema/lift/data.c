@@ -3,7 +3,7 @@
  * not cut close to its start. */
 #include "sema/lift/data.h"
 
-#include "sema/lift/relocations.h"
+#include "sema/disassembly/relocations.h"
 
 #include <inttypes.h>
 
@@ -275,7 +275,8 @@ static void want_entrances(DataCutter *cutter, const Image *image) {
 /* In an archive, one member's variable is another's import. */
 static void want_imports(DataCutter *cutter, const FunctionSummary *summary) {
     EACH (reference, summary->references) {
-        const Definition *defined = map_get(&cutter->linkage->graph.variables, reference->symbol);
+        const DefinedSymbol *defined =
+            map_get(&cutter->linkage->graph.variables, reference->symbol);
         if (defined && is_data(defined->symbol->section)) {
             object_at(cutter, defined->image, place_of_symbol(defined->symbol, 0));
         }

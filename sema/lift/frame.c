@@ -18,7 +18,7 @@ typedef struct {
     Ops *ops;
     LIST(FrameSlot) slots; /* by offset and size */
     int64_t escape;        /* the lowest offset whose address is taken */
-    Variables variables;
+    SsaVariables variables;
 } Frame;
 
 static int compare_slots(const void *left, const void *right) {

@@ -1,6 +1,6 @@
 #include "sema/lift/jump_tables.h"
 
-#include "sema/lift/relocations.h"
+#include "sema/disassembly/relocations.h"
 
 #include "sema/lift/propagate.h"
 #include "sema/lift/registers.h"
@@ -108,13 +108,13 @@ static JumpTable row_of_branches(Ops *ops, const RegionBlock *block, uint64_t bo
     return table;
 }
 
-static bool is_label_of(const CallGraph *graph, const Ops *ops, Spot place) {
+static bool is_label_of(const ProcedureGraph *graph, const Ops *ops, Spot place) {
     const Procedure *around = procedure_around(graph, ops->image, place);
     return around && (around->entry != place.address || !around->is_in_table);
 }
 
 /* A table of whole functions is left to the solver, unless it holds distances. */
-JumpTable jump_table_find(Ops *ops, const CallGraph *graph, uint32_t number) {
+JumpTable jump_table_find(Ops *ops, const ProcedureGraph *graph, uint32_t number) {
     const RegionBlock *block = &ops->region.blocks.items[number];
     JumpTable table = {0};
     Spot only = code_at(ops, sum_of(ops, block->destination));

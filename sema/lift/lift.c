@@ -1,10 +1,10 @@
 #include "sema/lift/lift.h"
 
+#include "sema/disassembly/toolchain.h"
 #include "sema/lift/frame.h"
 #include "sema/lift/jump_tables.h"
 #include "sema/lift/propagate.h"
 #include "sema/lift/semantics.h"
-#include "sema/machine/toolchain.h"
 #include "support/words.h"
 
 enum { MOST_ROUNDS = 12, MOST_ARGUMENTS = 10 };
@@ -20,14 +20,14 @@ typedef struct {
 } Lifter;
 
 /* AArch64 passes where to put a large result in x8, which C's summaries do not count. */
-unsigned argument_register_count(const CallGraph *graph, const Abi *abi) {
+unsigned argument_register_count(const ProcedureGraph *graph, const Abi *abi) {
     return abi->set != SET_A64 ? 4 : graph->is_source ? 8 : 9;
 }
 
 /* Only what a callee is seen to write is lost, for compilers and people rely on the rest. */
 static void give_results(Lifter *lifter, OpId call, Procedure *callee) {
     Ops *ops = lifter->ops;
-    CallGraph *graph = lifter->plan->graph;
+    ProcedureGraph *graph = lifter->plan->graph;
     uint32_t written = callee ? registers_written(graph, callee) : UINT32_MAX;
     bool is_private = callee && written != UINT32_MAX && procedure_is_hand_written(graph, callee);
     bool may_keep_more = !callee && (graph->is_source || ops->image->is_hand_written);
@@ -72,7 +72,7 @@ static void begin(Lifter *lifter, const Instruction *instruction) {
     instruction_unskim(lifter->plan->listing->decoder, (Instruction *)instruction);
     lifter->ops->at = lifter->file->instruction = instruction;
     lifter->file->operands = operands_of(instruction->decoded);
-    lifter->file->predicate = (Predicate){0};
+    lifter->file->predicate = (Predication){0};
 }
 
 /* The register that it names, or else the link register. */
@@ -108,7 +108,7 @@ static void run(Lifter *lifter, RegionBlock *block, const Instruction *instructi
         block->destination = writes_counter ? variable_read(&file->variables, ops->block, ARM32_PC)
                                             : named_destination(lifter);
     }
-    file->predicate = (Predicate){0};
+    file->predicate = (Predication){0};
 }
 
 static void run_traced(Lifter *lifter, RegionBlock *block, const Instruction *instruction) {
@@ -141,7 +141,7 @@ static OpId end(Lifter *lifter, RegionBlock *block) {
     switch (block->end) {
     case END_TEST: {
         begin(lifter, block->cause);
-        Predicate predicate = instruction_predicate(lifter->file);
+        Predication predicate = instruction_predicate(lifter->file);
         return op_add(ops, SSA_BRANCH, 0, predicate.value, predicate.is_negated, 0);
     }
     case END_DOUBT:

@@ -31,6 +31,6 @@ typedef struct {
 Lifted *lift(RegionPlan *plan, const RegisterTracer *tracer);
 
 /* How many registers a call lists before the arguments in the stack. */
-unsigned argument_register_count(const CallGraph *graph, const Abi *abi);
+unsigned argument_register_count(const ProcedureGraph *graph, const Abi *abi);
 
 #endif

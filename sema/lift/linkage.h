@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     const MachineCode *code;
     Arena *arena; /* for what does not outlive the summarising */
-    CallGraph graph;
+    ProcedureGraph graph;
     ProcedureLink *links; /* by procedure */
     ProcedureList pending_parts;
     LIST(DataReference) data_references;

@@ -18,7 +18,7 @@ static void reassociate(Ops *ops, OpId id) {
         return;
     }
     OpId start = op_anchor(ops, sum.a) ? sum.a : sum.b;
-    const Anchor *anchor = op_anchor(ops, start);
+    const AddressBase *anchor = op_anchor(ops, start);
     if (anchor) {
         ops_place_after(ops, op.base);
         OpId moved =

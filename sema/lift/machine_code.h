@@ -2,9 +2,9 @@
 #ifndef NEONCHECK_SEMA_LIFT_MACHINE_CODE_H
 #define NEONCHECK_SEMA_LIFT_MACHINE_CODE_H
 
+#include "sema/decode/decoder.h"
 #include "sema/formats/image.h"
 #include "sema/gate/summary.h"
-#include "sema/machine/decoder.h"
 
 typedef LIST(const Image *) ImageList;
 

@@ -1,6 +1,6 @@
 #include "sema/lift/memory.h"
 
-#include "sema/lift/relocations.h"
+#include "sema/disassembly/relocations.h"
 
 #include <string.h>
 
@@ -14,14 +14,14 @@ OpId relocated_value(RegisterFile *file) {
         return op_unknown(ops, ops->word_bits, 0, 0);
     }
     if (use.is_slot) {
-        return op_address(ops, (Anchor){.symbol = symbol, .is_slot = true}, 0);
+        return op_address(ops, (AddressBase){.symbol = symbol, .is_slot = true}, 0);
     }
     const Operands *operands = file->operands;
     int64_t addend = ops->abi->has_addends ? relocation->addend
                      : operands->count     ? (int16_t)operands->items[operands->count - 1].number
                                            : 0;
     Spot place = place_of_symbol(symbol, addend);
-    Anchor anchor = anchor_of(ops, place);
+    AddressBase anchor = anchor_of(ops, place);
     anchor.is_distance = use.is_distance;
     return op_address(ops, anchor, place.address - (use.is_distance ? instruction->address : 0));
 }
@@ -29,7 +29,7 @@ OpId relocated_value(RegisterFile *file) {
 static OpId address_of(RegisterFile *file) {
     Ops *ops = file->ops;
     const Instruction *instruction = file->instruction;
-    const Access *access = &file->operands->access;
+    const MemoryOperand *access = &file->operands->access;
     if (instruction->relocation && ops->image->is_object) {
         return relocated_value(file);
     }
@@ -62,14 +62,14 @@ static unsigned first_variable(const Operand *operand) {
 }
 
 /* In memory, in bytes. A predicate is that of the shortest vectors. */
-static unsigned size_of(const Access *access, const Operand *operand) {
+static unsigned size_of(const MemoryOperand *access, const Operand *operand) {
     return operand->kind == OPERAND_PREDICATE ? 2 : access->is_plain ? operand->size : access->size;
 }
 
 static void load_operands(RegisterFile *file, OpId address) {
     Ops *ops = file->ops;
     const Operands *operands = file->operands;
-    const Access *access = &operands->access;
+    const MemoryOperand *access = &operands->access;
     bool is_signed = operands_mnemonic_is(operands, "ldrs* ldurs* ldpsw ldtrs* ldapurs*");
     uint64_t offset = 0;
     for (size_t index = access->first; index < operands->count; index++) {
@@ -114,7 +114,7 @@ static void fill(RegisterFile *file, OpId address, OpId value) {
 static void store_operands(RegisterFile *file, OpId address) {
     Ops *ops = file->ops;
     const Operands *operands = file->operands;
-    const Access *access = &operands->access;
+    const MemoryOperand *access = &operands->access;
     uint64_t offset = 0;
     for (size_t index = access->first; index < operands->count; index++) {
         const Operand *operand = &operands->items[index];
@@ -142,7 +142,7 @@ static void store_operands(RegisterFile *file, OpId address) {
 static void access_otherwise(RegisterFile *file, OpId address) {
     Ops *ops = file->ops;
     const Operands *operands = file->operands;
-    const Access *access = &operands->access;
+    const MemoryOperand *access = &operands->access;
     bool is_vector = operands->written_vector || operands->read_vector;
     OpId value = OP_ID_DATA;
     if (is_vector && access->stores) {
@@ -177,7 +177,7 @@ static void branch_by_table(RegisterFile *file, OpId address) {
 void access_lift(RegisterFile *file) {
     Ops *ops = file->ops;
     const Operands *operands = file->operands;
-    const Access *access = &operands->access;
+    const MemoryOperand *access = &operands->access;
     OpId address = address_of(file);
     OpId moved = 0;
     file->address = address;

@@ -16,7 +16,7 @@ static OpId add_loose(Ops *ops, unsigned opcode, unsigned bits, uint32_t a) {
     return id;
 }
 
-Ops ops_open(Arena *arena, const Image *image, Region region) {
+Ops ops_open(Arena *arena, const Image *image, CodeRegion region) {
     enum { OPS_FOR_AN_INSTRUCTION = 4 };
     Ops ops = {arena, image, abi_of(image), image->word_size * 8, region};
     ops.all.capacity = OPS_FOR_AN_INSTRUCTION * (region.instruction_count + region.blocks.count);
@@ -93,7 +93,7 @@ OpId op_parameter(Ops *ops, unsigned variable, unsigned bits) {
     return ops->parameters[variable];
 }
 
-OpId anchor_id(Ops *ops, Anchor anchor) {
+OpId anchor_id(Ops *ops, AddressBase anchor) {
     uintptr_t key[] = {(uintptr_t)anchor.section, (uintptr_t)anchor.symbol,
                        anchor.is_slot * 2U + anchor.is_distance};
     const OpId *known = map_get_bytes(&ops->anchor_ids, key, sizeof key);
@@ -107,12 +107,12 @@ OpId anchor_id(Ops *ops, Anchor anchor) {
     return id;
 }
 
-Anchor anchor_of(const Ops *ops, Spot place) {
-    return !place.section ? (Anchor){NULL, place.symbol}
-                          : (Anchor){ops->image->is_object ? place.section : NULL};
+AddressBase anchor_of(const Ops *ops, Spot place) {
+    return !place.section ? (AddressBase){NULL, place.symbol}
+                          : (AddressBase){ops->image->is_object ? place.section : NULL};
 }
 
-OpId op_address(Ops *ops, Anchor anchor, uint64_t offset) {
+OpId op_address(Ops *ops, AddressBase anchor, uint64_t offset) {
     OpId base = anchor_id(ops, anchor);
     OpId id = op_add(ops, SSA_ADDRESS, ops->word_bits, base, 0, 0);
     op_at(ops, id)->base = base;
@@ -289,12 +289,12 @@ bool op_is_in_frame(const Ops *ops, OpId id) {
     return base && base == ops->parameters[stack_cell(ops->abi->set)];
 }
 
-const Anchor *op_anchor(const Ops *ops, OpId id) {
+const AddressBase *op_anchor(const Ops *ops, OpId id) {
     const Op *base = op_at(ops, op_at(ops, id)->base);
     return base->opcode == LIFT_ANCHOR ? &ops->anchors.items[base->a] : NULL;
 }
 
-Spot spot_from(const Ops *ops, const Anchor *anchor, int64_t offset) {
+Spot spot_from(const Ops *ops, const AddressBase *anchor, int64_t offset) {
     if (!anchor || anchor->is_slot || anchor->is_distance) {
         return (Spot){0};
     }

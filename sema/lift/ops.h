@@ -54,17 +54,17 @@ typedef struct {
     const ImageSymbol *symbol; /* of another file, or whose slot this is */
     bool is_slot;              /* where the global offset table keeps the symbol's address */
     bool is_distance;          /* it becomes an address when the program counter is added */
-} Anchor;
+} AddressBase;
 
 typedef struct {
     Arena *arena;
     const Image *image;
     const Abi *abi;
     unsigned word_bits;
-    Region region;
+    CodeRegion region;
     LIST(Op) all;
     LIST(OpId) lists;
-    LIST(Anchor) anchors;
+    LIST(AddressBase) anchors;
     Map anchor_ids;
     OpId parameters[VARIABLE_COUNT];
     /* Where the next op goes, and the instruction that it comes from. */
@@ -95,7 +95,7 @@ static inline uint64_t low_bits(unsigned count) {
     for (OpId id = op_at((ops), (ops)->region.blocks.items[number].head)->next; id;                \
          (id) = op_at((ops), id)->next)
 
-Ops ops_open(Arena *arena, const Image *image, Region region);
+Ops ops_open(Arena *arena, const Image *image, CodeRegion region);
 void ops_place_after(Ops *ops, OpId id);
 
 OpId op_add(Ops *ops, unsigned opcode, unsigned bits, uint32_t a, uint32_t b, uint32_t c);
@@ -104,7 +104,7 @@ OpId op_add_list(Ops *ops, unsigned opcode, unsigned bits, uint32_t a, OpList li
 OpId op_add_phi(Ops *ops, uint32_t block, unsigned bits);
 OpId op_number(Ops *ops, unsigned bits, uint64_t number);
 OpId op_parameter(Ops *ops, unsigned variable, unsigned bits);
-OpId op_address(Ops *ops, Anchor anchor, uint64_t offset);
+OpId op_address(Ops *ops, AddressBase anchor, uint64_t offset);
 OpId op_place(Ops *ops, Spot place);
 OpId op_unknown(Ops *ops, unsigned bits, OpId a, OpId b);
 /* The result has the width of `a`, or one bit for a comparison. */
@@ -122,12 +122,12 @@ OpId op_operand(const Ops *ops, OpId id, size_t index);
 OpId op_source(const Ops *ops, OpId id); /* through copies */
 bool op_is_entry_value(const Ops *ops, OpId id, unsigned variable);
 bool op_is_in_frame(const Ops *ops, OpId id);
-const Anchor *op_anchor(const Ops *ops, OpId id); /* or NULL */
+const AddressBase *op_anchor(const Ops *ops, OpId id); /* or NULL */
 /* Nowhere unless it is a known address. */
 Spot op_spot(const Ops *ops, OpId id);
-OpId anchor_id(Ops *ops, Anchor anchor);
-Anchor anchor_of(const Ops *ops, Spot place);
-Spot spot_from(const Ops *ops, const Anchor *anchor, int64_t offset);
+OpId anchor_id(Ops *ops, AddressBase anchor);
+AddressBase anchor_of(const Ops *ops, Spot place);
+Spot spot_from(const Ops *ops, const AddressBase *anchor, int64_t offset);
 
 /* False if the op is not one that constants can be put through. `bits` is the width of `a`. */
 bool op_fold(const Op *op, unsigned bits, uint64_t a, uint64_t b, uint64_t *result);

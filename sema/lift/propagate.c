@@ -4,13 +4,13 @@
  * ends. */
 #include "sema/lift/propagate.h"
 
-#include "sema/lift/relocations.h"
+#include "sema/disassembly/relocations.h"
 
 enum { WIDEST_ALIGNMENT = 4096 };
 
 static const Sum unknown = {NO_OP};
 
-static const Anchor *anchor_in(const Ops *ops, Sum sum) {
+static const AddressBase *anchor_in(const Ops *ops, Sum sum) {
     const Op *base = op_at(ops, sum.base);
     return base->opcode == LIFT_ANCHOR ? &ops->anchors.items[base->a] : NULL;
 }
@@ -20,7 +20,7 @@ static Sum moved(const Ops *ops, Sum sum, uint64_t distance) {
     return (Sum){sum.base, ops->word_bits == 32 ? (int32_t)offset : (int64_t)offset};
 }
 
-static Sum anchored(Ops *ops, Anchor anchor, uint64_t offset) {
+static Sum anchored(Ops *ops, AddressBase anchor, uint64_t offset) {
     return moved(ops, (Sum){anchor_id(ops, anchor)}, offset);
 }
 
@@ -52,20 +52,20 @@ Sum sum_stored(Ops *ops, Spot place, unsigned bits) {
         return unknown;
     }
     if (use.is_slot && relocation->symbol) {
-        return anchored(ops, (Anchor){.symbol = relocation->symbol, .is_slot = true}, 0);
+        return anchored(ops, (AddressBase){.symbol = relocation->symbol, .is_slot = true}, 0);
     }
     Spot target = place_stored(image, place.section, place.address, relocation);
     if (!use.is_distance || (!target.section && !target.symbol)) {
         return place_sum(ops, target);
     }
-    Anchor anchor = anchor_of(ops, target);
+    AddressBase anchor = anchor_of(ops, target);
     anchor.is_distance = true;
     return anchored(ops, anchor, target.address - place.address);
 }
 
 /* Only literals and the slots of imports are read here. The solver reads other constants. */
 static Sum loaded(Ops *ops, Sum address, unsigned bits) {
-    const Anchor *anchor = anchor_in(ops, address);
+    const AddressBase *anchor = anchor_in(ops, address);
     if (anchor && anchor->is_slot) {
         return place_sum(ops, place_of_symbol(anchor->symbol, 0));
     }
@@ -80,8 +80,8 @@ static Sum loaded(Ops *ops, Sum address, unsigned bits) {
 }
 
 static Sum added(Ops *ops, Sum a, Sum b) {
-    const Anchor *left = anchor_in(ops, a);
-    const Anchor *right = anchor_in(ops, b);
+    const AddressBase *left = anchor_in(ops, a);
+    const AddressBase *right = anchor_in(ops, b);
     if ((left && left->is_slot) || (right && right->is_slot)) {
         return left && left->is_slot ? a : b;
     }
@@ -92,7 +92,7 @@ static Sum added(Ops *ops, Sum a, Sum b) {
     if (!left || !right || left->is_distance == right->is_distance) {
         return unknown;
     }
-    Anchor anchor = left->is_distance ? *left : *right;
+    AddressBase anchor = left->is_distance ? *left : *right;
     anchor.is_distance = false;
     return anchored(ops, anchor, (uint64_t)a.offset + (uint64_t)b.offset);
 }

@@ -1,6 +1,6 @@
 #include "sema/lift/region.h"
 
-#include "sema/machine/toolchain.h"
+#include "sema/disassembly/toolchain.h"
 
 /* A label that so many functions jump to is lifted once, as a function, and not with each. */
 enum { MANY_JUMPS = 16 };
@@ -8,7 +8,7 @@ enum { MANY_JUMPS = 16 };
 typedef struct {
     Arena *arena;
     RegionPlan *plan;
-    Region region;
+    CodeRegion region;
     Map by_instruction;
     size_t finished;  /* blocks */
     bool *is_covered; /* by instruction of the plan's own listing */
@@ -205,7 +205,7 @@ static void finish_blocks(Finder *finder) {
 /* A label that this misses costs only a second copy of the code up to the next one. */
 static void mark_labels(const Listing *listing) {
     EACH (instruction, listing->instructions) {
-        const Mention *mention =
+        const CrossReference *mention =
             instruction->mention ? listing_mention(listing, instruction) : NULL;
         Instruction *target =
             mention && mention->kind == MENTION_BRANCH && listing_holds(listing, mention->place)
@@ -256,7 +256,8 @@ static void skip_stack_checks(Finder *finder) {
     EACH (block, finder->region.blocks) {
         for (size_t way = 0; block->end == END_TEST && way < 2; way++) {
             const RegionBlock *next = block_at(finder, block->successors.items[way]);
-            const Mention *mention = next->count ? listing_mention(next->listing, next->cause) : NULL;
+            const CrossReference *mention =
+                next->count ? listing_mention(next->listing, next->cause) : NULL;
             if (mention && mention->kind == MENTION_BRANCH &&
                 equal(place_name(next->listing->image, mention->place), "__stack_chk_fail")) {
                 block->end = END_JUMP;
@@ -307,7 +308,7 @@ static bool has_call(const Listing *listing) {
 }
 
 /* Orphans in compiled code are taken to handle exceptions, and others to be entered somehow. */
-Region region_find(Arena *arena, RegionPlan *plan) {
+CodeRegion region_find(Arena *arena, RegionPlan *plan) {
     enum { ENTRY, ORPHANS };
     const Listing *own = plan->listing;
     Spot entry = {own->function->section, plan->entry};

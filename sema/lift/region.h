@@ -43,7 +43,7 @@ typedef struct {
 /* What is to be lifted, and what earlier rounds found out about it. */
 typedef struct {
     Arena *arena;
-    CallGraph *graph;
+    ProcedureGraph *graph;
     const Listing *listing;
     uint64_t entry;
     uint64_t end; /* of an asm statement; 0 for a function */
@@ -58,9 +58,9 @@ typedef struct {
     BlockNumbers orphans;     /* where code of the function starts that nothing leads to */
     size_t instruction_count;
     bool has_loop;
-} Region;
+} CodeRegion;
 
-Region region_find(Arena *arena, RegionPlan *plan);
+CodeRegion region_find(Arena *arena, RegionPlan *plan);
 /* Makes a place part of the region from the next round on. False if it was, or cannot be. */
 bool region_join(RegionPlan *plan, Spot place);
 

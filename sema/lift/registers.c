@@ -101,7 +101,7 @@ OpId unknown_result(RegisterFile *file, SsaOpcode opcode, OpId also) {
     return op_add_list(file->ops, opcode, file->ops->word_bits, 0, (OpList){sources, count});
 }
 
-Predicate condition_read(RegisterFile *file, bool is_of_it_block) {
+Predication condition_read(RegisterFile *file, bool is_of_it_block) {
     static const char names[] = "eqnehslomiplvsvchilsgeltgtle";
     unsigned code = is_of_it_block ? file->instruction->it_condition : 0;
     while (!is_of_it_block && code < CONDITION_ALWAYS &&
@@ -109,13 +109,13 @@ Predicate condition_read(RegisterFile *file, bool is_of_it_block) {
         code++;
     }
     if (code >= CONDITION_ALWAYS) {
-        return (Predicate){op_number(file->ops, 1, 1)};
+        return (Predication){op_number(file->ops, 1, 1)};
     }
     OpId flags = register_read(file, VARIABLE_FLAGS);
-    return (Predicate){op_add(file->ops, LIFT_CONDITION, 1, flags, code & ~1U, 0), code & 1};
+    return (Predication){op_add(file->ops, LIFT_CONDITION, 1, flags, code & ~1U, 0), code & 1};
 }
 
-OpId predicate_select(Ops *ops, Predicate predicate, OpId chosen, OpId other) {
+OpId predicate_select(Ops *ops, Predication predicate, OpId chosen, OpId other) {
     return !predicate.value       ? chosen
            : predicate.is_negated ? op_select(ops, predicate.value, other, chosen)
                                   : op_select(ops, predicate.value, chosen, other);

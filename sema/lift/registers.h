@@ -19,17 +19,17 @@ enum {
 typedef struct {
     OpId value; /* of one bit; 0 for none */
     bool is_negated;
-} Predicate;
+} Predication;
 
 typedef struct {
     Ops *ops;
-    Variables variables;
+    SsaVariables variables;
     bool traces_writes; /* each becomes a move that tells its instruction and the earlier value */
     bool is_written[VARIABLE_COUNT];
     const Instruction *instruction;
     const Operands *operands;
-    OpId address;        /* that it accesses, once it is lifted */
-    Predicate predicate; /* under which its writes take effect */
+    OpId address;          /* that it accesses, once it is lifted */
+    Predication predicate; /* under which its writes take effect */
 } RegisterFile;
 
 /* These are of a whole word. */
@@ -50,7 +50,7 @@ OpId inserted(Ops *ops, OpId into, OpId field, unsigned first, unsigned width);
 OpId unknown_result(RegisterFile *file, SsaOpcode opcode, OpId also);
 
 /* That of the instruction's IT block, or else the one that its text names. */
-Predicate condition_read(RegisterFile *file, bool is_of_it_block);
-OpId predicate_select(Ops *ops, Predicate predicate, OpId chosen, OpId other);
+Predication condition_read(RegisterFile *file, bool is_of_it_block);
+OpId predicate_select(Ops *ops, Predication predicate, OpId chosen, OpId other);
 
 #endif

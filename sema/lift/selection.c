@@ -5,7 +5,12 @@
 #include "sema/lift/selection.h"
 
 enum { FEWEST_FOR_A_FLOOR = 40, SHARE_FOR_A_FLOOR = 8 };
-enum { ALWAYS_LIFTED = 16000, LEAST_LIFTED = 4000, SHARE_LIFTED = 64, SMALL_FUNCTION = 48 }; /* in instructions */
+enum {
+    ALWAYS_LIFTED = 16000,
+    LEAST_LIFTED = 4000,
+    SHARE_LIFTED = 64,
+    SMALL_FUNCTION = 48
+}; /* in instructions */
 enum { FARTHEST = 5, NEAR_TEST = 3, NEIGHBOURHOOD = 32 };
 
 typedef struct {
@@ -25,7 +30,7 @@ typedef struct {
 
 /* On 32-bit Arm, the steps of the architecture that a large file is evidently compiled for. */
 static FeatureSet floor_of(const Linkage *linkage) {
-    const CallGraph *graph = &linkage->graph;
+    const ProcedureGraph *graph = &linkage->graph;
     FeatureSet floor = linkage->code->images.items[0]->arch->universal;
     if (floor || graph->is_source || graph->procedures.count < FEWEST_FOR_A_FLOOR) {
         return floor;

@@ -2,8 +2,8 @@
  * model, such as the vector form of `add`. */
 #include "sema/lift/semantics.h"
 
+#include "sema/disassembly/toolchain.h"
 #include "sema/lift/memory.h"
-#include "sema/machine/toolchain.h"
 #include "support/words.h"
 
 #include <stdlib.h>
@@ -248,7 +248,7 @@ static bool conditional_compare(RegisterFile *file, const Semantics *row) {
     if (!is_scalar(file, 3)) {
         return false;
     }
-    Predicate predicate = condition_read(file, false);
+    Predication predicate = condition_read(file, false);
     OpId a = operand_read(file, item(file, 0), width(file));
     OpId flags = flags_of(file, row->opcode, a, operand_read(file, item(file, 1), width(file)));
     OpId otherwise = op_number(ops, ops->word_bits, (uint64_t)item(file, 2)->number);
@@ -281,7 +281,7 @@ static bool choose(RegisterFile *file, const Semantics *row) {
     if (!is_scalar(file, 1) || !file->operands->condition[0] || !count) {
         return false;
     }
-    Predicate predicate = condition_read(file, false);
+    Predication predicate = condition_read(file, false);
     predicate.is_negated ^= count < 3;
     OpId first =
         count > 1 ? operand_read(file, item(file, 1), width(file)) : op_number(ops, width(file), 0);
@@ -464,19 +464,19 @@ void instruction_lift(RegisterFile *file) {
     }
 }
 
-Predicate instruction_predicate(RegisterFile *file) {
+Predication instruction_predicate(RegisterFile *file) {
     const Operands *operands = file->operands;
     if (file->instruction->is_in_it_block || operands->condition[0] || !is_scalar(file, 2)) {
         return condition_read(file, file->instruction->is_in_it_block);
     }
     OpId value = operand_read(file, item(file, 0), width(file));
     if (!operands_mnemonic_is(operands, "cbz cbnz tbz tbnz")) {
-        return (Predicate){op_convert(file->ops, unknown_result(file, SSA_UNKNOWN, 0), 1, false)};
+        return (Predication){op_convert(file->ops, unknown_result(file, SSA_UNKNOWN, 0), 1, false)};
     }
     if (operands->mnemonic[0] == 't') {
         value =
             op_with_number(file->ops, SSA_AND, value, UINT64_C(1) << item(file, 1)->number % 64);
     }
-    return (Predicate){op_with_number(file->ops, SSA_EQUAL, value, 0),
-                       operands->mnemonic[2] == 'n'};
+    return (Predication){op_with_number(file->ops, SSA_EQUAL, value, 0),
+                         operands->mnemonic[2] == 'n'};
 }

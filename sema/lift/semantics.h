@@ -6,6 +6,6 @@
 
 void instruction_lift(RegisterFile *file);
 /* Whether a conditional instruction takes effect. */
-Predicate instruction_predicate(RegisterFile *file);
+Predication instruction_predicate(RegisterFile *file);
 
 #endif

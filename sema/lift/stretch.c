@@ -5,8 +5,8 @@
 StretchChanges stretch_changes(Stretches *stretches, const ImageSection *section, uint64_t start,
                                uint64_t end) {
     if (!stretches->graph) {
-        CallGraph graph = call_graph_make(stretches->arena, stretches->decoder,
-                                          (ImageList){&stretches->image, 1}, true);
+        ProcedureGraph graph = call_graph_make(stretches->arena, stretches->decoder,
+                                               (ImageList){&stretches->image, 1}, true);
         stretches->graph = arena_copy(stretches->arena, &graph, sizeof graph);
     }
     RegisterFates fates =

@@ -2,8 +2,8 @@
 #ifndef NEONCHECK_SEMA_LIFT_STRETCH_H
 #define NEONCHECK_SEMA_LIFT_STRETCH_H
 
-#include "sema/machine/instructions.h"
-#include "sema/machine/operands.h"
+#include "sema/decode/operands.h"
+#include "sema/disassembly/instructions.h"
 
 /* Start from {arena, decoder, image}. */
 typedef struct {

@@ -1,11 +1,11 @@
 #include "sema/lift/summarize.h"
 
+#include "sema/disassembly/toolchain.h"
 #include "sema/lift/body.h"
 #include "sema/lift/convention.h"
 #include "sema/lift/data.h"
 #include "sema/lift/outlines.h"
 #include "sema/lift/selection.h"
-#include "sema/machine/toolchain.h"
 
 size_t machine_summarize_steps(const MachineCode *code, SummaryList *summaries);
 
@@ -134,7 +134,7 @@ static void drop_joined(Linkage *linkage, size_t first) {
     SummaryList *all = linkage->summaries;
     size_t count = first;
     for (size_t index = first; index < all->count; index++) {
-        if (!map_get(&joined, all->items[index].symbol) || all->items[index].lapses.count) {
+        if (!map_get(&joined, all->items[index].symbol) || all->items[index].breaches.count) {
             all->items[count++] = all->items[index];
         }
     }

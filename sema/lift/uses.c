@@ -1,6 +1,6 @@
 #include "sema/lift/uses.h"
 
-#include "sema/machine/operands.h"
+#include "sema/decode/operands.h"
 
 #include <string.h>
 

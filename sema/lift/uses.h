@@ -2,8 +2,8 @@
 #ifndef NEONCHECK_SEMA_LIFT_USES_H
 #define NEONCHECK_SEMA_LIFT_USES_H
 
+#include "sema/disassembly/instructions.h"
 #include "sema/lift/machine_code.h"
-#include "sema/machine/instructions.h"
 
 typedef enum { STREAMING_UNKNOWN, STREAMING_OFF, STREAMING_ON } StreamingMode;
 

@@ -2,16 +2,16 @@
 
 #include <string.h>
 
-Variables variables_open(Ops *ops, size_t count, OpId *initial) {
+SsaVariables variables_open(Ops *ops, size_t count, OpId *initial) {
     size_t size = count * ops->region.blocks.count * sizeof(OpId);
-    return (Variables){ops, count, initial, memset(arena_alloc(ops->arena, size), 0xFF, size)};
+    return (SsaVariables){ops, count, initial, memset(arena_alloc(ops->arena, size), 0xFF, size)};
 }
 
-static OpId *value_in(const Variables *variables, uint32_t block, size_t variable) {
+static OpId *value_in(const SsaVariables *variables, uint32_t block, size_t variable) {
     return &variables->values[block * variables->count + variable];
 }
 
-OpId variable_read(Variables *variables, uint32_t block, size_t variable) {
+OpId variable_read(SsaVariables *variables, uint32_t block, size_t variable) {
     Ops *ops = variables->ops;
     const RegionBlock *blocks = ops->region.blocks.items;
     uint32_t from = block;
@@ -36,11 +36,11 @@ OpId variable_read(Variables *variables, uint32_t block, size_t variable) {
     return value;
 }
 
-void variable_write(Variables *variables, uint32_t block, size_t variable, OpId value) {
+void variable_write(SsaVariables *variables, uint32_t block, size_t variable, OpId value) {
     *value_in(variables, block, variable) = value;
 }
 
-void variables_close(Variables *variables) {
+void variables_close(SsaVariables *variables) {
     Ops *ops = variables->ops;
     while (variables->open_phis.count) {
         Op phi = *op_at(ops, variables->open_phis.items[--variables->open_phis.count]);

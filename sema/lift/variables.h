@@ -11,13 +11,13 @@ typedef struct {
     OpId *initial; /* by variable; without it, each starts as a parameter */
     OpId *values;  /* by block and variable; NO_OP until it is written or asked for there */
     LIST(OpId) open_phis;
-} Variables;
+} SsaVariables;
 
-Variables variables_open(Ops *ops, size_t count, OpId *initial);
+SsaVariables variables_open(Ops *ops, size_t count, OpId *initial);
 /* As it is at the end of what the block holds so far. */
-OpId variable_read(Variables *variables, uint32_t block, size_t variable);
-void variable_write(Variables *variables, uint32_t block, size_t variable, OpId value);
+OpId variable_read(SsaVariables *variables, uint32_t block, size_t variable);
+void variable_write(SsaVariables *variables, uint32_t block, size_t variable, OpId value);
 /* Gives the phis their operands, once all blocks are filled. */
-void variables_close(Variables *variables);
+void variables_close(SsaVariables *variables);
 
 #endif

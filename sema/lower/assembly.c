@@ -334,7 +334,7 @@ static bool touches_memory(const IrStatement *statement) {
     }
     for (size_t index = 0; !touches && index < statement->code->steps.count; index++) {
         const Decoded *decoded = statement->code->steps.items[index].decoded;
-        const Access *access = &operands_of(decoded)->access;
+        const MemoryOperand *access = &operands_of(decoded)->access;
         touches = access->loads || access->stores || decoded->flow.kind > FLOW_JUMP ||
                   (decoded->text && starts_with(decoded->text, "svc"));
     }

@@ -2,7 +2,7 @@
 #include "sema/lower/compile.h"
 
 #include "sema/parse/input.h"
-#include "sema/parse/prefix.h"
+#include "sema/parse/precompile/prefix.h"
 #include "sema/parse/program.h"
 #include "support/text.h"
 #include "support/words.h"

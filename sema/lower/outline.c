@@ -4,7 +4,7 @@
 #include "builtins/arch/arm/runtime_tests.h"
 #include "sema/assembly/inline_code.h"
 #include "sema/lift/uses.h"
-#include "sema/parse/prefix.h"
+#include "sema/parse/precompile/prefix.h"
 #include "sema/target/function_target.h"
 #include "support/text.h"
 
@@ -260,11 +260,11 @@ const AsmOutline *outline_statement(Arena *arena, const InlineCode *code, Span f
     find_needs(arena, outline, statement->is_streaming ? STREAMING_ON : STREAMING_UNKNOWN);
     EACH (operand, statement->operands) {
         bool is_general =
-            operand->holding == HELD_IN_REGISTER && operand->registers & GENERAL_REGISTERS;
+            operand->location == HELD_IN_REGISTER && operand->registers & GENERAL_REGISTERS;
         PUSH(arena, outline->operands,
              (AsmHolder){is_general ? (uint8_t)first_cell(operand->registers) : (uint8_t)NO_CELL,
-                         operand->is_output, operand->holding == HELD_IN_FLAGS,
-                         operand->holding == HELD_AS_CONSTANT && operand->has_value,
+                         operand->is_output, operand->location == HELD_IN_FLAGS,
+                         operand->location == HELD_AS_CONSTANT && operand->has_value,
                          operand->value});
     }
     return outline;

@@ -4,8 +4,8 @@
 #define NEONCHECK_SEMA_LOWER_OUTLINE_H
 
 #include "builtins/families/family.h"
+#include "sema/decode/operands.h"
 #include "sema/gate/unit.h"
-#include "sema/machine/operands.h"
 #include "support/map.h"
 
 typedef LIST(FeatureUse) UseList;

@@ -105,7 +105,7 @@ static AsmOperand operand_in_c(Module *module, const Constraint *constraint, LLV
     AsmOperand operand = {NULL, text + (*text == '^') + 2 * (size_t)(*text == '@'),
                           constraint->is_output};
     if (*text == '!') {
-        return (AsmOperand){NULL, "", .holding = HELD_AS_LABEL};
+        return (AsmOperand){NULL, "", .location = HELD_AS_LABEL};
     }
     if (*text == '{' && text[1] != '@') {
         operand.fixed = copy_bytes(module->scratch, text + 1, strcspn(text + 1, "}"));

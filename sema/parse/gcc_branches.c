@@ -1,7 +1,7 @@
 #include "sema/parse/gcc_branches.h"
 
 #include "build_info.h"
-#include "sema/parse/disguise.h"
+#include "sema/parse/compilers/disguise.h"
 #include "support/text.h"
 
 #include <string.h>

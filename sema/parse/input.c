@@ -2,8 +2,8 @@
 
 #include "build_info.h"
 #include "builtins/arch/amdgpu/hip.h"
-#include "sema/parse/disguise.h"
-#include "sema/parse/prefix.h"
+#include "sema/parse/compilers/disguise.h"
+#include "sema/parse/precompile/prefix.h"
 #include "support/text.h"
 #include "support/words.h"
 

@@ -2,9 +2,9 @@
 #ifndef NEONCHECK_SEMA_PARSE_PARSE_H
 #define NEONCHECK_SEMA_PARSE_PARSE_H
 
-#include "sema/parse/hoisting.h"
-#include "sema/parse/plan.h"
-#include "sema/parse/vendored.h"
+#include "sema/parse/precompile/hoisting.h"
+#include "sema/parse/precompile/plan.h"
+#include "sema/parse/stand_ins/vendored.h"
 
 /* Start from {index}. */
 typedef struct {

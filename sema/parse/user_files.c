@@ -4,9 +4,9 @@
 #include "builtins/families/unjudged.h"
 #include "sema/libclang/internals.h"
 #include "sema/libclang/strings.h"
-#include "sema/parse/prefix.h"
-#include "sema/parse/scan.h"
-#include "sema/parse/stand_ins.h"
+#include "sema/parse/precompile/prefix.h"
+#include "sema/parse/stand_ins/scan.h"
+#include "sema/parse/stand_ins/stand_ins.h"
 #include "support/text.h"
 
 /* What is known of a file before its UserFile is made. */

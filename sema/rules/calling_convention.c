@@ -7,8 +7,8 @@ static const char platform_help[] = "use another register; saving and restoring 
                                     "as the system may use it at any time";
 
 /* A function that only assembly calls may have a convention of its own. Its callers are checked. */
-static bool keeps_private_convention(const ProjectFunction *function, const Lapse *lapse) {
-    bool has_caller = lapse->kind == LAPSE_LOST_BY_HELPER || lapse->is_of_helper;
+static bool keeps_private_convention(const ProjectFunction *function, const Breach *breach) {
+    bool has_caller = breach->is_of_helper;
     EACH (user, function->users) {
         if (!(*user)->summary->is_hand_written) {
             return false;
@@ -23,42 +23,42 @@ static const char *registers_phrase(Arena *arena, StringList names) {
     return names.count ? format(arena, "%s and %s", strings_join(arena, names, ", "), last) : last;
 }
 
-static void report_lapse(Project *project, const ProjectFunction *function, const Lapse *lapse) {
+static void report_breach(Project *project, const ProjectFunction *function, const Breach *breach) {
     Arena *arena = project->arena;
     const char *name = function->summary->name;
-    const char *where = lapse->where ? format(arena, " %s", lapse->where) : "";
-    Finding finding = {&rule_calling_convention, SEVERITY_WARNING, lapse->span,
-                       .intrinsic = lapse->mnemonic};
-    if (lapse->kind == LAPSE_RESERVED) {
+    const char *where = breach->where ? format(arena, " %s", breach->where) : "";
+    Finding finding = {&rule_calling_convention, SEVERITY_WARNING, breach->span,
+                       .intrinsic = breach->mnemonic};
+    if (breach->kind == BREACH_RESERVED) {
         finding.message =
             format(arena, "%s writes x18%s, which is reserved on this platform", name, where);
         finding.help = platform_help;
-    } else if (lapse->kind == LAPSE_FRAME_POINTER) {
+    } else if (breach->kind == BREACH_FRAME_POINTER) {
         finding.message =
             format(arena, "%s puts something else than a frame in x29%s", name, where);
         finding.help =
             "use another register; Apple's systems need x29 to hold a frame at all times";
-    } else if (lapse->kind == LAPSE_MISALIGNED) {
+    } else if (breach->kind == BREACH_MISALIGNED) {
         finding.message = format(arena, "%s uses sp%s while it is %s bytes past a multiple of 16",
-                                 name, where, lapse->detail);
+                                 name, where, breach->detail);
         finding.help =
             "CPUs fault on that; move sp by multiples of 16, and push registers in pairs";
-    } else if (lapse->kind == LAPSE_BELOW_STACK) {
+    } else if (breach->kind == BREACH_BELOW_STACK) {
         finding.message =
-            format(arena, "%s stores %s bytes below sp%s", name, lapse->detail, where);
+            format(arena, "%s stores %s bytes below sp%s", name, breach->detail, where);
         finding.help = "a signal may overwrite it at any time; lower sp first";
-    } else if (lapse->kind == LAPSE_UNPROBED) {
+    } else if (breach->kind == BREACH_UNPROBED) {
         finding.message = format(arena, "%s skips %s bytes of the stack%s without probing them",
-                                 name, lapse->detail, where);
+                                 name, breach->detail, where);
         finding.help = "Windows grows a stack by one page at a time; call __chkstk first";
-    } else if (lapse->kind == LAPSE_STREAMING) {
+    } else if (breach->kind == BREACH_STREAMING) {
         finding.message =
             format(arena, "%s starts streaming mode%s and may return in it", name, where);
         finding.help = "its caller's NEON instructions then fault; run smstop on every path";
-    } else if (lapse->registers.count) {
-        const char *registers = registers_phrase(arena, lapse->registers);
+    } else if (breach->registers.count) {
+        const char *registers = registers_phrase(arena, breach->registers);
         finding.message = format(arena, "%s changes %s%s and returns without restoring %s", name,
-                                 registers, where, lapse->registers.count > 1 ? "them" : "it");
+                                 registers, where, breach->registers.count > 1 ? "them" : "it");
         finding.help = format(
             arena, "its callers rely on %s: save and restore on every path, or use %s", registers,
             function->unit->arch->id == ARCH_AARCH64 ? "x9 to x17, v0 to v7 and v16 to v31"
@@ -118,11 +118,11 @@ static void check_arguments(Project *project, const ProjectFunction *function) {
 static void check_project(Project *project) {
     EACH (function, project->functions) {
         check_arguments(project, *function);
-        EACH (lapse, (*function)->summary->lapses) {
+        EACH (breach, (*function)->summary->breaches) {
             bool binds_helpers =
-                lapse->kind == LAPSE_RESERVED || lapse->kind == LAPSE_FRAME_POINTER;
-            if (binds_helpers || !keeps_private_convention(*function, lapse)) {
-                report_lapse(project, *function, lapse);
+                breach->kind == BREACH_RESERVED || breach->kind == BREACH_FRAME_POINTER;
+            if (binds_helpers || !keeps_private_convention(*function, breach)) {
+                report_breach(project, *function, breach);
             }
         }
     }

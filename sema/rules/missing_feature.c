@@ -1,10 +1,10 @@
 #include "builtins/families/neon/replacements.h"
+#include "sema/assembler/assembler_target.h"
 #include "sema/facts/queries.h"
 #include "sema/judge/fallback.h"
 #include "sema/judge/gcc_view.h"
 #include "sema/judge/report.h"
-#include "sema/machine/assembler_target.h"
-#include "sema/parse/stand_ins.h"
+#include "sema/parse/stand_ins/stand_ins.h"
 #include "sema/rules/rule.h"
 
 #include <string.h>

@@ -331,7 +331,9 @@ void slice_update(Slice *slice) {
         symbol->own = is_variable && symbol_asks(symbol) ? (VariableSet)1 << hot_count++ % 128 : 0;
         symbol->names = symbol->calls_pointer ? ALL_VARIABLES : symbol->own;
         const FunctionSummary *summary = symbol->function->summary;
- size += symbol_is_relevant(symbol) ? summary->body.instructions.count * (summary->is_built ? BUILT_WEIGHT : 1) : 0;
+        size += symbol_is_relevant(symbol)
+                    ? summary->body.instructions.count * (summary->is_built ? BUILT_WEIGHT : 1)
+                    : 0;
     }
     spread_to_users(slice, spread_names);
     slice->is_small = size <= SMALL_PROGRAM;

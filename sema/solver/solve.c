@@ -181,7 +181,7 @@ static void solve_program(Project *project, const Program *program) {
             PUSH(project->arena, project->entries, *entry);
         }
         EACH (name, judgement.missing) {
-            strings_add_once(project->arena, &project->absentees, *name);
+            strings_add_once(project->arena, &project->undefined_functions, *name);
         }
     }
     arena_close(&arena);

@@ -1,8 +1,8 @@
 /* Any text gives refusals that lie on its lines, and summaries. The first byte picks the target. */
 #include "tests/fuzz/fuzz.h"
 
+#include "sema/assembler/assembly.h"
 #include "sema/lift/summarize.h"
-#include "sema/machine/assembly.h"
 #include "support/words.h"
 
 #include <stdlib.h>

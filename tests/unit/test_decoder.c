@@ -1,7 +1,7 @@
 /* Words and their features. The encodings and needs are those of Arm's reference manual. */
 #include "tests/unit/unit.h"
 
-#include "sema/machine/instructions.h"
+#include "sema/disassembly/instructions.h"
 
 typedef struct {
     Word word;
@@ -83,7 +83,7 @@ TEST(arm32_words_have_their_features) {
 TEST(branches_are_told_apart) {
     static const struct {
         Word word;
-        Flow flow;
+        ControlTransfer flow;
     } cases[] = {
         {{SET_A64, 0x17FFFFFF}, {FLOW_JUMP, false, true, -4}},
         {{SET_A64, 0x54000041}, {FLOW_JUMP, true, true, 8}},
@@ -99,7 +99,7 @@ TEST(branches_are_told_apart) {
     };
     Decoder *decoder = decoder_open();
     for (size_t index = 0; index < COUNT_OF(cases); index++) {
-        Flow flow = decode(decoder, cases[index].word)->flow;
+        ControlTransfer flow = decode(decoder, cases[index].word)->flow;
         assert_int_equal(flow.kind, cases[index].flow.kind);
         assert_int_equal(flow.is_conditional, cases[index].flow.is_conditional);
         assert_int_equal(flow.is_relative, cases[index].flow.is_relative);

@@ -1,6 +1,8 @@
 /* AArch64 and 32-bit Arm. */
 #include "builtins/arch/arm/features.h"
 #include "builtins/arch/arm/members.h"
+#include "builtins/arch/object_abi.h"
+#include <elf.h>
 
 static const char target_flags[] =
     "-march=* -mcpu=* -mfpu=* -mfloat-abi=* -mgeneral-regs-only -mbig-endian -mlittle-endian -EB "
@@ -11,6 +13,22 @@ static const char switches[] =
     "-marm -mthumb -mgeneral-regs-only -mcrc -mnocrc -munaligned-access -mno-unaligned-access "
     "-mstrict-align -mno-strict-align -msve-vector-bits=*";
 
+static const ObjectAbi aarch64_objects = {
+    .word_size = 8,
+    .has_addends = true,
+    .unwinds_all_compiled = true,
+    .relative_relocation = R_AARCH64_RELATIVE,
+    .slot_relocations = {R_AARCH64_GLOB_DAT, R_AARCH64_JUMP_SLOT},
+};
+
+static const ObjectAbi arm32_objects = {
+    .word_size = 4,
+    .has_thumb = true,
+    .has_big_endian_code = true,
+    .relative_relocation = R_ARM_RELATIVE,
+    .slot_relocations = {R_ARM_GLOB_DAT, R_ARM_JUMP_SLOT},
+};
+
 const Arch arch_aarch64 = {
     .id = ARCH_AARCH64,
     .name = "aarch64",
@@ -18,6 +36,7 @@ const Arch arch_aarch64 = {
     .features = &arm_features,
     .universal = AARCH64_FEATURES,
     .also_runs = ARCH_BIT(ARCH_ARM32),
+    .objects = &aarch64_objects,
     .triple = AARCH64_TRIPLE,
     .macro = "__aarch64__",
     .triples = AARCH64_TRIPLES,
@@ -42,6 +61,7 @@ const Arch arch_arm32 = {
     .name = "arm32",
     .title = "32-bit Arm",
     .features = &arm_features,
+    .objects = &arm32_objects,
     .triple = ARM32_TRIPLE,
     .macro = "__arm__",
     .triples = "arm* thumb*",

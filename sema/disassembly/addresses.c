@@ -1,0 +1,368 @@
+#include "sema/disassembly/addresses.h"
+
+#include "sema/disassembly/relocations.h"
+
+#include <string.h>
+
+enum { PAGE_SIZE = 4096, LONGEST_STUB = 6, THUMB_TO_ARM = 0x4778 };
+
+Spot place_of_symbol(const ImageSymbol *symbol, int64_t addend) {
+    if (!symbol) {
+        return (Spot){0};
+    }
+    uint64_t start = symbol->section ? symbol->address + symbol->is_thumb : 0;
+    return (Spot){symbol->section, start + (uint64_t)addend, symbol};
+}
+
+static Spot place_at(const Image *image, const ImageSection *near, uint64_t address) {
+    bool is_near = image->is_object || section_holds(near, address);
+    return (Spot){is_near ? near : image_section_at(image, address), address};
+}
+
+Spot place_stored(const Image *image, const ImageSection *section, uint64_t address,
+                  const Relocation *relocation) {
+    uint64_t stored = image_number(image, section, address, abi_of(image)->word_size);
+    if (!relocation) {
+        return image->is_object || !stored ? (Spot){0} : place_at(image, section, stored);
+    }
+    int64_t addend = abi_of(image)->has_addends ? relocation->addend : (int32_t)stored;
+    if (!relocation->symbol) {
+        return image->is_object
+                   ? (Spot){0}
+                   : place_at(image, section, (uint64_t)addend & abi_of(image)->address_mask);
+    }
+    bool ignores_addend = !abi_of(image)->has_addends && !image->is_object &&
+                          relocation->type != abi_of(image)->absolute_relocation;
+    return place_of_symbol(relocation->symbol, ignores_addend ? 0 : addend);
+}
+
+bool relocation_is_distance(const Image *image, const Relocation *relocation) {
+    RelocationUse use = relocation_use(image, relocation);
+    return use.is_distance || use.is_distance_to_slot;
+}
+
+const Relocation *relocation_changing(const ImageSection *section, uint64_t address) {
+    for (size_t at = image_first_relocation(section, address);
+         at < section->relocations.count && section->relocations.items[at].address == address;
+         at++) {
+        if (section->relocations.items[at].type) {
+            return &section->relocations.items[at];
+        }
+    }
+    return NULL;
+}
+
+static bool is_offset_table(const ImageSection *section) {
+    return section && section->role == SECTION_SLOTS;
+}
+
+static Spot branch_target(const Image *image, const Instruction *instruction) {
+    const Relocation *relocation = instruction->relocation;
+    if (!relocation || !image->is_object) {
+        return place_at(image, instruction->section, instruction_target(instruction));
+    }
+    InstructionSet set = instruction->decoded->word.set;
+    int64_t stored = instruction->decoded->flow.offset + (set == SET_A32 ? 8 : 4);
+    Spot place = place_of_symbol(relocation->symbol, set == SET_A64 ? relocation->addend : stored);
+    place.address &= ~(uint64_t)1;
+    return place;
+}
+
+static unsigned result_cell(const Operands *operands) {
+    return operands->count && operand_is_general(operands->items) ? operands->items[0].cell
+                                                                  : NO_CELL;
+}
+
+/* NO_CELL unless one whole general register is loaded. */
+static unsigned loaded_cell(const Operands *operands) {
+    bool is_word = operands->count == 1 && operands->access.size == cell_size(operands->set);
+    return is_word ? result_cell(operands) : NO_CELL;
+}
+
+static CrossReference learn(Tracker *tracker, unsigned cell, Known known) {
+    const Image *image = tracker->image;
+    known.place.address &= image->is_object ? UINT64_MAX : abi_of(image)->address_mask;
+    if (cell < GENERAL_CELLS) {
+        tracker->registers[cell] = known;
+        tracker->live |= 1U << cell;
+    }
+    if (known.is_distance || known.is_slot || (known.is_number && !image->is_at_fixed_address)) {
+        return (CrossReference){0};
+    }
+    if (!image->is_object && !known.place.symbol) {
+        known.place.section = image_section_at(image, known.place.address);
+    }
+    return (CrossReference){
+        known.place.section || known.place.symbol ? MENTION_ADDRESS : MENTION_NONE, known.place};
+}
+
+static CrossReference load(Tracker *tracker, unsigned cell, Known from) {
+    const Image *image = tracker->image;
+    if (from.is_slot) {
+        return learn(tracker, cell, (Known){from.place});
+    }
+    Spot place = from.place;
+    if (!image->is_object && !place.symbol) {
+        place.section = image_section_at(image, place.address);
+    }
+    if (cell == NO_CELL || !(section_is_code(place.section) || is_offset_table(place.section))) {
+        return (CrossReference){place.section || place.symbol ? MENTION_LOAD : MENTION_NONE, place};
+    }
+    const Relocation *relocation = relocation_changing(place.section, place.address);
+    if (!relocation && !is_offset_table(place.section)) {
+        uint64_t number =
+            image_number(image, place.section, place.address, abi_of(image)->word_size);
+        number = image->word_size == 8 ? number : (uint64_t)(int32_t)number;
+        CrossReference mention = learn(tracker, cell, (Known){{.address = number}, true});
+        return mention.kind ? mention : (CrossReference){MENTION_LOAD, place};
+    }
+    Known known = {place_stored(image, place.section, place.address, relocation)};
+    if (image->is_object && relocation) {
+        known.is_distance = relocation_is_distance(image, relocation);
+        known.place.address -= known.is_distance ? place.address : 0;
+        known.is_slot = relocation_use(image, relocation).is_slot;
+        known.place = known.is_slot ? place_of_symbol(relocation->symbol, 0) : known.place;
+    }
+    return learn(tracker, cell, known);
+}
+
+static CrossReference store(const Tracker *tracker, Known to, unsigned size) {
+    Spot place = to.place;
+    if (!tracker->image->is_object && !place.symbol) {
+        place.section = to.is_number && !tracker->image->is_at_fixed_address
+                            ? NULL
+                            : image_section_at(tracker->image, place.address);
+    }
+    return (CrossReference){
+        (place.section || place.symbol) && !to.is_slot ? MENTION_STORE : MENTION_NONE, place, size};
+}
+
+static Known sum(Known left, Known right) {
+    if (right.is_slot || right.is_distance || left.is_number) {
+        Known other = left;
+        left = right;
+        right = other;
+    }
+    left.place.address += left.is_slot ? 0 : right.place.address;
+    left.is_distance &= right.is_number;
+    return left;
+}
+
+/* `live` is as it was before the instruction. */
+static bool value_of(const Tracker *tracker, uint32_t live, const Instruction *instruction,
+                     unsigned cell, Known *known) {
+    InstructionSet set = instruction->decoded->word.set;
+    if (set != SET_A64 && cell == ARM32_PC) {
+        *known = (Known){{instruction->section, instruction->address + (set == SET_A32 ? 8 : 4)}};
+        return true;
+    }
+    bool is_known = cell < GENERAL_CELLS && live >> cell & 1;
+    *known = is_known ? tracker->registers[cell] : (Known){.is_number = true};
+    return is_known;
+}
+
+static CrossReference step_access(Tracker *tracker, uint32_t live, const Instruction *instruction,
+                                  const Operands *operands) {
+    const MemoryOperand *access = &operands->access;
+    Known from;
+    Known index;
+    if (!value_of(tracker, live, instruction, access->base, &from)) {
+        return (CrossReference){0};
+    }
+    if (access->index != NO_CELL &&
+        (!value_of(tracker, live, instruction, access->index, &index) || operands->is_shifted)) {
+        return (CrossReference){0};
+    }
+    index = access->index != NO_CELL ? index : (Known){{.address = (uint64_t)access->offset}, true};
+    return access->stores
+               ? store(tracker, sum(from, index), access->size * (unsigned)operands->count)
+               : load(tracker, loaded_cell(operands), sum(from, index));
+}
+
+static CrossReference step_arithmetic(Tracker *tracker, uint32_t live,
+                                      const Instruction *instruction, const Operands *operands) {
+    if (operands->count < 2 || operands->is_shifted) {
+        return (CrossReference){0};
+    }
+    const Operand *last = &operands->items[operands->count - 1];
+    Known left;
+    Known right = {{.address = (uint64_t)last->number}, true};
+    if (last->kind != OPERAND_NUMBER &&
+        !(operand_is_general(last) && value_of(tracker, live, instruction, last->cell, &right))) {
+        return (CrossReference){0};
+    }
+    if (operands_mnemonic_is(operands, "mov movw")) {
+        learn(tracker, result_cell(operands), right);
+        return (CrossReference){0};
+    }
+    if (!operand_is_general(last - 1) ||
+        !value_of(tracker, live, instruction, last[-1].cell, &left)) {
+        return (CrossReference){0};
+    }
+    if (equal(operands->mnemonic, "movt")) {
+        right.place.address <<= 16;
+    } else if (equal(operands->mnemonic, "sub") && right.is_number) {
+        right.place.address = -right.place.address;
+    } else if (!equal(operands->mnemonic, "add")) {
+        return (CrossReference){0};
+    }
+    return learn(tracker, result_cell(operands), sum(left, right));
+}
+
+/* In an object, the instruction that holds the low bits stands for the whole address. */
+static CrossReference step_relocated(Tracker *tracker, const Instruction *instruction,
+                                     const Operands *operands) {
+    const Relocation *relocation = instruction->relocation;
+    unsigned type = relocation->type;
+    if (operands_mnemonic_is(operands, "adrp movt movk") || !operands->count) {
+        return (CrossReference){0};
+    }
+    if (operands->set != SET_A64) {
+        int64_t addend = (int16_t)operands->items[operands->count - 1].number;
+        Known known = {place_of_symbol(relocation->symbol, addend)};
+        known.is_distance = type == R_ARM_MOVW_PREL_NC || type == R_ARM_THM_MOVW_PREL_NC;
+        known.place.address -= known.is_distance ? instruction->address : 0;
+        return equal(operands->mnemonic, "movw") ? learn(tracker, result_cell(operands), known)
+                                                 : (CrossReference){0};
+    }
+    Known known = {place_of_symbol(relocation->symbol, relocation->addend)};
+    if (operands->access.stores) {
+        return store(tracker, known, operands->access.size);
+    }
+    known.is_slot = operands->access.loads && type >= R_AARCH64_GOT_LD_PREL19 &&
+                    type <= R_AARCH64_LD64_GOTPAGE_LO15;
+    return operands->access.loads ? load(tracker, loaded_cell(operands), known)
+                                  : learn(tracker, result_cell(operands), known);
+}
+
+static bool page_may_lead_to_code(const Image *image, uint64_t page) {
+    EACH (section, image->sections) {
+        if (section->address < page + PAGE_SIZE && page < section->address + section->size &&
+            (section_is_code(section) || is_offset_table(section))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool may_start_address(const Tracker *tracker, const Instruction *instruction) {
+    const Decoded *decoded = instruction->decoded;
+    if (instruction->relocation) {
+        const ImageSymbol *symbol = instruction->relocation->symbol;
+        return tracker->wants_data || decoded->word.set != SET_A64 ||
+               (symbol && (!symbol->section || section_is_code(symbol->section)));
+    }
+    if (decoded->word.set != SET_A64) {
+        return decoded->flow.is_relative || starts_with(decoded->text, "movw") ||
+               strstr(decoded->text, ", pc");
+    }
+    return decoded->flow.is_relative &&
+           (tracker->wants_data || !starts_with(decoded->text, "adrp") ||
+            page_may_lead_to_code(tracker->image, instruction_target(instruction)));
+}
+
+static CrossReference step_other(Tracker *tracker, const Instruction *instruction) {
+    const Decoded *decoded = instruction->decoded;
+    uint32_t live = tracker->live;
+    const Operands *operands = operands_of(decoded);
+    tracker->live &= ~operands->written_general;
+    if (instruction->relocation && tracker->image->is_object) {
+        tracker->live |= equal(operands->mnemonic, "movt") ? live : 0;
+        return step_relocated(tracker, instruction, operands);
+    }
+    if (decoded->flow.is_relative) {
+        Known known = {{instruction->section, instruction_target(instruction)}};
+        if (operands->access.loads) {
+            return load(tracker, loaded_cell(operands), known);
+        }
+        CrossReference mention = learn(tracker, result_cell(operands), known);
+        return equal(operands->mnemonic, "adrp") ? (CrossReference){0} : mention;
+    }
+    return operands->access.loads || operands->access.stores
+               ? step_access(tracker, live, instruction, operands)
+               : step_arithmetic(tracker, live, instruction, operands);
+}
+
+/* AArch64 keeps an instruction's registers in four fields. This only saves reading its text. */
+static bool may_name_any(uint32_t registers, Word word) {
+    uint32_t bits = word.bits;
+    return word.set != SET_A64 ||
+           (registers >> (bits & 31) | registers >> (bits >> 5 & 31) |
+            registers >> (bits >> 10 & 31) | registers >> (bits >> 16 & 31)) &
+               1;
+}
+
+CrossReference tracker_step(Tracker *tracker, const Instruction *instruction) {
+    const Decoded *decoded = instruction->decoded;
+    FlowKind kind = decoded->flow.kind;
+    if (kind == FLOW_CALL || kind == FLOW_CALL_INDIRECT) {
+        tracker->live &=
+            abi_of(tracker->image)->kept_general & ~(1U << stack_cell(decoded->word.set));
+    }
+    if (kind == FLOW_JUMP || kind == FLOW_CALL) {
+        return (CrossReference){MENTION_BRANCH, branch_target(tracker->image, instruction)};
+    }
+    if (!decoded->text || !((tracker->live && may_name_any(tracker->live, decoded->word)) ||
+                            may_start_address(tracker, instruction))) {
+        return (CrossReference){0};
+    }
+    return step_other(tracker, instruction);
+}
+
+CrossReference tracker_step_plain(Tracker *tracker, uint32_t bits) {
+    unsigned target = bits & 31;
+    unsigned base = bits >> 5 & 31;
+    bool is_access = (bits & 0x0A000000) == 0x08000000;
+    bool is_vector = bits >> 26 & 1;
+    bool is_pair = (bits & 0x38000000) == 0x28000000;
+    bool loads = is_access && bits >> 22 & (is_pair || is_vector ? 1 : 3);
+    bool is_move = (bits & 0xFFE0FFE0) == 0xAA0003E0;
+    base = is_move ? bits >> 16 & 31 : base;
+    bool is_known = base != stack_cell(SET_A64) && tracker->live >> base & 1;
+    Known known = is_known ? tracker->registers[base] : (Known){0};
+    if (!is_vector && (!is_access || loads)) {
+        tracker->live &= ~(1U << target | (is_pair ? 1U << (bits >> 10 & 31) : 0));
+    }
+    if (is_known && is_move) {
+        learn(tracker, target, known);
+    } else if (is_known && (bits & 0xFFC00000) == 0x91000000) {
+        known.place.address += bits >> 10 & 0xFFF;
+        return learn(tracker, target, known);
+    } else if (is_known && (bits & 0x3B000000) == 0x39000000) {
+        unsigned scale = is_vector && bits >> 23 & 1 ? 4 : bits >> 30;
+        known.place.address += (bits >> 10 & 0xFFF) << scale;
+        return loads ? load(tracker, bits >> 22 == 0x3E5 ? target : NO_CELL, known)
+                     : store(tracker, known, 1U << scale);
+    } else if (is_known && is_pair && !loads) {
+        unsigned size = is_vector ? 4U << (bits >> 30) : 4U << (bits >> 31);
+        known.place.address += (uint64_t)((int64_t)((bits >> 15 & 127) ^ 64) - 64) * size;
+        return store(tracker, known, 2 * size);
+    }
+    return (CrossReference){0};
+}
+
+bool section_is_stubs(const ImageSection *section) {
+    return section && section->role == SECTION_STUBS;
+}
+
+Spot place_behind_stub(const Image *image, Decoder *decoder, Spot stub) {
+    const ImageSection *section = stub.section;
+    Tracker tracker = {image, true};
+    Word word = {abi_of(image)->set};
+    uint64_t address = stub.address & ~(uint64_t)1;
+    address +=
+        image->arch->objects->has_thumb && image_number(image, section, address, 2) == THUMB_TO_ARM
+            ? 4
+            : 0;
+    for (int count = 0; count < LONGEST_STUB && section->bytes && section_holds(section, address) &&
+                        word_read(image, section, address, section->address + section->size, &word);
+         count++, address += 4) {
+        Instruction instruction = {address, decode(decoder, word), .section = section};
+        CrossReference mention = tracker_step(&tracker, &instruction);
+        if (mention.kind == MENTION_ADDRESS && starts_with(instruction.decoded->text, "ldr") &&
+            !instruction.decoded->flow.is_relative) {
+            return mention.place;
+        }
+    }
+    return (Spot){0};
+}

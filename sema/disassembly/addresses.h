@@ -1,0 +1,63 @@
+/* The places that instructions and data name. An address that takes several instructions to form is
+ * followed from one to the next, in the order in which they lie. */
+#ifndef NEONCHECK_SEMA_DISASSEMBLY_ADDRESSES_H
+#define NEONCHECK_SEMA_DISASSEMBLY_ADDRESSES_H
+
+#include "sema/decode/operands.h"
+#include "sema/disassembly/instructions.h"
+
+/* With no section, it lies `address` bytes from a symbol of another file; with neither, nowhere. */
+typedef struct {
+    const ImageSection *section;
+    uint64_t address;
+    const ImageSymbol *symbol; /* or NULL */
+} Spot;
+
+typedef enum {
+    MENTION_NONE,
+    MENTION_BRANCH,
+    MENTION_ADDRESS,
+    MENTION_LOAD,
+    MENTION_STORE
+} MentionKind;
+
+/* An address of Thumb code keeps its low bit, unless it is branched to. */
+typedef struct {
+    MentionKind kind;
+    Spot place;
+    unsigned size; /* of a store */
+} CrossReference;
+
+typedef struct {
+    Spot place;       /* in a linked file, only the address counts */
+    bool is_number;   /* it does not come from the program counter or a relocation */
+    bool is_distance; /* it becomes the place's address when the program counter is added */
+    bool is_slot;     /* it is where the global offset table keeps the place's address */
+} Known;
+
+/* Start from {image, wants_data}. */
+typedef struct {
+    const Image *image;
+    bool wants_data; /* without it, places outside the code may be missed, which is much faster */
+    uint32_t live;   /* the registers that are known */
+    Known registers[GENERAL_CELLS];
+} Tracker;
+
+CrossReference tracker_step(Tracker *tracker, const Instruction *instruction);
+/* Likewise for a plain word of AArch64's with no relocation, which need not be decoded. */
+CrossReference tracker_step_plain(Tracker *tracker, uint32_t bits);
+
+Spot place_of_symbol(const ImageSymbol *symbol, int64_t addend);
+/* The one that changes the bytes at the address, or NULL. */
+const Relocation *relocation_changing(const ImageSection *section, uint64_t address);
+/* What a word of data points to, once it is relocated. `relocation` may be NULL. */
+Spot place_stored(const Image *image, const ImageSection *section, uint64_t address,
+                  const Relocation *relocation);
+/* Whether the relocation stores a distance from its own address. */
+bool relocation_is_distance(const Image *image, const Relocation *relocation);
+/* The linker's stubs that lead to functions by name. */
+bool section_is_stubs(const ImageSection *section);
+/* Where such a stub leads, or nowhere. */
+Spot place_behind_stub(const Image *image, Decoder *decoder, Spot stub);
+
+#endif

@@ -1,0 +1,49 @@
+/* Marks the instructions of one section that execution can reach from given places. */
+#ifndef NEONCHECK_SEMA_DISASSEMBLY_DESCENT_H
+#define NEONCHECK_SEMA_DISASSEMBLY_DESCENT_H
+
+#include "sema/disassembly/addresses.h"
+
+/* What is known of each two bytes. */
+enum {
+    MARK_CODE = 1, /* part of an instruction */
+    MARK_REST = 2, /* the second half of one */
+    MARK_THUMB = 4,
+    MARK_LITERAL = 8, /* an instruction loads it */
+    MARK_START = 16,  /* of a function */
+    MARK_SIZED = 32,  /* it lies in a function whose end is known */
+    MARK_TRIED = 64   /* a guess that was wrong passed here */
+};
+
+/* The address has Thumb's bit. A guess is dropped whole if it meets anything that is no code. */
+typedef struct {
+    uint64_t address;
+    bool is_guess, starts_function;
+} CodeCandidate;
+
+typedef LIST(CodeCandidate) CodeCandidates;
+
+/* Start from {arena, decoder, image, section, marks}. */
+typedef struct {
+    Arena *arena;
+    Decoder *decoder;
+    const Image *image;
+    const ImageSection *section;
+    uint8_t *marks;
+    CodeCandidates sure, guessed;
+    /* Of the lead that is being followed. */
+    CodeCandidates branches, found;
+    LIST(uint64_t) marked, literals;
+} Descent;
+
+/* The address must lie in the section. */
+static inline uint8_t *mark_at(const Descent *descent, uint64_t address) {
+    return &descent->marks[(address - descent->section->address) / 2];
+}
+
+/* A lead outside the section is ignored. */
+void descent_add(Descent *descent, CodeCandidate lead);
+/* Follows the leads, and all that they lead to. */
+void descent_run(Descent *descent);
+
+#endif

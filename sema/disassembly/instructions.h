@@ -1,0 +1,63 @@
+/* The instructions of one function of an image. */
+#ifndef NEONCHECK_SEMA_DISASSEMBLY_INSTRUCTIONS_H
+#define NEONCHECK_SEMA_DISASSEMBLY_INSTRUCTIONS_H
+
+#include "sema/decode/decoder.h"
+#include "sema/disassembly/abi.h"
+
+typedef struct {
+    uint64_t address;
+    const Decoded *decoded;
+    const Relocation *relocation; /* or NULL */
+    bool is_conditional;          /* by its own condition or by an IT block */
+    bool is_in_it_block;
+    uint8_t it_condition; /* there, the condition as it is encoded */
+    bool is_label;        /* the lifter has found a branch to it */
+    bool is_skimmed;      /* its text names other operands than it does */
+    bool never_returns;   /* it calls a function that is known not to */
+    uint32_t mention;     /* in a Listing: one more than the index of its mention, or 0 */
+    uint32_t bits;        /* of a skimmed one */
+    const ImageSection *section;
+    int64_t distance; /* what was taken out of its offset before it was decoded */
+} Instruction;
+
+typedef LIST(Instruction) InstructionList;
+
+/* Replaces the list's items, so that one list can serve every function. Data is left out, unless
+ * execution runs into it, as with `.word 0x4e829420` among instructions. Where there are no
+ * mapping symbols, all is taken as code. */
+void instructions_read(Arena *arena, Decoder *decoder, const Image *image,
+                       const ImageFunction *function, InstructionList *list);
+
+/* Likewise, but much faster on a large file: instructions that run on any CPU and lead nowhere are
+ * skimmed. */
+void instructions_skim(Arena *arena, Decoder *decoder, const Image *image,
+                       const ImageFunction *function, InstructionList *list);
+void instruction_unskim(Decoder *decoder, Instruction *instruction);
+
+/* Fills in the bits. False if no whole instruction lies before `end`. */
+bool word_read(const Image *image, const ImageSection *section, uint64_t address, uint64_t end,
+               Word *word);
+/* Without its relocation, and as it is outside an IT block. */
+Instruction instruction_at(Decoder *decoder, const Image *image, const ImageSection *section,
+                           uint64_t address, Word word);
+/* True only if the word can neither branch nor name an address. It is quicker than decoding. */
+bool word_is_plain(Word word);
+/* A plain word with the same operands as all of its kind, so that few distinct words remain for
+ * LLVM to be asked about. If it runs on any AArch64 CPU, so does the original. */
+Word word_skimmed(Word word);
+/* What assemblers and linkers fill gaps with. */
+bool is_padding(const Decoded *decoded);
+/* The list's count if none is at that address. */
+size_t instruction_index(InstructionList list, uint64_t address);
+
+/* The address that a relative instruction names, before any relocation. */
+uint64_t instruction_target(const Instruction *instruction);
+/* Whether the next instruction may be run after it. True after most calls. */
+bool instruction_falls_through(const Instruction *instruction);
+
+/* The features that a function's instructions have no choice about. An instruction with
+ * alternatives takes the one nearest to these: SVE's mean SME beside smstart. */
+FeatureSet instructions_certain_features(InstructionList list);
+
+#endif

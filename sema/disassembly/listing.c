@@ -1,0 +1,94 @@
+#include "sema/disassembly/listing.h"
+
+static Spot behind_stub(Listing *listing, Spot stub) {
+    uint64_t key[] = {(uintptr_t)stub.section, stub.address};
+    const Spot *known = map_get_bytes(&listing->stubs, key, sizeof key);
+    if (!known) {
+        Spot place = place_behind_stub(listing->image, listing->decoder, stub);
+        known = arena_copy(listing->arena, &place, sizeof place);
+        map_put_bytes(listing->arena, &listing->stubs, key, sizeof key, known);
+    }
+    return *known;
+}
+
+/* What the registers held at forward branches, for the code that only they lead to. */
+typedef struct {
+    Arena arena;
+    const Tracker **at; /* by instruction */
+} Handover;
+
+static void hand_over(Handover *handover, const Listing *listing, const Tracker *tracker,
+                      Spot target) {
+    InstructionList list = listing->instructions;
+    size_t index = listing_holds(listing, target) ? instruction_index(list, target.address) : 0;
+    if (index && index < list.count && !instruction_falls_through(&list.items[index - 1])) {
+        handover->at =
+            handover->at ? handover->at : NEW_ARRAY(&handover->arena, const Tracker *, list.count);
+        handover->at[index] = handover->at[index]
+                                  ? handover->at[index]
+                                  : arena_copy(&handover->arena, tracker, sizeof *tracker);
+    }
+}
+
+void listing_read(Listing *listing, const Image *image, const ImageFunction *function,
+                  ListingDepth depth) {
+    listing->image = image;
+    listing->function = function;
+    listing->mentions.count = 0;
+    (depth == LISTING_SKIMMED ? instructions_skim : instructions_read)(
+        listing->arena, listing->decoder, image, function, &listing->instructions);
+    Tracker tracker = {image, true};
+    Handover handover = {0};
+    EACH (instruction, listing->instructions) {
+        const Tracker *handed =
+            handover.at ? handover.at[instruction - listing->instructions.items] : NULL;
+        if (handed) {
+            tracker = *handed;
+        }
+        if (instruction->is_skimmed && !tracker.live) {
+            continue;
+        }
+        if (instruction->is_skimmed && instruction->decoded->word.set != SET_A64) {
+            instruction_unskim(listing->decoder, instruction);
+        }
+        CrossReference mention = instruction->is_skimmed
+                                     ? tracker_step_plain(&tracker, instruction->bits)
+                                     : tracker_step(&tracker, instruction);
+        if (tracker.live && instruction->decoded->flow.kind == FLOW_JUMP &&
+            mention.place.address > instruction->address) {
+            hand_over(&handover, listing, &tracker, mention.place);
+        }
+        if (!mention.kind) {
+            continue;
+        }
+        if (mention.kind < MENTION_LOAD && section_is_code(mention.place.section)) {
+            if (!image->is_object && section_is_stubs(mention.place.section)) {
+                mention.place = behind_stub(listing, mention.place);
+            }
+            mention.place.address &= ~(uint64_t)1;
+        }
+        PUSH(listing->arena, listing->mentions, mention);
+        instruction->mention = (uint32_t)listing->mentions.count;
+    }
+    arena_close(&handover.arena);
+}
+
+const CrossReference *listing_mention(const Listing *listing, const Instruction *instruction) {
+    static const CrossReference none = {0};
+    return instruction->mention ? &listing->mentions.items[instruction->mention - 1] : &none;
+}
+
+bool listing_holds(const Listing *listing, Spot place) {
+    const ImageFunction *function = listing->function;
+    return place.section == function->section && place.address >= function->start &&
+           place.address < function->end;
+}
+
+const char *place_name(const Image *image, Spot place) {
+    if (!place.section) {
+        return place.symbol ? place.symbol->name : NULL;
+    }
+    const ImageFunction *function = image_function_at(image, place.section, place.address);
+    bool is_named = function && function->start == place.address && function->symbols.count;
+    return is_named ? function->symbols.items[0]->name : NULL;
+}

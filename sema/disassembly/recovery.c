@@ -1,0 +1,211 @@
+#include "sema/disassembly/recovery.h"
+
+#include "sema/disassembly/descent.h"
+#include "sema/disassembly/tables.h"
+
+#include <string.h>
+
+typedef LIST(ImageFunction) FunctionList;
+
+static uint64_t section_end(const Descent *descent) {
+    return descent->section->address + descent->section->size;
+}
+
+static void add_function(Descent *descent, uint64_t address, uint64_t size, bool is_thumb) {
+    if (!section_holds(descent->section, address)) {
+        return;
+    }
+    *mark_at(descent, address) |= MARK_START;
+    bool is_known = *mark_at(descent, address) & MARK_SIZED;
+    for (uint64_t at = address; !is_known && at - address < size && at < section_end(descent);
+         at += 2) {
+        *mark_at(descent, at) |= MARK_SIZED;
+    }
+    descent_add(descent, (CodeCandidate){address | is_thumb, false, true});
+}
+
+static void add_leads(Descent *descent, FunctionList named, Pointers pointers) {
+    const Image *image = descent->image;
+    EACH (function, named) {
+        const ImageSymbol *symbol = function->symbols.count ? function->symbols.items[0] : NULL;
+        if (symbol && symbol->type == STT_NOTYPE) {
+            descent_add(descent, (CodeCandidate){function->start, true, true});
+        } else if (symbol) {
+            add_function(descent, function->start,
+                         function->has_size ? function->end - function->start : 0,
+                         symbol->is_thumb);
+        }
+    }
+    EACH (start, image->starts) {
+        if (start->size) {
+            add_function(descent, start->address, start->size, start->is_thumb);
+        } else {
+            descent_add(descent, (CodeCandidate){start->address | start->is_thumb, true, true});
+        }
+    }
+    if (!image->is_object && image->entry) {
+        descent_add(descent, (CodeCandidate){image->entry, false, true});
+    }
+    EACH (pointer, pointers) {
+        if (pointer->to.section == descent->section) {
+            descent_add(descent,
+                        (CodeCandidate){pointer->to.address, pointer->kind == POINTER_PLAIN, true});
+        }
+    }
+}
+
+static const Decoded *decoded_at(const Descent *descent, uint64_t address, InstructionSet set) {
+    Word word = {set};
+    bool is_aligned = set == SET_T32 || address % 4 == 0;
+    return is_aligned &&
+                   word_read(descent->image, descent->section, address, section_end(descent), &word)
+               ? decode(descent->decoder, word)
+               : NULL;
+}
+
+static bool opens_frame(const Decoded *decoded) {
+    if (decoded && decoded->text && decoded->word.set == SET_A64) {
+        return starts_with(decoded->text, "stp x29, x30, [sp") ||
+               starts_with(decoded->text, "sub sp, sp") || equal(decoded->text, "hint #25") ||
+               equal(decoded->text, "hint #34");
+    }
+    return decoded && decoded->text && !decoded->flow.is_conditional &&
+           starts_with(decoded->text, "push") && ends_with(decoded->text, "lr}");
+}
+
+/* Data is slow to decode. This passes AArch64's hints, and all that has sp for its second register.
+ */
+static bool may_open_frame(const Descent *descent, uint64_t address) {
+    Word word = {SET_A64};
+    word_read(descent->image, descent->section, address, section_end(descent), &word);
+    return !word.bits || word.bits >> 12 == 0xD5032 || (word.bits >> 5 & 31) == stack_cell(SET_A64);
+}
+
+/* Tries what nothing leads to: the cases of a switch, handlers of exceptions and unused functions.
+ * Nearly any bytes are 32-bit Arm code, so there it takes a prologue or an indirect jump before it.
+ * Returns how many bytes remain unexplained. */
+static uint64_t try_the_rest(Descent *descent) {
+    bool has_one_set = !descent->image->arch->objects->has_thumb;
+    unsigned step = abi_of(descent->image)->code_unit;
+    uint64_t unread = 0;
+    InstructionSet set = abi_of(descent->image)->set;
+    bool follows_code = true;
+    for (uint64_t address = descent->section->address; address + step <= section_end(descent);
+         address += step) {
+        const uint8_t *marks = mark_at(descent, address);
+        if (*marks & (MARK_CODE | MARK_LITERAL)) {
+            set = *marks & MARK_LITERAL ? set : set_at(descent->image, *marks & MARK_THUMB);
+            follows_code = true;
+            continue;
+        }
+        if (has_one_set && !follows_code && !may_open_frame(descent, address)) {
+            unread += step;
+            continue;
+        }
+        const Decoded *decoded = decoded_at(descent, address, set);
+        if (decoded && is_padding(decoded)) {
+            address += word_size(decoded->word) - step;
+            continue;
+        }
+        bool is_thumb = !has_one_set && opens_frame(decoded_at(descent, address, SET_T32));
+        /* The end of a table may read as instructions that run into the function after it. */
+        bool is_start = has_one_set
+                            ? follows_code || opens_frame(decoded)
+                            : is_thumb || opens_frame(decoded_at(descent, address, SET_A32)) ||
+                                  (follows_code && set == SET_A32);
+        if (is_start) {
+            descent_add(descent, (CodeCandidate){address | is_thumb, true, true});
+            descent_run(descent);
+        }
+        follows_code = *marks & MARK_CODE;
+        unread += follows_code ? 0 : step;
+    }
+    return unread;
+}
+
+/* The next address whose marks differ, or that starts a function. */
+static uint64_t next_change(const Descent *descent, uint64_t address, unsigned mask) {
+    const uint8_t *first = mark_at(descent, address);
+    const uint8_t *end = mark_at(descent, section_end(descent));
+    unsigned kept = *first & mask & ~(unsigned)MARK_START;
+    const uint8_t *at = first + 1;
+    while (at < end && (*at & mask) == kept) {
+        at++;
+    }
+    return address + 2 * (uint64_t)(at - first);
+}
+
+static void write_mappings(Arena *arena, const Descent *descent, ImageSection *section) {
+    for (uint64_t address = section->address; address < section_end(descent);
+         address = next_change(descent, address, MARK_LITERAL | MARK_THUMB | MARK_CODE)) {
+        uint8_t marks = *mark_at(descent, address);
+        Mapping mapping = {address, !(marks & MARK_CODE) || marks & MARK_LITERAL,
+                           marks & MARK_THUMB, .is_recovered = true};
+        if (!section->mappings.count || LAST(section->mappings).is_data != mapping.is_data ||
+            LAST(section->mappings).is_thumb != mapping.is_thumb) {
+            PUSH(arena, section->mappings, mapping);
+        }
+    }
+}
+
+static void write_functions(Arena *arena, const Descent *descent, FunctionList named,
+                            FunctionList *all) {
+    size_t next = 0;
+    size_t first = all->count;
+    for (uint64_t address = descent->section->address; address < section_end(descent);
+         address = next_change(descent, address, MARK_START | MARK_SIZED)) {
+        uint8_t marks = *mark_at(descent, address);
+        bool is_sized = marks & MARK_SIZED;
+        if (!(marks & MARK_START) && all->count > first && LAST(*all).has_size == is_sized) {
+            continue;
+        }
+        while (next < named.count && named.items[next].start < address) {
+            next++;
+        }
+        if (all->count > first) {
+            LAST(*all).end = address;
+        }
+        ImageFunction function = {descent->section, address, section_end(descent),
+                                  .has_size = is_sized};
+        if (next < named.count && named.items[next].start == address) {
+            function.symbols = named.items[next].symbols;
+        }
+        PUSH(arena, *all, function);
+    }
+}
+
+Recovery image_recover(Arena *arena, Decoder *decoder, Image *image) {
+    Recovery recovery = {0};
+    Arena scratch = {0};
+    Pointers pointers = {0};
+    FunctionList all = {0};
+    size_t next = 0;
+    const ImageFunction *functions = image->functions.items;
+    EACH (section, image->sections) {
+        FunctionList named = {image->functions.items ? image->functions.items + next : NULL};
+        for (; functions && next < image->functions.count && functions[next].section == section;
+             next++) {
+            named.count++;
+        }
+        if (!section_is_code(section) || section->mappings.count || section_is_stubs(section) ||
+            section->address % 2) {
+            EACH (function, named) {
+                PUSH(arena, all, *function);
+            }
+            continue;
+        }
+        pointers = recovery.was_needed ? pointers : pointers_find(&scratch, image);
+        recovery.was_needed = true;
+        Descent descent = {&scratch, decoder, image, section,
+                           NEW_ARRAY(&scratch, uint8_t, section->size / 2 + 2)};
+        add_leads(&descent, named, pointers);
+        descent_run(&descent);
+        recovery.unread_bytes += try_the_rest(&descent);
+        write_mappings(arena, &descent, section);
+        write_functions(arena, &descent, named, &all);
+    }
+    image->functions.items = all.items;
+    image->functions.count = image->functions.capacity = all.count;
+    arena_close(&scratch);
+    return recovery;
+}

@@ -1,0 +1,190 @@
+#include "sema/disassembly/toolchain.h"
+
+#include "support/words.h"
+
+#include <string.h>
+
+enum { LONGEST_ATOMIC = 32 };
+
+bool library_never_returns(const char *name) {
+    return name &&
+           ((starts_with(name, "_Z") && strstr(name, "__throw_")) ||
+            is_among(
+                name,
+                "err errx verr verrx quick_exit thrd_exit __cxa_bad_* __cxa_call_* __cxa_throw_* "
+                "__cxa_end_cleanup _ZSt9terminatev _ZSt21__glibcxx_assert_fail* "
+                "g_assertion_message_expr "
+                "abort exit _exit _Exit longjmp _longjmp siglongjmp __longjmp* setcontext "
+                "__setcontext __assert* __stack_chk_fail __chk_fail __fortify_fail __libc_fatal "
+                "__cxa_throw __cxa_rethrow _Unwind_Resume pthread_exit"));
+}
+
+bool library_ignores_cpu(const char *name) {
+    return name &&
+           (library_never_returns(name) ||
+            is_among(
+                name,
+                "malloc calloc realloc free posix_memalign aligned_alloc memalign memcpy memmove "
+                "memset memcmp memchr strlen strcpy strncpy strdup qsort rand printf fprintf "
+                "snprintf sprintf vsnprintf puts putchar fputs fputc fwrite fflush stdout stderr "
+                "__mem* __printf_chk __fprintf_chk __snprintf_chk __errno_location "
+                "__libc_start_main "
+                "__stack_chk_guard __gmon_start__ __cxa_* __gxx_* __aeabi_* _Unwind_* _ITM_* "
+                "_GLOBAL_OFFSET_TABLE_ __dso_handle _Znw* _Zna* _Zdl* _Zda* _ZSt* _ZNSt* _ZNKSt* "
+                "_ZTVN10__cxxabiv1* pthread_mutex_* pthread_cond_* clock_gettime sqrt sqrtf pow "
+                "powf "
+                "exp expf log logf sin sinf cos cosf tanh tanhf __aarch64_cas* __aarch64_swp* "
+                "__aarch64_ld*"));
+}
+
+LibraryKnowledge library_knowledge(const char *name) {
+    return is_among(name, "getauxval __getauxval elf_aux_info sysctl* IsProcessorFeaturePresent "
+                          "android_getCpu* _rtld_global_ro __aarch64_cpu_features cpuinfo_*")
+               ? LIBRARY_ASKS_CPU
+           : library_ignores_cpu(name) ? LIBRARY_IGNORES_CPU
+                                       : LIBRARY_UNKNOWN;
+}
+
+size_t library_argument_count(const char *name) {
+    static const char *const by_count[] = {
+        "abort __stack_chk_fail __errno_location rand getpid __cxa_end_catch __cxa_rethrow",
+        "getauxval __getauxval IsProcessorFeaturePresent malloc free strlen strdup getenv "
+        "secure_getenv puts putchar exit atoi sysconf fclose close _Znwm _Znam _Znwj _Znaj _ZdlPv "
+        "_ZdaPv setjmp _setjmp __cxa_guard_* __cxa_begin_catch __cxa_allocate_exception "
+        "_Unwind_Resume pthread_mutex_lock pthread_mutex_unlock",
+        "calloc realloc strcmp strcasecmp strstr strchr strcpy fopen fputs aligned_alloc memalign "
+        "_ZdlPvm _ZdlPvj longjmp _longjmp siglongjmp __longjmp_chk __sigsetjmp pthread_once "
+        "call_once",
+        "memcpy memmove memset memcmp memchr strncmp strncpy strtol strtoul posix_memalign "
+        "elf_aux_info sigaction fgets read write __cxa_throw __cxa_atexit"};
+    for (size_t count = 0; name && count < COUNT_OF(by_count); count++) {
+        if (is_among(name, by_count[count])) {
+            return count;
+        }
+    }
+    return SIZE_MAX;
+}
+
+const char *identification_register(const Decoded *decoded) {
+    const char *text = decoded->text;
+    if (!text || !(text[0] == 'm' ? text[1] == 'r' : starts_with(text, "vmrs"))) {
+        return NULL;
+    }
+    if (starts_with(text, "mrc")) {
+        return strstr(text, " p15, #0, ") && strstr(text, ", c0, c") && !strstr(text, "c13,")
+                   ? "MIDR"
+                   : NULL;
+    }
+    const char *name = strrchr(text, ' ');
+    return name && is_among(name + 1, "ID_* MIDR_EL1 REVIDR_EL1 mvfr* fpsid") ? name + 1 : NULL;
+}
+
+static bool is_named(const ImageFunction *function, const char *names) {
+    EACH (symbol, function->symbols) {
+        if (is_among((*symbol)->name, names)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *text_of(const Instruction *instruction) {
+    return instruction->decoded->text ? instruction->decoded->text : "";
+}
+
+static size_t count_of(InstructionList list, const char *texts) {
+    size_t count = 0;
+    EACH (instruction, list) {
+        count += mnemonic_is(instruction->decoded->word.set, text_of(instruction), texts);
+    }
+    return count;
+}
+
+/* It tests a byte, or in Microsoft's library a bit, and then takes an LSE instruction or a loop of
+ * exclusive ones. */
+static bool is_outline_atomic(InstructionList list) {
+    if (list.count > LONGEST_ATOMIC) {
+        return false;
+    }
+    for (size_t index = 0; index + 3 < list.count; index++) {
+        const Instruction *first = &list.items[index];
+        const Need *need = first[2].decoded->need;
+        bool is_test =
+            (starts_with(text_of(first), "ldrb ") && starts_with(text_of(first + 1), "cbz ")) ||
+            (starts_with(text_of(first), "ldr w16, [x16") &&
+             starts_with(text_of(first + 1), "tbz w16, #0,"));
+        if (is_test && need && need->alternatives[0] == FEATURE_BIT(LSE)) {
+            return count_of(list, "ldxr ldxrb ldxrh ldxp ldaxr ldaxrb ldaxrh ldaxp") > 0;
+        }
+    }
+    return false;
+}
+
+/* It reads the vector length for DWARF's register 46, which only SVE code describes. */
+static bool is_sve_unwinder(InstructionList list) {
+    bool names_register = false;
+    bool reads_length = false;
+    EACH (instruction, list) {
+        const Need *need = instruction->decoded->need;
+        const char *text = text_of(instruction);
+        bool is_count = starts_with(text, "cntd x");
+        if (need && need->alternatives[0] & ~AARCH64_FEATURES && !is_count) {
+            return false;
+        }
+        reads_length |= is_count;
+        names_register |= starts_with(text, "cmp ") && ends_with(text, ", #46");
+    }
+    return names_register && reads_length;
+}
+
+/* 32-bit Arm's unwinder moves a bank of registers only if the frame says that it was saved. */
+static bool is_bank_mover(InstructionList list) {
+    size_t moves = 0;
+    EACH (instruction, list) {
+        const char *text = text_of(instruction);
+        bool is_move =
+            !*text ||
+            (strstr(text, " r0") && is_among(text, "vldmia* vstmia* fldmiax* fstmiax*")) ||
+            (strstr(text, " p1, ") && strstr(text, "[r0]"));
+        if (!is_move && instruction->decoded->flow.kind != FLOW_RETURN &&
+            !is_padding(instruction->decoded)) {
+            return false;
+        }
+        moves += is_move && *text;
+    }
+    return moves && !count_of(list, "vpush");
+}
+
+bool toolchain_dispatches(const Listing *listing) {
+    InstructionList list = listing->instructions;
+    if (is_named(
+            listing->function,
+            "__arm_za_disable __arm_tpidr2_* __arm_sme_state __arm_get_current_vg __arm_sc_mem* "
+            "__libc_arm_za_disable __libc_mtag_* _Unwind_* __gnu_Unwind_* _ZN9libunwind* "
+            "__libunwind_* __unw_*")) {
+        return true;
+    }
+    if (abi_of(listing->image)->set != SET_A64) {
+        return !listing->function->symbols.count && is_bank_mover(list);
+    }
+    return is_outline_atomic(list) || is_sve_unwinder(list);
+}
+
+bool is_shared_glibc(const Image *image) {
+    EACH (symbol, image->symbols) {
+        if (symbol->section && equal(symbol->name, "__libc_early_init")) {
+            return !image->is_object && image_section_named(image, ".gnu.version_d");
+        }
+    }
+    return false;
+}
+
+bool toolchain_wrote_resolver(const ImageFunction *function) {
+    EACH (symbol, function->symbols) {
+        if (ends_with((*symbol)->name, ".resolver")) {
+            return true;
+        }
+    }
+    return is_named(function,
+                    "memcpy memmove memset memchr strlen __libc_mem* __memchr __strlen __atomic_*");
+}

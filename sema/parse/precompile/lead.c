@@ -1,0 +1,180 @@
+#include "sema/parse/precompile/lead.h"
+
+#include "sema/parse/precompile/opening.h"
+#include "support/text.h"
+
+#include <string.h>
+
+static void add_words(Arena *arena, Map *words, Lexer text) {
+    for (Token token; (token = lexer_next(&text)).kind;) {
+        if ((token.kind == TOKEN_WORD || token.kind == TOKEN_NUMBER) &&
+            !map_get_bytes(words, token.start, token.size)) {
+            map_put_bytes(arena, words, token.start, token.size, words);
+        }
+    }
+}
+
+static bool is_library_file(const Library *library, const char *name) {
+    return map_get(&library->files_by_name, name) != NULL;
+}
+
+/* On its way to the headers a unit may read assert.h and the library's headers again, which would
+ * undo this. */
+static bool changes_standard_macro(const Event *event, const Library *library) {
+    if ((event->kind != EVENT_DEFINE && event->kind != EVENT_UNDEF) || !event->visit ||
+        is_library_file(library, event->visit->name)) {
+        return false;
+    }
+    Lexer text = event->text;
+    Token name = lexer_next(&text);
+    const LibraryWord *word = map_get_bytes(&library->words, name.start, name.size);
+    bool is_in_assert_h = event->visit->is_system && ends_with(event->visit->name, "/assert.h");
+    bool is_heeded =
+        word && word->mentions.count && (word->definitions.count || starts_with(name.start, "__"));
+    return !is_in_assert_h && (is_heeded || token_is(name, "assert") || token_is(name, "NDEBUG") ||
+                               token_is(name, "static_assert"));
+}
+
+const char *name_beside(Arena *arena, const char *includer, const char *include) {
+    return include[0] == '"' ? path_join(arena, path_directory(arena, includer), include + 1)
+                             : NULL;
+}
+
+const char *destination_line(Arena *arena, const char *include, const char *beside) {
+    return include[0] == '<' ? format(arena, "#include %s>", include)
+                             : format(arena, "#include \"%s\"", beside ? beside : include + 1);
+}
+
+static Lead lead_in(Arena *arena, const Visit *visit) {
+    return lead_of(arena, (Buffer){visit->name, visit->bytes, visit->size});
+}
+
+/* False if a guard is undefined, so that its file may be read again. */
+static bool read_inclusions(Arena *arena, const Trace *trace, Destination *destination) {
+    Map guards = {0};
+    EACH (event, trace->events) {
+        if (event->kind == EVENT_INCLUDE && event->visit == trace->visits.items[0]) {
+            PUSH(arena, destination->names, copy_string(arena, event->included));
+        }
+        const char *guard = event->entered ? lead_in(arena, event->entered).guard : NULL;
+        if (guard && !map_get(&destination->guarded, event->included)) {
+            map_put(arena, &guards, guard, guard);
+            map_put(arena, &destination->guarded, event->included,
+                    arena_copy(arena, &destination->names.count, sizeof(size_t)));
+        }
+        Lexer text = event->text;
+        Token name = event->kind == EVENT_UNDEF ? lexer_next(&text) : (Token){0};
+        if (name.kind && map_get_bytes(&guards, name.start, name.size)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const Destination *destination_read(Arena *arena, const Trace *trace, StringList lines,
+                                    StringList flags, const Library *library) {
+    EACH (event, trace->events) {
+        if (changes_standard_macro(event, library)) {
+            return NULL;
+        }
+    }
+    Destination *destination = NEW(arena, Destination);
+    destination->lines = lines;
+    if (!read_inclusions(arena, trace, destination) || destination->names.count != lines.count) {
+        return NULL;
+    }
+    EACH (visit, trace->visits) {
+        add_words(arena, &destination->words,
+                  (Lexer){(*visit)->bytes, (*visit)->bytes + (*visit)->size});
+    }
+    EACH (flag, flags) {
+        if (starts_with(*flag, "-D")) {
+            add_words(arena, &destination->words, (Lexer){*flag + 2, *flag + strlen(*flag)});
+        }
+    }
+    return map_get(&destination->words, "__INCLUDE_LEVEL__") ? NULL : destination;
+}
+
+/* Whether it is one of the words, or could be pasted from them. */
+static bool may_spell(Arena *arena, const Map *words, const char *name) {
+    size_t size = strlen(name);
+    bool *is_reached = NEW_ARRAY(arena, bool, size + 1);
+    is_reached[0] = true;
+    for (size_t start = 0; start < size; start++) {
+        for (size_t end = start + 1; is_reached[start] && end <= size; end++) {
+            is_reached[end] |= map_get_bytes(words, name + start, end - start) != NULL;
+        }
+    }
+    return is_reached[size];
+}
+
+/* A unit's way to the destination. */
+typedef struct {
+    Arena *arena;
+    const Trace *trace;
+    const Destination *destination;
+    const Library *library;
+    size_t events_done, lines_done;
+} Journey;
+
+/* The file's next inclusion, if it is the one at that offset. */
+static const Event *next_inclusion(Journey *journey, const Visit *visit, unsigned offset) {
+    while (journey->events_done < journey->trace->events.count) {
+        const Event *event = &journey->trace->events.items[journey->events_done++];
+        if (event->kind == EVENT_INCLUDE && event->visit == visit) {
+            return event->offset == offset ? event : NULL;
+        }
+    }
+    return NULL;
+}
+
+static bool is_next_line(const Journey *journey, const Event *event, const char *include) {
+    const char *beside = name_beside(journey->arena, event->visit->name, include);
+    const char *line =
+        destination_line(journey->arena, include, equal(beside, event->included) ? beside : NULL);
+    return equal(line, journey->destination->lines.items[journey->lines_done]) &&
+           equal(event->included, journey->destination->names.items[journey->lines_done]) &&
+           (!event->entered || (is_assert_include(include) && event->entered->is_system));
+}
+
+/* Whether it would do nothing, or nothing that the library has not, if the prefix came in its
+ * place. */
+static bool is_idle(const Journey *journey, const Event *event, const char *include) {
+    const Destination *destination = journey->destination;
+    if (is_assert_include(include)) {
+        StringList done = {destination->names.items, journey->lines_done};
+        return strings_contain(done, event->included);
+    }
+    const size_t *line = map_get(&destination->guarded, event->included);
+    return (is_standard_include(include) && is_library_file(journey->library, event->included)) ||
+           (!event->entered && line && *line <= journey->lines_done);
+}
+
+static bool arrives(Journey *journey, const Visit *visit) {
+    Lead lead = lead_in(journey->arena, visit);
+    bool has_telling_guard = lead.guard && *lead.guard &&
+                             (may_spell(journey->arena, &journey->destination->words, lead.guard) ||
+                              map_get(&journey->library->words, lead.guard));
+    if (visit->is_system || has_telling_guard) {
+        return false;
+    }
+    EACH (step, lead.includes) {
+        const Event *event = next_inclusion(journey, visit, step->offset);
+        if (!event) {
+            return false;
+        }
+        if (is_next_line(journey, event, step->include)) {
+            if (++journey->lines_done == journey->destination->lines.count) {
+                return true;
+            }
+        } else if (!is_idle(journey, event, step->include)) {
+            return event->entered && arrives(journey, event->entered);
+        }
+    }
+    return false;
+}
+
+bool is_led_to(Arena *arena, const Trace *trace, const Destination *destination,
+               const Library *library) {
+    return arrives(&(Journey){arena, trace, destination, library}, trace->visits.items[0]);
+}

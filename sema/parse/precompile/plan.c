@@ -1,0 +1,322 @@
+#include "sema/parse/precompile/plan.h"
+
+#include "sema/parse/dependencies.h"
+#include "sema/parse/precompile/cost.h"
+#include "sema/parse/precompile/lead.h"
+#include "sema/parse/precompile/opening.h"
+#include "sema/parse/precompile/survey.h"
+#include "support/text.h"
+
+#include <string.h>
+
+enum {
+    LIBRARY_USERS = 4,
+    DEEPEST_LEAD = 4, /* in files that are entered on the way */
+    LONGEST_DESTINATION = 3,
+};
+
+typedef struct {
+    const char *path;
+    Extent extent;
+    const struct Candidate *choice;
+} Member;
+
+typedef struct Candidate {
+    Recipe recipe;
+    LIST(Member *) users;
+    size_t gain, cost; /* for each user, and once */
+} Candidate;
+
+typedef struct {
+    Plan *plan;
+    Arena *arena;
+    Survey survey;
+    const char *flags_key;
+    bool is_cpp;
+    LIST(Member *) members;
+    LIST(Candidate *) candidates;
+    Map candidates_by_key;
+    Map leads;
+} Planner;
+
+static const Recipe no_prefix;
+
+static const char *key_of(const Planner *planner, const char *rest) {
+    return format(planner->arena, "%s %s", planner->flags_key, rest);
+}
+
+static void offer(Planner *planner, Member *member, Recipe recipe) {
+    Arena *arena = planner->arena;
+    Candidate *candidate = map_get(&planner->candidates_by_key, recipe.key);
+    if (!candidate) {
+        candidate = NEW(arena, Candidate);
+        candidate->recipe = recipe;
+        map_put(arena, &planner->candidates_by_key, recipe.key, candidate);
+        PUSH(arena, planner->candidates, candidate);
+    }
+    if (!candidate->users.count || LAST(candidate->users) != member) {
+        PUSH(arena, candidate->users, member);
+    }
+}
+
+static void offer_openings(Planner *planner, Member *member, Buffer text) {
+    const char *folder = path_directory(planner->arena, member->path);
+    StringList lines = opening_of(planner->arena, text, planner->survey.flags).lines;
+    for (; lines.count; lines.count--) {
+        if (may_end_prefix(lines, lines.count)) {
+            const char *key =
+                format(planner->arena, "%s\n%s", folder, strings_join(planner->arena, lines, "\n"));
+            offer(planner, member, (Recipe){key, lines, folder});
+        }
+    }
+}
+
+/* How far a unit has come, and what a prefix would have by then. */
+typedef struct {
+    Member *member;
+    Surveyed *entered[DEEPEST_LEAD], *taken[LONGEST_DESTINATION];
+    size_t depth, taken_count;
+    const char *name; /* Clang's for the file in hand */
+    StringList lines;
+} Route;
+
+static const Lead *lead_in(Planner *planner, const Surveyed *file) {
+    Lead *lead = map_get(&planner->leads, file->path);
+    if (!lead) {
+        lead = NEW(planner->arena, Lead);
+        Buffer text;
+        if (file_read(planner->arena, file->path, &text)) {
+            *lead = lead_of(planner->arena, text);
+        }
+        map_put(planner->arena, &planner->leads, file->path, lead);
+    }
+    return lead;
+}
+
+static bool has_taken(Planner *planner, const Route *route, const Surveyed *file) {
+    Extent extent = extent_start(&planner->survey);
+    for (size_t index = 0; index < route->taken_count; index++) {
+        extent_add(&planner->survey, &extent, route->taken[index]);
+    }
+    return extent_has(&planner->survey, file);
+}
+
+/* False if the header includes a file that leads to it. */
+static bool take_header(Planner *planner, Route *route, Surveyed *header, const char *line) {
+    route->taken[route->taken_count++] = header;
+    for (size_t index = 0; index < route->depth; index++) {
+        if (has_taken(planner, route, route->entered[index])) {
+            return false;
+        }
+    }
+    PUSH(planner->arena, route->lines, line);
+    offer(planner, route->member,
+          (Recipe){strings_join(planner->arena, route->lines, "\n"), route->lines, MADE_UP_HOME,
+                   .is_led_to = true});
+    return true;
+}
+
+/* Each of the project's headers may be entered, or be taken into the prefix. */
+static void offer_leads(Planner *planner, Route route, Surveyed *file) {
+    Arena *arena = planner->arena;
+    const char *folder = path_directory(arena, file->path);
+    route.entered[route.depth++] = file;
+    route.lines.capacity = 0; /* makes PUSH copy */
+    EACH (step, lead_in(planner, file)->includes) {
+        const char *include = step->include;
+        Surveyed *header = survey_include(&planner->survey, folder, include);
+        if (is_assert_include(include)) {
+            strings_add_once(arena, &route.lines, destination_line(arena, include, NULL));
+            continue;
+        }
+        if (is_standard_include(include) || (header->path && has_taken(planner, &route, header))) {
+            continue;
+        }
+        if (!header->path) {
+            return;
+        }
+        bool is_beside =
+            include[0] == '"' && equal(header->path, include_path(arena, folder, include + 1));
+        const char *beside = is_beside ? name_beside(arena, route.name, include) : NULL;
+        if (route.depth < DEEPEST_LEAD) {
+            Route inner = route;
+            inner.name = beside ? beside : header->path;
+            offer_leads(planner, inner, header);
+        }
+        if (!take_header(planner, &route, header, destination_line(arena, include, beside)) ||
+            route.taken_count == LONGEST_DESTINATION) {
+            return;
+        }
+    }
+}
+
+static void add_member(Planner *planner, const char *path, bool takes_prefix) {
+    Member *member = NEW(planner->arena, Member);
+    *member = (Member){path};
+    PUSH(planner->arena, planner->members, member);
+    Surveyed *file = survey_file(&planner->survey, path);
+    if (!file) {
+        return;
+    }
+    member->extent = extent_start(&planner->survey);
+    extent_add(&planner->survey, &member->extent, file);
+    Buffer text;
+    if (takes_prefix && file_read(planner->arena, path, &text)) {
+        offer_openings(planner, member, text);
+        offer_leads(planner, (Route){member, .name = path}, file);
+    }
+}
+
+static bool suits_language(const Planner *planner, const Surveyed *header) {
+    return planner->is_cpp || ends_with(header->name, ".h");
+}
+
+/* How many standard headers its users have beyond those of the latest extent. */
+static size_t count_left_over(const Planner *planner, const Candidate *candidate) {
+    size_t count = 0;
+    EACH (user, candidate->users) {
+        EACH (header, (*user)->extent.standard_headers) {
+            count += !extent_has(&planner->survey, *header) && suits_language(planner, *header);
+        }
+    }
+    return count;
+}
+
+static void weigh(Planner *planner, Candidate *candidate) {
+    Survey *survey = &planner->survey;
+    const Recipe *recipe = &candidate->recipe;
+    LIST(Surveyed *) headers = {0};
+    EACH (line, recipe->lines) {
+        const char *include = included_by(planner->arena, *line);
+        if (include) {
+            PUSH(planner->arena, headers, survey_include(survey, recipe->folder, include));
+        }
+    }
+    Extent extent = extent_start(survey);
+    EACH (header, headers) {
+        extent_add(survey, &extent, *header);
+    }
+    size_t work = cost_of_tokens(extent.tokens, planner->is_cpp);
+    size_t header_cost = cost_of_standard_headers(1, planner->is_cpp);
+    size_t precompiled = work;
+    candidate->gain = work;
+    /* Without the library, a unit parses the standard headers that the prefix lacks. Those alone
+     * make no prefix, as the library has the unit's other ones too. */
+    if (!recipe->is_led_to && work) {
+        size_t loss = header_cost * count_left_over(planner, candidate) / candidate->users.count;
+        candidate->gain = work + AUDIT_COST > loss ? work + AUDIT_COST - loss : 0;
+        precompiled += header_cost * extent.standard_headers.count;
+    }
+    bool is_built = map_get(&planner->plan->recipes, key_of(planner, recipe->key)) != NULL;
+    candidate->cost = is_built ? 0 : cost_of_building(precompiled);
+}
+
+static size_t gain_over_choice(const Candidate *candidate, const Member *member) {
+    size_t present = member->choice ? member->choice->gain : 0;
+    return candidate->gain > present ? candidate->gain - present : 0;
+}
+
+/* False if no candidate would pay. */
+static bool choose_best(Planner *planner) {
+    Candidate *best = NULL;
+    size_t best_profit = 0;
+    EACH (candidate, planner->candidates) {
+        size_t gain = 0;
+        EACH (user, (*candidate)->users) {
+            gain += gain_over_choice(*candidate, *user);
+        }
+        if (gain > (*candidate)->cost + best_profit) {
+            best = *candidate;
+            best_profit = gain - best->cost;
+        }
+    }
+    for (size_t index = 0; best && index < best->users.count; index++) {
+        Member *user = best->users.items[index];
+        user->choice = gain_over_choice(best, user) ? best : user->choice;
+    }
+    return best != NULL;
+}
+
+static const Recipe *keep_recipe(Planner *planner, const Recipe *recipe) {
+    Arena *arena = &planner->plan->arena;
+    const char *key = key_of(planner, recipe->key);
+    Recipe *kept = map_get(&planner->plan->recipes, key);
+    if (!kept) {
+        kept = arena_copy(arena, recipe, sizeof *recipe);
+        kept->key = copy_string(arena, recipe->key);
+        kept->folder = copy_string(arena, recipe->folder);
+        kept->lines = strings_copy(arena, recipe->lines);
+        map_put(arena, &planner->plan->recipes, key, kept);
+    }
+    return kept;
+}
+
+/* A header that one unit alone includes is parsed most cheaply there. */
+static StringList plan_library(Planner *planner) {
+    Arena *arena = planner->arena;
+    StringList seen = {0};
+    StringList lines = {0};
+    size_t users = 0;
+    EACH (member, planner->members) {
+        const Candidate *choice = (*member)->choice;
+        if (choice && !choice->recipe.is_led_to) {
+            continue;
+        }
+        users += choice || (*member)->extent.standard_headers.count;
+        if (choice) { /* a prefix needs some library to rest on */
+            strings_add_once(arena, &lines, "#include <stdint.h>");
+        }
+        EACH (header, (*member)->extent.standard_headers) {
+            const char *line = format(arena, "#include <%s>", (*header)->name);
+            if (suits_language(planner, *header)) {
+                strings_add_once(arena, strings_contain(seen, line) ? &lines : &seen, line);
+            }
+        }
+    }
+    return users < LIBRARY_USERS ? (StringList){0} : strings_copy(&planner->plan->arena, lines);
+}
+
+static void plan_units(Planner *planner, const Unit *unit, StringList next_files) {
+    add_member(planner, unit->file, takes_prefix(unit));
+    EACH (file, next_files) {
+        add_member(planner, *file, takes_prefix(unit));
+    }
+    EACH (candidate, planner->candidates) {
+        weigh(planner, *candidate);
+    }
+    while (choose_best(planner)) {
+    }
+    Plan *plan = planner->plan;
+    /* The last folder may go on beyond these units, so it is planned again in its turn. */
+    const char *last_folder = path_directory(planner->arena, LAST(planner->members)->path);
+    bool is_in_last = equal(path_directory(planner->arena, unit->file), last_folder);
+    EACH (member, planner->members) {
+        if (!is_in_last && equal(path_directory(planner->arena, (*member)->path), last_folder)) {
+            break;
+        }
+        const Candidate *choice = (*member)->choice;
+        map_put(&plan->arena, &plan->choices, key_of(planner, (*member)->path),
+                choice ? keep_recipe(planner, &choice->recipe) : &no_prefix);
+    }
+    plan->library = plan_library(planner);
+}
+
+const Recipe *plan_for(Plan *plan, Scanner *scanner, const Unit *unit, StringList next_files) {
+    Arena arena = {0};
+    const char *flags = strings_join(&arena, unit->flags, "\n");
+    Planner planner = {plan,
+                       &arena,
+                       {scanner, &arena, unit->flags},
+                       format(&arena, "%jx", (uintmax_t)contents_hash(flags, strlen(flags))),
+                       is_cpp_unit(unit)};
+    const char *key = key_of(&planner, unit->file);
+    if (!map_get(&plan->choices, key)) {
+        plan->library = (StringList){0};
+        if (next_files.count || plan->recipes.entries) {
+            plan_units(&planner, unit, next_files);
+        }
+    }
+    const Recipe *recipe = map_get(&plan->choices, key);
+    arena_close(&arena);
+    return recipe == &no_prefix ? NULL : recipe;
+}

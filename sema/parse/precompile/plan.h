@@ -1,0 +1,29 @@
+/* Chooses what to precompile for the units that a worker is about to get. A poor choice costs only
+ * time, as every use of a precompiled header is checked. */
+#ifndef NEONCHECK_SEMA_PARSE_PRECOMPILE_PLAN_H
+#define NEONCHECK_SEMA_PARSE_PRECOMPILE_PLAN_H
+
+#include "sema/parse/stand_ins/scan.h"
+
+/* A prefix that is worth building. */
+typedef struct {
+    const char *key;
+    StringList lines;
+    const char *folder;
+    /* See lead.h; it then rests on the library. Otherwise its units open with the lines, and Clang
+     * passes over them, which makes a trace too slow for the library's proof. */
+    bool is_led_to;
+} Recipe;
+
+/* An all-zero Plan is ready for use. */
+typedef struct {
+    Arena arena;
+    Map recipes;        /* by flags and key: all that were chosen, and so cost nothing more */
+    Map choices;        /* by flags and file */
+    StringList library; /* the #include lines for the units that were planned last; may be none */
+} Plan;
+
+/* The unit's prefix, or NULL. A unit that has no plan yet is planned with those that follow it. */
+const Recipe *plan_for(Plan *plan, Scanner *scanner, const Unit *unit, StringList next_files);
+
+#endif
