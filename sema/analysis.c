@@ -8,14 +8,12 @@
 #include "sema/judge/report.h"
 #include "sema/lower/lower.h"
 #include "sema/lower/outline.h"
-#include "sema/lower/text.h"
 #include "sema/parse/gcc_branches.h"
 #include "sema/parse/parse.h"
 #include "sema/parse/precompile/prefix_pool.h"
 #include "sema/rules/hidden_calls.h"
 #include "sema/rules/rule.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct Analyzer {
@@ -163,13 +161,6 @@ static void add_summaries(Analysis *analysis, Round *round) {
     analysis->ir_failure = round->lowered.failure;
     EACH (summary, summaries) {
         PUSH(analysis->arena, analysis->result.functions, *summary);
-        if (equal(getenv("NEONCHECK_IR"), "dump")) {
-            FILE *dump = fopen("lowered.txt", "a");
-            if (dump) {
-                (void)fputs(summary_text(analysis->arena, summary), dump);
-                (void)fclose(dump);
-            }
-        }
     }
 }
 

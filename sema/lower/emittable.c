@@ -12,8 +12,11 @@
 #define FOR_DIVISION (FEATURE_BIT(HWDIV) | FEATURE_BIT(HWDIV_ARM))
 #define FOR_BLOCKS (FEATURE_BIT(MOPS) | FEATURE_BIT(NEON))
 #define FOR_INTEGERS (FEATURE_BIT(CSSC) | FEATURE_BIT(CMPBR))
-/* All others are for vectors or floating point. */
-#define FOR_WORK (~(FOR_ATOMICS | FOR_DIVISION))
+#define FOR_FLOATS                                                                                 \
+    (FEATURE_BIT(FULLFP16) | FEATURE_BIT(FP16FML) | FEATURE_BIT(BF16) | FEATURE_BIT(V8_3A) |       \
+     FEATURE_BIT(V8_5A) | FEATURE_BIT(FAMINMAX))
+/* All others are for any work on vectors, except that only intrinsics give v8.1a's sqrdmlah. */
+#define FOR_WORK (~(FOR_ATOMICS | FOR_DIVISION | FOR_FLOATS | FEATURE_BIT(V8_1A)))
 
 /* So many stores in one block may be joined into a vector's. */
 enum { FEWEST_JOINED = 4 };
@@ -90,7 +93,9 @@ static void study(Arena *arena, const Map *causes, Cause *cause) {
                 calls_out[loop] |= loop == number || graph.nodes[loop].post_dominator == number ||
                                    graph.nodes[number].dominator == loop;
             }
-            cause->features |= cause_of(body, instruction);
+            FeatureSet features = cause_of(body, instruction);
+            cause->features |=
+                features | (features && instruction->type.kind == SSA_FLOAT ? FOR_FLOATS : 0);
             stores += instruction->opcode == SSA_STORE && instruction->type.kind == SSA_INTEGER &&
                       ssa_at(body, instruction->b)->opcode != SSA_CONSTANT &&
                       !(instruction->flags & SSA_VOLATILE);
