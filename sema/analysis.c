@@ -338,11 +338,15 @@ static void run_assembler_pass(Analysis *analysis, Pass pass) {
 }
 
 /* To prove a stored result current, the cache holds the whole file in memory. */
-static Result analyze_built(Arena *arena, const Unit *unit, Dependencies *dependencies) {
+static Result analyze_built(Prober *prober, Arena *arena, const Unit *unit, const Checks *checks,
+                            Dependencies *dependencies) {
     enum { LARGEST_CACHED_PACKAGE = 16 * 1024 * 1024 };
     dependencies_add_file(arena, dependencies, unit->file);
     StringList sought = {0};
-    Result result = built_read(arena, unit, &sought);
+    const char *error = NULL;
+    const Target *baseline =
+        checks->only_baseline ? target_from_name(prober, checks->only_baseline, &error) : NULL;
+    Result result = built_read(arena, unit, baseline, &sought);
     for (size_t index = 1; index < sought.count; index++) {
         dependencies_add_file(arena, dependencies, sought.items[index]);
     }
@@ -398,7 +402,7 @@ static Result analyze_source(Analyzer *analyzer, Arena *arena, const Unit *unit,
 Result analyze(Analyzer *analyzer, Arena *arena, const Unit *unit, const Checks *checks,
                Dependencies *dependencies) {
     Result result = is_built_unit(unit)
-                        ? analyze_built(arena, unit, dependencies)
+                        ? analyze_built(analyzer->prober, arena, unit, checks, dependencies)
                         : analyze_source(analyzer, arena, unit, checks, dependencies);
     result_sum_up(arena, unit->file, &result);
     return result;

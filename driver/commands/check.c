@@ -102,6 +102,10 @@ ExitStatus command_check(Arena *arena, const Settings *settings) {
         check.settings.known_findings = NULL;
     }
     check.settings.checks.skips_summaries = !gate_has_policy(&settings->policy);
+    if (named_features_are_empty(&settings->policy.denied) &&
+        !settings->checks.takes_no_shortcuts) {
+        check.settings.checks.only_baseline = settings->policy.baseline;
+    }
     if (!run_units_sparingly(arena, &check.settings, &check.run) || !judge(&check)) {
         return EXIT_TROUBLE;
     }

@@ -6,6 +6,7 @@
 
 #include "build_info.h"
 #include "driver/engine/disk.h"
+#include "sema/built/built.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -121,6 +122,8 @@ static CacheKey key_of_bytes(const Cache *cache, const char *bytes, size_t size)
 static CacheKey key_of(const Cache *cache, Arena *arena, const CacheQuery *query) {
     Unit unit = *query->unit;
     Checks checks = *query->checks;
+    /* Sources are read alike for every baseline. */
+    checks.only_baseline = is_built_unit(&unit) ? checks.only_baseline : NULL;
     Codec writer = codec_writer(arena);
     CODE(&writer, Unit, &unit);
     CODE(&writer, Checks, &checks);

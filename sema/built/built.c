@@ -11,7 +11,8 @@
 typedef struct {
     Arena *arena;
     const Unit *unit;
-    MappedFiles *files; /* NULL if the disk is not to be looked at */
+    MappedFiles *files;     /* NULL if the disk is not to be looked at */
+    const Target *baseline; /* may be NULL */
     Result result;
     bool has_arm_code;
 } Reading;
@@ -32,7 +33,8 @@ static Defect read_alone(const Reading *reading, Arena *arena, bool is_packed, B
         defect.machine = defect.machine ? copy_string(arena, defect.machine) : NULL;
     } else {
         BuiltRequest request = {decoder_open(), unit->file,
-                                is_packed || strings_contain(unit->flags, ALONE_FLAG), is_packed};
+                                is_packed || strings_contain(unit->flags, ALONE_FLAG), is_packed,
+                                reading->baseline};
         *result = built_summarize(arena, &request, &container);
         defect = (Defect){result->failure ? DEFECT_UNSUPPORTED : DEFECT_NONE, result->failure};
         decoder_close(request.decoder);
@@ -182,11 +184,11 @@ Result built_read_bytes(Arena *arena, const Unit *unit, Bytes bytes) {
     return read_file(&(Reading){arena, unit}, bytes);
 }
 
-Result built_read(Arena *arena, const Unit *unit, StringList *sought) {
+Result built_read(Arena *arena, const Unit *unit, const Target *baseline, StringList *sought) {
     MappedFiles files = {arena};
     Bytes bytes = {0};
     Result result = mapped_files_open(&files, unit->file, &bytes)
-                        ? read_file(&(Reading){arena, unit, &files}, bytes)
+                        ? read_file(&(Reading){arena, unit, &files, baseline}, bytes)
                         : (Result){.failure = copy_string(arena, strerror(errno))};
     mapped_files_close(&files);
     *sought = files.sought;

@@ -13,8 +13,8 @@
 bool is_built_unit(const Unit *unit);
 
 /* A package, a universal file and a file that was found give their results as `members`. `sought`
- * gets each path that was looked at. */
-Result built_read(Arena *arena, const Unit *unit, StringList *sought);
+ * gets each path that was looked at. With a baseline, code within it may get no summary. */
+Result built_read(Arena *arena, const Unit *unit, const Target *baseline, StringList *sought);
 /* The same without a look at the disk. The bytes may be changed. */
 Result built_read_bytes(Arena *arena, const Unit *unit, Bytes bytes);
 /* Why members that are all for other architectures, or none at all, cannot be checked. */

@@ -125,6 +125,8 @@ Result built_summarize(Arena *arena, const BuiltRequest *request, Container *con
     code.reserves_x18 =
         platform == PLATFORM_ANDROID || platform == PLATFORM_APPLE || platform == PLATFORM_WINDOWS;
     const Arch *arch = code.images.count ? code.images.items[0]->arch : arches[ARCH_AARCH64];
+    code.floor =
+        request->baseline && request->baseline->arch == arch ? request->baseline->instructions : 0;
     code.triple = platform_triple(arena, platform, arch->triple);
     Result result = {
         .arch = arch, .triple = code.triple, .target_name = arch->name, .enabled = arch->universal};

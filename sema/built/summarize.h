@@ -8,9 +8,10 @@
 
 typedef struct {
     Decoder *decoder;
-    const char *file; /* where findings lie that have no source line */
-    bool is_alone;    /* no other file is joined with it */
-    bool is_packed;   /* `file` is its package, which then has all its findings */
+    const char *file;       /* where findings lie that have no source line */
+    bool is_alone;          /* no other file is joined with it */
+    bool is_packed;         /* `file` is its package, which then has all its findings */
+    const Target *baseline; /* NULL unless only what is above it matters */
 } BuiltRequest;
 
 /* For a container that opened without a defect. */

@@ -37,7 +37,8 @@ STORED_LIST(UnitList, Unit)
     FIELD(ONE, bool, for_msvc)                                                                     \
     FIELD(ONE, bool, takes_no_shortcuts)                                                           \
     FIELD(ONE, bool, skips_ir) /* and so has no summaries of sources, and no rules on values */    \
-    FIELD(ONE, bool, skips_summaries) /* of sources; rules on values still get the IR */           \
+    FIELD(ONE, bool, skips_summaries)      /* of sources; rules on values still get the IR */      \
+    FIELD(ONE, MaybeString, only_baseline) /* if set, nothing that it has will be judged */        \
     FIELD(ONE, bool, in_system_headers)                                                            \
     FIELD(ONE, GuardFunctionList, guard_functions)                                                 \
     FIELD(ONE, BufferList, buffers) /* read in place of the files of those paths */

@@ -17,6 +17,7 @@ typedef struct {
     bool reserves_x18;
     const char *triple; /* NULL if the images tell their platform */
     FeatureSet enabled; /* helps to choose among an instruction's alternatives */
+    FeatureSet floor;   /* what needs no more than this is of no interest */
     void *context;
     Span (*locate)(void *context, const Image *image, const ImageSection *section,
                    uint64_t address);

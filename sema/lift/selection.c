@@ -183,7 +183,7 @@ static void spread(Linkage *linkage, ProcedureList seeds) {
 }
 
 bool procedures_select(Linkage *linkage) {
-    FeatureSet floor = floor_of(linkage);
+    FeatureSet floor = floor_of(linkage) | linkage->code->floor;
     ProcedureList pending = {0};
     EACH (procedure, linkage->graph.procedures) {
         if ((*procedure)->features & ~floor || (*procedure)->has_unknown_words) {

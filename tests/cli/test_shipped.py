@@ -170,6 +170,12 @@ class Shipped(ProjectTest):
             self.write("p.apk", zipped({"k.so": self.library(kind)}))
             self.assert_judged(kind, "p.apk")
 
+    def test_one_cached_file_serves_each_baseline(self):
+        self.library("start")
+        for baseline, status in (("apple-m2", 0), ("apple-m1", 1), ("apple-m2", 0)):
+            self.neoncheck("k.so", f"--baseline={baseline}", status=status)
+        self.neoncheck("k.so", "--baseline=apple-m2", "--deny=i8mm", status=1)
+
     def test_what_a_package_hides_is_named(self):
         good = self.library("right")
         self.write("packed.apk", zipped({"k.so": good, "secret.so": bytes(64)}))
