@@ -87,7 +87,7 @@ static LaneRange repeated(LaneRange range, double times, SsaValue sum) {
 }
 
 static LaneRange shifted_right(LaneRange range, LaneRange count) {
-    if (!range.is_known || !is_number(count) || count.low < 0 || count.low > WIDEST_LANE) {
+    if (!range.is_known || !is_number(count) || count.low < 0 || count.low > (double)WIDEST_LANE) {
         return (LaneRange){0};
     }
     int shift = (int)count.low;

@@ -304,12 +304,11 @@ static Cell computed(State *state, const SsaInstruction *instruction) {
     Cell cell = {linear_apply(instruction, type.bits, left->form, right->form),
                  .is_data = left->is_data || right->is_data};
     bool tests_truth = left->is_truth && linear_equal(right->form, (Linear){0});
-    if (tests_truth && instruction->opcode == SSA_UNEQUAL) {
+    if ((tests_truth && instruction->opcode == SSA_UNEQUAL) ||
+        (left->is_truth && instruction->opcode == SSA_CONVERT && left->form.terms)) {
         cell.form = left->form;
     } else if (tests_truth && instruction->opcode == SSA_EQUAL) {
         cell.form = linear_sum(linear_number(1), linear_scaled(left->form, -1));
-    } else if (left->is_truth && instruction->opcode == SSA_CONVERT && left->form.terms) {
-        cell.form = left->form;
     }
     cell.is_truth =
         instruction->type.bits == 1 || (instruction->opcode == SSA_CONVERT && left->is_truth);
@@ -339,7 +338,7 @@ static Cell selected(State *state, const SsaInstruction *instruction) {
 }
 
 static int64_t size_of(const State *state, SsaType type) {
-    return (type.bits + 7) / 8 * (type.lanes ? type.lanes : 1) *
+    return ((int64_t)type.bits + 7) / 8 * (type.lanes ? type.lanes : 1) *
            (type.is_scalable ? state->vector_bytes / SEGMENT_BYTES : 1);
 }
 
