@@ -146,7 +146,8 @@ Span span_of_first(Module *module, Location location, const char *name) {
     Place place = place_of(module, (Location){location.path, location.line});
     Lexer lexer = place_lexer(place);
     Token token = lexer_next(&lexer);
-    for (int count = 0; token.kind && count < MOST_TOKENS; count++, token = lexer_next(&lexer)) {
+    for (int count = 0; place.source && token.kind && count < MOST_TOKENS;
+         count++, token = lexer_next(&lexer)) {
         if (token_is(token, name)) {
             return span_of(place, token.start);
         }

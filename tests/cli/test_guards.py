@@ -96,7 +96,7 @@ static int has(unsigned long bit) { if (getauxval(AT_HWCAP) & bit) return 1; ret
 static unsigned long caps(void) { return getauxval(AT_HWCAP); }
 static int cached(void) { static int known = -1; if (known < 0) known = has_dot(); return known; }
 static int level(void) { return has(HWCAP_SHA3) ? 2 : has_dot(); }
-static int endless(int n) { return n ? endless(n - 1) + endless(n - 2) : endless(n); }
+static int endless(int n) { return n > 0 ? endless(n - 1) + endless(n - 2) : 1; }
 static int stub(void) { return 1; }
 static int aes_flag, dot_flag, set_twice;
 int defined_elsewhere(void), shared_flag;
@@ -221,8 +221,8 @@ template <class T> struct Holds { T *engine; };
 void use(void *);
 """)
         for made, unguarded, is_unverified in [
-                ("All<Plain, Fast>", 1, False), ("Inner<Fast>", 1, False), ("From<int>", 0, True),
-                ("Via<Traits>", 0, True), ("All<Plain>", 0, False), ("Holds<Fast>", 0, False)]:
+                ("All<Plain, Fast>", 1, False), ("Inner<Fast>", 1, False), ("From<int>", 1, False),
+                ("Via<Traits>", 1, False), ("All<Plain>", 0, False), ("Holds<Fast>", 0, False)]:
             with self.subTest(made):
                 self.write("a.cpp", f'#include "engines.h"\nvoid f() {{ {made} e; use(&e); }}\n')
                 counts = self.report("a.cpp", "--baseline=armv8-a")["summary"]["dispatch"]

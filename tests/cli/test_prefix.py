@@ -144,7 +144,7 @@ class SharedPrefix(ProjectTest):
                 report = self.report(*arguments)
                 self.assertEqual([d["rule"] for d in report["diagnostics"]],
                                  ["unguarded-call"] * name.startswith("bad"))
-                self.assertEqual(report, self.report(*arguments, preexec_fn=without_room))
+                self.assertEqual(report, self.report("--no-shortcuts", *arguments))
 
     def test_each_compiler_has_a_prefix_of_its_own(self):
         self.write("load.h", BY_COMPILER)

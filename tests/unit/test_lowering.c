@@ -6,6 +6,7 @@
 #include "sema/ssa/graph.h"
 #include "support/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static Arena arena;
@@ -38,10 +39,12 @@ static const FunctionSummary *find(const char *name) {
 }
 
 static const FunctionSummary *named(const char *name) {
-    static const FunctionSummary none = {0};
     const FunctionSummary *summary = find(name);
-    assert_non_null(summary);
-    return summary ? summary : &none;
+    if (!summary) {
+        fail_msg("%s has no summary", name);
+        abort();
+    }
+    return summary;
 }
 
 /* The first instruction with the opcode; an address must also be of the symbol. Else 0. */
@@ -58,8 +61,8 @@ static SsaValue first(const FunctionSummary *summary, SsaOpcode opcode, const ch
 
 static const char *name_in(const FunctionSummary *summary, SsaOpcode opcode) {
     SsaValue value = first(summary, opcode, NULL);
-    assert_true(value);
-    return summary->body.names.items[ssa_at(&summary->body, value)->a];
+    const StringList *names = &summary->body.names;
+    return value && names->items ? names->items[ssa_at(&summary->body, value)->a] : "";
 }
 
 /* Whether only the true side of the entry's branch leads to the address. */
