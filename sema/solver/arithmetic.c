@@ -36,6 +36,7 @@ static size_t list_members(const Atom *atom, int most_bits, Atom members[MOST_LI
     uint64_t bits = 0;
     do {
         Atom member = atom_number(atom->ones | bits);
+        member.is_loose = atom->is_loose;
         atom_cap_grade(&member, atom->grade, atom->why);
         atom_cap_grade(&member, grade_of_guess(atom), atom->cause);
         members[count++] = member;
@@ -81,7 +82,14 @@ static void add_results(Values *values, const Computation *computation, const At
         return;
     }
     if (is_bitwise(computation, right) || (!left->unknown && !right->unknown)) {
-        bag_add(values, atom_compute(computation, left, right));
+        Atom result = atom_compute(computation, left, right);
+        /* An answer that is added to a first value is as sure as the answer. */
+        const Atom *other = left->grade == GRADE_EARLY ? right : left;
+        if (is_answer && computation->opcode == SSA_OR && result.grade == GRADE_EARLY &&
+            other->grade == GRADE_SURE && other->unknown) {
+            result.grade = GRADE_SURE;
+        }
+        bag_add(values, result);
         return;
     }
     int most_bits = is_answer ? MOST_LISTED_BITS : FEW_BITS;
@@ -143,7 +151,7 @@ static Outcomes compare_sets(const Computation *computation, const Set *left, co
                 note_outcome(&outcomes, outcome, &result);
             }
             if (counts) {
-                is_common[outcome] &= is_allowed;
+                is_common[outcome] &= is_allowed && !(result.unknown && result.is_loose);
                 atom_cap_grade(&common[outcome], guess.grade, guess.why);
             }
         }

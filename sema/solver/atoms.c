@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_INTEGERS = 12, MOST_OFFSETS = 48 };
+enum { FEW_DOUBTED = 3, MOST_INTEGERS = 12, MOST_OFFSETS = 48 };
 
 uint32_t common_divisor(uint32_t left, uint32_t right) {
     while (right) {
@@ -37,9 +37,9 @@ static bool covers(const Atom *wide, const Atom *narrow) {
     /* What is surely there stays apart from what a branch would doubt. */
     bool is_apart = (wide->origin >= ORIGIN_OUTSIDE || narrow->origin >= ORIGIN_OUTSIDE) &&
                     wide->origin != narrow->origin;
-    /* So does each of several doubted atoms, since it may be the only true one. */
-    is_apart |= wide->grade != GRADE_SURE && wide->grade != GRADE_ASSUMED &&
-                wide->unknown != narrow->unknown;
+    /* So does each of a few doubted atoms, since it may be the only true one. */
+    is_apart |= wide->grade != GRADE_SURE && wide->grade != GRADE_ASSUMED && !wide->is_loose &&
+                (wide->unknown != narrow->unknown || narrow->is_loose);
     return !is_apart && !(narrow->unknown & ~wide->unknown) &&
            (narrow->ones & ~wide->unknown) == wide->ones;
 }
@@ -47,9 +47,10 @@ static bool covers(const Atom *wide, const Atom *narrow) {
 /* Together they are just the integers with one more unknown bit. */
 static bool are_halves(const Atom *left, const Atom *right) {
     uint64_t differ = left->ones ^ right->ones;
-    return !left->is_pointer && !right->is_pointer && left->grade == GRADE_SURE &&
-           right->grade == GRADE_SURE && left->unknown == right->unknown && !left->origin &&
-           !right->origin && !(differ & (differ - 1));
+    return !left->is_pointer && !right->is_pointer && left->grade == right->grade &&
+           (left->grade == GRADE_SURE || left->is_loose || right->is_loose) &&
+           left->unknown == right->unknown && !left->origin && !right->origin &&
+           !(differ & (differ - 1));
 }
 
 static void remove_at(Values *values, size_t index) {
@@ -58,6 +59,7 @@ static void remove_at(Values *values, size_t index) {
 
 static Atom tidied(Atom atom) {
     atom.why = atom.grade == GRADE_SURE ? 0 : atom.why;
+    atom.is_loose &= atom.grade != GRADE_SURE;
     atom.origin = atom_is_number(&atom) ? ORIGIN_DATA : atom.origin;
     atom.cause = atom.origin == ORIGIN_DATA ? 0 : atom.cause;
     if (!atom.member) {
@@ -86,6 +88,7 @@ void bag_add(Values *values, Atom atom) {
             }
             remove_at(values, index);
         } else if (are_halves(known, &atom)) {
+            atom.is_loose |= known->is_loose;
             atom.unknown |= known->ones ^ atom.ones;
             atom.ones &= ~atom.unknown;
             remove_at(values, index);
@@ -115,6 +118,7 @@ static Atom merged(const Values *values, const Atom *left, const Atom *right, Or
     } else {
         both.unknown = left->unknown | right->unknown | (left->ones ^ right->ones);
         both.ones = left->ones & ~both.unknown;
+        both.is_loose = left->is_loose | right->is_loose;
     }
     if (!is_exact && weaker->grade != GRADE_SURE && weaker->grade != GRADE_ASSUMED) {
         atom_taint(&both, weaker->grade == GRADE_COLD ? ORIGIN_COLD : ORIGIN_DOUBT, weaker->why);
@@ -200,7 +204,26 @@ static void merge_offsets(Values *values) {
     }
 }
 
+/* Lets doubted integers merge as sure ones do. */
+static void loosen(Values *values) {
+    size_t doubted = 0, count = values->bag.count;
+    EACH (atom, values->bag) {
+        doubted += !atom->is_pointer && atom->grade != GRADE_SURE;
+    }
+    if (doubted <= FEW_DOUBTED) {
+        return;
+    }
+    /* The bag never grows past the atom that is being added. */
+    values->bag.count = 0;
+    for (size_t index = 0; index < count; index++) {
+        Atom atom = values->bag.items[index];
+        atom.is_loose = !atom.is_pointer && atom.grade != GRADE_SURE;
+        bag_add(values, atom);
+    }
+}
+
 void bag_settle(Values *values) {
+    loosen(values);
     if (values->bag.count > MOST_INTEGERS) {
         while (count_integers(values) > MOST_INTEGERS) {
             merge_integer(values);

@@ -254,6 +254,7 @@ Atom atom_compute(const Computation *computation, const Atom *left, const Atom *
                          computation->result_bits);
     }
     if (!result.is_pointer) {
+        result.is_loose = left->is_loose | right->is_loose;
         atom_taint(&result, origin_after(computation, left->origin), left->cause);
         atom_taint(&result, origin_after(computation, right->origin), right->cause);
     }

@@ -35,7 +35,8 @@ typedef struct {
     int32_t offset;
     uint32_t stride;    /* if not 0, any multiple of it may be added to the offset */
     uint32_t mention;   /* the place that named the function or table, or 0 */
-    uint32_t is_spread; /* the stride moves its member too, as in an array of structs */
+    uint16_t is_loose; /* it stands for several doubted integers, of which only one may be true */
+    uint16_t is_spread; /* the stride moves its member too, as in an array of structs */
 } Atom;
 
 typedef struct Value Value;
