@@ -130,8 +130,7 @@ static Atom merged(const Values *values, const Atom *left, const Atom *right, Or
 }
 
 static bool may_merge(const Atom *left, const Atom *right) {
-    return left->is_pointer == right->is_pointer &&
-           (left->grade == GRADE_ASSUMED) == (right->grade == GRADE_ASSUMED) &&
+    return left->is_pointer == right->is_pointer && left->grade == right->grade &&
            (!left->is_pointer ||
             (have_one_target(left, right) && (left->object || left->member == right->member)));
 }
@@ -148,8 +147,7 @@ void bag_add_widened(Values *values, Atom atom, Origin lost) {
 
 static int merging_cost(const Atom *left, const Atom *right) {
     uint64_t forgotten = (left->ones ^ right->ones) | (left->unknown ^ right->unknown);
-    return __builtin_popcountll(forgotten) + (left->grade != right->grade) * 8 +
-           (left->origin != right->origin) * 4;
+    return __builtin_popcountll(forgotten) + (left->origin != right->origin) * 4;
 }
 
 static size_t count_integers(const Values *values) {

@@ -3,7 +3,7 @@
 #include "sema/solver/frame.h"
 
 enum {
-    FUEL = 300000, /* of work in one run, after which nothing is unrolled or run in place */
+    FUEL = 20000, /* instructions in one run, after which nothing is unrolled or run in place */
     MOST_TURNS = 320,
     MOST_DULL_TURNS = 8,
     MOST_CHANGES = 200,
@@ -13,7 +13,7 @@ enum {
 };
 
 bool has_fuel(const Frame *frame) {
-    return frame->values->work - frame->run->first_work < FUEL;
+    return frame->run->steps < (frame->solver->slice.effort == EFFORT_CLOSE ? 8 * FUEL : FUEL);
 }
 
 bool is_out_of_budget(Run *run) {

@@ -108,7 +108,10 @@ static void call_in_place(Frame *frame, Symbol *callee, uint32_t mention, Call c
                    .outer = cond_and(&frame->outer, &before.path),
                    .flow = {cond_sure(cond_worlds(&before.path)), before.state}};
     frame->values->work += 8;
+    uint64_t ticks = frame->run->ticks;
     run_frame(&inner);
+    /* A loop is not unrolled for the sake of a dispatcher that it calls. */
+    frame->run->ticks = symbol_leads(callee) ? ticks : frame->run->ticks;
     if (inner.scope->node) {
         add_link(frame, (Link){before.path, .to = inner.scope->node, .kind = call.kind,
                                .mention = mention});
@@ -178,8 +181,10 @@ static void call_unread(Frame *frame, Symbol *callee, Call call) {
 static const Value *context_argument(Frame *frame, Symbol *callee, const Value *value) {
     const Atom *atom = value_atom(value);
     const Symbol *pointed = atom ? atom_symbol(frame, atom) : NULL;
-    bool is_close_by = callee->kernel_distance <= 1 || callee->test_distance <= 2 ||
-                       frame->solver->slice.effort == EFFORT_CLOSE;
+    Effort effort = frame->solver->slice.effort;
+    bool is_close_by = callee->region.is_hot || effort == EFFORT_CLOSE ||
+                       (callee->test_distance <= 2 && !symbol_leads(callee)) ||
+                       (effort == EFFORT_ALL && callee->kernel_distance <= 1);
     bool is_kept =
         is_notable(frame, value, 0) ||
         (is_close_by && (!value->has_pointer || (pointed && symbol_is(pointed, SUMMARY_CONSTANT))));
@@ -265,22 +270,29 @@ static bool can_run_in_place(const Frame *frame, const Symbol *callee) {
 }
 
 static size_t largest_in_place(const Frame *frame, const Symbol *callee, Given given) {
+    Effort effort = frame->solver->slice.effort;
+    bool is_query = callee->test_distance <= 2 && !symbol_leads(callee);
     if (!has_fuel(frame)) {
-        return 0;
+        return is_query && callee->test_distance <= 1 ? TINY : 0;
     }
-    if (frame->solver->slice.effort == EFFORT_CLOSE) {
+    if (effort == EFFORT_CLOSE) {
         return symbol_is_relevant(callee) || given.is_notable ? LARGE : SMALL;
     }
     if (given.is_notable) {
         return given.has_private || given.has_notable_pointer ? MEDIUM : SMALL;
     }
-    if (callee->test_distance <= 2 && (frame->is_close || given.has_private)) {
+    if (is_query && (frame->is_close || given.has_private)) {
         return callee->is_prober ? MEDIUM : SMALL;
     }
-    if (callee->test_distance <= 4 && given.has_private) {
-        return TINY;
+    if (callee->region.is_hot ||
+        (effort == EFFORT_ALL && given.has_private && callee->kernel_distance <= 1)) {
+        return SMALL;
     }
-    return frame->is_close && frame->depth < DEEPEST_HELPER ? TINY : 0;
+    bool is_helper = frame->is_close && frame->depth < DEEPEST_HELPER && effort == EFFORT_ALL &&
+                     !symbol_leads(callee);
+    return is_helper || (callee->test_distance <= 4 && given.has_private && !symbol_leads(callee))
+               ? TINY
+               : 0;
 }
 
 static void call_defined(Frame *frame, Symbol *callee, uint32_t mention, Call call) {

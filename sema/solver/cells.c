@@ -34,7 +34,7 @@ const Value *read_unknown(Frame *frame, uint32_t member, Access access, Origin o
     if (region && (origin != ORIGIN_DOUBT || region->answers.count)) {
         return read_region(frame, region, access);
     }
-    if (!region && solver->has_loose_answers && frame->is_close && origin < ORIGIN_CALLBACK) {
+    if (!region && solver->has_loose_answers && frame->is_close && origin < ORIGIN_OUTSIDE) {
         return doubted(frame, 8 * access.size, frame->values->blur);
     }
     const Value *unknown =
@@ -156,7 +156,7 @@ void cells_write(Frame *frame, State *state, uint32_t object, int64_t offset, Sl
     bool is_worth_noting = is_notable(frame, slot.value, 0);
     Object *own = object_at(frame, object);
     own->is_notable |= is_worth_noting;
-    own->holds_flags |= value_tells_of_cpu(slot.value) && !slot.value->has_pointer;
+    own->holds_flags |= value_tells_of_cpu(slot.value) && value_is_flags(slot.value);
     if (own->is_escaped) {
         bool is_alone = !state->escaped_in_use || state->escaped_in_use == object;
         state->escaped_in_use = is_alone ? object : MANY_OBJECTS;

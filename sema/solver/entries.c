@@ -51,7 +51,11 @@ static void want(Judging *judging, Region *region) {
 static void want_tested(Judging *judging, const Node *node) {
     const Code *code = node->symbol ? node->symbol->code : NULL;
     for (size_t index = 0; code && index < code->cold_tested.count; index++) {
-        want(judging, code->cold_tested.items[index]);
+        Region *region = code->cold_tested.items[index];
+        if (region->holds_flags || judging->solver->slice.effort != EFFORT_NEAR ||
+            (region->symbol && symbol_is(region->symbol, SUMMARY_VARIABLE))) {
+            want(judging, region);
+        }
     }
 }
 

@@ -23,11 +23,13 @@ static bool points_to_notable(Frame *frame, const Atom *atom, unsigned depth) {
 }
 
 bool is_notable(Frame *frame, const Value *value, unsigned depth) {
-    if (value_tells_of_cpu(value) || !value->has_pointer) {
-        return value_tells_of_cpu(value);
+    if (!value->has_pointer) {
+        return value_tells_of_cpu(value) && value_is_flags(value);
     }
     EACH_ATOM(part, atom, value) {
-        if (atom->is_pointer && points_to_notable(frame, atom, depth)) {
+        if (atom->is_pointer &&
+            (points_to_notable(frame, atom, depth) ||
+             (value_tells_of_cpu(value) && atom->object && !is_private(atom->object)))) {
             return true;
         }
     }
@@ -129,7 +131,7 @@ const Value *beside_flags(Frame *frame, const Value *value) {
 
 void publish_unnamed(Frame *frame, const Value *value) {
     Solver *solver = frame->solver;
-    if (value_tells_of_cpu(value) && !value->has_pointer && !solver->has_loose_answers) {
+    if (value_tells_of_cpu(value) && value_is_flags(value) && !solver->has_loose_answers) {
         solver->has_loose_answers = true;
         solver->round->is_unsure = true;
     }

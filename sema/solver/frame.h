@@ -55,7 +55,8 @@ typedef struct {
     LIST(Object) objects;
     Map scopes, links, places;
     uint32_t escape_count;
-    uint64_t first_work;   /* values.work when it started, without that of the runs within it */
+    uint64_t first_work; /* values.work when it started, without that of the runs within it */
+    uint64_t steps;
     uint64_t ticks;        /* counts the instructions that meet an answer or a relevant pointer */
     uint32_t error_number; /* the object that errno is, or 0 */
     bool is_starting;      /* the initialisers are running */

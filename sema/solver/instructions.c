@@ -423,6 +423,7 @@ static const Value *evaluate(Frame *frame, const SsaInstruction *instruction) {
 void execute(Frame *frame, const SsaInstruction *instruction) {
     SsaValue at = frame->at;
     frame->values->work++;
+    frame->run->steps++;
     const Value *value = evaluate(frame, instruction);
     if (instruction->opcode == SSA_CALL || instruction->opcode == SSA_CLOBBER ||
         instruction->opcode == SSA_INTRINSIC) {

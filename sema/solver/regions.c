@@ -236,7 +236,8 @@ static bool is_answer(const Value *value, Worlds worlds) {
 }
 
 static void note_answer(Solver *solver, Region *region, Access access, const Value *value) {
-    region->holds_flags |= !value->has_pointer;
+    region->holds_flags |=
+        value_tells_of_cpu(value) ? value_is_flags(value) : !value->has_pointer && !value->origin;
     solver->values.work += region->answers.count / 16;
     EACH (known, region->answers) {
         if (!memcmp(known, &access, sizeof access)) {

@@ -11,7 +11,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_ROUNDS = 16, USUAL_BUDGET = 60000000, BUILT_BUDGET = 6000000 };
+enum { MOST_ROUNDS = 16, LARGEST_BUDGET = 45000000 };
+/* A built file is read quickly, so its budget follows its size. */
+enum { LEAST_BUILT_BUDGET = 5000000, BUDGET_FOR_INSTRUCTION = 20 };
 
 static void set_ceiling(Project *project, ProjectFunction *function) {
     const FunctionSummary *summary = function->summary;
@@ -91,6 +93,7 @@ static bool want_answers(Slice *slice, bool has_failures, bool is_first) {
         is_new |= (has_failures || lacks_functions) && (*symbol)->region.holds_flags &&
                   slice_want(slice, &(*symbol)->region);
     }
+    has_failures &= slice->effort != EFFORT_NEAR;
     for (size_t index = 0; has_failures && index < slice->members.count; index++) {
         is_new |= slice->members.items[index]->holds_flags &&
                   slice_want(slice, slice->members.items[index]);
@@ -115,6 +118,7 @@ static bool judge_and_plan(Solver *solver, Arena *arena, bool is_first, Judgemen
         return false;
     }
     slice->effort++;
+    solver->has_loose_answers = false;
     return true;
 }
 
@@ -157,21 +161,21 @@ static Judgement run_rounds(Solver *solver, Arena *arena) {
     return judgement;
 }
 
-/* Machine code has no types to tell its memory apart by, so further rounds seldom gain there. */
-static uint64_t budget_for(const Program *program) {
+static uint64_t usual_budget(const Program *program) {
+    uint64_t budget = LEAST_BUILT_BUDGET;
     EACH (function, program->functions) {
-        if (!(*function)->summary->is_built) {
-            return USUAL_BUDGET;
-        }
+        const FunctionSummary *summary = (*function)->summary;
+        budget += summary->is_built ? BUDGET_FOR_INSTRUCTION * summary->body.instructions.count
+                                    : LARGEST_BUDGET;
     }
-    return BUILT_BUDGET;
+    return budget < LARGEST_BUDGET ? budget : LARGEST_BUDGET;
 }
 
 static void solve_program(Project *project, const Program *program) {
     Arena arena = {0};
     Solver *solver = NEW(&arena, Solver);
     solver->arena = solver->causes.arena = &arena;
-    solver->budget = project->budget ? project->budget : budget_for(program);
+    solver->budget = project->budget ? project->budget : usual_budget(program);
     solver->pointer_size = program->arch->id == ARCH_ARM32 ? 4 : 8;
     solver->system = (System){&solver->values, &solver->slice.worlds, program->arch};
     values_open(&solver->values, &arena);

@@ -25,7 +25,7 @@ static void run_entry(Frame *frame, Symbol *symbol, LinkKind kind) {
     if (frame->solver->round->is_blind) {
         activate_open(frame, symbol, ACTIVATION_ROOT, (Link){frame->flow.path, .kind = kind});
     } else if (symbol_is_relevant(symbol)) {
-        frame->run->first_work = frame->values->work;
+        frame->run->steps = 0;
         call_value(frame, pointer_to(frame, symbol),
                    (Call){{arguments, COUNT_OF(arguments)}, kind, .is_forced_in = true});
     } else {

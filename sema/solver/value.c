@@ -3,7 +3,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { FIRST_CAPACITY = 1024, GENTLE_CHANGES = 2, BITWISE_CHANGES = 20 };
+enum { FIRST_CAPACITY = 1024, GENTLE_CHANGES = 2, FEW_CHANGES = 8, BITWISE_CHANGES = 20 };
 
 /* The slot of that hash, or the free one where it belongs. `skip` counts collisions. */
 static size_t slot_for(const InternTable *table, uint64_t hash, size_t skip) {
@@ -232,6 +232,16 @@ const Value *mix_finish(Mix *mix) {
     return blank && blank == mix->count ? value_of_atom(mix->values, worst) : intern_parts(mix);
 }
 
+bool value_is_flags(const Value *value) {
+    EACH_ATOM(part, atom, value) {
+        if (atom->origin && atom->grade != GRADE_ASSUMED && !atom->ones &&
+            __builtin_popcountll(atom->unknown) > 24) {
+            return false;
+        }
+    }
+    return value_tells_of_cpu(value) && !value->has_pointer;
+}
+
 bool value_is_number(const Value *value, uint64_t *number) {
     const Atom *atom = value_atom(value);
     *number = atom ? atom->ones : 0;
@@ -338,6 +348,15 @@ static const Set *set_widened(Values *values, const Set *old, const Set *joined,
     return bag_finish(values);
 }
 
+/* Such as the states of a cache, which a loop does not add to. */
+static bool has_few_numbers(const Set *set) {
+    size_t count = 0;
+    for (size_t index = 0; index < set->count; index++) {
+        count += set->items[index].is_pointer || set->items[index].unknown > 1 ? 4 : 1;
+    }
+    return count < 4;
+}
+
 const Value *value_widen(Values *values, const Value *old, const Value *joined, unsigned bits,
                          unsigned changes) {
     if (joined == old || changes < GENTLE_CHANGES) {
@@ -354,7 +373,8 @@ const Value *value_widen(Values *values, const Value *old, const Value *joined, 
             left &= ~common;
             if (common) {
                 mix_add_set(&mix, common,
-                            former->set == part->set
+                            former->set == part->set ||
+                                    (changes < FEW_CHANGES && has_few_numbers(part->set))
                                 ? part->set
                                 : set_widened(values, former->set, part->set,
                                               is_answer ? ORIGIN_DOUBT : ORIGIN_BLURRED, smeared));

@@ -35,7 +35,7 @@ typedef struct {
     int32_t offset;
     uint32_t stride;    /* if not 0, any multiple of it may be added to the offset */
     uint32_t mention;   /* the place that named the function or table, or 0 */
-    uint16_t is_loose; /* it stands for several doubted integers, of which only one may be true */
+    uint16_t is_loose;  /* it stands for several doubted integers, of which only one may be true */
     uint16_t is_spread; /* the stride moves its member too, as in an array of structs */
 } Atom;
 
@@ -156,6 +156,9 @@ static inline const Value *value_unknown(Values *values, unsigned bits, Origin o
 static inline bool value_tells_of_cpu(const Value *value) {
     return value->count > 1;
 }
+
+/* Also, no CPU has mere data in it, as when a kernel and its fallback return different things. */
+bool value_is_flags(const Value *value);
 
 /* Its only atom, or NULL. */
 static inline const Atom *value_atom(const Value *value) {
