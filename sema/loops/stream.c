@@ -164,6 +164,10 @@ Footprint footprint_of(const Run *run, const Stream *stream, const Footprint *li
     EACH (access, run->state.accesses) {
         print.is_incomplete |= !access->size && is_near(access, print.origin);
         if (!belongs(access, stream, print.origin)) {
+            /* A tail that steps by an unknown amount is lost after its first turn. */
+            print.is_incomplete |= print.tail_end && access->value == print.last_in_tail.value &&
+                                   access->address.terms != print.origin.terms &&
+                                   access->is_store == stream->first.is_store;
             continue;
         }
         Interval interval = interval_of(access, stream, print.origin);
