@@ -86,9 +86,39 @@ static SsaValue add_place(BodyWriter *writer, OpId id, const Instruction *at, bo
     return add_address(writer, (Reference){REFERENCE_VARIABLE, .span = writer->summary->span}, 0);
 }
 
+static bool is_made_from(const Ops *ops, OpId id, const Op *parameter) {
+    const Op *op = op_at(ops, op_source(ops, id));
+    while (op->opcode == SSA_CONVERT) {
+        op = op_at(ops, op_source(ops, op->a));
+    }
+    return op == parameter;
+}
+
+/* An unseen caller may pass the answer to a test, but not as a number that a function with a loop
+ * scales, steps or compares with a counter. */
+static bool is_count(const BodyWriter *writer, const Op *parameter) {
+    const Ops *ops = writer->ops;
+    const Procedure *procedure = writer->procedure;
+    if (!writer->linkage->code->is_alone || procedure->callers.count || procedure->is_in_table ||
+        !ops->region.has_loop) {
+        return false;
+    }
+    EACH (op, ops->all) {
+        bool scales = op->opcode == SSA_SHIFT_LEFT || op->opcode == SSA_MULTIPLY;
+        bool steps = (op->opcode == SSA_ADD || op->opcode == SSA_SUBTRACT) && op->bits == 32;
+        bool bounds = op->opcode == LIFT_COMPARE && op_at(ops, op->a)->bits == 32 &&
+                      !op_is_number(ops, op->a) && !op_is_number(ops, op->b);
+        if ((scales || (ops->word_bits == 64 && (steps || bounds))) &&
+            (is_made_from(ops, op->a, parameter) || is_made_from(ops, op->b, parameter))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static SsaValue parameter_value(BodyWriter *writer, const Op *op) {
     unsigned registers = argument_register_count(&writer->linkage->graph, writer->ops->abi);
-    if (op->a >= registers && op->a < VARIABLE_COUNT) {
+    if ((op->a >= registers && op->a < VARIABLE_COUNT) || is_count(writer, op)) {
         return 0;
     }
     uint32_t number = op->a < registers ? op->a : op->a - VARIABLE_COUNT + registers;

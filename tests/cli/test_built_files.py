@@ -127,13 +127,13 @@ class BuiltFiles(ProjectTest):
             ("proved", "", "return getauxval(AT_HWCAP) & HWCAP_ASIMDDP ? fast(0) : 0;"),
             ("fault", "", "return getauxval(AT_HWCAP) & HWCAP_CRC32 ? fast(0) : 0;"),
             ("fault", "", "return n < 5 ? fast(n) - n : 0;"),
-            ("unverified", word,
+            ("proved", word,
              "word = getauxval(AT_HWCAP); return word & HWCAP_ASIMDDP ? fast(0) : 0;"),
             ("fault", word, "if (word) word = 2; return fast(n) - n;"),
-            ("unverified", "static int slow(int n) { return n; }\n"
+            ("proved", "static int slow(int n) { return n; }\n"
              "static int (*const table[])(int) = {slow, fast};\n",
              "return table[getauxval(AT_HWCAP) >> 20 & 1](0);"),
-            ("unverified", "static int slow(int n) { return n; }\n"
+            ("proved", "static int slow(int n) { return n; }\n"
              "static void *choose(unsigned long w) { return w & HWCAP_ASIMDDP ? fast : slow; }\n"
              'int best(int) __attribute__((ifunc("choose")));\n', "return best(0);"),
         ]
@@ -211,6 +211,12 @@ class BuiltFiles(ProjectTest):
         self.execute(STRIP, "--strip-debug", "--remove-section=.comment", "packaged.a")
         for name in ("signed.o", "mixed.o", "packaged.a"):
             self.assertEqual(self.faults(name), [("calling-convention", "lose")], name)
+
+    def test_the_convention_of_exported_functions_is_checked_in_a_library(self):
+        text = ".globl {0}; .type {0}, %function; {0}: mov {1}, x0; ret; .size {0}, . - {0}\n"
+        self.build("a.S", text.format("loses", "x19") + text.format("keeps", "x9"),
+                   GCC, "-shared", "-nostdlib", "-s", "-o", "a.so")
+        self.assertEqual(self.faults("a.so"), [("calling-convention", "loses")])
 
     def test_a_convention_that_cannot_be_followed_is_noted(self):
         bodies = {"moves": "str x19, [sp, #-16]!; mov x19, x0; sub sp, sp, x0; add sp, sp, x0;"
