@@ -76,7 +76,7 @@ def boringssl(folder: Path) -> list[Entry]:
     return [{"directory": str(folder), "file": str(folder / name),
              "command": f"clang-19 --target={AARCH64} -O2 -fvisibility=hidden -Isrc/include "
                         f"-DBORINGSSL_IMPLEMENTATION -DBORINGSSL_SHARED_LIBRARY -c {name}"}
-            for name in names]
+            for name in names if "/test/" not in name]
 
 
 def cryptopp(folder: Path) -> list[Entry]:
