@@ -11,7 +11,8 @@ from .recipes import Entry, cmake
 TEST = r"\b(?:hwcap2?|flags|cpuMask|getauxval\(AT_HWCAP\)) & (\w+)"
 # The breaks that harm no CPU, with the reason. They are model-labelled.
 HARMLESS = [
-    (r"crc32_impl.h: \w+: HAVE_PMULL", "libdeflate prefers these two kernels only on Apple's CPUs"),
+    (r"crc32_impl.h: \w+: HAVE_PMULL|cpu_features.c: .*HWCAP_SHA3",
+     "libdeflate prefers the kernels behind it only on Apple's CPUs"),
     (r"DOTPROD\)\).*~\w+I8MM", "every CPU with i8mm has dotprod"),
     (r"DOTPROD\)\).*~\w+SVE;", "the next line clears SVE without i8mm, which brings dotprod"),
     (r"swapped.*SVE\)\).*~\w+SVE2", "SVE2 is then cleared without i8mm, and it brings SVE"),

@@ -135,9 +135,15 @@ static bool may_merge(const Atom *left, const Atom *right) {
             (have_one_target(left, right) && (left->object || left->member == right->member)));
 }
 
+static bool is_zero(const Atom *atom) {
+    return atom_is_number(atom) && !atom->ones;
+}
+
 void bag_add_widened(Values *values, Atom atom, Origin lost) {
     EACH (known, values->bag) {
-        if (may_merge(known, &atom)) {
+        /* A word that is 0 until a loop finds the answer stays as believed as that answer. */
+        bool is_apart = lost == ORIGIN_DOUBT && is_zero(known) != is_zero(&atom);
+        if (!is_apart && may_merge(known, &atom)) {
             *known = merged(values, known, &atom, lost);
             return;
         }

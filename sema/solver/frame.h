@@ -287,6 +287,8 @@ bool call_probe(Frame *frame, const Symbol *symbol, Call call);
 const Value *argument_of(const Frame *frame, Call call, size_t index);
 /* What a load from the bytes of /proc/self/auxv gives. */
 const Value *auxv_field(Frame *frame, const Value *value, const Atom *pointer, uint32_t size);
+/* To a comparison, the file's handle and its keys are data: every CPU has all the keys. */
+const Value *auxv_compared(Frame *frame, const Value *value);
 /* What is computed from such a field is not one. */
 const Value *forget_auxv_field(Frame *frame, const Value *value);
 

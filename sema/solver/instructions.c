@@ -78,6 +78,10 @@ static const Value *compute(Frame *frame, const SsaInstruction *instruction) {
     if (value_tells_of_cpu(left) || value_tells_of_cpu(right)) {
         frame->run->ticks++;
     }
+    if (is_comparison(instruction->opcode)) {
+        left = auxv_compared(frame, left);
+        right = auxv_compared(frame, right);
+    }
     const Value *result = value_compute(frame->values, &computation, left, right);
     if (result->origin == ORIGIN_DOUBT && instruction->opcode != SSA_CONVERT) {
         result = forget_auxv_field(frame, result);

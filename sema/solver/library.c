@@ -89,6 +89,9 @@ static Atom source_of(Frame *frame, const Value *value) {
             }
         }
     }
+    if (cause_at(&frame->solver->causes, source.cause)->kind == CAUSE_AUXV_HANDLE) {
+        source.cause = solver_cause(frame->solver, CAUSE_AUXV, "", (Span){0});
+    }
     return source;
 }
 
@@ -206,7 +209,7 @@ static void open_file(Frame *frame, const Symbol *symbol, Call call) {
             (name && starts_with(name, "/sys/devices/system/cpu/"))) {
             atom_taint(
                 &handle, ORIGIN_DOUBT,
-                solver_cause(frame->solver, is_auxv ? CAUSE_AUXV : CAUSE_CPUINFO, "", (Span){0}));
+                solver_cause(frame->solver, is_auxv ? CAUSE_AUXV_HANDLE : CAUSE_CPUINFO, "", (Span){0}));
         }
     }
     give_results(frame, value_of_atom(frame->values, handle));
@@ -247,7 +250,8 @@ static void read_file(Frame *frame, const Symbol *symbol, Call call) {
         frame->flow.state.auxv_key = 0;
     }
     memory_fill(frame, buffer, value_truncate(frame->values, result, 8), count);
-    give_results(frame, result);
+    /* How much is read says nothing of the CPU. */
+    give_results(frame, kind_of(frame, &source) == CAUSE_AUXV ? frame->values->data : result);
 }
 
 static void set_jump(Frame *frame, const Symbol *symbol, Call call) {

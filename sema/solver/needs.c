@@ -85,12 +85,34 @@ static void settle(CallGraph *graph, Spread *spread, bool is_downward) {
     arena_close(&arena);
 }
 
+static void find_nodes_below_kernels(const CallGraph *graph) {
+    Arena arena = {0};
+    LIST(Node *) pending = {0};
+    EACH (node, graph->nodes) {
+        (*node)->is_below_kernel = false;
+        if (is_kernel(*node) && symbol_is((*node)->symbol, SUMMARY_FUNCTION)) {
+            PUSH(&arena, pending, *node);
+        }
+    }
+    while (pending.count) {
+        const Node *node = pending.items[--pending.count];
+        EACH (link, node->links) {
+            if (!(*link)->to->is_below_kernel) {
+                (*link)->to->is_below_kernel = true;
+                PUSH(&arena, pending, (*link)->to);
+            }
+        }
+    }
+    arena_close(&arena);
+}
+
 /* A function that asks the CPU itself does not rely on a test that lies beyond its caller, nor on
- * the first value of the pointer by which it is called. */
+ * the first value of the pointer by which it is called. What a kernel calls does rely on the test that
+ * chose that kernel. */
 static bool spread_reach(CallGraph *graph, Link *link) {
     (void)graph;
     Cond above = link->from->reach, when = link->when;
-    if (link->to->is_dispatcher) {
+    if (link->to->is_dispatcher && !link->to->is_below_kernel) {
         above = cond_trusted(&above, GRADE_DOUBTED);
         when = cond_trusted(&when, GRADE_EARLY);
     }
@@ -283,6 +305,7 @@ void needs_solve(CallGraph *graph) {
     list_nodes(graph);
     graph->needs = NEW_ARRAY(graph->arena, Needs, graph->nodes.count);
     graph->ever_tested = NEW_ARRAY(graph->arena, FeatureSet, program->functions.count);
+    find_nodes_below_kernels(graph);
     settle(graph, spread_reach, true);
     EACH (each, graph->nodes) {
         const ProjectFunction *function = (*each)->symbol ? (*each)->symbol->function : NULL;

@@ -126,6 +126,16 @@ const Value *auxv_field(Frame *frame, const Value *value, const Atom *pointer, u
     return doubted(frame, 8 * size, solver_cause(frame->solver, kind, "", (Span){0}));
 }
 
+const Value *auxv_compared(Frame *frame, const Value *value) {
+    CauseKind kind = value->origin == ORIGIN_DOUBT ? kind_of(frame, value) : CAUSE_NONE;
+    if (kind != CAUSE_AUXV_HANDLE && kind != CAUSE_AUXV_KEY) {
+        return value;
+    }
+    Atom atom = *value_atom(value);
+    atom.origin = ORIGIN_DATA;
+    return value_of_atom(frame->values, atom);
+}
+
 const Value *forget_auxv_field(Frame *frame, const Value *value) {
     CauseKind kind = kind_of(frame, value);
     if (kind != CAUSE_AUXV_KEY && kind != CAUSE_AUXV_VALUE) {

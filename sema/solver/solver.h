@@ -49,7 +49,7 @@ struct Node {
 
     /* Set for the verdicts. */
     size_t number;
-    bool is_listed, is_queued;
+    bool is_listed, is_queued, is_below_kernel;
     LinkList callers;
     Cond reach;
 };

@@ -151,7 +151,8 @@ Worlds worlds_listing(System *system, const char *text) {
     for (const RuntimeTest *test = runtime_tests; test < runtime_tests + runtime_test_count;
          test++) {
         char listed[LONGEST_LISTED_NAME];
-        const char *found = test->kind == hwcap_kind(system)
+        /* A 64-bit kernel may show its own names to a 32-bit program. */
+        const char *found = test->kind == hwcap_kind(system) || test->kind == TEST_HWCAP_AARCH64
                                 ? strstr(runtime_test_listed(test, listed), text)
                                 : NULL;
         if (found) {
