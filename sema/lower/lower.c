@@ -127,8 +127,10 @@ static void describe_linkage(Collection *collection, const Global *global,
         /* Without optimisation, Clang marks every function so. */
         summary->is_never_inlined = equal(level, "-O0") ? definition && definition->is_never_inlined
                                                         : has_attribute_named(value, "noinline");
-        summary->is_mergeable = module->is_cpp && collection->has_own_code && definition &&
-                                !definition->is_lambda && (is_copy(value) || is_instance) &&
+        /* Of the library's own functions, only those with an atomic operation are compared. */
+        bool is_compared = definition ? !definition->is_lambda : summary->emittable != 0;
+        summary->is_mergeable = module->is_cpp && collection->has_own_code && is_compared &&
+                                (is_copy(value) || is_instance) &&
                                 !has_attribute_named(value, "alwaysinline");
     }
 }

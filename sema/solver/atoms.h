@@ -4,8 +4,8 @@
 
 #include "sema/solver/value.h"
 
-/* Adds to the bag, leaving at most one integer of each kind, a 0 among answers, and one pointer for each object.
- * `lost` is the origin of the bits that this forgets. */
+/* Adds to the bag, leaving at most one integer of each kind, a 0 among answers, and one pointer for
+ * each object. `lost` is the origin of the bits that this forgets. */
 void bag_add_widened(Values *values, Atom atom, Origin lost);
 /* Bounds the bag's integers, and sorts it. */
 void bag_settle(Values *values);

@@ -58,7 +58,7 @@
     CAUSE(JUMP, "it depends on a longjmp that may come back to @", CALL_THE_TEST)                  \
     CAUSE(SIGNAL, "it depends on a signal that @ catches", NAME_THE_TEST)                          \
     CAUSE(CPUINFO, "it depends on text from /proc/cpuinfo or /sys", NAME_THE_TEST)                 \
-    CAUSE(AUXV_HANDLE, "it depends on the handle of /proc/self/auxv", NAME_THE_TEST) \
+    CAUSE(AUXV_HANDLE, "it depends on the handle of /proc/self/auxv", NAME_THE_TEST)               \
     CAUSE(AUXV, "it depends on bytes from /proc/self/auxv", NAME_THE_TEST)                         \
     CAUSE(AUXV_KEY, "it depends on a key from /proc/self/auxv", NAME_THE_TEST)                     \
     CAUSE(AUXV_VALUE, "it depends on a value from /proc/self/auxv", NAME_THE_TEST)                 \

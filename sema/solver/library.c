@@ -207,9 +207,9 @@ static void open_file(Frame *frame, const Symbol *symbol, Call call) {
         bool is_auxv = equal(name, AUXV_FILE);
         if (is_auxv || equal(name, CPUINFO_FILE) ||
             (name && starts_with(name, "/sys/devices/system/cpu/"))) {
-            atom_taint(
-                &handle, ORIGIN_DOUBT,
-                solver_cause(frame->solver, is_auxv ? CAUSE_AUXV_HANDLE : CAUSE_CPUINFO, "", (Span){0}));
+            atom_taint(&handle, ORIGIN_DOUBT,
+                       solver_cause(frame->solver, is_auxv ? CAUSE_AUXV_HANDLE : CAUSE_CPUINFO, "",
+                                    (Span){0}));
         }
     }
     give_results(frame, value_of_atom(frame->values, handle));

@@ -107,8 +107,8 @@ static void find_nodes_below_kernels(const CallGraph *graph) {
 }
 
 /* A function that asks the CPU itself does not rely on a test that lies beyond its caller, nor on
- * the first value of the pointer by which it is called. What a kernel calls does rely on the test that
- * chose that kernel. */
+ * the first value of the pointer by which it is called. What a kernel calls does rely on the test
+ * that chose that kernel. */
 static bool spread_reach(CallGraph *graph, Link *link) {
     (void)graph;
     Cond above = link->from->reach, when = link->when;

@@ -55,3 +55,15 @@ class Libraries(GateTest):
         self.build(f"{DOTPROD} -o liba.so.p/a.o", f"{DOTPROD}+i8mm -o libb.so.p/a.o")
         self.neoncheck("init", "--baseline=armv8-a", status=0)
         self.assertEqual(self.rules(), [])
+
+    def test_an_atomic_of_the_standard_library_is_merged_unless_it_is_inlined(self):
+        self.write("a.cpp", "#include <atomic>\nint NAME(std::atomic<long> &n) { return n--; }\n"
+                            "int NAME(std::atomic<int> &n) { return --n; }\n")
+        self.configure(allowance("lse", "v8.1a", paths=["a.cpp"],
+                                 **{"compiled-with": ["-march=*"]}))
+        for level, rules in ("-O0", {"merged-definition"}), ("-O2", set()):
+            self.write("compile_commands.json", [
+                {"directory": str(self.folder), "file": "a.cpp",
+                 "command": f"aarch64-linux-gnu-g++ {level} {flags} -c a.cpp"}
+                for flags in ("-DNAME=plain", "-DNAME=fast -march=armv8.1-a")])
+            self.assertEqual(set(self.rules()), rules)
