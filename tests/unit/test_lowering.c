@@ -68,7 +68,8 @@ static const char *name_in(const FunctionSummary *summary, SsaOpcode opcode) {
 /* Whether only the true side of the entry's branch leads to the address. */
 static bool is_under_test(const FunctionSummary *summary, const char *symbol) {
     Graph graph = graph_of(&arena, &summary->body);
-    uint32_t taken = ssa_successors(&summary->body, 0).items[0];
+    SsaList successors = ssa_successors(&summary->body, 0);
+    uint32_t taken = successors.items ? successors.items[0] : 0;
     SsaValue address = first(summary, SSA_ADDRESS, symbol);
     assert_true(address);
     return graph_dominates(&graph, taken, graph.block_of[address]) &&
