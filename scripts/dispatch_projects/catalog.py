@@ -64,7 +64,7 @@ PROJECTS = {
         test=r"(?:\b(?:hwf|hwfeatures|features) & HWF_ARM_|(?<=\{ )HWCAP_)(\w+)"),
     "abseil": Project(partial(cmake, options="-DCMAKE_CXX_STANDARD=17 -DBUILD_TESTING=OFF .",
                               kept="/absl/(crc|random)/"),
-                      ["absl/random/internal/randen_detect.cc"], "/randen",
+                      ["absl/random/internal/randen_detect.cc"], "/random/",
                       test=r"\(\(hwcap & k(\w+)\) != 0\)"),
     "android-platform-external-boringssl": Project(
         recipes.boringssl, ["src/crypto/cpu_aarch64_linux.c", "src/crypto/fipsmodule/aes/aes.c",
