@@ -63,6 +63,17 @@ static void add_open_root(Rooting *rooting, Symbol *symbol) {
     }
 }
 
+/* A table that nothing in the run reads does not speak for an exported function. */
+static bool has_caller(const ProjectFunction *function) {
+    const FunctionSummary *summary = function->summary;
+    EACH (user, function->users) {
+        if ((*user)->summary->kind == SUMMARY_FUNCTION || (*user)->users.count) {
+            return true;
+        }
+    }
+    return function->users.count && (!summary->is_exported || summary->is_machine_code || function->is_dispatched);
+}
+
 /* What nothing names comes first, and then one of each cycle that nothing else leads to. */
 static void find_roots(Rooting *rooting) {
     const Slice *slice = &rooting->solver->slice;
@@ -81,7 +92,7 @@ static void find_roots(Rooting *rooting) {
                                  summary->is_multiversioned || summary->runs_at_exit)) {
                 add_root(rooting, symbol, GRADE_SURE, CAUSE_NONE);
             } else if (may_be_called &&
-                       (pass ? !rooting->is_reached[function->number] : !function->users.count)) {
+                       (pass ? !rooting->is_reached[function->number] : !has_caller(function))) {
                 add_open_root(rooting, symbol);
             }
         }
