@@ -4,6 +4,7 @@
 /* In instructions. */
 enum { TINY = 80, SMALL = 400, MEDIUM = 3000, LARGE = 20000 };
 enum { DEEPEST_IN_PLACE = 24, DEEPEST_HELPER = 6, MOST_CONTEXTS = 32, NOTABLE_DEPTH = 2 };
+enum { FARTHEST_QUERY = 8 };
 
 void give_results(Frame *frame, const Value *value) {
     for (size_t index = 0; index < MOST_RESULTS; index++) {
@@ -14,6 +15,13 @@ void give_results(Frame *frame, const Value *value) {
 bool is_close(const Solver *solver, const Symbol *symbol) {
     return solver->slice.effort == EFFORT_CLOSE || symbol->kernel_distance <= 1 ||
            symbol->test_distance <= 1;
+}
+
+/* A small function that may return what a test said. */
+static bool is_query(const Symbol *symbol) {
+    return !symbol_leads(symbol) &&
+           (symbol->test_distance <= 2 ||
+            (symbol->test_distance <= FARTHEST_QUERY && symbol->function->summary->body.instructions.count <= TINY));
 }
 
 static bool is_read(const Symbol *callee, size_t index) {
@@ -103,7 +111,7 @@ static void call_in_place(Frame *frame, Symbol *callee, uint32_t mention, Call c
                    callee,
                    .arguments = call.arguments,
                    .depth = frame->depth + 1,
-                   .is_close = is_notable || is_close(frame->solver, callee),
+                   .is_close = is_notable || is_close(frame->solver, callee) || (frame->is_close && is_query(callee)),
                    .is_caught = call.has_handler,
                    .outer = cond_and(&frame->outer, &before.path),
                    .flow = {cond_sure(cond_worlds(&before.path)), before.state}};
@@ -137,7 +145,7 @@ static Atom unfollowed_in(Frame *frame, Symbol *callee) {
 void taint_objects(Frame *frame, const Value *value, const Atom *unknown) {
     EACH_ATOM(part, atom, value->has_pointer ? value : frame->values->nothing) {
         Object *object = is_private(atom->object) ? object_at(frame, atom->object) : NULL;
-        if (object && unknown->origin > object->origin) {
+        if (object && unknown->origin > object->origin && object->origin != ORIGIN_OUTSIDE) {
             object->origin = unknown->origin;
             object->cause = unknown->cause;
         }
@@ -197,7 +205,14 @@ static const Value *context_argument(Frame *frame, Symbol *callee, const Value *
                    : make_shareable(frame, value);
     }
     hand_on(frame, value, (Handing){LINK_HANDED, .grade = GRADE_SURE});
-    return is_close_by ? frame->values->data : value_of_atom(frame->values, unknown);
+    if (is_close_by) {
+        /* The user's text stays the user's. */
+        const Object *object = atom && is_private(atom->object) ? object_at(frame, atom->object) : NULL;
+        bool is_given = atom && (atom->origin == ORIGIN_OUTSIDE || (object && object->origin == ORIGIN_OUTSIDE));
+        unknown = is_given ? atom_unknown(64, ORIGIN_OUTSIDE, object ? object->cause : atom->cause)
+                           : atom_unknown(64, ORIGIN_DATA, 0);
+    }
+    return value_of_atom(frame->values, unknown);
 }
 
 static Context context_for(Frame *frame, Symbol *callee, Call call) {
@@ -271,9 +286,8 @@ static bool can_run_in_place(const Frame *frame, const Symbol *callee) {
 
 static size_t largest_in_place(const Frame *frame, const Symbol *callee, Given given) {
     Effort effort = frame->solver->slice.effort;
-    bool is_query = callee->test_distance <= 2 && !symbol_leads(callee);
     if (!has_fuel(frame)) {
-        return is_query && callee->test_distance <= 1 ? TINY : 0;
+        return is_query(callee) && callee->test_distance <= 1 ? TINY : 0;
     }
     if (effort == EFFORT_CLOSE) {
         return symbol_is_relevant(callee) || given.is_notable ? LARGE : SMALL;
@@ -281,7 +295,7 @@ static size_t largest_in_place(const Frame *frame, const Symbol *callee, Given g
     if (given.is_notable) {
         return given.has_private || given.has_notable_pointer ? MEDIUM : SMALL;
     }
-    if (is_query && (frame->is_close || given.has_private)) {
+    if (is_query(callee) && (frame->is_close || given.has_private)) {
         return callee->is_prober ? MEDIUM : SMALL;
     }
     if (callee->region.is_hot ||
@@ -309,7 +323,7 @@ static void call_defined(Frame *frame, Symbol *callee, uint32_t mention, Call ca
     size_t size = summary->body.instructions.count;
     bool is_safe = symbol_leads(callee) && is_safe_unread(frame, callee, &frame->flow.path);
     bool is_skipped = !summary->body.blocks.count || (is_safe && callee->function->is_dispatched);
-    is_skipped |= !given.is_notable && symbol_is_relevant(callee) &&
+    is_skipped |= !given.is_notable && !(frame->is_close && is_query(callee)) && symbol_is_relevant(callee) &&
                   symbol_is_far(&frame->solver->slice, callee);
     if (!is_skipped && can_run_in_place(frame, callee) &&
         (call.is_forced_in || size <= largest_in_place(frame, callee, given))) {

@@ -20,6 +20,7 @@ typedef struct {
     Map sites;
     LIST(Site *) order;
     bool *is_judged; /* by mention */
+    LIST(Region *) stored_in; /* by links that fail */
     Verdicts verdicts;
 } Judging;
 
@@ -37,11 +38,16 @@ static void decide(const Judging *judging, Outcome *outcome) {
     outcome->cause = cause_of(harm);
     if (sure_worlds(judging->graph, harm)) {
         outcome->verdict = ENTRY_UNGUARDED;
-    } else if (harm->at[GRADE_DOUBTED] ||
-               (cond_worlds(harm) && !outcome->reached.at[GRADE_DOUBTED])) {
-        /* What only a user's wish leads to has no test at all. */
+    } else if (harm->at[GRADE_DOUBTED]) {
         outcome->verdict = ENTRY_UNVERIFIED;
     }
+}
+
+/* What only a user's wish leads to has no test at all. */
+static EntryVerdict verdict_at(const Site *site, const Outcome *outcome) {
+    bool is_only_wished = outcome->cause && !site->stored.reached.at[GRADE_DOUBTED] &&
+                          !site->other.reached.at[GRADE_DOUBTED];
+    return outcome->verdict == ENTRY_PROVED && is_only_wished ? ENTRY_UNVERIFIED : outcome->verdict;
 }
 
 static void want(Judging *judging, Region *region) {
@@ -63,7 +69,9 @@ static void want_tested(Judging *judging, const Node *node) {
 static void want_causes(Judging *judging, const Outcome *outcome) {
     const Cond *harm = &outcome->harm.by_flags;
     judging->verdicts.has_any_failure = true;
-    want(judging, outcome->link ? outcome->link->region : NULL);
+    if (outcome->link && outcome->link->region) {
+        PUSH(judging->graph->arena, judging->stored_in, outcome->link->region);
+    }
     if (harm->at[GRADE_SURE] && (!outcome->link || outcome->link->kind != LINK_STORE)) {
         return;
     }
@@ -147,6 +155,7 @@ static void judge_link(Judging *judging, const Link *link) {
     if (link->is_passed_up && !outcome.harm.by_flags.at[GRADE_DOUBTED]) {
         return;
     }
+    const Outcome plain = outcome;
     doubt_handing(judging, &outcome);
     decide(judging, &outcome);
     const Symbol *owner = link->mention
@@ -165,7 +174,7 @@ static void judge_link(Judging *judging, const Link *link) {
     site->has_pointer_call |= link->kind == LINK_POINTER_CALL;
     note_outcome(judging, is_followed ? &site->stored : &site->other, outcome);
     if (outcome.verdict != ENTRY_PROVED) {
-        want_causes(judging, &outcome);
+        want_causes(judging, &plain);
     }
 }
 
@@ -181,8 +190,7 @@ static void add_link_entry(Judging *judging, const Site *site) {
     const Link *link = outcome->link;
     const Needs *needs = &judging->graph->needs[link->to->number];
     const ProjectFunction *target = link->to->symbol->function;
-    DispatchEntry entry = {
-        outcome->verdict,
+    DispatchEntry entry = {verdict_at(site, outcome),
         link->kind == LINK_CALL    ? ENTRY_CALL
         : link->kind == LINK_START ? ENTRY_START
                                    : ENTRY_ADDRESS,
@@ -230,8 +238,7 @@ static void judge_use(Judging *judging, const Node *node, const Occurrence *run)
 static void add_use_entry(Judging *judging, const Site *site) {
     const Outcome *outcome = &site->other;
     const ProjectFunction *function = site->owner->function;
-    DispatchEntry entry = {
-        outcome->verdict,
+    DispatchEntry entry = {verdict_at(site, outcome),
         ENTRY_USE,
         function,
         site->span,
@@ -322,6 +329,12 @@ Verdicts entries_judge(CallGraph *graph, Arena *arena) {
         }
         if (node->symbol) {
             judge_unreadable(&judging, node);
+        }
+    }
+    /* Following a table of pointers is dear, so all else is tried first. */
+    if (!judging.verdicts.wants_more && slice->effort != EFFORT_NEAR && !graph->solver->round->is_unsure) {
+        EACH (region, judging.stored_in) {
+            want(&judging, *region);
         }
     }
     EACH (site, judging.order) {

@@ -99,6 +99,11 @@ static CauseKind kind_of(const Frame *frame, const Atom *atom) {
     return cause_at(&frame->solver->causes, atom->cause)->kind;
 }
 
+/* Text that no code of the run made is the user's. */
+static bool is_given(const Atom *source) {
+    return source->origin == ORIGIN_OUTSIDE || source->origin == ORIGIN_CALLBACK;
+}
+
 static bool is_cpu_file(const Frame *frame, const Atom *source) {
     return kind_of(frame, source) == CAUSE_CPUINFO || kind_of(frame, source) == CAUSE_AUXV;
 }
@@ -144,8 +149,7 @@ static const Value *compare_atoms(Frame *frame, const char *name, const Atom *le
         }
     }
     Atom source = source_of(frame, value_of_atom(values, texts[0] ? *right : *left));
-    if (source.origin != ORIGIN_OUTSIDE) {
-        source.origin = source.origin == ORIGIN_CALLBACK ? ORIGIN_DOUBT : source.origin;
+    if (!is_given(&source)) {
         source.unknown = UINT32_MAX;
         return value_of_atom(values, source);
     }
@@ -370,13 +374,14 @@ static void locate_error_number(Frame *frame, const Symbol *symbol, Call call) {
 
 /* It may write through its pointers and call its functions. A C++ one may also keep them. */
 static void call_library(Frame *frame, const Symbol *symbol, Call call) {
+    const char *name = symbol->reference->symbol;
+    bool copies_text = strstr(name, "scanf") || is_among(name, "str* __str* snprintf __snprintf_chk");
     Values *values = frame->values;
     Atom result =
         *value_atom(unknown_from(frame, call.arguments, 64, library_cause(frame, symbol)));
     for (size_t index = 0; index < call.arguments.count; index++) {
         Atom source = source_of(frame, call.arguments.items[index]);
-        if (is_cpu_file(frame, &source) || (source.origin == ORIGIN_OUTSIDE && !index &&
-                                            strstr(symbol->reference->symbol, "scanf"))) {
+        if (is_cpu_file(frame, &source) || (is_given(&source) && copies_text)) {
             atom_taint(&result, source.origin, source.cause);
         }
     }
@@ -507,7 +512,7 @@ static const LibraryFunction library[] = {
     {"dlsym", 2, find_symbol},
     {"__errno_location __errno __error", 0, locate_error_number},
     {"sscanf __isoc99_sscanf __isoc23_sscanf fscanf __isoc99_fscanf __isoc23_fscanf snprintf "
-     "__snprintf_chk sprintf strcpy strncpy strcat qsort signal sigaction sigprocmask sigfillset "
+     "__snprintf_chk sprintf strcpy strncpy __strcpy_chk strcat strtok strtok_r qsort signal sigaction sigprocmask sigfillset "
      "sigdelset sigemptyset clock_gettime time",
      4, call_library},
 };

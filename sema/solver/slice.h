@@ -62,7 +62,7 @@ struct Symbol {
 
 /* How much of the relevant code a round interprets. */
 typedef enum {
-    EFFORT_NEAR, /* only what is within two calls of a test or a kernel */
+    EFFORT_NEAR, /* only what is within two calls of a test or a kernel, and is no kernel */
     EFFORT_ALL,
     EFFORT_CLOSE /* with most calls run in place */
 } Effort;
@@ -117,7 +117,9 @@ static inline bool symbol_is_relevant(const Symbol *symbol) {
 }
 
 static inline bool symbol_is_far(const Slice *slice, const Symbol *symbol) {
-    return slice->effort == EFFORT_NEAR && symbol->kernel_distance > 2 && symbol->test_distance > 2;
+    bool is_leaf = symbol->function && symbol->function->is_dispatched && !symbol_asks(symbol);
+    return slice->effort == EFFORT_NEAR &&
+           (is_leaf || (symbol->kernel_distance > 2 && symbol->test_distance > 2));
 }
 
 static inline bool symbol_is(const Symbol *symbol, SummaryKind kind) {

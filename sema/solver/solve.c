@@ -142,6 +142,8 @@ static Judgement run_rounds(Solver *solver, Arena *arena) {
                 relevant += symbol_is_relevant(*symbol);
             }
             FILE *out = fopen(getenv("NEONCHECK_ROUNDS"), "a");
+            EACH (symbol, solver->slice.symbols) { if ((*symbol)->region.is_wanted && !(*symbol)->region.is_hot) fprintf(out, "+%s ", (*symbol)->region.name); }
+            EACH (region, solver->slice.members) { if ((*region)->is_wanted && !(*region)->is_hot) fprintf(out, "+%s ", (*region)->name); }
             fprintf(out,
                     "round %u: work %lu, %zu+%zu MB, effort %d, exhausted %d, relevant %zu, hot "
                     "%zu; %zu proved %zu unverified %zu unguarded\n",
