@@ -73,9 +73,7 @@ Activation *activate(Frame *frame, Context context, Link link) {
     activation->reach = reach;
     /* The caller waits for the results of a call, so that it seldom has to run again. */
     if (!activation->has_run && context.kind == ACTIVATION_CALLED && round->depth < DEEPEST_RUN) {
-        uint64_t work = solver->values.work;
         run_activation(solver, activation);
-        frame->run->first_work += solver->values.work - work;
     } else if (!activation->has_run || (is_wider && context.kind != ACTIVATION_PLAIN)) {
         solver_enqueue(solver, activation);
     }
@@ -291,7 +289,7 @@ void run_activation(Solver *solver, Activation *activation) {
     CauseId outer_blur = solver->values.blur;
     activation->node = (Node){symbol};
     activation->has_run = true;
-    Run run = {solver, activation, .first_work = solver->values.work};
+    Run run = {solver, activation};
     Scope scope = {&activation->node, symbol};
     Frame frame = {&run,
                    solver,

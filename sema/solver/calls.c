@@ -19,9 +19,9 @@ bool is_close(const Solver *solver, const Symbol *symbol) {
 
 /* A small function that may return what a test said. */
 static bool is_query(const Symbol *symbol) {
-    return !symbol_leads(symbol) &&
-           (symbol->test_distance <= 2 ||
-            (symbol->test_distance <= FARTHEST_QUERY && symbol->function->summary->body.instructions.count <= TINY));
+    return !symbol_leads(symbol) && (symbol->test_distance <= 2 ||
+                                     (symbol->test_distance <= FARTHEST_QUERY &&
+                                      symbol->function->summary->body.instructions.count <= TINY));
 }
 
 static bool is_read(const Symbol *callee, size_t index) {
@@ -111,7 +111,8 @@ static void call_in_place(Frame *frame, Symbol *callee, uint32_t mention, Call c
                    callee,
                    .arguments = call.arguments,
                    .depth = frame->depth + 1,
-                   .is_close = is_notable || is_close(frame->solver, callee) || (frame->is_close && is_query(callee)),
+                   .is_close = is_notable || is_close(frame->solver, callee) ||
+                               (frame->is_close && is_query(callee)),
                    .is_caught = call.has_handler,
                    .outer = cond_and(&frame->outer, &before.path),
                    .flow = {cond_sure(cond_worlds(&before.path)), before.state}};
@@ -207,9 +208,11 @@ static const Value *context_argument(Frame *frame, Symbol *callee, const Value *
     hand_on(frame, value, (Handing){LINK_HANDED, .grade = GRADE_SURE});
     if (is_close_by) {
         /* The user's text stays the user's. */
-        const Object *object = atom && is_private(atom->object) ? object_at(frame, atom->object) : NULL;
-        bool is_given = atom && (atom->origin == ORIGIN_OUTSIDE || (object && object->origin == ORIGIN_OUTSIDE));
-        unknown = is_given ? atom_unknown(64, ORIGIN_OUTSIDE, object ? object->cause : atom->cause)
+        const Object *object =
+            atom && is_private(atom->object) ? object_at(frame, atom->object) : NULL;
+        bool is_users = atom && (atom->origin == ORIGIN_OUTSIDE ||
+                                 (object && object->origin == ORIGIN_OUTSIDE));
+        unknown = is_users ? atom_unknown(64, ORIGIN_OUTSIDE, object ? object->cause : atom->cause)
                            : atom_unknown(64, ORIGIN_DATA, 0);
     }
     return value_of_atom(frame->values, unknown);
@@ -323,8 +326,8 @@ static void call_defined(Frame *frame, Symbol *callee, uint32_t mention, Call ca
     size_t size = summary->body.instructions.count;
     bool is_safe = symbol_leads(callee) && is_safe_unread(frame, callee, &frame->flow.path);
     bool is_skipped = !summary->body.blocks.count || (is_safe && callee->function->is_dispatched);
-    is_skipped |= !given.is_notable && !(frame->is_close && is_query(callee)) && symbol_is_relevant(callee) &&
-                  symbol_is_far(&frame->solver->slice, callee);
+    is_skipped |= !given.is_notable && !(frame->is_close && is_query(callee)) &&
+                  symbol_is_relevant(callee) && symbol_is_far(&frame->solver->slice, callee);
     if (!is_skipped && can_run_in_place(frame, callee) &&
         (call.is_forced_in || size <= largest_in_place(frame, callee, given))) {
         call_in_place(frame, callee, mention, call, given.is_notable);

@@ -48,7 +48,7 @@
     CAUSE(UNDEFINED, "it depends on a variable of @ that may not be set", "initialise it")         \
     CAUSE(RIVALS, "@ has several definitions, and it is not known which one is linked",            \
           "check the files of one program at a time")                                              \
-    CAUSE(UNREAD, "it depends on @", NAME_THE_TEST)                                                              \
+    CAUSE(UNREAD, "it depends on @", NAME_THE_TEST)                                                \
     CAUSE(UNREADABLE, "@",                                                                         \
           "write the instructions so that the assembler of this Clang knows them")                 \
     CAUSE(MOVABLE, "the compiler may run the assembly in @ ahead of its test",                     \

@@ -19,7 +19,7 @@ typedef struct {
     Arena *arena; /* of the entries */
     Map sites;
     LIST(Site *) order;
-    bool *is_judged; /* by mention */
+    bool *is_judged;          /* by mention */
     LIST(Region *) stored_in; /* by links that fail */
     Verdicts verdicts;
 } Judging;
@@ -190,7 +190,8 @@ static void add_link_entry(Judging *judging, const Site *site) {
     const Link *link = outcome->link;
     const Needs *needs = &judging->graph->needs[link->to->number];
     const ProjectFunction *target = link->to->symbol->function;
-    DispatchEntry entry = {verdict_at(site, outcome),
+    DispatchEntry entry = {
+        verdict_at(site, outcome),
         link->kind == LINK_CALL    ? ENTRY_CALL
         : link->kind == LINK_START ? ENTRY_START
                                    : ENTRY_ADDRESS,
@@ -238,7 +239,8 @@ static void judge_use(Judging *judging, const Node *node, const Occurrence *run)
 static void add_use_entry(Judging *judging, const Site *site) {
     const Outcome *outcome = &site->other;
     const ProjectFunction *function = site->owner->function;
-    DispatchEntry entry = {verdict_at(site, outcome),
+    DispatchEntry entry = {
+        verdict_at(site, outcome),
         ENTRY_USE,
         function,
         site->span,
@@ -332,7 +334,8 @@ Verdicts entries_judge(CallGraph *graph, Arena *arena) {
         }
     }
     /* Following a table of pointers is dear, so all else is tried first. */
-    if (!judging.verdicts.wants_more && slice->effort != EFFORT_NEAR && !graph->solver->round->is_unsure) {
+    if (!judging.verdicts.wants_more && slice->effort != EFFORT_NEAR &&
+        !graph->solver->round->is_unsure) {
         EACH (region, judging.stored_in) {
             want(&judging, *region);
         }

@@ -71,7 +71,8 @@ static bool has_caller(const ProjectFunction *function) {
             return true;
         }
     }
-    return function->users.count && (!summary->is_exported || summary->is_machine_code || function->is_dispatched);
+    return function->users.count &&
+           (!summary->is_exported || summary->is_machine_code || function->is_dispatched);
 }
 
 /* What nothing names comes first, and then one of each cycle that nothing else leads to. */

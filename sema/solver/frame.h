@@ -55,8 +55,7 @@ typedef struct {
     LIST(Object) objects;
     Map scopes, links, places;
     uint32_t escape_count;
-    uint64_t first_work; /* values.work when it started, without that of the runs within it */
-    uint64_t steps;
+    uint64_t steps;        /* instructions, which use up its fuel */
     uint64_t ticks;        /* counts the instructions that meet an answer or a relevant pointer */
     uint32_t error_number; /* the object that errno is, or 0 */
     bool is_starting;      /* the initialisers are running */
@@ -169,7 +168,7 @@ TrieEntryList cells_within(Frame *frame, const State *state, uint32_t object, in
                            int64_t end);
 void cells_clear(Frame *frame, State *state, uint32_t object, int64_t offset, int64_t end);
 
-/* memory.c: accesses through pointers. */
+/* memory.c and copies.c: accesses through pointers. */
 const Value *memory_load(Frame *frame, const Value *pointer, uint32_t size);
 void memory_store(Frame *frame, const Value *pointer, const Value *value, uint32_t size);
 /* `count` is NULL for as far as the variable or the member goes. */
@@ -233,8 +232,6 @@ bool is_scalar(const Frame *frame, const SsaInstruction *instruction);
 const Value *allocate(Frame *frame, const Value *count, const Value *byte);
 /* Data, unless an input may tell of the CPU. */
 const Value *unknown_from(Frame *frame, Arguments inputs, unsigned bits, CauseId cause);
-
-void trace_instruction(Frame *frame, const SsaInstruction *instruction, const Value *value);
 
 /* blocks.c */
 /* Runs the frame's body from its flow, and leaves `returned` and `unwound`. */

@@ -433,7 +433,6 @@ void execute(Frame *frame, const SsaInstruction *instruction) {
         instruction->opcode == SSA_INTRINSIC) {
         frame->last_call = at;
     }
-    trace_instruction(frame, instruction, value);
     if (value) {
         frame->defined[at] = value->count ? value : frame->values->data;
     }

@@ -1,22 +1,12 @@
-#include "sema/solver/frame.h"
-
-enum { MOST_WEAK_CELLS = 64, LONGEST_EXACT_COPY = 4096, WIDEST_FLAG = 4 };
-
-/* Where an access through one atom goes. */
-typedef struct {
-    uint32_t object; /* 0 if it is not known */
-    Symbol *symbol;  /* NULL unless it is a variable */
-    Access access;   /* within the object */
-    uint32_t member;
-    Access in_member;
-} Place;
+/* Loads and stores through pointers. */
+#include "sema/solver/places.h"
 
 static Access strided(int64_t offset, int64_t start, int64_t end, uint32_t stride, uint32_t size) {
     int64_t into = ((offset - start) % stride + stride) % stride;
     return (Access){start + into, end, stride, size};
 }
 
-static Place place_of(Frame *frame, const Atom *atom, uint32_t size) {
+Place place_of(Frame *frame, const Atom *atom, uint32_t size) {
     Place place = {atom->object, atom_symbol(frame, atom), access_at(atom->offset, size)};
     const Region *member = atom->member ? member_at(&frame->solver->slice, atom->member) : NULL;
     int64_t inner = (int64_t)atom->offset - atom->start;
@@ -48,11 +38,11 @@ static Tag tag_of(const Place *place) {
                : (Tag){0};
 }
 
-static bool is_constant(const Place *place) {
+bool place_is_constant(const Place *place) {
     return place->symbol && symbol_is(place->symbol, SUMMARY_CONSTANT);
 }
 
-static bool is_escaped(const Frame *frame, const Place *place) {
+bool place_is_escaped(const Frame *frame, const Place *place) {
     return !place->object ||
            (is_private(place->object) && object_at(frame, place->object)->is_escaped);
 }
@@ -86,7 +76,7 @@ static const Value *load_strided(Frame *frame, const Place *place) {
     }
     if (place->symbol) {
         mix_add_value(&mix, ALL_WORLDS, read_variable(frame, state, place->symbol, access));
-    } else if (is_escaped(frame, place) || !mix.count) {
+    } else if (place_is_escaped(frame, place) || !mix.count) {
         const Object *own = object_at(frame, place->object);
         mix_add_value(&mix, ALL_WORLDS,
                       read_unknown(frame, own->is_escaped ? place->member : 0,
@@ -113,10 +103,10 @@ static const Value *add_blind_stores(Frame *frame, const Place *place, const Val
 
 static const Value *load_atom(Frame *frame, const Atom *atom, uint32_t size) {
     Place place = place_of(frame, atom, size);
-    if (is_constant(&place)) {
+    if (place_is_constant(&place)) {
         return initial_read(frame->solver, place.symbol, place.access, atom->mention);
     }
-    if (is_escaped(frame, &place) && is_hot_member(frame, &place)) {
+    if (place_is_escaped(frame, &place) && is_hot_member(frame, &place)) {
         flush_escaped(frame, place.object);
     }
     if (!place.object) {
@@ -134,8 +124,7 @@ static const Value *load_atom(Frame *frame, const Atom *atom, uint32_t size) {
                                                        : value;
 }
 
-/* A null pointer is not followed, unless it is all that there is. */
-static bool is_skipped(const Part *part, const Atom *atom) {
+bool is_skipped_null(const Part *part, const Atom *atom) {
     return atom_is_number(atom) && !atom->ones && part->set->count > 1;
 }
 
@@ -153,7 +142,7 @@ const Value *memory_load(Frame *frame, const Value *pointer, uint32_t size) {
     mix_open(&mix, frame->values);
     Worlds reached = cond_worlds(&frame->flow.path);
     EACH_ATOM(part, atom, pointer) {
-        if (!(part->worlds & reached) || is_skipped(part, atom)) {
+        if (!(part->worlds & reached) || is_skipped_null(part, atom)) {
             continue;
         }
         const Value *value = load_atom(frame, atom, size);
@@ -176,8 +165,7 @@ const Value *memory_load(Frame *frame, const Value *pointer, uint32_t size) {
     return mix_finish(&mix);
 }
 
-/* Writes what the path's cells do not keep. */
-static void write_shared(Frame *frame, const Place *place, const Cond *when, const Value *value) {
+void write_shared(Frame *frame, const Place *place, const Cond *when, const Value *value) {
     if (place->symbol) {
         publish(frame, &place->symbol->region, place->access, when, value);
     }
@@ -192,8 +180,7 @@ static void write_shared(Frame *frame, const Place *place, const Cond *when, con
     }
 }
 
-/* Makes the regions the only truth about an object that others can reach. */
-static void release(Frame *frame, const Place *place) {
+void release_cells(Frame *frame, const Place *place) {
     if (place->symbol && place->symbol->region.is_hot) {
         flush_variables(frame, place->symbol->own);
         State *state = &frame->flow.state;
@@ -230,9 +217,7 @@ static void write_cell(Frame *frame, const Place *place, int64_t offset, const C
                 (Slot){value, size, tag.member, tag.inner, .is_dirty = true});
 }
 
-/* Any of the bytes may now be as the pattern says. */
-static void blur_range(Frame *frame, uint32_t object, int64_t offset, int64_t end,
-                       const Value *byte) {
+void blur_range(Frame *frame, uint32_t object, int64_t offset, int64_t end, const Value *byte) {
     State *state = &frame->flow.state;
     TrieEntryList cells = cells_within(frame, state, object, offset, end);
     const Value *all = byte;
@@ -284,7 +269,7 @@ static void store_strided(Frame *frame, const Place *place, const Cond *when, co
     blur_range(frame, place->object, access.offset, access.end, byte);
 }
 
-static void notice_thread(Frame *frame, const Place *place) {
+void notice_thread(Frame *frame, const Place *place) {
     const Value *thread =
         is_private(place->object) ? object_at(frame, place->object)->thread : NULL;
     if (thread) {
@@ -295,9 +280,9 @@ static void notice_thread(Frame *frame, const Place *place) {
 static void store_atom(Frame *frame, const Place *place, const Cond *when, bool is_only,
                        const Value *value) {
     notice_thread(frame, place);
-    bool is_shared = place->symbol || is_escaped(frame, place);
+    bool is_shared = place->symbol || place_is_escaped(frame, place);
     if (!is_kept_in_cells(frame, place, value) || (is_shared && place->access.stride)) {
-        release(frame, place);
+        release_cells(frame, place);
         write_shared(frame, place, when, value);
         return;
     }
@@ -311,10 +296,10 @@ static void store_atom(Frame *frame, const Place *place, const Cond *when, bool 
     }
 }
 
-static bool is_only_target(const Part *part) {
+bool is_only_target(const Part *part) {
     size_t count = 0;
     for (const Atom *atom = part->set->items; atom < part->set->items + part->set->count; atom++) {
-        count += !is_skipped(part, atom);
+        count += !is_skipped_null(part, atom);
     }
     return count == 1;
 }
@@ -325,240 +310,8 @@ void memory_store(Frame *frame, const Value *pointer, const Value *value, uint32
         bool is_only = is_only_target(part);
         Cond when =
             is_only ? cond_within(&frame->flow.path, part->worlds) : when_atom(frame, part, atom);
-        if (cond_worlds(&when) && !is_skipped(part, atom) && !is_constant(&place)) {
+        if (cond_worlds(&when) && !is_skipped_null(part, atom) && !place_is_constant(&place)) {
             store_atom(frame, &place, &when, is_only, value);
-        }
-    }
-}
-
-/* The bytes from an atom on, as a run. `size` is NO_END if it is not known. */
-static Place run_from(Frame *frame, const Atom *atom, int64_t size) {
-    Place place = place_of(frame, atom, 1);
-    const Region *member = place.member ? member_at(&frame->solver->slice, place.member) : NULL;
-    bool is_named = member && atom->member && member->size;
-    bool stays =
-        member && (size == NO_END ? is_named : place.in_member.offset + size <= member->size);
-    if (!atom->stride) {
-        int64_t length = size == NO_END && stays ? member->size - place.in_member.offset : size;
-        place.access.end = atom->offset + length < NO_END ? atom->offset + length : NO_END;
-        place.in_member.end = place.in_member.offset + length;
-    } else if (!stays) {
-        place.access = (Access){0, NO_END};
-    }
-    if (atom->stride) {
-        place.access.offset -= place.access.offset % atom->stride;
-        place.in_member = (Access){0, member && member->size ? member->size : NO_END};
-    }
-    place.member = stays ? place.member : 0;
-    place.access.stride = place.access.size = place.in_member.stride = place.in_member.size = 1;
-    return place;
-}
-
-void memory_expose(Frame *frame, const Value *pointer, int64_t size, Grade grade) {
-    Handing handing = {LINK_HANDED, .grade = grade};
-    if (grade != GRADE_SURE) {
-        handing.why = symbol_cause(frame->solver, CAUSE_UNFOLLOWED_POINTER, frame->symbol);
-    }
-    Cond path = frame->flow.path;
-    EACH_ATOM(part, atom, pointer) {
-        Place place = run_from(frame, atom, size);
-        frame->flow.path = when_atom(frame, part, atom);
-        if (place.symbol && symbol_is_relevant(place.symbol) && is_reached(&frame->flow)) {
-            flush_variables(frame, 0);
-            Link link = {cond_graded(ALL_WORLDS, grade, handing.why), .kind = LINK_HANDED,
-                         .mention = atom->mention};
-            link.when = cond_and(&frame->flow.path, &link.when);
-            activate_open(frame, place.symbol, ACTIVATION_HANDED, link);
-        } else if (is_private(place.object) && is_reached(&frame->flow)) {
-            TrieEntryList cells = cells_within(frame, &frame->flow.state, place.object,
-                                               place.access.offset, place.access.end);
-            EACH (entry, cells) {
-                hand_on(frame, entry->slot->value, handing);
-            }
-        }
-        frame->flow.path = path;
-    }
-}
-
-static int64_t count_of(const Value *count) {
-    uint64_t number = 0;
-    return count && value_is_number(count, &number) && number < NO_END / 2 ? (int64_t)number
-                                                                           : NO_END;
-}
-
-static const Value *moved_by(Frame *frame, const Value *pointer, int64_t bytes) {
-    return bytes ? value_apply(frame->values, SSA_ADD, 64, pointer,
-                               value_number(frame->values, (uint64_t)bytes))
-                 : pointer;
-}
-
-/* A frame of machine code holds other variables after the one that a call is given. */
-static void fill_private(Frame *frame, const Place *place, bool is_strong, bool is_open,
-                         const Value *byte) {
-    Access access = place->access;
-    if (is_open && object_at(frame, place->object)->is_frame) {
-        blur_range(frame, place->object, access.offset + WIDEST_FLAG, access.end,
-                   value_cap_grade(frame->values, byte, GRADE_DOUBTED, frame->values->blur));
-        access.end = access.offset + WIDEST_FLAG;
-    }
-    if (is_strong) {
-        cells_write(frame, &frame->flow.state, place->object, access.offset,
-                    (Slot){byte, (uint32_t)(access.end - access.offset), place->member,
-                           place->member ? (uint32_t)place->in_member.offset : 0, true, true});
-    } else {
-        blur_range(frame, place->object, access.offset, access.end, byte);
-    }
-}
-
-void memory_fill(Frame *frame, const Value *pointer, const Value *byte, const Value *count) {
-    int64_t size = count_of(count);
-    Worlds reached = cond_worlds(&frame->flow.path);
-    const Atom *only = value_atom(pointer);
-    const Symbol *variable = only ? atom_symbol(frame, only) : NULL;
-    if (variable && variable->region.is_hot && size <= LONGEST_EXACT_COPY) {
-        for (int64_t at = 0; at < size; at += WIDEST_FLAG) {
-            uint32_t piece = size - at < WIDEST_FLAG ? (uint32_t)(size - at) : WIDEST_FLAG;
-            memory_store(frame, moved_by(frame, pointer, at),
-                         value_repeat(frame->values, byte, piece), piece);
-        }
-        return;
-    }
-    EACH_ATOM(part, atom, pointer) {
-        Place place = run_from(frame, atom, size);
-        Cond when = when_atom(frame, part, atom);
-        if (!cond_worlds(&when) || is_skipped(part, atom) || is_constant(&place) ||
-            place.access.end <= place.access.offset) {
-            continue;
-        }
-        notice_thread(frame, &place);
-        if (place.symbol || is_escaped(frame, &place)) {
-            release(frame, &place);
-            write_shared(frame, &place, &when, byte);
-        } else {
-            /* With no count, it is a call that fills its whole argument. */
-            bool is_strong = is_only_target(part) && !(reached & ~part->worlds) && !atom->stride &&
-                             (size != NO_END || !count);
-            fill_private(frame, &place, is_strong, size == NO_END, byte);
-        }
-    }
-}
-
-typedef struct {
-    int64_t offset;
-    uint32_t size;
-    const Value *value; /* of each byte, if `is_pattern` */
-    Tag tag;
-    bool is_pattern;
-} Piece;
-
-/* The longest run from there that one cell, member or pointer holds in every source. */
-static Piece next_piece(Frame *frame, const Value *from, int64_t offset, int64_t size) {
-    uint32_t word = frame->solver->pointer_size;
-    Piece piece = {offset, word - (uint32_t)offset % word};
-    const Atom *only = value_atom(from);
-    EACH_ATOM(part, atom, from) {
-        int64_t at = atom->offset + offset;
-        const Symbol *symbol = atom_symbol(frame, atom);
-        TrieEntryList cells =
-            atom->object && !atom->stride
-                ? cells_within(frame, &frame->flow.state, atom->object, at, at + piece.size)
-                : (TrieEntryList){0};
-        if (cells.count) {
-            const Slot *slot = cells.items->slot;
-            int64_t start = key_offset(cells.items->key);
-            int64_t length = (start > at ? start : start + slot->size) - at;
-            if (only && slot->is_pattern && start <= at) {
-                length = length < size - offset ? length : size - offset;
-                return (Piece){offset, (uint32_t)length, slot->value, .is_pattern = true};
-            }
-            piece.size =
-                length < piece.size || (only && start == at) ? (uint32_t)length : piece.size;
-            piece.tag = start == at ? (Tag){slot->member, slot->inner} : piece.tag;
-        } else if (symbol && !atom->stride) {
-            piece.tag.member = initial_member(frame->solver, symbol, at, &piece.tag.inner);
-            uint32_t left =
-                piece.tag.member
-                    ? member_at(&frame->solver->slice, piece.tag.member)->size - piece.tag.inner
-                    : piece.size;
-            piece.size = left && left < piece.size ? left : piece.size;
-        }
-    }
-    piece.size = piece.size < size - offset ? piece.size : (uint32_t)(size - offset);
-    piece.value = memory_load(frame, moved_by(frame, from, offset), piece.size);
-    return piece;
-}
-
-static bool set_tag(Atom *atom, const void *context) {
-    const Tag *tag = context;
-    if (!atom->is_pointer && atom->unknown) {
-        Atom pointer = atom_pointer(0, 0);
-        atom_cap_grade(&pointer, atom->grade, atom->why);
-        pointer.is_vague = true;
-        *atom = pointer;
-    }
-    if (atom->is_pointer) {
-        atom->offset = atom->object ? atom->offset : (int32_t)tag->inner;
-        atom->member = tag->member;
-        atom->start = atom->offset - (int32_t)tag->inner;
-        atom->is_spread = atom->stride != 0;
-    }
-    return true;
-}
-
-/* Whether it matters what the bytes are, and they can be read one by one. */
-static bool is_worth_copying(Frame *frame, const Value *to, const Value *from, int64_t size) {
-    bool is_known = false;
-    EACH_ATOM(part, atom, from) {
-        is_known |= atom->object != 0;
-    }
-    return is_known && size <= LONGEST_EXACT_COPY &&
-           (size <= MOST_WEAK_CELLS || frame->is_close || is_notable(frame, from, 1) ||
-            is_notable(frame, to, 1));
-}
-
-void memory_copy(Frame *frame, const Value *to, const Value *from, const Value *count) {
-    int64_t size = count_of(count);
-    if (!is_worth_copying(frame, to, from, size)) {
-        memory_expose(frame, from, size, GRADE_DOUBTED);
-        const Value *byte = unknown_from(frame, (Arguments){&from, 1}, 8, frame->values->blur);
-        /* A struct that is copied from one that is not known has the members that all have. */
-        const Atom *target = value_atom(to);
-        if (target && is_private(target->object) && !target->stride && size != NO_END &&
-            !from->items->set->items->object) {
-            cells_clear(frame, &frame->flow.state, target->object, target->offset,
-                        target->offset + size);
-            make_shareable(frame, to);
-            return;
-        }
-        memory_fill(frame, to,
-                    byte->origin
-                        ? byte
-                        : value_unknown(frame->values, 8, ORIGIN_BLURRED, frame->values->blur),
-                    count);
-        return;
-    }
-    LIST(Piece) pieces = {0};
-    for (int64_t offset = 0; offset < size; offset += LAST(pieces).size) {
-        PUSH(scratch_of(frame), pieces, next_piece(frame, from, offset, size));
-    }
-    bool has_flags = false;
-    EACH (piece, pieces) {
-        has_flags |= value_tells_of_cpu(piece->value) && !piece->value->has_pointer;
-    }
-    const Atom *only = value_atom(to);
-    has_flags &= !only || !only->object ||
-                 (is_private(only->object) && object_at(frame, only->object)->is_escaped);
-    EACH (piece, pieces) {
-        piece->value = has_flags ? beside_flags(frame, piece->value) : piece->value;
-        const Value *target = moved_by(frame, to, piece->offset);
-        if (piece->is_pattern) {
-            memory_fill(frame, target, piece->value, value_number(frame->values, piece->size));
-        } else {
-            memory_store(frame,
-                         piece->tag.member
-                             ? value_change(frame->values, target, set_tag, &piece->tag)
-                             : target,
-                         piece->value, piece->size);
         }
     }
 }

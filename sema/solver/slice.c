@@ -278,7 +278,8 @@ static void find_member_users(Slice *slice) {
 }
 
 bool slice_want(Slice *slice, Region *region) {
-    bool is_kernel = region->symbol && region->symbol->function && region->symbol->function->is_dispatched && region->symbol->has_own_needs;
+    bool is_kernel = region->symbol && region->symbol->function &&
+                     region->symbol->function->is_dispatched && region->symbol->has_own_needs;
     if (region->is_hot || region->is_wanted || (is_kernel && slice->effort != EFFORT_CLOSE)) {
         return false;
     }

@@ -8,9 +8,6 @@
 #include "sema/solver/explore.h"
 #include "sema/solver/missing.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 enum { MOST_ROUNDS = 16, LARGEST_BUDGET = 45000000 };
 /* A built file is read quickly, so its budget follows its size. */
 enum { LEAST_BUILT_BUDGET = 5000000, BUDGET_FOR_INSTRUCTION = 20 };
@@ -128,30 +125,8 @@ static Judgement run_rounds(Solver *solver, Arena *arena) {
     unsigned whole_rounds = 0;
     for (bool goes_on = true; goes_on && whole_rounds < MOST_ROUNDS;) {
         round_run(solver, &round, false);
-        goes_on = !solver->is_exhausted;
-        if (goes_on) {
-            goes_on = judge_and_plan(solver, arena, !whole_rounds++, &judgement);
-        }
-        if (getenv("NEONCHECK_ROUNDS")) {
-            size_t of[3] = {0}, hot = 0, relevant = 0;
-            EACH (entry, judgement.verdicts.entries) {
-                of[entry->verdict]++;
-            }
-            EACH (symbol, solver->slice.symbols) {
-                hot += (*symbol)->function && (*symbol)->region.is_hot;
-                relevant += symbol_is_relevant(*symbol);
-            }
-            FILE *out = fopen(getenv("NEONCHECK_ROUNDS"), "a");
-            EACH (symbol, solver->slice.symbols) { if ((*symbol)->region.is_wanted && !(*symbol)->region.is_hot) fprintf(out, "+%s ", (*symbol)->region.name); }
-            EACH (region, solver->slice.members) { if ((*region)->is_wanted && !(*region)->is_hot) fprintf(out, "+%s ", (*region)->name); }
-            fprintf(out,
-                    "round %u: work %lu, %zu+%zu MB, effort %d, exhausted %d, relevant %zu, hot "
-                    "%zu; %zu proved %zu unverified %zu unguarded\n",
-                    whole_rounds, solver->values.work, solver->values.bytes >> 20,
-                    solver->round_bytes >> 20, solver->slice.effort, solver->is_exhausted, relevant,
-                    hot, of[0], of[1], of[2]);
-            fclose(out);
-        }
+        goes_on = !solver->is_exhausted && judge_and_plan(solver, arena, !whole_rounds, &judgement);
+        whole_rounds += !solver->is_exhausted;
         round_close(solver);
     }
     if (!whole_rounds) {

@@ -1,0 +1,127 @@
+/* The library's functions that end, jump, or call back. */
+#include "sema/solver/models.h"
+#include "support/text.h"
+
+#include <string.h>
+
+void model_exit(Frame *frame, const Symbol *symbol, Call call) {
+    (void)symbol, (void)call;
+    give_results(frame, frame->values->data);
+    flush_variables(frame, 0);
+    flush_escaped(frame, 0);
+    frame->stopped |= cond_worlds(&frame->flow.path);
+    frame->flow.path = NEVER;
+}
+
+void model_throw(Frame *frame, const Symbol *symbol, Call call) {
+    for (size_t index = 0; index < call.arguments.count; index++) {
+        lose_track(frame, call.arguments.items[index]);
+    }
+    frame->thrown = frame->flow;
+    model_exit(frame, symbol, call);
+}
+
+void model_setjmp(Frame *frame, const Symbol *symbol, Call call) {
+    (void)call;
+    frame->has_set_jump = true;
+    const Flow before = frame->flow;
+    Flow first = before, again = {frame->jumped.path, frame->jumped.state, before.facts};
+    const Value *results[] = {frame->values->zero,
+                              value_unknown(frame->values, 32, ORIGIN_DATA, 0)};
+    first.values = &results[0];
+    again.values = &results[1];
+    /* Only a second return is not 0. */
+    results[1] = value_apply(frame->values, SSA_OR, 32, results[1], frame->values->one);
+    flow_join(frame, &first, &again, &before.path, 1, NULL, 0);
+    give_results(frame, first.values[0]);
+    first.values = NULL;
+    frame->flow = first;
+    if (strstr(symbol->reference->symbol, "sig") || frame->code->catches_signals) {
+        give_results(frame,
+                     doubted(frame, 32, symbol_cause(frame->solver, CAUSE_SIGNAL, frame->symbol)));
+    }
+}
+
+void model_longjmp(Frame *frame, const Symbol *symbol, Call call) {
+    note_jump(frame, GRADE_SURE);
+    model_exit(frame, symbol, call);
+}
+
+void model_once(Frame *frame, const Symbol *symbol, Call call) {
+    const char *name = symbol->reference->symbol;
+    /* These two take a context, and then the function. */
+    bool has_context =
+        equal(name, "dispatch_once_f") || starts_with(name, "_ZNSt3__111__call_once");
+    const Value *context = argument_of(frame, call, 1);
+    const Trie *before = frame->flow.state.cells;
+    call_value(frame, argument_of(frame, call, has_context ? 2 : 1),
+               (Call){{&context, has_context}, LINK_POINTER_CALL, call.has_handler, true});
+    allow_later_stores(frame, before);
+    give_results(frame, frame->values->zero);
+}
+
+/* std::call_once of libstdc++ leaves its function in a variable. */
+void model_once_proxy(Frame *frame, const Symbol *symbol, Call call) {
+    (void)symbol;
+    const Symbol *holder = map_get(&frame->solver->slice.externals, "_ZSt11__once_call");
+    const Value *target = holder ? cells_read(frame, &frame->flow.state, holder->object, 0,
+                                              frame->solver->pointer_size, (Tag){0})
+                                 : frame->values->data;
+    call_value(frame, target, (Call){{0}, LINK_POINTER_CALL, call.has_handler, true});
+}
+
+void model_guard_acquire(Frame *frame, const Symbol *symbol, Call call) {
+    (void)symbol, (void)call;
+    frame->before_guard = frame->flow.state.cells;
+    give_results(frame, frame->values->one);
+}
+
+/* The guard stays 0, so that the initialiser is taken to run each time. */
+void model_guard_release(Frame *frame, const Symbol *symbol, Call call) {
+    allow_later_stores(frame, frame->before_guard);
+    (void)symbol, (void)call;
+    give_results(frame, frame->values->data);
+}
+
+/* The thread sees its argument as it is now, and whatever is ever stored in a variable. */
+void model_pthread_create(Frame *frame, const Symbol *symbol, Call call) {
+    const Value *function = argument_of(frame, call, 2), *given = argument_of(frame, call, 3);
+    forget_shared(frame, ALL_VARIABLES);
+    Flow creator = frame->flow;
+    call_value(frame, function, (Call){{&given, 1}, LINK_POINTER_CALL});
+    if (is_reached(&frame->flow)) {
+        forget_shared(frame, ALL_VARIABLES);
+    }
+    flow_join(frame, &creator, &frame->flow, &creator.path, 0, NULL, 0);
+    frame->flow = creator;
+    frame->thrown = (Flow){0};
+    EACH_ATOM(part, atom, given) {
+        if (is_private(atom->object)) {
+            object_at(frame, atom->object)->thread = function;
+        }
+    }
+    memory_fill(frame, argument_of(frame, call, 0), value_unknown(frame->values, 8, ORIGIN_DATA, 0),
+                value_number(frame->values, frame->solver->pointer_size));
+    (void)symbol, (void)call;
+    give_results(frame, frame->values->data);
+}
+
+void model_atexit(Frame *frame, const Symbol *symbol, Call call) {
+    const Value *given = argument_of(frame, call, 1);
+    const Flow before = frame->flow;
+    /* It runs later, so it sees all that is ever stored. */
+    if (equal(symbol->reference->symbol, "__cxa_atexit") && is_notable(frame, given, 0)) {
+        const Atom *target = value_atom(argument_of(frame, call, 0));
+        Symbol *callee = target ? atom_symbol(frame, target) : NULL;
+        if (callee && callee->function && callee->function->summary->body.blocks.count) {
+            activate(
+                frame,
+                (Context){callee, ACTIVATION_CALLED, .arguments = {make_shareable(frame, given)}},
+                (Link){before.path, .kind = LINK_HANDED, .mention = target->mention});
+        }
+    } else {
+        hand_on(frame, argument_of(frame, call, 0), (Handing){LINK_HANDED, .grade = GRADE_SURE});
+    }
+    (void)symbol, (void)call;
+    give_results(frame, frame->values->data);
+}

@@ -1,0 +1,23 @@
+/* What functions of the C and C++ libraries do. library.c says which name has which model. */
+#ifndef NEONCHECK_SEMA_SOLVER_MODELS_H
+#define NEONCHECK_SEMA_SOLVER_MODELS_H
+
+#include "sema/solver/frame.h"
+
+typedef void Model(Frame *frame, const Symbol *symbol, Call call);
+
+static inline CauseId library_cause(Frame *frame, const Symbol *symbol) {
+    return symbol_cause(frame->solver, CAUSE_LIBRARY_RESULT, symbol);
+}
+
+/* text_models.c */
+Model model_getenv, model_parse, model_strcmp, model_strstr, model_open, model_read;
+Atom source_of(Frame *frame, const Value *value);
+bool is_given(const Atom *source);
+bool is_cpu_file(const Frame *frame, const Atom *source);
+
+/* control_models.c */
+Model model_exit, model_throw, model_setjmp, model_longjmp, model_once, model_once_proxy,
+    model_guard_acquire, model_guard_release, model_pthread_create, model_atexit;
+
+#endif
