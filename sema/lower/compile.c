@@ -56,8 +56,9 @@ Compiled compile_unit(Arena *arena, const Parsed *parsed, bool emits_all) {
     const char *more = emits_all ? "-femit-all-decls" : "";
     Pass whole = *parsed->pass;
     whole.prefix = whole.library = NULL;
-    ProgramRun run = run_compiler(&scratch, parsed,
-                                  is_regular_file(whole.unit->file) ? parsed->pass : &whole, more);
+    /* Clang emits nothing of a precompiled header unless it is used. */
+    bool may_share = is_regular_file(whole.unit->file) && !emits_all;
+    ProgramRun run = run_compiler(&scratch, parsed, may_share ? parsed->pass : &whole, more);
     if (run.complaint && strstr(run.complaint, "always_inline")) {
         run = run_compiler(&scratch, parsed, &whole,
                            format(&scratch, "%s " WITHOUT_ALWAYS_INLINE, more));

@@ -72,6 +72,7 @@ static Location first_location(Module *module, LLVMValueRef function) {
 
 /* A function that Clang makes to initialise a variable goes by that variable's name. */
 static const Definition *initialised_variable(Module *module, LLVMValueRef function) {
+    const Definition *last = NULL;
     EACH_BLOCK(block, function) {
         EACH_INSTRUCTION(instruction, block) {
             bool is_store = LLVMIsAStoreInst(instruction) != NULL;
@@ -83,12 +84,11 @@ static const Definition *initialised_variable(Module *module, LLVMValueRef funct
                 LLVMIsAGlobalVariable(object) && !LLVMIsGlobalConstant(object)
                     ? global_of(module, object)->definition
                     : NULL;
-            if (variable) {
-                return variable;
-            }
+            /* Others may be read on the way, but it is set last. */
+            last = variable ? variable : last;
         }
     }
-    return NULL;
+    return last;
 }
 
 static void take_definition(Lowering *lowering, const Definition *definition) {

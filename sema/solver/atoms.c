@@ -101,9 +101,8 @@ void bag_add(Values *values, Atom atom) {
 }
 
 static Atom merged(const Values *values, const Atom *left, const Atom *right, Origin lost) {
-    const Atom *weaker = left->grade <= right->grade ? left : right;
-    Atom both = weaker == left ? *right : *left;
-    atom_taint(&both, weaker->origin, weaker->cause);
+    Atom both = *left;
+    atom_taint(&both, right->origin, right->cause);
     bool is_exact = covers(left, right) || covers(right, left);
     if (both.is_pointer) {
         both.stride =
@@ -120,8 +119,8 @@ static Atom merged(const Values *values, const Atom *left, const Atom *right, Or
         both.ones = left->ones & ~both.unknown;
         both.is_loose = left->is_loose | right->is_loose;
     }
-    if (!is_exact && weaker->grade != GRADE_SURE && weaker->grade != GRADE_ASSUMED) {
-        atom_taint(&both, weaker->grade == GRADE_COLD ? ORIGIN_COLD : ORIGIN_DOUBT, weaker->why);
+    if (!is_exact && both.grade != GRADE_SURE && both.grade != GRADE_ASSUMED) {
+        atom_taint(&both, both.grade == GRADE_COLD ? ORIGIN_COLD : ORIGIN_DOUBT, both.why);
     }
     if (!is_exact) {
         atom_taint(&both, lost, values->blur);
@@ -137,6 +136,22 @@ static bool may_merge(const Atom *left, const Atom *right) {
 
 static bool is_zero(const Atom *atom) {
     return atom_is_number(atom) && !atom->ones;
+}
+
+bool set_includes(const Set *wide, const Set *narrow) {
+    for (const Atom *atom = narrow->items; atom < narrow->items + narrow->count; atom++) {
+        bool is_held = false;
+        for (const Atom *own = wide->items; own < wide->items + wide->count && !is_held; own++) {
+            is_held = own->is_pointer || atom->is_pointer
+                          ? covers(own, atom)
+                          : own->grade >= atom->grade && own->origin >= atom->origin &&
+                                !(atom->unknown & ~own->unknown) && (atom->ones & ~own->unknown) == own->ones;
+        }
+        if (!is_held) {
+            return false;
+        }
+    }
+    return true;
 }
 
 void bag_add_widened(Values *values, Atom atom, Origin lost) {

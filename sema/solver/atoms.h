@@ -4,6 +4,8 @@
 
 #include "sema/solver/value.h"
 
+/* Whether each atom of `narrow` is within one of `wide` that is as believed and as doubted. */
+bool set_includes(const Set *wide, const Set *narrow);
 /* Adds to the bag, leaving at most one integer of each kind, a 0 among answers, and one pointer for
  * each object. `lost` is the origin of the bits that this forgets. */
 void bag_add_widened(Values *values, Atom atom, Origin lost);

@@ -324,6 +324,10 @@ const Value *value_choose(Values *values, const Cond *left_when, const Value *le
 
 static const Set *set_widened(Values *values, const Set *old, const Set *joined, Origin lost,
                               uint64_t smeared) {
+    values->work += old->count * joined->count / 4;
+    if (set_includes(old, joined)) {
+        return old;
+    }
     for (size_t index = 0; index < old->count + joined->count; index++) {
         bag_add_widened(values,
                         index < old->count ? old->items[index] : joined->items[index - old->count],

@@ -90,7 +90,8 @@ class Safety(ProjectTest):
         for finding in self.report(MSVC, *(arguments or [name]))["diagnostics"]:
             self.assertNotEqual(finding["rule"], "compile-error", finding)
             label = ["unsafe", "safe"][finding["fixes"][0]["safe"]] if finding["fixes"] else "none"
-            if finding["file"] == name and "brace" not in finding["message"]:
+            is_aside = "brace" in finding["message"] or finding["rule"] == "unused-vector"
+            if finding["file"] == name and not is_aside:
                 found.setdefault(finding["line"], set()).add(label)
         lines = text.splitlines()
         self.assertEqual(

@@ -23,7 +23,7 @@ int main(int count, char **arguments) {
     int32x4_t a = vld1q_s32(whole + count - 1), b = vld1q_s32(whole + 4);
     uint32x4_t u = vreinterpretq_u32_s32(b);
     float32x4_t x = vld1q_f32(real + count - 1), y = vld1q_f32(real + 4);
-    (void)x, (void)y;
+    (void)b, (void)u, (void)x, (void)y;
 %s
     return 0;
 }

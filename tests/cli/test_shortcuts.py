@@ -161,31 +161,32 @@ class ShortcutsAreTaken(ProjectTest):
     """Without these, the tests above could pass by comparing two plain runs."""
     UNITS = 30
 
-    def count_openings(self, header, *arguments):
-        opened, closed, event_size = 0x20, 0x10, 16  # of inotify, which joins equal neighbours
+    def count_readings(self, header, *arguments):
+        read, closed, event_size = 0x1, 0x10, 16  # of inotify, which joins equal neighbours
         libc = ctypes.CDLL(None)
         with open(libc.inotify_init1(os.O_NONBLOCK), "rb", buffering=0) as events:
-            libc.inotify_add_watch(events.fileno(), bytes(header), opened | closed)
+            libc.inotify_add_watch(events.fileno(), bytes(header), read | closed)
             self.neoncheck("--no-cache", "--jobs=1", *arguments, status=0)
-            return len(events.read(1 << 20)) // (2 * event_size)
+            log = events.read(1 << 20)
+            return sum(log[at + 4] == read for at in range(0, len(log), event_size))
 
     def assert_read_seldom(self, header, *flags):
-        plain = self.count_openings(header, "--no-shortcuts", ".", *flags)
+        plain = self.count_readings(header, "--no-shortcuts", ".", *flags)
         self.assertGreaterEqual(plain, self.UNITS)
         if CLANG_MAJOR >= 19:
-            self.assertLess(self.count_openings(header, ".", *flags), self.UNITS // 3)
+            self.assertLess(self.count_readings(header, ".", *flags), self.UNITS // 3)
 
     def test_a_shared_opening(self):
         self.write("shared.h", '#include <stdio.h>\n#include "inner.h"\n')
         for number in range(self.UNITS):
             self.write(f"u{number}.c", '#include "shared.h"\nint f(void) { return EOF; }\n')
-        self.assert_read_seldom(self.write("inner.h", "#if 0\n#endif\n"))
+        self.assert_read_seldom(self.write("inner.h", "typedef int inner;\n"))
 
     def test_an_opening_under_a_flag(self):
         self.write("config.h", '#include <stdio.h>\n#include "inner.h"\n')
         for number in range(self.UNITS):
             self.write(f"u{number}.c", '#ifdef HAVE_CONFIG_H\n#include "config.h"\n#endif\n')
-        self.assert_read_seldom(self.write("inner.h", "#if 0\n#endif\n"), "--", "-DHAVE_CONFIG_H")
+        self.assert_read_seldom(self.write("inner.h", "typedef int inner;\n"), "--", "-DHAVE_CONFIG_H")
 
     def test_a_header_that_different_openings_lead_to(self):
         for number in range(self.UNITS):
@@ -195,14 +196,14 @@ class ShortcutsAreTaken(ProjectTest):
         self.write("first.h", "#pragma once\n")
         self.write("core.h", '#pragma once\n#include "first.h"\n#include <arm_neon.h>\n'
                    '#include "inner.h"\n')
-        self.assert_read_seldom(self.write("inner.h", "#if 0\n#endif\n"))
+        self.assert_read_seldom(self.write("inner.h", "typedef int inner;\n"))
 
     def test_standard_headers_after_different_openings(self):
         self.write("system/stdio.h", "#pragma once\n#include_next <stdio.h>\n#include <inner.h>\n")
         for number in range(self.UNITS):
             self.write(f"u{number}.c",
                        f"int i{number};\n#include <stdio.h>\nint f(void) {{ return EOF; }}\n")
-        self.assert_read_seldom(self.write("system/inner.h", "#if 0\n#endif\n"),
+        self.assert_read_seldom(self.write("system/inner.h", "typedef int inner;\n"),
                                 "--", "-isystem", "system")
 
 

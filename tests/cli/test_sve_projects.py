@@ -13,6 +13,7 @@ DISPATCH = """\
 #include <sys/auxv.h>
 #define WITH(features) __attribute__((target(features), noinline)) static
 #define HAS(word, bit) (getauxval(word) & 1UL << (bit))
+#define SVE_AND(bit) (HAS(AT_HWCAP, 22) && HAS(AT_HWCAP2, bit))
 #define BYTES svld1(svptrue_b8(), p)
 WITH("sve") long sve(void) { return svcntb(); }
 WITH("sve2") void sve2(uint8_t *p) { svst1(svptrue_b8(), p, svaba(BYTES, BYTES, BYTES)); }
@@ -26,10 +27,11 @@ WITH("sme,sve") long outside(void) { return svcntb(); }
 void run(uint8_t *p) {
     if (HAS(AT_HWCAP, 22)) sve();
     if (HAS(AT_HWCAP, 22)) sve2(p); // lacks sve2
-    if (HAS(AT_HWCAP2, 1)) sve2(p), sve();
-    if (HAS(AT_HWCAP2, 1)) aes(p); // lacks sve2-aes
-    if (HAS(AT_HWCAP2, 2)) aes(p);
-    if (HAS(AT_HWCAP2, 2)) bits(p); // lacks sve2-bitperm
+    if (HAS(AT_HWCAP2, 1)) sve(); // lacks sve
+    if (SVE_AND(1)) sve2(p), sve();
+    if (SVE_AND(1)) aes(p); // lacks sve2-aes
+    if (SVE_AND(2)) aes(p);
+    if (SVE_AND(2)) bits(p); // lacks sve2-bitperm
     if (HAS(AT_HWCAP2, 23)) sme(), enters();
     if (HAS(AT_HWCAP2, 23)) sme2(); // lacks sme2
     if (HAS(AT_HWCAP2, 37)) sme2();
