@@ -72,8 +72,10 @@ static void trim_call(Ops *ops, const ProcedureGraph *graph, Op *call) {
         call->c--;
     }
     Trimmer trimmer = {ops, graph, procedure_at(graph, ops->image, callee) != NULL};
-    for (uint32_t index = known == SIZE_MAX ? call->c : 0;
-         index-- > 0 && !is_fresh(ops, arguments[index]);) {
+    for (uint32_t index = known == SIZE_MAX ? call->c : 0; index-- > 0;) {
+        if (is_fresh(ops, arguments[index])) {
+            break;
+        }
         trimmer.spares_data |= !index;
         if (op_source(ops, arguments[index]) == op_source(ops, call->a) ||
             is_leftover(&trimmer, arguments[index], DEEPEST_MERGE)) {

@@ -131,7 +131,7 @@ static void check_stack(Conventions *conventions, const Lifted *lifted) {
             operands_of(at->decoded)->items[access->first].kind == OPERAND_REGISTER) {
             add_breach(conventions, BREACH_BELOW_STACK, at, format(arena, "%" PRId64, depth));
         }
-        if (must_probe && touched - address > 2 * GUARD_PAGE) {
+        if (must_probe && touched - address > (int64_t)2 * GUARD_PAGE) {
             add_breach(conventions, BREACH_UNPROBED, at,
                        format(arena, "%" PRId64, touched - address));
         }

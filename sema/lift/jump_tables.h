@@ -11,6 +11,6 @@ typedef struct {
     uint64_t step;
 } JumpTable;
 
-JumpTable jump_table_find(Ops *ops, const ProcedureGraph *graph, uint32_t block);
+JumpTable jump_table_find(Ops *ops, const ProcedureGraph *graph, uint32_t number);
 
 #endif

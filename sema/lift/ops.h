@@ -26,12 +26,8 @@ enum {
 };
 
 /* The variables, after the cells of operands.h. */
-enum {
-    VARIABLE_PREDICATES = CELL_COUNT,
-    VARIABLE_FLAGS = VARIABLE_PREDICATES + 16,
-    VARIABLE_STREAMING,
-    VARIABLE_COUNT
-};
+enum { VARIABLE_PREDICATES = CELL_COUNT };
+enum { VARIABLE_FLAGS = VARIABLE_PREDICATES + 16, VARIABLE_STREAMING, VARIABLE_COUNT };
 
 /* A parameter is what variable `a` held at the start; stack arguments follow the variables. An
  * address is of anchor `a`, and `b` is set if it is only a page. A use has the streaming mode. */

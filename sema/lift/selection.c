@@ -92,7 +92,7 @@ static void survey(Selector *selector) {
         }
     }
     SORT(selector->writers, compare_users);
-    for (uint8_t distance = 1; distance < NEAR_TEST; distance++) {
+    for (int distance = 1; distance < NEAR_TEST; distance++) {
         EACH (each, linkage->graph.procedures) {
             for (size_t index = 0; selector->test_distances[(*each)->number] == distance &&
                                    !(*each)->is_resolver && index < (*each)->callers.count;
@@ -114,9 +114,10 @@ static void follow_tables(Selector *selector, const Image *image) {
                 ? writers_before(selector, pointer->from.section, pointer->from.address + 1)
                 : 0;
         const DataUser *users = selector->writers.items;
-        for (size_t index = end; index-- > 0 && users[index].section == pointer->from.section &&
-                                 users[index].address == users[end - 1].address;) {
-            PUSH(linkage->arena, selector->at_distance[3], users[index].procedure);
+        for (size_t index = end; index > 0 && users[index - 1].section == pointer->from.section &&
+                                 users[index - 1].address == users[end - 1].address;
+             index--) {
+            PUSH(linkage->arena, selector->at_distance[3], users[index - 1].procedure);
         }
     }
 }
@@ -135,9 +136,10 @@ static void offer_writers(Selector *selector, Spot place) {
     uint64_t start = place.address > NEIGHBOURHOOD ? place.address - NEIGHBOURHOOD : 0;
     size_t first = writers_before(selector, place.section, start);
     size_t end = writers_before(selector, place.section, place.address + 1);
-    for (size_t index = end; index-- > first && !selector->writers.items[index].is_spread;) {
-        selector->writers.items[index].is_spread = true;
-        offer(selector, selector->writers.items[index].procedure, 1);
+    for (size_t index = end; index > first && !selector->writers.items[index - 1].is_spread;
+         index--) {
+        selector->writers.items[index - 1].is_spread = true;
+        offer(selector, selector->writers.items[index - 1].procedure, 1);
     }
 }
 

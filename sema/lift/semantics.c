@@ -92,7 +92,7 @@ static OpId last_shifted(RegisterFile *file) {
 /* From the operands after the results, up to `end`. False unless all are whole cells. */
 static bool copy_cells(RegisterFile *file, size_t end) {
     enum { MOST_CELLS = 8 };
-    unsigned cells[2][MOST_CELLS];
+    unsigned cells[2][MOST_CELLS] = {{0}};
     size_t counts[2] = {0};
     for (size_t index = 0; index < end; index++) {
         const Operand *operand = item(file, index);

@@ -145,7 +145,8 @@ bool set_includes(const Set *wide, const Set *narrow) {
             is_held = own->is_pointer || atom->is_pointer
                           ? covers(own, atom)
                           : own->grade >= atom->grade && own->origin >= atom->origin &&
-                                !(atom->unknown & ~own->unknown) && (atom->ones & ~own->unknown) == own->ones;
+                                !(atom->unknown & ~own->unknown) &&
+                                (atom->ones & ~own->unknown) == own->ones;
         }
         if (!is_held) {
             return false;

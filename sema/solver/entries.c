@@ -223,7 +223,7 @@ static void judge_use(Judging *judging, const Node *node, const Occurrence *run)
     outcome.harm.by_use = outcome.harm.by_flags = cond_within(&outcome.reached, failing);
     decide(judging, &outcome);
     bool is_guarded_here = !(failing & (cond_worlds(&run->when) | ~node->entered));
-    bool is_last_word = node->is_root && !is_kernel(node);
+    bool is_last_word = node->is_root && (!is_kernel(node) || outcome.verdict != ENTRY_PROVED);
     if (outcome.verdict != ENTRY_PROVED && (function->excess[run->index] || is_last_word)) {
         want_causes(judging, &outcome);
     }

@@ -172,7 +172,8 @@ static inline uint64_t ssa_constant(const SsaInstruction *instruction) {
 }
 
 static inline SsaList ssa_slice(const SsaBody *body, uint32_t first, uint32_t count) {
-    return (SsaList){count ? body->lists.items + first : NULL, count};
+    static const uint32_t none[2] = {0};
+    return (SsaList){count ? body->lists.items + first : none, count};
 }
 
 static inline SsaList ssa_successors(const SsaBody *body, uint32_t block) {
