@@ -11,7 +11,7 @@
 enum { SMALL_PROGRAM = 40000 };
 /* Each instruction of a built file is dearer, as all its frames and arguments are followed. */
 enum { BUILT_WEIGHT = 8 };
-enum { FEW_USERS = 16 };
+enum { FEW_MEMBER_USERS = 16, FEW_VARIABLE_USERS = 64 };
 
 FeatureSet use_needs(const Project *project, const ProjectFunction *function,
                      const FeatureUse *use) {
@@ -278,18 +278,21 @@ static void find_member_users(Slice *slice) {
 }
 
 bool slice_want(Slice *slice, Region *region) {
-    bool is_kernel = region->symbol && region->symbol->function &&
-                     region->symbol->function->is_dispatched && region->symbol->has_own_needs;
-    if (region->is_hot || region->is_wanted || (is_kernel && slice->effort != EFFORT_CLOSE)) {
+    const Symbol *symbol = region->symbol;
+    if (region->is_hot || region->is_wanted) {
         return false;
     }
-    if (!region->symbol && !slice->has_member_users) {
+    if (!symbol && !slice->has_member_users) {
         find_member_users(slice);
     }
-    const Symbol *symbol = region->symbol;
-    size_t users = symbol ? symbol->function->users.count : region->users.count;
-    region->is_wanted = region->holds_flags || users <= FEW_USERS ||
-                        (symbol && (symbol_is(symbol, SUMMARY_FUNCTION) || users <= 4 * FEW_USERS));
+    if (symbol && symbol_is(symbol, SUMMARY_FUNCTION)) {
+        bool is_kernel = symbol->has_own_needs && symbol->function->is_dispatched;
+        region->is_wanted = !is_kernel || slice->effort == EFFORT_CLOSE;
+    } else if (!symbol || symbol->function) {
+        region->is_wanted =
+            region->holds_flags || (symbol ? symbol->function->users.count <= FEW_VARIABLE_USERS
+                                           : region->users.count <= FEW_MEMBER_USERS);
+    }
     return region->is_wanted;
 }
 
