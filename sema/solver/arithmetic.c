@@ -185,11 +185,29 @@ static const Set *compute_sets(Values *values, const Computation *computation, c
     return bag_finish(values);
 }
 
+static bool take_for_data(Atom *atom, const void *context) {
+    (void)context;
+    bool is_given = atom->origin == ORIGIN_OUTSIDE || atom->origin == ORIGIN_CALLBACK;
+    atom->origin = is_given ? ORIGIN_DATA : atom->origin;
+    return true;
+}
+
+/* A mask that a caller lays on the CPU's answers is a wish, and no test of its own. */
+static const Value *as_mask_on(Values *values, const Value *mask, const Value *word) {
+    return mask->count == 1 && mask->origin && value_is_flags(word)
+               ? value_change(values, mask, take_for_data, NULL)
+               : mask;
+}
+
 const Value *value_compute(Values *values, const Computation *computation, const Value *left,
                            const Value *right) {
     if (left->count == 1 && right->count == 1) {
         return compute_sets(values, computation, left->items->set, right->items->set, false)
             ->everywhere;
+    }
+    if (computation->opcode == SSA_AND) {
+        left = as_mask_on(values, left, right);
+        right = as_mask_on(values, right, left);
     }
     Mix mix;
     mix_open(&mix, values);

@@ -218,6 +218,32 @@ void a() { rows.push_back({(getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0, dot}); } 
 void b() { rows.push_back({true, dot}); } // unguarded-call
 """, "a.cpp")
 
+    def test_a_callers_mask_does_not_excuse_a_wrong_test(self):
+        self.assert_verdicts(KERNELS + """
+static int detect(unsigned long bit) { return getauxval(AT_HWCAP) & bit ? 4 : 0; }
+void a(int mask) { if (mask & detect(HWCAP_ASIMDDP) & 4) dot(); }
+void b(int mask) { if (mask & detect(HWCAP_CRC32) & 4) dot(); } // unguarded-call
+""")
+
+    def test_a_cache_with_three_states_is_read_in_a_loop(self):
+        self.assert_verdicts(KERNELS + """
+static signed char known = -1;
+static int ask(void) {
+    if (known == -1) known = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+    return known;
+}
+void a(int n) { while (n-- > 0) if (known == -1 ? ask() : known) dot(); }
+void b(void) { if (known) dot(); } // unverified-code, known may be read before
+""")
+
+    def test_a_wish_forces_a_feature_but_is_no_test(self):
+        self.assert_verdicts(KERNELS + """
+#include <stdlib.h>
+void a(void) { if (getenv("FORCE") || getauxval(AT_HWCAP) & HWCAP_ASIMDDP) dot(); }
+void b(void) { if (getenv("FORCE")) dot(); } // unverified-code, environment
+void c(void) { if (!getenv("PLAIN")) dot(); } // unguarded-call
+""")
+
     def test_names_decide_nothing(self):
         self.assert_verdicts(KERNELS + """
 static int cpu_has_dotprod(void) { return 1; }
