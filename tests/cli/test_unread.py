@@ -193,7 +193,7 @@ class Names(UnreadTest):
     def kernel(self, symbol):
         self.write("a.s", b'.arch armv8.2-a+dotprod\n.globl "%s"\n.type "%s",%%function\n"%s":\n'
                           b"udot v0.4s, v1.16b, v2.16b\nret\n" % (symbol, symbol, symbol))
-        self.execute(CLANG, A64, "-c", "a.s")
+        self.execute(CLANG, A64, "-march=armv8.2-a+dotprod", "-c", "a.s")
 
     def test_a_bidirectional_control_is_escaped(self):
         self.kernel("a\u202eb".encode())
