@@ -16,16 +16,45 @@ bool may_call(Reading *reading, Site site, const char *intrinsic) {
     return is_name_free(reading, site, intrinsic);
 }
 
-const Function *function_around(Reading *reading, Place place) {
-    const Function *last = NULL;
-    EACH (item, reading->facts.functions) {
-        const Function *function = *item;
-        if (function->place.source == place.source && function->place.offset <= place.offset &&
-            !function->instantiation && (!last || function->place.offset > last->place.offset)) {
-            last = function;
+/* How many of the sorted functions start at the place or before it. */
+static size_t count_up_to(const Reading *reading, Place place) {
+    size_t low = 0, high = reading->by_place.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        Place own = reading->by_place.items[middle]->place;
+        if (own.source == place.source ? own.offset <= place.offset
+                                       : (uintptr_t)own.source < (uintptr_t)place.source) {
+            low = middle + 1;
+        } else {
+            high = middle;
         }
     }
-    if (!last) {
+    return low;
+}
+
+/* Of those that a macro puts at one place, the first stands for all. */
+static void sort_new_functions(Reading *reading) {
+    for (; reading->placed < reading->facts.functions.count; reading->placed++) {
+        const Function *function = reading->facts.functions.items[reading->placed];
+        size_t at = count_up_to(reading, function->place);
+        const Place *before = at ? &reading->by_place.items[at - 1]->place : NULL;
+        if (function->instantiation || (before && before->source == function->place.source &&
+                                        before->offset == function->place.offset)) {
+            continue;
+        }
+        PUSH(reading->arena, reading->by_place, function);
+        for (size_t index = reading->by_place.count - 1; index > at; index--) {
+            reading->by_place.items[index] = reading->by_place.items[index - 1];
+        }
+        reading->by_place.items[at] = function;
+    }
+}
+
+const Function *function_around(Reading *reading, Place place) {
+    sort_new_functions(reading);
+    size_t count = count_up_to(reading, place);
+    const Function *last = count ? reading->by_place.items[count - 1] : NULL;
+    if (!last || last->place.source != place.source) {
         return NULL;
     }
     CXSourceLocation end = clang_getRangeEnd(clang_getCursorExtent(function_cursor(last)));

@@ -59,6 +59,8 @@ typedef struct Reading {
 
     TypeReader types;
     struct Builds *builds;
+    LIST(const Function *) by_place; /* of the first `placed` functions, without instantiations */
+    size_t placed;
     Map first_uses;     /* of each instantiation, as a Site */
     Map local_pointers; /* the Object of each, in the trees up to this root */
     const Node *local_pointers_root;

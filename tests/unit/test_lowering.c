@@ -91,7 +91,8 @@ TEST(an_address_stays_under_its_test) {
 }
 
 TEST(each_item_of_a_table_has_its_place) {
-    lower(KERNELS "struct ops { short level; F run; };\n"
+    /* Without padding, for which Clang 22 gives the value a type with no name. */
+    lower(KERNELS "struct ops { long level; F run; };\n"
                   "struct ops table[] = {{0x102, fast},\n"
                   "                      {0, fast}};\n");
     const FunctionSummary *table = named("table");
