@@ -108,7 +108,7 @@ static bool copy_cells(RegisterFile *file, size_t end) {
     if (counts[0] != counts[1] || counts[0] < 2 || file->operands->written_predicates) {
         return false;
     }
-    OpId values[MOST_CELLS];
+    OpId values[MOST_CELLS] = {0};
     for (size_t index = 0; index < counts[0]; index++) {
         values[index] = register_read(file, cells[0][index]);
     }

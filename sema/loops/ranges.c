@@ -334,8 +334,9 @@ static LaneRange of_conversion(Ranger *ranger, SsaValue value) {
 
 static bool is_from_loop(const Code *code, SsaValue phi, size_t edge) {
     uint32_t head = code->graph.block_of[phi];
-    return is_loop_head(code, head) &&
-           graph_loop_holds(&code->graph, head, ssa_predecessors(code->body, head).items[edge]);
+    SsaList predecessors = ssa_predecessors(code->body, head);
+    return is_loop_head(code, head) && edge < predecessors.count &&
+           graph_loop_holds(&code->graph, head, predecessors.items[edge]);
 }
 
 static LaneRange of_edges(const Ranger *ranger, SsaValue phi, bool from_loop) {

@@ -52,7 +52,7 @@ static void find_loops(LoopSearch *search) {
     while (path.count) {
         uint32_t block = LAST(path).block;
         SsaList successors = ssa_successors(search->body, block);
-        if (LAST(path).next_edge == successors.count) {
+        if (LAST(path).next_edge >= successors.count) {
             search->depth[block] = 0;
             PUSH(search->scratch, search->postorder, block);
             if (--path.count) {

@@ -186,7 +186,8 @@ class ShortcutsAreTaken(ProjectTest):
         self.write("config.h", '#include <stdio.h>\n#include "inner.h"\n')
         for number in range(self.UNITS):
             self.write(f"u{number}.c", '#ifdef HAVE_CONFIG_H\n#include "config.h"\n#endif\n')
-        self.assert_read_seldom(self.write("inner.h", "typedef int inner;\n"), "--", "-DHAVE_CONFIG_H")
+        self.assert_read_seldom(self.write("inner.h", "typedef int inner;\n"),
+                                "--", "-DHAVE_CONFIG_H")
 
     def test_a_header_that_different_openings_lead_to(self):
         for number in range(self.UNITS):
