@@ -22,7 +22,8 @@ static void cut_parameters(char *name) {
 static const char *without_result(const char *name) {
     const char *start = name;
     int depth = 0;
-    for (const char *at = name; ends_with(name, ">") && *at && !starts_with(at, "operator"); at++) {
+    bool is_template = ends_with(name, ">");
+    for (const char *at = name; is_template && *at && !starts_with(at, "operator"); at++) {
         depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
         start = *at == ' ' && !depth ? at + 1 : start;
     }
