@@ -64,7 +64,7 @@ typedef struct {
     AssemblyReading assembly;
     LoweredUnit lowered;
     bool is_summarized; /* if it stands */
-} Round;
+} PassResult;
 
 static bool has_fatal_error(const Parsed *parsed) {
     EACH (diagnostic, parsed->diagnostics) {
@@ -89,7 +89,7 @@ static AssemblyReading assembly_reading(Analysis *analysis, const Pass *pass) {
                              analysis->dependencies, &analysis->result};
 }
 
-static void judge_round(Analysis *analysis, Round *round) {
+static void judge_round(Analysis *analysis, PassResult *round) {
     Result *result = &analysis->result;
     const Pass *pass = round->parsed.pass;
     Reading *reading = &round->reading;
@@ -135,8 +135,8 @@ static void judge_round(Analysis *analysis, Round *round) {
 }
 
 /* On success the caller closes the parse. */
-static bool start_round(Analysis *analysis, const Pass *pass, Round *round) {
-    *round = (Round){{analysis->arena, pass, analysis->dependencies}};
+static bool start_round(Analysis *analysis, const Pass *pass, PassResult *round) {
+    *round = (PassResult){{analysis->arena, pass, analysis->dependencies}};
     if (!parse_unit(&analysis->analyzer->parser, &round->parsed)) {
         analysis->result.failure = "libclang could not parse it with these flags";
         return false;
@@ -149,7 +149,7 @@ static bool start_round(Analysis *analysis, const Pass *pass, Round *round) {
     return true;
 }
 
-static void add_summaries(Analysis *analysis, Round *round) {
+static void add_summaries(Analysis *analysis, PassResult *round) {
     if (!round->is_summarized || analysis->result.failure) {
         return;
     }
@@ -165,14 +165,14 @@ static void add_summaries(Analysis *analysis, Round *round) {
 }
 
 static void run_whole(Analysis *analysis, const Pass *pass) {
-    Round round;
+    PassResult round;
     if (start_round(analysis, pass, &round)) {
         add_summaries(analysis, &round);
         parse_close(&round.parsed);
     }
 }
 
-static bool has_nothing_to_say(const Round *round, const Result *result) {
+static bool has_nothing_to_say(const PassResult *round, const Result *result) {
     /* An editor asks about the functions of the files that it has open. */
     EACH (function, result->retargeted) {
         if (buffer_find(round->parsed.pass->checks->buffers, function->extent.file)) {
@@ -188,7 +188,7 @@ static void parse_prefix(const Analysis *analysis, Pass pass, Prefix *prefix) {
     Dependencies dependencies = {0};
     Analysis trial = {analysis->analyzer, analysis->arena, &dependencies};
     prefix->is_parsed = true;
-    Round round;
+    PassResult round;
     if (start_round(&trial, prefix_pass(trial.arena, prefix, &pass), &round)) {
         if (has_nothing_to_say(&round, &trial.result)) {
             prefix->outline = outline_read(&prefix->arena, &round.reading);
@@ -203,7 +203,7 @@ static void parse_prefix(const Analysis *analysis, Pass pass, Prefix *prefix) {
 
 /* Clang's complaints, clashing names, the trail of a note and the types that a fix relies on may
  * all lead into the prefix. */
-static bool is_independent_of_prefix(const Round *round, const Result *result) {
+static bool is_independent_of_prefix(const PassResult *round, const Result *result) {
     EACH (finding, result->findings) {
         if (finding->notes.count || finding->fixes.count) {
             return false;
@@ -249,7 +249,7 @@ static bool run_after_prefix(Analysis *analysis, Pass pass) {
         return false;
     }
     Analysis trial = *analysis;
-    Round round;
+    PassResult round;
     if (!start_round(&trial, &pass, &round)) {
         return false;
     }

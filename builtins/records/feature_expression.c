@@ -12,18 +12,18 @@ typedef struct {
     const char *at;
     const char *error;
     unsigned depth;
-} Parser;
+} ExpressionParser;
 
-static Alternatives parse_any(Parser *parser);
+static Alternatives parse_any(ExpressionParser *parser);
 
-static Alternatives fail(Parser *parser, const char *error) {
+static Alternatives fail(ExpressionParser *parser, const char *error) {
     if (!parser->error) {
         parser->error = error;
     }
     return (Alternatives){0};
 }
 
-static bool accept(Parser *parser, char byte) {
+static bool accept(ExpressionParser *parser, char byte) {
     if (parser->error || *parser->at != byte) {
         return false;
     }
@@ -31,7 +31,7 @@ static bool accept(Parser *parser, char byte) {
     return true;
 }
 
-static Alternatives parse_name(Parser *parser) {
+static Alternatives parse_name(ExpressionParser *parser) {
     const char *start = parser->at;
     while (is_word_byte(*parser->at) || *parser->at == '.' || *parser->at == '-') {
         parser->at++;
@@ -46,7 +46,7 @@ static Alternatives parse_name(Parser *parser) {
     return alternatives;
 }
 
-static Alternatives parse_operand(Parser *parser) {
+static Alternatives parse_operand(ExpressionParser *parser) {
     if (!accept(parser, '(')) {
         return parse_name(parser);
     }
@@ -58,7 +58,7 @@ static Alternatives parse_operand(Parser *parser) {
     return accept(parser, ')') ? inside : fail(parser, "a ')' is missing");
 }
 
-static Alternatives multiply(Parser *parser, Alternatives left, Alternatives right) {
+static Alternatives multiply(ExpressionParser *parser, Alternatives left, Alternatives right) {
     if (left.count * right.count > MOST_ALTERNATIVES) {
         return fail(parser, "it has too many alternatives");
     }
@@ -76,7 +76,7 @@ static Alternatives multiply(Parser *parser, Alternatives left, Alternatives rig
     return product;
 }
 
-static Alternatives parse_all(Parser *parser) {
+static Alternatives parse_all(ExpressionParser *parser) {
     Alternatives alternatives = parse_operand(parser);
     while (accept(parser, ',')) {
         alternatives = multiply(parser, alternatives, parse_operand(parser));
@@ -84,7 +84,7 @@ static Alternatives parse_all(Parser *parser) {
     return alternatives;
 }
 
-static Alternatives parse_any(Parser *parser) {
+static Alternatives parse_any(ExpressionParser *parser) {
     Alternatives alternatives = parse_all(parser);
     while (accept(parser, '|')) {
         Alternatives more = parse_all(parser);
@@ -97,7 +97,7 @@ static Alternatives parse_any(Parser *parser) {
 
 bool feature_expression_parse(Arena *arena, const char *expression, Alternatives *alternatives,
                               const char **error) {
-    Parser parser = {.arena = arena, .at = expression};
+    ExpressionParser parser = {.arena = arena, .at = expression};
     *alternatives = (Alternatives){0};
     if (!*expression) {
         PUSH(arena, *alternatives, (StringList){0});

@@ -18,7 +18,7 @@ typedef struct {
     StringList enumerators;
     size_t rows;
     const char *prefix, *prefix_section;
-} Parser;
+} RecordParser;
 
 /* Between the attributes and the features, `extras` arguments name headers and languages. */
 static const struct {
@@ -35,7 +35,7 @@ static const struct {
     {"TARGET_HEADER_BUILTIN", 2, true},
 };
 
-static void add_record(Parser *parser, Builtin builtin, unsigned line) {
+static void add_record(RecordParser *parser, Builtin builtin, unsigned line) {
     Tokens *tokens = &parser->tokens;
     Signature signature = {0};
     Alternatives alternatives;
@@ -66,7 +66,7 @@ static const char *read_next_string(Tokens *tokens) {
     return tokens_string(tokens);
 }
 
-static void read_macro_record(Parser *parser, unsigned extras, bool has_features) {
+static void read_macro_record(RecordParser *parser, unsigned extras, bool has_features) {
     Tokens *tokens = &parser->tokens;
     unsigned line = tokens->previous_line;
     tokens_expect(tokens, "(");
@@ -87,7 +87,7 @@ static void read_macro_record(Parser *parser, unsigned extras, bool has_features
     add_record(parser, builtin, line);
 }
 
-static void read_string_table(Parser *parser) {
+static void read_string_table(RecordParser *parser) {
     Tokens *tokens = &parser->tokens;
     tokens_expect(tokens, "constexpr char BuiltinStringsStorage [ ] =");
     for (uint64_t offset = 0; tokens->token.kind == TOKEN_STRING; tokens_advance(tokens)) {
@@ -105,7 +105,7 @@ static void read_string_table(Parser *parser) {
 }
 
 /* Each offset is followed by its string in a comment. An edit to only one of them is refused. */
-static const char *read_table_string(Parser *parser) {
+static const char *read_table_string(RecordParser *parser) {
     Tokens *tokens = &parser->tokens;
     unsigned line = tokens->token.line;
     uint64_t offset = tokens_number(tokens, UINT32_MAX);
@@ -122,12 +122,12 @@ static const char *read_table_string(Parser *parser) {
     return string;
 }
 
-static const char *read_next_table_string(Parser *parser) {
+static const char *read_next_table_string(RecordParser *parser) {
     tokens_expect(&parser->tokens, ",");
     return read_table_string(parser);
 }
 
-static const char *whole_name(Parser *parser, const char *name) {
+static const char *whole_name(RecordParser *parser, const char *name) {
     Tokens *tokens = &parser->tokens;
     StringList enumerators = parser->enumerators;
     if (!equal(parser->prefix_section, tokens->section)) {
@@ -145,7 +145,7 @@ static const char *whole_name(Parser *parser, const char *name) {
     return format(tokens->arena, "%s%s", parser->prefix, name);
 }
 
-static void read_info_record(Parser *parser) {
+static void read_info_record(RecordParser *parser) {
     Tokens *tokens = &parser->tokens;
     unsigned line = tokens->previous_line;
     tokens_expect(tokens, ":: Info { Builtin :: Info :: StrOffsets {");
@@ -164,7 +164,7 @@ static void read_info_record(Parser *parser) {
     add_record(parser, builtin, line);
 }
 
-static void read_enumerator(Parser *parser) {
+static void read_enumerator(RecordParser *parser) {
     Tokens *tokens = &parser->tokens;
     const char *name = after_prefix(tokens->token.text, "BI");
     if (name) {
@@ -173,7 +173,7 @@ static void read_enumerator(Parser *parser) {
     tokens_advance(tokens);
 }
 
-static void read_statement(Parser *parser) {
+static void read_statement(RecordParser *parser) {
     Tokens *tokens = &parser->tokens;
     for (size_t index = 0; index < COUNT_OF(record_macros); index++) {
         if (tokens_accept(tokens, record_macros[index].name)) {
@@ -206,7 +206,7 @@ static bool is_known_section(const char *section) {
     return !*section;
 }
 
-static void read_statements(Parser *parser) {
+static void read_statements(RecordParser *parser) {
     Tokens *tokens = &parser->tokens;
     while (tokens->token.kind != TOKEN_END) {
         const char *section = tokens->section;
@@ -277,7 +277,7 @@ static bool opens_with_case(Arena *arena, const Buffer *file, Map *macros) {
 /* A file of records refers to its own. A file of cases refers to `all`. */
 static const char *read_file(Arena *arena, const Buffer *file, Map *macros, const Map *all,
                              RecordList *records) {
-    Parser parser = {.tokens = tokens_open(arena, file, macros), .records = *records};
+    RecordParser parser = {.tokens = tokens_open(arena, file, macros), .records = *records};
     parser.cases = (CaseReader){&parser.tokens, all ? all : &parser.by_name};
     read_statements(&parser);
     if (parser.records.count == records->count && !parser.cases.count) {

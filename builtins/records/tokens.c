@@ -16,7 +16,7 @@ void tokens_fail(Tokens *tokens, unsigned line, const char *pattern, ...) {
         va_end(arguments);
         tokens->error = format(tokens->arena, "%s:%u: %s", tokens->path, line, message);
     }
-    tokens->token = (Token){TOKEN_END, "", NULL, line};
+    tokens->token = (RecordToken){TOKEN_END, "", NULL, line};
 }
 
 static bool is_at(const Tokens *tokens, const char *text) {
@@ -112,7 +112,7 @@ static const char *pass_layout(Tokens *tokens) {
     return comment;
 }
 
-static void take(Tokens *tokens, TokenKind kind, size_t size) {
+static void take(Tokens *tokens, RecordTokenKind kind, size_t size) {
     tokens->token.kind = kind;
     tokens->token.text = copy_bytes(tokens->arena, tokens->at, size);
     tokens->at += size;
@@ -145,7 +145,7 @@ static void read_token(Tokens *tokens) {
 void tokens_advance(Tokens *tokens) {
     tokens->previous_line = tokens->token.line;
     const char *comment = pass_layout(tokens);
-    tokens->token = (Token){TOKEN_END, "", comment, tokens->line};
+    tokens->token = (RecordToken){TOKEN_END, "", comment, tokens->line};
     if (tokens->at < tokens->end && !tokens->error) {
         read_token(tokens);
     }
@@ -167,7 +167,7 @@ Tokens tokens_open(Arena *arena, const Buffer *file, Map *macros) {
 
 /* What is missing at the end of a line is that line's fault, not the next one's. */
 void tokens_fail_expecting(Tokens *tokens, const char *expected) {
-    const Token *token = &tokens->token;
+    const RecordToken *token = &tokens->token;
     const char *found = token->kind == TOKEN_END ? "the end of the file"
                                                  : format(tokens->arena, "'%.60s'", token->text);
     tokens_fail(tokens, tokens->previous_line ? tokens->previous_line : token->line,
@@ -218,7 +218,7 @@ uint64_t tokens_number(Tokens *tokens, uint64_t largest) {
 const char *tokens_string(Tokens *tokens) {
     Text joined = {.arena = tokens->arena};
     do {
-        const Token *token = &tokens->token;
+        const RecordToken *token = &tokens->token;
         const char *piece =
             token->kind == TOKEN_STRING ? token->text : map_get(tokens->macros, token->text);
         if (!piece) {

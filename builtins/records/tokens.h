@@ -8,21 +8,21 @@
 
 #include <stdint.h>
 
-typedef enum { TOKEN_END, TOKEN_WORD, TOKEN_STRING, TOKEN_MARK } TokenKind;
+typedef enum { TOKEN_END, TOKEN_WORD, TOKEN_STRING, TOKEN_MARK } RecordTokenKind;
 
 typedef struct {
-    TokenKind kind;
+    RecordTokenKind kind;
     const char *text;    /* a string's is without its quotes; a number is a word */
     const char *comment; /* the block comment just before it, or NULL */
     unsigned line;
-} Token;
+} RecordToken;
 
 /* After the first error, which is kept, every token is TOKEN_END. */
 typedef struct {
     Arena *arena;
     const char *path, *at, *end;
     unsigned line, previous_line; /* of `at`, and of the token before `token` */
-    Token token;
+    RecordToken token;
     const char *section; /* the GET_... macro of the enclosing #ifdef, or "" */
     unsigned section_depth;
     LIST(unsigned) open_conditions; /* the line of each #if */

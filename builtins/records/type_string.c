@@ -61,7 +61,7 @@ typedef struct {
     Arena *arena;
     const char *at;
     const char *error;
-} Decoder;
+} TypeStringReader;
 
 typedef struct {
     char length[5]; /* the letters that choose a width, and room for one too many */
@@ -69,16 +69,16 @@ typedef struct {
     bool is_immediate;
 } Prefixes;
 
-static bool fail(Decoder *decoder, const char *error) {
+static bool fail(TypeStringReader *decoder, const char *error) {
     decoder->error = error;
     return false;
 }
 
-static bool is_next(const Decoder *decoder, const char *letters) {
+static bool is_next(const TypeStringReader *decoder, const char *letters) {
     return *decoder->at && strchr(letters, *decoder->at);
 }
 
-static bool read_number(Decoder *decoder, unsigned *number) {
+static bool read_number(TypeStringReader *decoder, unsigned *number) {
     if (!is_next(decoder, "0123456789")) {
         return fail(decoder, "a vector's number of lanes is missing");
     }
@@ -89,7 +89,7 @@ static bool read_number(Decoder *decoder, unsigned *number) {
     return value <= LARGEST_NUMBER || fail(decoder, "a number is too large");
 }
 
-static bool read_prefixes(Decoder *decoder, Prefixes *prefixes) {
+static bool read_prefixes(TypeStringReader *decoder, Prefixes *prefixes) {
     for (size_t length = 0; is_next(decoder, "ISULZWNO"); decoder->at++) {
         if (*decoder->at == 'I') {
             prefixes->is_immediate = true;
@@ -115,7 +115,7 @@ static const char *signed_spelling(Arena *arena, const BaseType *base, char sign
     return sign == 'S' && equal(base->code, "J") ? "sigjmp_buf" : base->spelling;
 }
 
-static bool read_scalar(Decoder *decoder, const Prefixes *prefixes, BuiltinType *type) {
+static bool read_scalar(TypeStringReader *decoder, const Prefixes *prefixes, BuiltinType *type) {
     for (const BaseType *base = base_types; base < base_types + COUNT_OF(base_types); base++) {
         const char *letters = after_prefix(base->code, prefixes->length);
         if (!letters || !starts_with(decoder->at, letters)) {
@@ -136,12 +136,12 @@ static bool read_scalar(Decoder *decoder, const Prefixes *prefixes, BuiltinType 
                 format(decoder->arena, "'%s%c' is not a type", prefixes->length, *decoder->at));
 }
 
-static bool read_element(Decoder *decoder, BuiltinType *type) {
+static bool read_element(TypeStringReader *decoder, BuiltinType *type) {
     Prefixes prefixes = {0};
     return read_prefixes(decoder, &prefixes) && read_scalar(decoder, &prefixes, type);
 }
 
-static bool read_vector(Decoder *decoder, BuiltinType *type) {
+static bool read_vector(TypeStringReader *decoder, BuiltinType *type) {
     char kind = *decoder->at++;
     if (!read_number(decoder, &type->lanes) || !read_element(decoder, type)) {
         return false;
@@ -165,7 +165,7 @@ static bool read_vector(Decoder *decoder, BuiltinType *type) {
     return true;
 }
 
-static bool read_complex(Decoder *decoder, BuiltinType *type) {
+static bool read_complex(TypeStringReader *decoder, BuiltinType *type) {
     decoder->at++;
     if (!read_element(decoder, type)) {
         return false;
@@ -184,7 +184,7 @@ static void qualify(Arena *arena, BuiltinType *type, const char *qualifier) {
                                       : format(arena, "%s %s", qualifier, type->spelling);
 }
 
-static bool read_pointer(Decoder *decoder, BuiltinType *type, char mark) {
+static bool read_pointer(TypeStringReader *decoder, BuiltinType *type, char mark) {
     Arena *arena = decoder->arena;
     if (is_next(decoder, "0123456789")) {
         unsigned space = 0;
@@ -199,7 +199,7 @@ static bool read_pointer(Decoder *decoder, BuiltinType *type, char mark) {
     return true;
 }
 
-static bool read_suffixes(Decoder *decoder, BuiltinType *type) {
+static bool read_suffixes(TypeStringReader *decoder, BuiltinType *type) {
     for (unsigned count = 0; is_next(decoder, "*&CDR"); count++) {
         char suffix = *decoder->at++;
         if (count == MOST_SUFFIXES) {
@@ -217,7 +217,7 @@ static bool read_suffixes(Decoder *decoder, BuiltinType *type) {
     return true;
 }
 
-static bool read_type(Decoder *decoder, BuiltinType *type) {
+static bool read_type(TypeStringReader *decoder, BuiltinType *type) {
     Prefixes prefixes = {0};
     if (!read_prefixes(decoder, &prefixes)) {
         return false;
@@ -229,7 +229,7 @@ static bool read_type(Decoder *decoder, BuiltinType *type) {
     return is_read && read_suffixes(decoder, type);
 }
 
-static bool read_signature(Decoder *decoder, Signature *signature) {
+static bool read_signature(TypeStringReader *decoder, Signature *signature) {
     if (!*decoder->at) {
         return fail(decoder, "it is empty");
     }
@@ -249,7 +249,7 @@ static bool read_signature(Decoder *decoder, Signature *signature) {
 
 bool type_string_decode(Arena *arena, const char *string, Signature *signature,
                         const char **error) {
-    Decoder decoder = {.arena = arena, .at = string};
+    TypeStringReader decoder = {.arena = arena, .at = string};
     *signature = (Signature){0};
     if (!read_signature(&decoder, signature)) {
         *error = format(arena, "bad type string \"%.80s\": %s", string, decoder.error);

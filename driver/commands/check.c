@@ -13,7 +13,7 @@ typedef struct {
     Run run;
     Sources sources;
     Verdict verdict;
-} Check;
+} CheckCommand;
 
 static const char *usage_problem(const Settings *settings) {
     if (settings->applies_fixes && settings->prints_diff) {
@@ -35,7 +35,7 @@ static const char *usage_problem(const Settings *settings) {
 }
 
 /* Reads the sources afresh, since fixes may have changed them. */
-static bool judge(Check *check) {
+static bool judge(CheckCommand *check) {
     check->sources = (Sources){.arena = check->arena, .buffers = check->run.plan.buffers};
     const char *error = NULL;
     if (!verdict_reach(check->arena, &check->settings, &check->run.plan, check->run.results,
@@ -49,7 +49,7 @@ static bool judge(Check *check) {
 }
 
 /* With no entry listed, there is no finding to fail the run. */
-static void count_gate_failure(Check *check) {
+static void count_gate_failure(CheckCommand *check) {
     const char *failure = check->verdict.gate_failure;
     if (failure) {
         const Plan *plan = &check->run.plan;
@@ -59,7 +59,7 @@ static void count_gate_failure(Check *check) {
     }
 }
 
-static bool record_findings(Check *check) {
+static bool record_findings(CheckCommand *check) {
     const char *path = check->settings.write_known_findings;
     const char *name = display_path(check->arena, path);
     if (check->run.unchecked.count > 0) {
@@ -97,7 +97,7 @@ ExitStatus command_check(Arena *arena, const Settings *settings) {
         print_failure("%s", usage_problem(settings));
         return EXIT_TROUBLE;
     }
-    Check check = {.arena = arena, .settings = *settings};
+    CheckCommand check = {.arena = arena, .settings = *settings};
     if (settings->write_known_findings) {
         check.settings.known_findings = NULL;
     }

@@ -10,11 +10,11 @@
 typedef struct {
     uint64_t digest; /* the number of the last that met it */
     size_t position; /* of the first lookup there that led to it */
-} Identity;
+} FileIdentity;
 
 typedef struct {
     Version version;
-    Identity *identity; /* NULL if nothing is there */
+    FileIdentity *identity; /* NULL if nothing is there */
     bool is_read, is_steady;
     uint64_t hash;
 } Sight;
@@ -24,11 +24,11 @@ void disk_forget(Disk *disk) {
     *disk = (Disk){0};
 }
 
-static Identity *identity_of(Disk *disk, const Version *version) {
+static FileIdentity *identity_of(Disk *disk, const Version *version) {
     uint64_t key[] = {version->device, version->inode};
-    Identity *identity = map_get_bytes(&disk->identities, key, sizeof key);
+    FileIdentity *identity = map_get_bytes(&disk->identities, key, sizeof key);
     if (!identity) {
-        identity = NEW(&disk->arena, Identity);
+        identity = NEW(&disk->arena, FileIdentity);
         map_put_bytes(&disk->arena, &disk->identities, key, sizeof key, identity);
     }
     return identity;
@@ -83,9 +83,10 @@ uint64_t disk_digest(Disk *disk, const Dependencies *dependencies) {
     disk->digests++;
     EACH (lookup, dependencies->lookups) {
         const Sight *sight = sight_of(disk, lookup);
-        Identity *identity = sight->identity;
+        FileIdentity *identity = sight->identity;
         if (identity && identity->digest != disk->digests) {
-            *identity = (Identity){disk->digests, (size_t)(lookup - dependencies->lookups.items)};
+            *identity =
+                (FileIdentity){disk->digests, (size_t)(lookup - dependencies->lookups.items)};
         }
         uint64_t facts[] = {sight->version.kind, identity ? identity->position : 0,
                             lookup->is_read ? sight->hash : 0};

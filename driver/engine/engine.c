@@ -21,12 +21,12 @@ typedef struct {
     bool is_busy;
     size_t unit;
     double started; /* on the run's clock */
-} Slot;
+} WorkerSlot;
 
 struct Engine {
     Arena arena;
     const Settings *settings;
-    LIST(Slot) slots;
+    LIST(WorkerSlot) slots;
     uint64_t run_count;
     bool bypasses_cache, leaves_summaries;
     Attendant attendant;
@@ -44,7 +44,7 @@ typedef struct {
     double clock, last_tick; /* seconds since the run began */
     Stopwatch stopwatch;
     bool shows_progress;
-} Run;
+} Batch;
 
 /* A container's quota may be far below the number of cores that it sees. */
 static size_t usable_cores(Arena *arena) {
@@ -71,7 +71,7 @@ Engine *engine_open(const Settings *settings) {
     most = most < MOST_WORKERS ? most : MOST_WORKERS;
     engine->settings = settings;
     engine->slots.count = jobs < most ? jobs : most;
-    engine->slots.items = NEW_ARRAY(&arena, Slot, engine->slots.count);
+    engine->slots.items = NEW_ARRAY(&arena, WorkerSlot, engine->slots.count);
     engine->arena = arena;
     (void)signal(SIGCHLD, SIG_DFL); /* if our caller ignores it, no worker's status is kept */
     return engine;
@@ -110,29 +110,29 @@ void engine_set_attendant(Engine *engine, Attendant attendant) {
     engine->attendant = attendant;
 }
 
-static void finish(Run *run, Slot *slot, Result result) {
+static void finish(Batch *run, WorkerSlot *slot, Result result) {
     run->results.items[slot->unit] = result;
     run->finished++;
     slot->is_busy = false;
 }
 
-static void stop(Run *run, Slot *slot, const char *failure) {
+static void stop(Batch *run, WorkerSlot *slot, const char *failure) {
     worker_kill(&slot->worker);
     worker_reap(&slot->worker, run->arena);
     finish(run, slot, (Result){.failure = failure});
 }
 
-static size_t number_of(const Run *run, const Slot *slot) {
+static size_t number_of(const Batch *run, const WorkerSlot *slot) {
     return (size_t)(slot - run->engine->slots.items);
 }
 
-static size_t take_unit(Run *run, size_t worker) {
+static size_t take_unit(Batch *run, size_t worker) {
     run->started++;
     return schedule_take(run->schedule, worker);
 }
 
 /* False if no worker can be started. */
-static bool assign(Run *run, Slot *slot) {
+static bool assign(Batch *run, WorkerSlot *slot) {
     Turn turn = schedule_peek(run->schedule, number_of(run, slot));
     Request request = {run->engine->run_count,      run->units.items[turn.unit],   run->buffers,
                        run->engine->bypasses_cache, run->engine->leaves_summaries, turn.next_files};
@@ -152,7 +152,7 @@ static bool assign(Run *run, Slot *slot) {
     return true;
 }
 
-static void assign_all(Run *run) {
+static void assign_all(Batch *run) {
     EACH (slot, run->engine->slots) {
         if (slot->is_busy || run->started == run->units.count || assign(run, slot)) {
             continue;
@@ -165,7 +165,7 @@ static void assign_all(Run *run) {
     }
 }
 
-static void collect(Run *run, Slot *slot) {
+static void collect(Batch *run, WorkerSlot *slot) {
     Result result = {0};
     if (!worker_receive(&slot->worker, run->arena, &run->pool, &result)) {
         result = (Result){.failure = worker_reap(&slot->worker, run->arena)};
@@ -174,12 +174,12 @@ static void collect(Run *run, Slot *slot) {
 }
 
 /* Waits at most one tick. */
-static void collect_all(Run *run) {
+static void collect_all(Batch *run) {
     Engine *engine = run->engine;
     struct pollfd waits[MOST_WORKERS + 1];
     size_t count = engine->slots.count;
     for (size_t index = 0; index < count; index++) {
-        const Slot *slot = &engine->slots.items[index];
+        const WorkerSlot *slot = &engine->slots.items[index];
         waits[index] = (struct pollfd){slot->is_busy ? slot->worker.socket : -1, POLLIN};
     }
     waits[count] =
@@ -192,7 +192,7 @@ static void collect_all(Run *run) {
     }
 }
 
-static void enforce_limits(Run *run) {
+static void enforce_limits(Batch *run) {
     EACH (slot, run->engine->slots) {
         const char *excess = slot->is_busy ? limit_passed(run->arena, run->engine->settings,
                                                           &slot->worker, run->clock - slot->started)
@@ -203,7 +203,7 @@ static void enforce_limits(Run *run) {
     }
 }
 
-static void tick(Run *run) {
+static void tick(Batch *run) {
     run->clock = stopwatch_read(&run->stopwatch);
     if (run->clock - run->last_tick < TICK / 1e3) {
         return;
@@ -215,7 +215,7 @@ static void tick(Run *run) {
     }
 }
 
-static void abandon(Run *run) {
+static void abandon(Batch *run) {
     EACH (slot, run->engine->slots) {
         if (slot->is_busy) {
             stop(run, slot, engine_abandoned);
@@ -229,7 +229,7 @@ static void abandon(Run *run) {
 ResultList engine_run(Engine *engine, Arena *arena, UnitList units, BufferList buffers) {
     Arena scratch = {0};
     const Attendant *attendant = &engine->attendant;
-    Run run = {engine, arena, .pool = {&scratch}, .units = units, .buffers = buffers};
+    Batch run = {engine, arena, .pool = {&scratch}, .units = units, .buffers = buffers};
     run.results = (ResultList){NEW_ARRAY(arena, Result, units.count), units.count, units.count};
     run.schedule = schedule_make(&scratch, units, engine->slots.count);
     run.shows_progress =

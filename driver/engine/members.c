@@ -6,14 +6,14 @@
 typedef struct {
     const char *path;
     StringList machines; /* of those that were left out */
-} Folder;
+} MemberFolder;
 
 typedef struct {
     Arena *arena;
     Plan *plan;
     UnitList units;
     ResultList results;
-    LIST(Folder) folders;
+    LIST(MemberFolder) folders;
 } Unfolding;
 
 static void add(Unfolding *unfolding, Unit unit, Result result) {
@@ -31,19 +31,19 @@ static Result decoded(Arena *arena, Buffer coded) {
     return is_complete ? result : (Result){.failure = "its worker sent a malformed result"};
 }
 
-static Folder *folder_of(Unfolding *unfolding, const Unit *unit) {
+static MemberFolder *folder_of(Unfolding *unfolding, const Unit *unit) {
     EACH (folder, unfolding->folders) {
         if (equal(folder->path, unit->directory)) {
             return folder;
         }
     }
-    PUSH(unfolding->arena, unfolding->folders, (Folder){unit->directory});
+    PUSH(unfolding->arena, unfolding->folders, (MemberFolder){unit->directory});
     return &LAST(unfolding->folders);
 }
 
 static void unfold(Unfolding *unfolding, Unit unit, const Result *result) {
     Arena *arena = unfolding->arena;
-    Folder *folder = unit.directory ? folder_of(unfolding, &unit) : NULL;
+    MemberFolder *folder = unit.directory ? folder_of(unfolding, &unit) : NULL;
     if (result->failure) {
         add(unfolding, unit, (Result){.failure = result->failure});
     }

@@ -67,7 +67,7 @@ static bool stops_at_error_directive(Sources *sources, const Result *result) {
         if (finding->rule != &rule_compile_error) {
             continue;
         }
-        Slice line = source_line(sources_get(sources, finding->span.file), finding->span.line);
+        TextSlice line = source_line(sources_get(sources, finding->span.file), finding->span.line);
         const char *text = copy_bytes(sources->arena, line.bytes, line.size);
         text += strspn(text, " \t");
         if (*text == '#' && starts_with(text + 1 + strspn(text + 1, " \t"), "error")) {

@@ -13,9 +13,9 @@ typedef struct {
 typedef struct {
     const Result *result;
     const SourceFile *file;
-} Reader;
+} ReadingUnit;
 
-typedef LIST(Reader) ReaderList;
+typedef LIST(ReadingUnit) ReaderList;
 
 typedef struct {
     Arena arena;
@@ -87,7 +87,7 @@ static void take_poll(Poll *poll, ResultList results, FindingList findings) {
         EACH (file, result->files) {
             ReaderList *readers = map_get(&poll->readers, file->path);
             if (readers) {
-                PUSH(&poll->arena, *readers, (Reader){result, file});
+                PUSH(&poll->arena, *readers, (ReadingUnit){result, file});
             }
         }
     }

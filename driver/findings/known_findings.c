@@ -31,17 +31,17 @@ typedef struct {
     const char *identity;
     size_t count;
     bool has_occurred; /* of a cause, which hides any number of findings */
-} Entry;
+} KnownFinding;
 
 typedef struct {
     Arena *arena;
     const char *folder;
-    LIST(Entry *) entries;
+    LIST(KnownFinding *) entries;
     Map by_identity;
 } Ledger;
 
 /* The start of the line, with each run of white space as one blank. */
-static const char *code_of(Arena *arena, Slice line) {
+static const char *code_of(Arena *arena, TextSlice line) {
     Text code = {.arena = arena};
     size_t kept = 0;
     bool follows_space = false;
@@ -58,7 +58,7 @@ static const char *code_of(Arena *arena, Slice line) {
 }
 
 /* A cause is the same wherever it shows. */
-static const char *identity_of(Arena *arena, const Entry *entry) {
+static const char *identity_of(Arena *arena, const KnownFinding *entry) {
     if (*entry->fields[CAUSE_FIELD]) {
         return format(arena, "\n%s\n%s", entry->fields[RULE_FIELD], entry->fields[CAUSE_FIELD]);
     }
@@ -72,23 +72,25 @@ static const char *identity_of(Arena *arena, const Entry *entry) {
     return text_string(&identity);
 }
 
-static Entry entry_of(Arena *arena, const char *folder, Sources *sources, const Finding *finding) {
+static KnownFinding entry_of(Arena *arena, const char *folder, Sources *sources,
+                             const Finding *finding) {
     /* A finding about a file's flags has nothing to do with the line that it is put on. */
     bool is_about_code = finding->rule != &rule_flags_above_baseline;
-    Slice line = source_line(sources_get(sources, finding->span.file), finding->span.line);
-    Entry entry = {.fields = {[FILE_FIELD] = path_relative(arena, folder, finding->span.file),
-                              [RULE_FIELD] = finding->rule->name,
-                              [FUNCTION_FIELD] = finding->function,
-                              [INTRINSIC_FIELD] = finding->intrinsic,
-                              [FEATURES_FIELD] =
-                                  strings_join(arena, finding_feature_names(arena, finding), ","),
-                              [CODE_FIELD] = is_about_code ? code_of(arena, line) : NULL},
-                   .count = 1};
+    TextSlice line = source_line(sources_get(sources, finding->span.file), finding->span.line);
+    KnownFinding entry = {
+        .fields = {[FILE_FIELD] = path_relative(arena, folder, finding->span.file),
+                   [RULE_FIELD] = finding->rule->name,
+                   [FUNCTION_FIELD] = finding->function,
+                   [INTRINSIC_FIELD] = finding->intrinsic,
+                   [FEATURES_FIELD] =
+                       strings_join(arena, finding_feature_names(arena, finding), ","),
+                   [CODE_FIELD] = is_about_code ? code_of(arena, line) : NULL},
+        .count = 1};
     if (finding->cause) {
-        entry = (Entry){.fields = {[FILE_FIELD] = entry.fields[FILE_FIELD],
-                                   [RULE_FIELD] = finding->rule->name,
-                                   [CAUSE_FIELD] = finding->cause},
-                        .count = 1};
+        entry = (KnownFinding){.fields = {[FILE_FIELD] = entry.fields[FILE_FIELD],
+                                          [RULE_FIELD] = finding->rule->name,
+                                          [CAUSE_FIELD] = finding->cause},
+                               .count = 1};
     }
     for (size_t field = 0; field < FIELDS; field++) {
         entry.fields[field] = entry.fields[field] ? valid_utf8(arena, entry.fields[field]) : "";
@@ -98,13 +100,13 @@ static Entry entry_of(Arena *arena, const char *folder, Sources *sources, const 
 
 const char *finding_identity(Arena *arena, const char *folder, Sources *sources,
                              const Finding *finding) {
-    Entry entry = entry_of(arena, folder, sources, finding);
+    KnownFinding entry = entry_of(arena, folder, sources, finding);
     return identity_of(arena, &entry);
 }
 
-static void ledger_add(Ledger *ledger, Entry entry) {
+static void ledger_add(Ledger *ledger, KnownFinding entry) {
     entry.identity = identity_of(ledger->arena, &entry);
-    Entry *earlier = map_get(&ledger->by_identity, entry.identity);
+    KnownFinding *earlier = map_get(&ledger->by_identity, entry.identity);
     if (earlier) {
         earlier->count += entry.count;
         return;
@@ -115,7 +117,7 @@ static void ledger_add(Ledger *ledger, Entry entry) {
 
 static bool read_entry(Ledger *ledger, const json_t *object) {
     const json_t *count = json_object_get(object, "count");
-    Entry entry = {.count = count ? (size_t)json_integer_value(count) : 1};
+    KnownFinding entry = {.count = count ? (size_t)json_integer_value(count) : 1};
     for (size_t field = 0; field < FIELDS; field++) {
         const json_t *value = json_object_get(object, field_names[field]);
         if (value ? !json_is_string(value) : field <= RULE_FIELD) {
@@ -162,15 +164,15 @@ static bool ledger_read(Arena *arena, const char *path, Ledger *ledger, const ch
 }
 
 /* Whether the run would have found the entry's finding, were it still there. */
-static bool is_settled(const Ledger *ledger, const Coverage *coverage, const Entry *entry) {
+static bool is_settled(const Ledger *ledger, const Coverage *coverage, const KnownFinding *entry) {
     const char *path = path_canonical(ledger->arena, ledger->folder, entry->fields[FILE_FIELD]);
     const CoveredFile *covered = map_get(&coverage->by_path, path);
     return covered ? !covered->is_in_doubt : access(path, F_OK) != 0;
 }
 
-static Entry *entry_for(const Ledger *ledger, Sources *sources, const Finding *finding) {
+static KnownFinding *entry_for(const Ledger *ledger, Sources *sources, const Finding *finding) {
     Arena scratch = {0};
-    Entry *entry =
+    KnownFinding *entry =
         map_get(&ledger->by_identity, finding_identity(&scratch, ledger->folder, sources, finding));
     arena_close(&scratch);
     return entry;
@@ -178,14 +180,14 @@ static Entry *entry_for(const Ledger *ledger, Sources *sources, const Finding *f
 
 /* Counts what it uses up. A finding with a cause may also be known by its own place. */
 static bool is_known(const Ledger *ledger, Sources *sources, Finding finding, size_t *known) {
-    Entry *cause = finding.cause ? entry_for(ledger, sources, &finding) : NULL;
+    KnownFinding *cause = finding.cause ? entry_for(ledger, sources, &finding) : NULL;
     if (cause) {
         *known += !cause->has_occurred;
         cause->has_occurred = true;
         return true;
     }
     finding.cause = NULL;
-    Entry *entry = entry_for(ledger, sources, &finding);
+    KnownFinding *entry = entry_for(ledger, sources, &finding);
     if (!entry || entry->count == 0 || finding.rule == &rule_compile_error) {
         return false;
     }
@@ -217,7 +219,8 @@ bool known_findings_apply(Arena *arena, const char *path, Sources *sources, Verd
 }
 
 static int compare_entries(const void *left, const void *right) {
-    return strcmp((*(Entry *const *)left)->identity, (*(Entry *const *)right)->identity);
+    return strcmp((*(KnownFinding *const *)left)->identity,
+                  (*(KnownFinding *const *)right)->identity);
 }
 
 /* One entry a line, so that the file merges well. */

@@ -21,7 +21,7 @@ typedef struct {
 } Fault;
 
 /* The distinct faults that share a rule, a span, an intrinsic and features. */
-typedef LIST(Fault *) Site;
+typedef LIST(Fault *) FindingSite;
 
 typedef struct {
     Arena *arena;
@@ -57,9 +57,9 @@ static const char *wording_of(Arena *arena, const char *message, const char *tar
  * means another fault. */
 static Fault *same_or_new_fault(Merger *merger, const char *key, const Finding *finding,
                                 const char *wording, const char *target) {
-    Site *site = map_get(&merger->sites, key);
+    FindingSite *site = map_get(&merger->sites, key);
     if (!site) {
-        site = NEW(&merger->scratch, Site);
+        site = NEW(&merger->scratch, FindingSite);
         map_put(&merger->scratch, &merger->sites, key, site);
     }
     EACH (fault, *site) {

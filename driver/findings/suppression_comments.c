@@ -19,7 +19,7 @@ typedef struct {
     Arena *arena;
     const SourceText *source;
     DirectiveList found;
-} Parser;
+} CommentParser;
 
 static bool take(Cursor *cursor, const char *word) {
     size_t size = strlen(word);
@@ -40,12 +40,12 @@ static void skip_any(Cursor *cursor, const char *bytes) {
     }
 }
 
-static Span span_of(const Parser *parser, const char *start, const char *end) {
+static Span span_of(const CommentParser *parser, const char *start, const char *end) {
     const char *bytes = parser->source->text.bytes;
     return source_span(parser->source, (size_t)(start - bytes), (size_t)(end - bytes));
 }
 
-static const char *take_name(Parser *parser, Cursor *cursor) {
+static const char *take_name(CommentParser *parser, Cursor *cursor) {
     const char *start = cursor->at;
     while (cursor->at < cursor->end && (is_word_byte(*cursor->at) || *cursor->at == '-')) {
         cursor->at++;
@@ -54,7 +54,7 @@ static const char *take_name(Parser *parser, Cursor *cursor) {
 }
 
 /* Reads "(rule, rule)". */
-static bool parse_rules(Parser *parser, Cursor cursor, unsigned line) {
+static bool parse_rules(CommentParser *parser, Cursor cursor, unsigned line) {
     static const char blanks[] = " \t\r\n/*\\"; /* a formatter may have wrapped the comment */
     size_t count_before = parser->found.count;
     bool expects_name = take(&cursor, "(");
@@ -65,7 +65,7 @@ static bool parse_rules(Parser *parser, Cursor cursor, unsigned line) {
         if (!*name) {
             break;
         }
-        Directive directive = {.span = span_of(parser, start, cursor.at), .line = line};
+        SuppressionComment directive = {.span = span_of(parser, start, cursor.at), .line = line};
         if (!choose_rule(parser->arena, name, &directive.rule, &directive.problem)) {
             directive.rule = NULL;
         }
@@ -81,12 +81,12 @@ static bool parse_rules(Parser *parser, Cursor cursor, unsigned line) {
 }
 
 /* The cursor is just past the mark. Prose that merely starts with our name is left alone. */
-static void parse_directive(Parser *parser, Cursor cursor) {
+static void parse_directive(CommentParser *parser, Cursor cursor) {
     const char *start = cursor.at - strlen(DIRECTIVE_MARK);
     bool has_colon = take(&cursor, ":");
     skip_any(&cursor, " \t-");
     const char *verb = take_name(parser, &cursor);
-    Directive malformed = {.span = span_of(parser, start, cursor.at)};
+    SuppressionComment malformed = {.span = span_of(parser, start, cursor.at)};
     skip_any(&cursor, " \t");
     StringList verbs = strings_split(parser->arena, "ignore ignore-next-line ignore-file", " ");
     bool is_known = strings_contain(verbs, verb);
@@ -109,7 +109,7 @@ static void parse_directive(Parser *parser, Cursor cursor) {
 
 /* Reads what lies between two tokens. A directive opens a comment, one of its lines, or a further
  * "//" within it. */
-static void parse_comments(Parser *parser, Cursor comment) {
+static void parse_comments(CommentParser *parser, Cursor comment) {
     while (comment.at < comment.end) {
         if (!take(&comment, "//") && !take(&comment, "/*") && !is_at(&comment, "\r\n")) {
             comment.at++;
@@ -128,9 +128,9 @@ static Lexer lexer_from(const SourceText *source, size_t offset) {
 }
 
 /* Gives the line to the "next line" directives from `*first` on that lie above it. */
-static void resolve_waiting(Parser *parser, size_t *first, unsigned line) {
+static void resolve_waiting(CommentParser *parser, size_t *first, unsigned line) {
     for (; *first < parser->found.count; ++*first) {
-        Directive *directive = &parser->found.items[*first];
+        SuppressionComment *directive = &parser->found.items[*first];
         if (directive->line == NEXT_CODE_LINE) {
             if (directive->span.line >= line) {
                 return;
@@ -141,7 +141,7 @@ static void resolve_waiting(Parser *parser, size_t *first, unsigned line) {
 }
 
 /* Assemblers also start comments with @, # and a semicolon. Moves the lexer past such a one. */
-static bool parse_assembly_comment(Parser *parser, Token token, Lexer *lexer) {
+static bool parse_assembly_comment(CommentParser *parser, Token token, Lexer *lexer) {
     Cursor comment = {token.start, lexer->end};
     if (token.kind != TOKEN_MARK || !is_at(&comment, "@#;")) {
         return false;
@@ -160,7 +160,7 @@ static bool parse_assembly_comment(Parser *parser, Token token, Lexer *lexer) {
 }
 
 DirectiveList directives_parse(Arena *arena, const SourceText *source) {
-    Parser parser = {.arena = arena, .source = source};
+    CommentParser parser = {.arena = arena, .source = source};
     const Language *language = source->text.path ? language_of_file(source->text.path) : NULL;
     size_t first_waiting = 0;
     for (Lexer lexer = lexer_from(source, source->line_starts.items[0]); lexer.at < lexer.end;) {

@@ -14,9 +14,9 @@ typedef struct {
     const char *problem; /* why it is */
     Span span;
     unsigned line; /* the one that it covers, or WHOLE_FILE */
-} Directive;
+} SuppressionComment;
 
-typedef LIST(Directive) DirectiveList;
+typedef LIST(SuppressionComment) DirectiveList;
 
 DirectiveList directives_parse(Arena *arena, const SourceText *source);
 /* By line number: whether the line starts inside a comment or a literal. */

@@ -92,7 +92,7 @@ static bool is_active(const Suppressor *suppressor, const Rule *rule) {
 }
 
 static bool is_certainly_unused(const Suppressor *suppressor, const CoveredFile *covered,
-                                const Directive *directive) {
+                                const SuppressionComment *directive) {
     /* A header's macros and templates may be at fault only in units that were left out. */
     bool is_seen_whole =
         suppressor->sees_whole_project || (covered->is_main_file && !is_header(covered->file.path));
@@ -102,7 +102,7 @@ static bool is_certainly_unused(const Suppressor *suppressor, const CoveredFile 
 }
 
 static bool judge(const Suppressor *suppressor, const Coverage *coverage,
-                  const Directive *directive, Finding *finding) {
+                  const SuppressionComment *directive, Finding *finding) {
     const CoveredFile *covered = map_get(&coverage->by_path, directive->span.file);
     *finding = (Finding){.rule = &rule_unused_suppression,
                          .severity = rule_unused_suppression.severity,
@@ -178,13 +178,13 @@ bool suppression_edit(Sources *sources, const bool *continues, const Finding *fi
                        format(sources->arena, "/* " DIRECTIVE_MARK ": ignore(%s) */ ", name)};
         return true;
     }
-    Slice text = source_line(source, line);
+    TextSlice text = source_line(source, line);
     int indent = 0;
     while ((size_t)indent < text.size &&
            (text.bytes[indent] == ' ' || text.bytes[indent] == '\t')) {
         indent++;
     }
-    Slice above = source_line(source, line - 1);
+    TextSlice above = source_line(source, line - 1);
     bool is_continued = above.size > 0 && above.bytes[above.size - 1] == '\\';
     *edit = (Edit){{finding->span.file, line, 1, line, 1},
                    format(sources->arena, "%.*s/* " DIRECTIVE_MARK ": ignore-next-line(%s) */%s%s",

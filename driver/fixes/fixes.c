@@ -25,7 +25,7 @@ static bool write_files(Fixer *fixer) {
     return !unwritten.entries;
 }
 
-static void print_for_terminal(Arena *arena, Slice diff) {
+static void print_for_terminal(Arena *arena, TextSlice diff) {
     StringList lines = strings_split(arena, copy_bytes(arena, diff.bytes, diff.size), "\r\n");
     EACH (line, lines) {
         puts(printable(arena, *line));
@@ -44,7 +44,7 @@ static bool print_diff(Fixer *fixer) {
         }
     }
     EACH (patch, fixer->patches) {
-        Slice diff = patch_diff(arena, *patch, path_below(folder, (*patch)->original.path));
+        TextSlice diff = patch_diff(arena, *patch, path_below(folder, (*patch)->original.path));
         if (!diff.bytes) {
             print_failure("the patch leaves out %s, because a CI runner would take one of its "
                           "lines for a command; use --fix",

@@ -12,7 +12,7 @@ typedef struct {
     StringList readers; /* the main files of the units that may read one */
     Map known;          /* by unit_key */
     UnitList units;
-} Search;
+} BuildSearch;
 
 static StringList files_with_safe_fixes(Arena *arena, FindingList findings) {
     StringList files = {0};
@@ -31,7 +31,7 @@ static const char *unit_key(Arena *arena, const Unit *unit) {
                   strings_join(arena, unit->flags, "\n"));
 }
 
-static bool reads_fixed(const Search *search, const Result *result) {
+static bool reads_fixed(const BuildSearch *search, const Result *result) {
     EACH (file, result->files) {
         if (strings_contain(search->fixed, file->path)) {
             return true;
@@ -40,7 +40,7 @@ static bool reads_fixed(const Search *search, const Result *result) {
     return false;
 }
 
-static void find_readers(Search *search, const Settings *settings, const Database *database) {
+static void find_readers(BuildSearch *search, const Settings *settings, const Database *database) {
     Arena *arena = search->arena;
     const Run *run = search->run;
     EACH (result, run->results) {
@@ -56,7 +56,7 @@ static void find_readers(Search *search, const Settings *settings, const Databas
 }
 
 /* A file that is excluded from the checks is built all the same. */
-static void add_units(Search *search, Settings settings, const Database *database) {
+static void add_units(BuildSearch *search, Settings settings, const Database *database) {
     Arena *arena = search->arena;
     settings.inputs.excludes = (StringList){0};
     EACH (file, search->readers) {
@@ -110,7 +110,7 @@ static bool is_for_other_architecture(const Run *run, const char *baseline) {
     return is_other;
 }
 
-static void add_builds(Search *search, const Settings *settings, const Settings *configured,
+static void add_builds(BuildSearch *search, const Settings *settings, const Settings *configured,
                        const Database *database) {
     Settings each = *settings;
     add_units(search, each, database);
@@ -150,7 +150,7 @@ static bool add_compilers(Arena *arena, Checks *checks, const Checks *configured
 
 void fixes_ask_other_builds(Arena *arena, const Settings *settings, const Run *run,
                             BufferList buffers, FindingList findings) {
-    Search search = {arena, run, files_with_safe_fixes(arena, findings)};
+    BuildSearch search = {arena, run, files_with_safe_fixes(arena, findings)};
     if (!search.fixed.count) {
         return;
     }

@@ -29,6 +29,6 @@ bool patch_changes_text(const Patch *patch);
 
 /* The unified diff from the original to the present text, for a file of that name. Its bytes are
  * NULL if it cannot do without a line that a CI runner would take for a command. */
-Slice patch_diff(Arena *arena, const Patch *patch, const char *name);
+TextSlice patch_diff(Arena *arena, const Patch *patch, const char *name);
 
 #endif

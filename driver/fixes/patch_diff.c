@@ -14,7 +14,7 @@ typedef struct {
 } Hunk;
 
 /* The text from the anchor of index `first` up to that of index `end`. */
-static Slice stretch(const Patch *patch, size_t first, size_t end, bool is_present) {
+static TextSlice stretch(const Patch *patch, size_t first, size_t end, bool is_present) {
     const Buffer *text = is_present ? &patch->present.text : &patch->original;
     size_t offsets[2] = {text->size, text->size};
     size_t indexes[2] = {first, end};
@@ -24,17 +24,17 @@ static Slice stretch(const Patch *patch, size_t first, size_t end, bool is_prese
             offsets[side] = is_present ? anchor.present : anchor.original;
         }
     }
-    return (Slice){text->bytes + offsets[0], offsets[1] - offsets[0]};
+    return (TextSlice){text->bytes + offsets[0], offsets[1] - offsets[0]};
 }
 
 static bool is_changed(const Patch *patch, size_t index) {
-    Slice old = stretch(patch, index, index + 1, false);
-    Slice new = stretch(patch, index, index + 1, true);
+    TextSlice old = stretch(patch, index, index + 1, false);
+    TextSlice new = stretch(patch, index, index + 1, true);
     return old.size != new.size || memcmp(old.bytes, new.bytes, old.size) != 0;
 }
 
 /* Returns the number of lines. With no `body` it only counts. */
-static size_t add_lines(Text *body, const char *sign, Slice lines) {
+static size_t add_lines(Text *body, const char *sign, TextSlice lines) {
     size_t count = 0;
     for (const char *at = lines.bytes, *end = at + lines.size; at < end; count++) {
         const char *feed = memchr(at, '\n', (size_t)(end - at));
@@ -88,7 +88,8 @@ static void add_name(Text *diff, const char *sign, const char *side, const char 
                 strchr(name, ' ') ? "\t" : "");
 }
 
-static Slice diff_with_context(Arena *arena, const Patch *patch, const char *name, size_t context) {
+static TextSlice diff_with_context(Arena *arena, const Patch *patch, const char *name,
+                                   size_t context) {
     Text diff = {.arena = arena};
     add_name(&diff, "---", "a", name);
     add_name(&diff, "+++", "b", name);
@@ -109,16 +110,16 @@ static Slice diff_with_context(Arena *arena, const Patch *patch, const char *nam
         old_line += passed + hunk.old_lines;
         new_line += passed + hunk.new_lines;
     }
-    return (Slice){text_string(&diff), diff.size};
+    return (TextSlice){text_string(&diff), diff.size};
 }
 
 /* With no context at all, git would not apply it. */
-Slice patch_diff(Arena *arena, const Patch *patch, const char *name) {
+TextSlice patch_diff(Arena *arena, const Patch *patch, const char *name) {
     for (size_t context = CONTEXT_LINES; context > 0; context--) {
-        Slice diff = diff_with_context(arena, patch, name, context);
+        TextSlice diff = diff_with_context(arena, patch, name, context);
         if (!holds_ci_command(diff.bytes, diff.size)) {
             return diff;
         }
     }
-    return (Slice){0};
+    return (TextSlice){0};
 }

@@ -15,7 +15,7 @@ typedef struct {
     FixList fixes;
     Map paths;        /* whose text the round has to check */
     bool is_disputed; /* it has only fixes on which the units disagree */
-} Round;
+} FixRound;
 
 static const Fix *chosen_fix(const Settings *settings, const Finding *finding) {
     const Fix *chosen = NULL;
@@ -75,9 +75,9 @@ static Patch *open_patch(Fixer *fixer, const char *path) {
 }
 
 /* A file is first read into memory and checked there, in case it has changed since the run. */
-static Round plan_round(Fixer *fixer, FindingList findings, bool is_disputed) {
+static FixRound plan_round(Fixer *fixer, FindingList findings, bool is_disputed) {
     Arena *arena = fixer->arena;
-    Round round = {.is_disputed = is_disputed};
+    FixRound round = {.is_disputed = is_disputed};
     Map opened = {0};
     Map claims = {0};
     EACH (finding, findings) {
@@ -178,7 +178,7 @@ void fixer_take_back(Fixer *fixer, const Map *paths) {
 }
 
 /* Other fixes may rightly uncover findings, as when they turn on the code behind a guard. */
-static bool is_harmed(const Round *round, const Result *before, const Result *after) {
+static bool is_harmed(const FixRound *round, const Result *before, const Result *after) {
     return (after->failure && !before->failure) ||
            (round->is_disputed && after->findings.count > before->findings.count);
 }
@@ -206,7 +206,7 @@ static FixList fixes_read_by(const Fixer *fixer, FixList fixes, const Result *re
     return read;
 }
 
-static void refuse(Fixer *fixer, Round *round, const Fix *fix, size_t unit, const Result *harm) {
+static void refuse(Fixer *fixer, FixRound *round, const Fix *fix, size_t unit, const Result *harm) {
     Arena *arena = fixer->arena;
     const char *name = display_path(arena, fixer->run.plan.units.items[unit].file);
     const char *cause = harm->failure
@@ -225,7 +225,7 @@ static void refuse(Fixer *fixer, Round *round, const Fix *fix, size_t unit, cons
 }
 
 /* Finds by bisection each fix that harms the unit, and takes it out of the round. */
-static void protect(Fixer *fixer, Round *round, size_t unit) {
+static void protect(Fixer *fixer, FixRound *round, size_t unit) {
     const Result *before = &fixer->run.results.items[unit];
     for (;;) {
         FixList fixes = fixes_read_by(fixer, round->fixes, before);
@@ -248,7 +248,7 @@ static void protect(Fixer *fixer, Round *round, size_t unit) {
     }
 }
 
-static void play(Fixer *fixer, Round *round) {
+static void play(Fixer *fixer, FixRound *round) {
     ResultList results;
     size_t tried = 0;
     do {
@@ -270,7 +270,7 @@ bool fixer_settle(Fixer *fixer, FindingList findings, const char **error) {
     Arena *arena = fixer->arena;
     for (int count = 0;; count++) {
         fixer->refusals.count = 0;
-        Round round = plan_round(fixer, findings, false);
+        FixRound round = plan_round(fixer, findings, false);
         if (!round.paths.entries) {
             round = plan_round(fixer, findings, true);
         }

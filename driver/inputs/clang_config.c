@@ -14,9 +14,10 @@ typedef struct {
     StringList folders; /* where a name without a slash is sought */
     StringList options;
     unsigned files;
-} Reader;
+} ClangConfigReader;
 
-static const char *locate(const Reader *reader, const char *directory, const char *name) {
+static const char *locate(const ClangConfigReader *reader, const char *directory,
+                          const char *name) {
     if (strchr(name, '/')) {
         return path_join(reader->arena, directory, name);
     }
@@ -51,7 +52,7 @@ static const char *with_folder(Arena *arena, const char *word, const char *folde
 }
 
 /* `path` is NULL if the name was not found. */
-static void read_file(Reader *reader, const char *name, const char *path) {
+static void read_file(ClangConfigReader *reader, const char *name, const char *path) {
     Arena *arena = reader->arena;
     Buffer file;
     if (!path || ++reader->files > MOST_FILES || !is_regular_file(path) ||
@@ -75,7 +76,7 @@ static void read_file(Reader *reader, const char *name, const char *path) {
     }
 }
 
-static bool read_if_present(Reader *reader, const char *name) {
+static bool read_if_present(ClangConfigReader *reader, const char *name) {
     const char *path = strchr(name, '/') ? NULL : locate(reader, "/", name);
     if (path) {
         read_file(reader, name, path);
@@ -83,7 +84,7 @@ static bool read_if_present(Reader *reader, const char *name) {
     return path != NULL;
 }
 
-static void read_defaults(Reader *reader, const char *compiler, StringList arguments) {
+static void read_defaults(ClangConfigReader *reader, const char *compiler, StringList arguments) {
     Arena *arena = reader->arena;
     const char *name = path_base_name(compiler);
     const char *clang = strstr(name, "clang");
@@ -111,7 +112,7 @@ static void read_defaults(Reader *reader, const char *compiler, StringList argum
 StringList clang_config_expand(Arena *arena, const char *directory, const char *compiler,
                                StringList arguments) {
     static const char *const folder_options[] = {"--config-user-dir=", "--config-system-dir="};
-    Reader reader = {.arena = arena};
+    ClangConfigReader reader = {.arena = arena};
     for (size_t i = 0; i < COUNT_OF(folder_options); i++) {
         EACH (word, arguments) {
             const char *folder = after_prefix(*word, folder_options[i]);

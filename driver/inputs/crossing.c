@@ -21,7 +21,7 @@ static ArchSet arches_in(Planner *planner, const char *database) {
 }
 
 /* A native build names its architecture only in some of its entries. */
-static const Arch *arch_built_for(Planner *planner, const Entry *entry) {
+static const Arch *arch_built_for(Planner *planner, const DatabaseEntry *entry) {
     const Arch *own = entry_arch(entry);
     for (ArchId id = 0; !own && id < ARCH_COUNT; id++) {
         /* An entry that names no architecture is the host's, never a DSP's or a GPU's. */
@@ -31,7 +31,7 @@ static const Arch *arch_built_for(Planner *planner, const Entry *entry) {
     return own;
 }
 
-static bool is_served_elsewhere(Planner *planner, const Entry *entry, const Arch *arch) {
+static bool is_served_elsewhere(Planner *planner, const DatabaseEntry *entry, const Arch *arch) {
     if (arches_in(planner, entry->database) & ARCH_BIT(arch->id)) {
         EACH (other, planner->database->entries) {
             if (equal(other->file, entry->file) && entry_arch(other) == arch) {
@@ -56,7 +56,7 @@ static const char *folder_shared(Arena *arena, const char *folder, const char *f
 }
 
 /* What lies above the project, as in /home/arm64/codec, says nothing of one file. */
-static const char *project_folder(Planner *planner, const Entry *entry, const char *file) {
+static const char *project_folder(Planner *planner, const DatabaseEntry *entry, const char *file) {
     Arena *arena = planner->arena;
     if (!planner->sources_folder) {
         const char *folder = path_directory(arena, file);
@@ -107,8 +107,8 @@ static bool has_twin_folder(Arena *arena, const char *file, const Arch *own, con
     return false;
 }
 
-static bool is_plainly_for(Planner *planner, const Entry *entry, const char *file, const Arch *own,
-                           const Arch *other) {
+static bool is_plainly_for(Planner *planner, const DatabaseEntry *entry, const char *file,
+                           const Arch *own, const Arch *other) {
     Arena *arena = planner->arena;
     const char *path = path_below(project_folder(planner, entry, file), file);
     return !path_names(arena, path, other) &&
@@ -135,7 +135,8 @@ static const char *targets_of(const Planner *planner, const Arch *arch) {
     return strings_join(planner->arena, names, ", ");
 }
 
-Fit entry_fit(Planner *planner, const Entry *entry, const char *file, const NamedTarget *target) {
+Fit entry_fit(Planner *planner, const DatabaseEntry *entry, const char *file,
+              const NamedTarget *target) {
     const Arch *wanted = target->target->arch;
     const Arch *own = entry && entry->file ? arch_built_for(planner, entry) : wanted;
     if (own != wanted && is_served_elsewhere(planner, entry, wanted)) {

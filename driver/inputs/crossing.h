@@ -13,6 +13,7 @@ typedef enum {
 } Fit;
 
 /* `entry` may be NULL, or another file's. A crossing gets its notice here. */
-Fit entry_fit(Planner *planner, const Entry *entry, const char *file, const NamedTarget *target);
+Fit entry_fit(Planner *planner, const DatabaseEntry *entry, const char *file,
+              const NamedTarget *target);
 
 #endif

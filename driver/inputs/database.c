@@ -24,8 +24,8 @@ static const char *taken(Arena *arena, CXString string) {
     return copy;
 }
 
-static Entry entry_of(Arena *arena, CXCompileCommand command) {
-    Entry entry = {.directory = taken(arena, clang_CompileCommand_getDirectory(command))};
+static DatabaseEntry entry_of(Arena *arena, CXCompileCommand command) {
+    DatabaseEntry entry = {.directory = taken(arena, clang_CompileCommand_getDirectory(command))};
     entry.file = path_canonical(arena, entry.directory,
                                 taken(arena, clang_CompileCommand_getFilename(command)));
     for (unsigned i = 0; i < clang_CompileCommand_getNumArgs(command); i++) {
@@ -40,7 +40,7 @@ static Entry entry_of(Arena *arena, CXCompileCommand command) {
 }
 
 /* Apple's Clang compiles a file once for each -arch. */
-static void add_slices(Arena *arena, Entry entry, EntryList *entries) {
+static void add_slices(Arena *arena, DatabaseEntry entry, DatabaseEntryList *entries) {
     StringList names = {0};
     StringList common = {0};
     for (size_t i = 0; i < entry.arguments.count; i++) {
@@ -64,7 +64,7 @@ static void add_slices(Arena *arena, Entry entry, EntryList *entries) {
 }
 
 /* libclang prints its complaints, so standard error is shut meanwhile. */
-static bool read_folder(Arena *arena, const char *folder, EntryList *entries) {
+static bool read_folder(Arena *arena, const char *folder, DatabaseEntryList *entries) {
     int saved = dup(STDERR_FILENO);
     int sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
     if (saved >= 0 && sink >= 0) {
@@ -88,7 +88,7 @@ static bool read_folder(Arena *arena, const char *folder, EntryList *entries) {
 }
 
 /* libclang reads only a file of the usual name, and prefers a flags file beside it. */
-static const char *read_copy(Arena *arena, const char *text, EntryList *entries) {
+static const char *read_copy(Arena *arena, const char *text, DatabaseEntryList *entries) {
     const char *scratch = getenv("TMPDIR");
     char *folder = format(arena, "%s/neoncheck-XXXXXX", scratch && *scratch ? scratch : "/tmp");
     bool has_folder = mkdtemp(folder);
@@ -167,7 +167,7 @@ static const char *read_commands(Arena *arena, const char *text, Database *datab
 }
 
 static const char *read_flags(Arena *arena, const char *text, Database *database) {
-    Entry *entry = NEW(arena, Entry);
+    DatabaseEntry *entry = NEW(arena, DatabaseEntry);
     entry->directory = path_directory(arena, database->path);
     StringList lines = strings_split(arena, text, "\r\n");
     EACH (line, lines) {
@@ -298,7 +298,7 @@ bool response_files_expand(Arena *arena, const char *directory, StringList *argu
     }
     json_t *root = json_pack("[{s:o,s:s,s:o}]", "directory", json_text(directory), "file", "any.c",
                              "arguments", json_texts(command));
-    EntryList entries = {0};
+    DatabaseEntryList entries = {0};
     const char *problem = read_copy(arena, dumped(arena, root), &entries);
     json_decref(root);
     if (problem) {

@@ -10,15 +10,15 @@ typedef struct {
     const char *compiler; /* without wrappers; NULL in a flags file */
     StringList arguments;
     const char *database; /* one of the database's `paths` */
-} Entry;
+} DatabaseEntry;
 
-typedef LIST(Entry) EntryList;
+typedef LIST(DatabaseEntry) DatabaseEntryList;
 
 typedef struct Database {
     const char *path; /* the first of `paths`, or NULL if there is none */
     StringList paths; /* several -p are read into one */
-    EntryList entries;
-    const Entry *fixed; /* what a flags file gives to every file */
+    DatabaseEntryList entries;
+    const DatabaseEntry *fixed; /* what a flags file gives to every file */
 } Database;
 
 /* The databases that -p names, or else the one in `folder`, the project's root or their build/.

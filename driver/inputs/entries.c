@@ -31,7 +31,7 @@ static const char *compiler_sysroot(Arena *arena, const char *compiler, const ch
 }
 
 /* What flags that show no sign of Arm were made for; NULL if that may be Arm after all. */
-static const char *foreign_machine(const Planner *planner, const Entry *entry,
+static const char *foreign_machine(const Planner *planner, const DatabaseEntry *entry,
                                    const MachineFlags *machine) {
     const char *named = machine->apple_arch ? machine->apple_arch : machine->triple;
     if (named && !is_among(named, "x86* i386* i486* i586* i686* amd64*")) {
@@ -44,7 +44,7 @@ static const char *foreign_machine(const Planner *planner, const Entry *entry,
     return is_certain || is_likely ? "an x86 host" : NULL;
 }
 
-static Flags own_flags(Arena *arena, const Entry *entry) {
+static Flags own_flags(Arena *arena, const DatabaseEntry *entry) {
     const char *compiler = entry->compiler ? entry->compiler : "";
     bool is_msvc =
         takes_msvc_options(compiler) || strings_contain(entry->arguments, "--driver-mode=cl");
@@ -63,7 +63,7 @@ static Flags own_flags(Arena *arena, const Entry *entry) {
     return flags;
 }
 
-const Arch *entry_arch(const Entry *entry) {
+const Arch *entry_arch(const DatabaseEntry *entry) {
     Arena arena = {0};
     Flags flags = own_flags(&arena, entry);
     const Arch *arch = machine_arch(&flags.machine);
@@ -71,7 +71,7 @@ const Arch *entry_arch(const Entry *entry) {
     return arch;
 }
 
-Flags entry_flags(const Planner *planner, const Entry *entry, const char **foreign) {
+Flags entry_flags(const Planner *planner, const DatabaseEntry *entry, const char **foreign) {
     Arena *arena = planner->arena;
     const char *compiler = entry->compiler ? entry->compiler : "";
     Flags flags = own_flags(arena, entry);
@@ -115,20 +115,20 @@ static size_t nearness(const char *source, const char *file, bool is_cxx) {
 }
 
 typedef struct {
-    const Entry *entry;
+    const DatabaseEntry *entry;
     size_t nearness;
-} Candidate;
+} NearEntry;
 
 static int compare_candidates(const void *left_item, const void *right_item) {
-    const Candidate *left = left_item;
-    const Candidate *right = right_item;
+    const NearEntry *left = left_item;
+    const NearEntry *right = right_item;
     if (left->nearness != right->nearness) {
         return left->nearness > right->nearness ? -1 : 1;
     }
     return left->entry < right->entry ? -1 : left->entry > right->entry;
 }
 
-static bool entry_includes(Planner *planner, const Entry *entry, const char *file) {
+static bool entry_includes(Planner *planner, const DatabaseEntry *entry, const char *file) {
     Map *included = map_get_bytes(&planner->included, &entry, sizeof entry);
     if (!included) {
         included = NEW(planner->arena, Map);
@@ -141,7 +141,7 @@ static bool entry_includes(Planner *planner, const Entry *entry, const char *fil
 }
 
 /* C and C++ lend to each other. A file in another language borrows only from its like. */
-static bool can_lend(Planner *planner, const Entry *entry, const char *file) {
+static bool can_lend(Planner *planner, const DatabaseEntry *entry, const char *file) {
     const Language *language = language_of_file(entry->file);
     if (language && language->arch && is_header(file)) {
         return entry_includes(planner, entry, file);
@@ -154,10 +154,10 @@ static bool can_lend(Planner *planner, const Entry *entry, const char *file) {
 EntryRefs entries_nearest(Planner *planner, const char *file) {
     bool is_cxx = is_cxx_file(file);
     Arena scratch = {0};
-    LIST(Candidate) candidates = {0};
+    LIST(NearEntry) candidates = {0};
     EACH (entry, planner->database->entries) {
         if (can_lend(planner, entry, file)) {
-            PUSH(&scratch, candidates, (Candidate){entry, nearness(entry->file, file, is_cxx)});
+            PUSH(&scratch, candidates, (NearEntry){entry, nearness(entry->file, file, is_cxx)});
         }
     }
     SORT(candidates, compare_candidates);
@@ -165,7 +165,7 @@ EntryRefs entries_nearest(Planner *planner, const char *file) {
     StringList served = {0};
     size_t most = is_header(file) ? MOST_INCLUDERS_TRIED * planner->database->paths.count : 0;
     for (size_t i = 0; i < candidates.count && i < most; i++) {
-        const Entry *entry = candidates.items[i].entry;
+        const DatabaseEntry *entry = candidates.items[i].entry;
         if (!strings_contain(served, entry->database) && entry_includes(planner, entry, file)) {
             PUSH(planner->arena, best, entry);
             PUSH(&scratch, served, entry->database);

@@ -4,14 +4,14 @@
 
 #include "driver/inputs/planner.h"
 
-typedef LIST(const Entry *) EntryRefs;
+typedef LIST(const DatabaseEntry *) EntryRefs;
 
 /* The architecture that its own command shows, or NULL. */
-const Arch *entry_arch(const Entry *entry);
+const Arch *entry_arch(const DatabaseEntry *entry);
 
 /* An entry's flags over the configuration's. If they were for another processor, its target flags
  * are gone and `foreign` names it. */
-Flags entry_flags(const Planner *planner, const Entry *entry, const char **foreign);
+Flags entry_flags(const Planner *planner, const DatabaseEntry *entry, const char **foreign);
 /* The entries whose flags are likeliest to suit a file that has none: for a header, one of each
  * database that includes it; otherwise the nearest, if there is any. */
 EntryRefs entries_nearest(Planner *planner, const char *file);

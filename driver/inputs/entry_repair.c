@@ -67,7 +67,7 @@ static bool is_from_windows(const json_t *entry) {
 }
 
 /* A response file has Windows' syntax too. One that cannot be read stays, and is reported later. */
-static StringList expanded(Arena *arena, const char *directory, Relocation place,
+static StringList expanded(Arena *arena, const char *directory, PathMapping place,
                            const char *word) {
     Buffer file;
     if (word[0] == '@') {
@@ -88,7 +88,7 @@ static void bring_from_windows(Arena *arena, json_t *entry, const char *folder) 
     const char *file = with_slashes(arena, text_at(entry, "file"));
     file =
         is_drive_path(file) || !is_drive_path(directory) ? file : path_join(arena, directory, file);
-    Relocation place = is_drive_path(file) ? relocation_of(arena, file, folder) : (Relocation){0};
+    PathMapping place = is_drive_path(file) ? relocation_of(arena, file, folder) : (PathMapping){0};
     directory = relocated(arena, place, directory);
     directory = is_drive_path(directory) ? folder : path_join(arena, folder, directory);
     StringList written = words_of(arena, entry, true);

@@ -45,9 +45,9 @@ typedef struct {
     size_t next;
     const char *directory;
     Flags flags;
-} Reader;
+} FlagReader;
 
-static const char *next_word(Reader *reader, const char *option) {
+static const char *next_word(FlagReader *reader, const char *option) {
     if (reader->next < reader->words.count) {
         return reader->words.items[reader->next++];
     }
@@ -56,7 +56,7 @@ static const char *next_word(Reader *reader, const char *option) {
 }
 
 /* The value of "-Ivalue", "-I value", "--name=value" or "--name value"; NULL for other words. */
-static const char *value_of(Reader *reader, const char *word, const char *option) {
+static const char *value_of(FlagReader *reader, const char *word, const char *option) {
     const char *value = after_prefix(word, option);
     if (!value || !*value) {
         return value ? next_word(reader, option) : NULL;
@@ -67,11 +67,11 @@ static const char *value_of(Reader *reader, const char *word, const char *option
     return value + strspn(value, " ");
 }
 
-static void keep(Reader *reader, const char *flag) {
+static void keep(FlagReader *reader, const char *flag) {
     PUSH(reader->arena, reader->flags.parsing, flag);
 }
 
-static const char *absolute(const Reader *reader, const char *path) {
+static const char *absolute(const FlagReader *reader, const char *path) {
     return path_join(reader->arena, reader->directory, path);
 }
 
@@ -80,7 +80,7 @@ static bool has_precompiled_twin(Arena *arena, const char *header) {
            access(format(arena, "%s.pch", header), F_OK) == 0;
 }
 
-static void keep_forced_include(Reader *reader, const char *option, const char *name) {
+static void keep_forced_include(FlagReader *reader, const char *option, const char *name) {
     /* A name that the directory lacks is sought along the include path. */
     const char *path = is_regular_file(absolute(reader, name)) ? absolute(reader, name) : name;
     if (strings_contain(reader->flags.parsing, path)) {
@@ -96,7 +96,7 @@ static void keep_forced_include(Reader *reader, const char *option, const char *
     }
 }
 
-static bool read_forced_include(Reader *reader, const char *word) {
+static bool read_forced_include(FlagReader *reader, const char *word) {
     const char *value = value_of(reader, word, "-include-pch");
     if (value) {
         const char *extension = strrchr(value, '.');
@@ -117,7 +117,7 @@ static bool read_forced_include(Reader *reader, const char *word) {
     return false;
 }
 
-static bool read_preprocessor_option(Reader *reader, const char *word) {
+static bool read_preprocessor_option(FlagReader *reader, const char *word) {
     static const struct {
         const char *option, *spelling;
         bool is_path;
@@ -152,7 +152,7 @@ static bool read_preprocessor_option(Reader *reader, const char *word) {
 }
 
 /* Options of which the last one given holds. */
-static bool read_setting(Reader *reader, const char *word) {
+static bool read_setting(FlagReader *reader, const char *word) {
     Flags *flags = &reader->flags;
     MachineFlags *machine = &flags->machine;
     const struct {
@@ -190,7 +190,7 @@ static bool is_machine_switch(const char *word) {
     return false;
 }
 
-static bool read_machine_flag(Reader *reader, const char *word) {
+static bool read_machine_flag(FlagReader *reader, const char *word) {
     MachineFlags *machine = &reader->flags.machine;
     const char *arch = value_of(reader, word, "-arch");
     const char *feature = value_of(reader, word, "-target-feature");
@@ -216,7 +216,7 @@ static bool read_machine_flag(Reader *reader, const char *word) {
     return true;
 }
 
-static bool read_offload_flag(Reader *reader, const char *word) {
+static bool read_offload_flag(FlagReader *reader, const char *word) {
     static const char *const options[] = {"--offload-arch", "--amdgpu-target", "--cuda-gpu-arch",
                                           "--no-offload-arch", "--no-cuda-gpu-arch"};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
@@ -243,7 +243,7 @@ static bool is_kept(const char *word) {
     return is_among(word, kept_flags) || (name && is_among(name, kept_switches));
 }
 
-static void read_word(Reader *reader, const char *word) {
+static void read_word(FlagReader *reader, const char *word) {
     /* Most of a database's words are these, and the lists below are long. */
     if (is_among(word, "-D* -I*") && read_preprocessor_option(reader, word)) {
         return;
@@ -269,7 +269,7 @@ static void read_word(Reader *reader, const char *word) {
     }
 }
 
-static void read_words(Reader *reader, StringList words) {
+static void read_words(FlagReader *reader, StringList words) {
     reader->words = words;
     for (reader->next = 0; reader->next < words.count;) {
         read_word(reader, words.items[reader->next++]);
@@ -277,7 +277,7 @@ static void read_words(Reader *reader, StringList words) {
 }
 
 /* What the assembler is handed, with each option joined to its value. */
-static StringList assembler_flags(const Reader *reader, StringList arguments) {
+static StringList assembler_flags(const FlagReader *reader, StringList arguments) {
     Arena *arena = reader->arena;
     StringList words = {0};
     EACH (word, arguments) {
@@ -289,7 +289,7 @@ static StringList assembler_flags(const Reader *reader, StringList arguments) {
             PUSH(arena, words, equal(*word, "-no-integrated-as") ? "-fno-integrated-as" : *word);
         }
     }
-    Reader inner = {arena, words, 0, reader->directory};
+    FlagReader inner = {arena, words, 0, reader->directory};
     StringList flags = {0};
     while (inner.next < words.count) {
         const char *word = words.items[inner.next++];
@@ -307,7 +307,7 @@ Flags flags_read(Arena *arena, StringList arguments, const char *directory) {
     StringList direct = {0};
     StringList wrapped = {0};
     flags_unwrap(arena, arguments, &direct, &wrapped);
-    Reader reader = {.arena = arena, .directory = directory};
+    FlagReader reader = {.arena = arena, .directory = directory};
     read_words(&reader, direct);
     StringList dropped = reader.flags.dropped; /* the later stages have flags of their own */
     read_words(&reader, wrapped);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-const char *entry_output(const Entry *entry) {
+const char *entry_output(const DatabaseEntry *entry) {
     StringList arguments = entry->arguments;
     for (size_t index = 0; index + 1 < arguments.count; index++) {
         if (equal(arguments.items[index], "-o")) {
@@ -15,7 +15,7 @@ const char *entry_output(const Entry *entry) {
 }
 
 /* CMake defines TARGET_EXPORTS for a shared library or a module. */
-static bool is_linked_cmake_target(Arena *arena, const Entry *entry, const char *folder) {
+static bool is_linked_cmake_target(Arena *arena, const DatabaseEntry *entry, const char *folder) {
     char *name = copy_bytes(arena, folder, strlen(folder) - strlen(".dir"));
     for (char *at = name; *at; at++) {
         *at = (char)(is_word_byte(*at) ? *at : '_');
@@ -28,7 +28,7 @@ static bool is_linked_meson_target(const char *folder) {
     return ends_with(folder, ".p") && !ends_with(folder, ".a.p") && !ends_with(folder, ".lib.p");
 }
 
-const char *entry_library(Arena *arena, const Entry *entry) {
+const char *entry_library(Arena *arena, const DatabaseEntry *entry) {
     const char *output = entry_output(entry);
     if (!output) {
         return NULL;

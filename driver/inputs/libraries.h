@@ -5,9 +5,9 @@
 #include "driver/inputs/database.h"
 
 /* What follows -o, or NULL. */
-const char *entry_output(const Entry *entry);
+const char *entry_output(const DatabaseEntry *entry);
 /* The folder of the CMake or Meson target. NULL unless that is known to be linked by itself, for
  * the objects of a static or an object library may end up anywhere. */
-const char *entry_library(Arena *arena, const Entry *entry);
+const char *entry_library(Arena *arena, const DatabaseEntry *entry);
 
 #endif

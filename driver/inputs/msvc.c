@@ -143,21 +143,21 @@ bool is_drive_path(const char *path) {
     return isalpha((unsigned char)path[0]) && path[1] == ':' && (path[2] == '/' || path[2] == '\\');
 }
 
-Relocation relocation_of(Arena *arena, const char *file, const char *folder) {
+PathMapping relocation_of(Arena *arena, const char *file, const char *folder) {
     for (const char *end = strchr(file, '/'); end; end = strchr(end + 1, '/')) {
         for (const char *here = folder;; here = path_directory(arena, here)) {
             if (is_regular_file(path_join(arena, here, end + 1))) {
-                return (Relocation){copy_bytes(arena, file, (size_t)(end - file)), here};
+                return (PathMapping){copy_bytes(arena, file, (size_t)(end - file)), here};
             }
             if (equal(here, "/")) {
                 break;
             }
         }
     }
-    return (Relocation){0};
+    return (PathMapping){0};
 }
 
-const char *relocated(Arena *arena, Relocation relocation, const char *word) {
+const char *relocated(Arena *arena, PathMapping relocation, const char *word) {
     if (!relocation.there || is_among(word, "/D* -D*")) {
         return word;
     }

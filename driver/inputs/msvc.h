@@ -16,12 +16,12 @@ const char *with_slashes(Arena *arena, const char *path);
 /* One folder, as a Windows machine named it and as it is named here. */
 typedef struct {
     const char *there, *here;
-} Relocation;
+} PathMapping;
 
 /* Seeks the longest end of a Windows path that exists at or above `folder`. Both members are NULL
  * if there is none. */
-Relocation relocation_of(Arena *arena, const char *file, const char *folder);
+PathMapping relocation_of(Arena *arena, const char *file, const char *folder);
 /* Moves the path that is, or ends, the word. Other words stay as they are. */
-const char *relocated(Arena *arena, Relocation relocation, const char *word);
+const char *relocated(Arena *arena, PathMapping relocation, const char *word);
 
 #endif

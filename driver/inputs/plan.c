@@ -11,7 +11,8 @@
 #include <errno.h>
 #include <string.h>
 
-static void add_named(Planner *planner, const char *file, const Buffer *text, const Entry *entry) {
+static void add_named(Planner *planner, const char *file, const Buffer *text,
+                      const DatabaseEntry *entry) {
     if (!planner_add(planner, file, text, entry)) {
         const char *defect = text ? NULL : file_defect(planner->arena, file);
         planner_refuse(planner, file,

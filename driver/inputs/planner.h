@@ -37,7 +37,7 @@ typedef struct {
     StringList native_databases; /* whose entries have flags for Arm, if no triple */
     /* For the notices. `lender` gave its flags to the last of the borrowers. */
     const char *retargeted_from, *retargeted_database;
-    const Entry *lender;
+    const DatabaseEntry *lender;
     LIST(Unserved) unserved;
     StringList fragments, borrowers;
 

@@ -28,7 +28,7 @@ typedef struct {
     StringList flags;
     const char *triple;
     bool needs_cxx;
-} Search;
+} HeaderSearch;
 
 static const char *flag_value(StringList flags, const char *option) {
     const char *value = NULL;
@@ -38,7 +38,7 @@ static const char *flag_value(StringList flags, const char *option) {
     return value;
 }
 
-static void add_folder(Search *search, const char *option, const char *folder) {
+static void add_folder(HeaderSearch *search, const char *option, const char *folder) {
     PUSH(search->arena, search->flags, format(search->arena, "%s%s", option, folder));
 }
 
@@ -74,7 +74,7 @@ static const char *newest(Arena *arena, const char *pattern) {
 
 /* Adds the libstdc++ below an include folder. Its target's part lies inside it, or else, as Debian
  * has it, in the folder of `multiarch`. */
-static void add_libstdcxx(Search *search, const char *include, const char *multiarch) {
+static void add_libstdcxx(HeaderSearch *search, const char *include, const char *multiarch) {
     Arena *arena = search->arena;
     const char *header =
         search->needs_cxx ? newest(arena, format(arena, "%s/c++/[0-9]*/cstddef", include)) : NULL;
@@ -99,7 +99,7 @@ static const char *host_multiarch(void) {
     return is_directory("/usr/include/" HOST_MULTIARCH) ? HOST_MULTIARCH : "aarch64-linux-gnu";
 }
 
-static void use_sysroot(Search *search, const char *sysroot) {
+static void use_sysroot(HeaderSearch *search, const char *sysroot) {
     Arena *arena = search->arena;
     const char *multiarch = multiarch_of(search->triple);
     const char *libcxx = path_join(arena, sysroot, "usr/include/c++/v1");
@@ -123,7 +123,7 @@ static bool has_libc(Arena *arena, const char *include) {
 }
 
 /* Gives other systems the macros that glibc and libstdc++ expect of Linux. */
-static void suit_gnu_headers(Search *search) {
+static void suit_gnu_headers(HeaderSearch *search) {
     if (strstr(search->triple, "-apple-")) {
         PUSH(search->arena, search->flags, "-U__nonnull");
     }
@@ -134,7 +134,7 @@ static void suit_gnu_headers(Search *search) {
 }
 
 /* With no version in the triple, Clang assumes a system too old for thread-local storage. */
-static void add_apple_version(Search *search) {
+static void add_apple_version(HeaderSearch *search) {
     if (ends_with(search->triple, "-ios")) {
         bool is_64_bit = arch_of_triple(search->triple) == arches[ARCH_AARCH64];
         PUSH(search->arena, search->flags,
@@ -144,7 +144,7 @@ static void add_apple_version(Search *search) {
     }
 }
 
-static void use_installed(Search *search, const Settings *settings, BufferList *buffers) {
+static void use_installed(HeaderSearch *search, const Settings *settings, BufferList *buffers) {
     Arena *arena = search->arena;
     const char *multiarch = multiarch_of(search->triple);
     bool may_cross = multiarch && !settings->inputs.ignores_cross_headers;
@@ -186,10 +186,10 @@ void system_headers_add(Arena *arena, const Settings *settings, Unit *unit, Buff
     }
     const char *triple = flag_value(unit->flags, "--target=");
     const Language *language = language_of_flags(unit->flags);
-    Search search = {.arena = arena,
-                     .triple = triple ? triple : "aarch64-linux-gnu",
-                     .needs_cxx = language && language->is_cxx &&
-                                  !strings_contain(unit->flags, "-nostdinc++")};
+    HeaderSearch search = {.arena = arena,
+                           .triple = triple ? triple : "aarch64-linux-gnu",
+                           .needs_cxx = language && language->is_cxx &&
+                                        !strings_contain(unit->flags, "-nostdinc++")};
     const char *sysroot = flag_value(unit->flags, "--sysroot=");
     bool is_trusted = sysroot && !equal(sysroot, "/") &&
                       (is_regular_file(path_join(arena, sysroot, "usr/include/stdint.h")) ||

@@ -191,7 +191,7 @@ static void keep_mode_switches(Arena *arena, const Arch *arch, StringList own,
 }
 
 /* The architecture whose kin alone may check the file, or NULL if any may. */
-static const Arch *arch_bound_to(Planner *planner, const Entry *entry, const Flags *flags,
+static const Arch *arch_bound_to(Planner *planner, const DatabaseEntry *entry, const Flags *flags,
                                  const Language *language) {
     if (language->arch) {
         return arch_named(language->arch);
@@ -210,8 +210,8 @@ static bool has_target_for(const Planner *planner, const Arch *bound) {
     return false;
 }
 
-static void add_for_each_target(Planner *planner, const Entry *entry, Unit unit, const Flags *own,
-                                const Language *language) {
+static void add_for_each_target(Planner *planner, const DatabaseEntry *entry, Unit unit,
+                                const Flags *own, const Language *language) {
     Arena *arena = planner->arena;
     const Arch *bound = arch_bound_to(planner, entry, own, language);
     bool is_wanted = false;
@@ -268,7 +268,7 @@ static void add_for_each_device(Planner *planner, Unit unit, Flags flags,
     }
 }
 
-static void add_units(Planner *planner, const Entry *entry, Unit unit, const Flags *flags,
+static void add_units(Planner *planner, const DatabaseEntry *entry, Unit unit, const Flags *flags,
                       const Language *language) {
     Arena *arena = planner->arena;
     const Arch *bound = arch_bound_to(planner, entry, flags, language);
@@ -297,7 +297,7 @@ static void add_units(Planner *planner, const Entry *entry, Unit unit, const Fla
 }
 
 /* Most files of a GPU's language have no vector code for their host, and are spared this pass. */
-static void add_host_units(Planner *planner, const Entry *entry, Unit unit, Flags flags,
+static void add_host_units(Planner *planner, const DatabaseEntry *entry, Unit unit, Flags flags,
                            const Language *language) {
     if (!skim_reaches_neon(&planner->skimmer, unit.file, flags.parsing)) {
         return;
@@ -343,7 +343,8 @@ static void count_other_language(Planner *planner, const char *file, const Langu
     }
 }
 
-bool planner_add(Planner *planner, const char *file, const Buffer *text, const Entry *entry) {
+bool planner_add(Planner *planner, const char *file, const Buffer *text,
+                 const DatabaseEntry *entry) {
     Arena *arena = planner->arena;
     bool is_own = entry && equal(entry->file, file);
     bool is_borrowed = entry && entry->file && !is_own;

@@ -7,6 +7,7 @@
 /* Adds the units of a file, under the flags of `entry`, which may be NULL or another file's.
  * `text` is NULL to read it from disk. False if its language is not checked; its own entry is then
  * counted as left out. */
-bool planner_add(Planner *planner, const char *file, const Buffer *text, const Entry *entry);
+bool planner_add(Planner *planner, const char *file, const Buffer *text,
+                 const DatabaseEntry *entry);
 
 #endif

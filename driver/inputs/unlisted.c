@@ -63,7 +63,7 @@ static bool has_arm_entry(const Database *database) {
     return false;
 }
 
-static StringList parsing_flags(Planner *planner, const Entry *entry) {
+static StringList parsing_flags(Planner *planner, const DatabaseEntry *entry) {
     const char *foreign = NULL;
     return entry_flags(planner, entry, &foreign).parsing;
 }

@@ -89,7 +89,7 @@ static void mark_dependents(Server *server, Document *changed) {
 }
 
 /* Takes the pieces before it frees the old text, which they may point into. */
-static void set_text(Document *document, Slice before, json_t *middle, Slice after) {
+static void set_text(Document *document, TextSlice before, json_t *middle, TextSlice after) {
     Arena arena = {0};
     Text text = {.arena = &arena};
     text_add_bytes(&text, before.bytes, before.size);
@@ -133,7 +133,7 @@ bool on_open(Server *server, json_t *params) {
                            .next = server->documents};
     document->arena = arena;
     server->documents = document;
-    set_text(document, (Slice){0}, text, (Slice){0});
+    set_text(document, (TextSlice){0}, text, (TextSlice){0});
     mark_dependents(server, document);
     return true;
 }
@@ -151,8 +151,8 @@ static bool apply_change(const Server *server, Document *document, json_t *chang
            start <= end))) {
         return false;
     }
-    set_text(document, (Slice){source->text.bytes, start}, text,
-             (Slice){source->text.bytes + end, source->text.size - end});
+    set_text(document, (TextSlice){source->text.bytes, start}, text,
+             (TextSlice){source->text.bytes + end, source->text.size - end});
     return true;
 }
 

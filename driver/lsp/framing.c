@@ -63,8 +63,8 @@ static FrameKind feed_header(Framer *framer, char byte) {
     return FRAME_UNFINISHED;
 }
 
-size_t framer_feed(Framer *framer, const char *bytes, size_t size, Frame *frame) {
-    *frame = (Frame){FRAME_UNFINISHED};
+size_t framer_feed(Framer *framer, const char *bytes, size_t size, FramedMessage *frame) {
+    *frame = (FramedMessage){FRAME_UNFINISHED};
     if (!framer->body) {
         arena_close(&framer->arena);
     }
@@ -80,7 +80,7 @@ size_t framer_feed(Framer *framer, const char *bytes, size_t size, Frame *frame)
     memcpy(framer->body + framer->body_size, bytes + used, taken);
     framer->body_size += taken;
     if (taken == missing) {
-        *frame = (Frame){FRAME_MESSAGE, framer->body, framer->body_size};
+        *frame = (FramedMessage){FRAME_MESSAGE, framer->body, framer->body_size};
         framer->body = NULL;
     }
     return used + taken;

@@ -12,7 +12,7 @@ typedef struct {
     FrameKind kind;
     const char *body; /* of a message: terminated, and valid until the next call */
     size_t size;
-} Frame;
+} FramedMessage;
 
 /* An all-zero Framer is ready for use. */
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 } Framer;
 
 /* Takes bytes up to the end of the first frame, and returns how many. */
-size_t framer_feed(Framer *framer, const char *bytes, size_t size, Frame *frame);
+size_t framer_feed(Framer *framer, const char *bytes, size_t size, FramedMessage *frame);
 void framer_close(Framer *framer);
 
 #endif

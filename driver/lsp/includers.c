@@ -10,9 +10,9 @@ typedef struct {
     Skimmer skimmer;
     const char *flags;
     Map explored;
-} Search;
+} IncluderSearch;
 
-static bool reaches(Search *search, const Unit *unit, const char *header) {
+static bool reaches(IncluderSearch *search, const Unit *unit, const char *header) {
     Arena *arena = search->skimmer.arena;
     const char *flags = strings_join(arena, unit->flags, "\n");
     if (!equal(flags, search->flags) || map_get(&search->explored, header)) {
@@ -33,11 +33,11 @@ static bool reaches(Search *search, const Unit *unit, const char *header) {
 typedef struct {
     const Unit *unit;
     size_t shared; /* with the header's path, which puts blur.c first for blur.h */
-} Candidate;
+} Includer;
 
 static int nearest_first(const void *left_item, const void *right_item) {
-    const Candidate *left = left_item;
-    const Candidate *right = right_item;
+    const Includer *left = left_item;
+    const Includer *right = right_item;
     if (left->shared != right->shared) {
         return left->shared > right->shared ? -1 : 1;
     }
@@ -46,17 +46,17 @@ static int nearest_first(const void *left_item, const void *right_item) {
 
 StringList likely_includers(Arena *arena, UnitList units, const char *header) {
     Arena scratch = {0};
-    LIST(Candidate) candidates = {0};
+    LIST(Includer) candidates = {0};
     EACH (unit, units) {
         size_t shared = 0;
         while (header[shared] && header[shared] == unit->file[shared]) {
             shared++;
         }
-        PUSH(&scratch, candidates, (Candidate){unit, shared});
+        PUSH(&scratch, candidates, (Includer){unit, shared});
     }
     SORT(candidates, nearest_first);
 
-    Search search = {.skimmer = {&scratch}};
+    IncluderSearch search = {.skimmer = {&scratch}};
     StringList includers = {0};
     EACH (candidate, candidates) {
         const char *file = candidate->unit->file;

@@ -263,7 +263,7 @@ static const char *without_lone_surrogates(Arena *arena, const char *json) {
     return copy;
 }
 
-static void handle_body(Server *server, Frame frame) {
+static void handle_body(Server *server, FramedMessage frame) {
     Arena arena = {0};
     json_error_t error;
     size_t flags = JSON_DECODE_ANY | JSON_ALLOW_NUL;
@@ -282,7 +282,7 @@ static void handle_body(Server *server, Frame frame) {
     arena_close(&arena);
 }
 
-static void handle_frame(Server *server, Frame frame) {
+static void handle_frame(Server *server, FramedMessage frame) {
     char reason[64];
     if (frame.kind == FRAME_MESSAGE) {
         handle_body(server, frame);
@@ -300,7 +300,7 @@ void read_messages(Server *server) {
     ssize_t size = read(STDIN_FILENO, bytes, sizeof bytes);
     server->is_leaving |= size == 0 || (size < 0 && errno != EINTR && errno != EAGAIN);
     for (size_t used = 0; !server->is_leaving && (ssize_t)used < size;) {
-        Frame frame;
+        FramedMessage frame;
         used += framer_feed(&server->framer, bytes + used, (size_t)size - used, &frame);
         handle_frame(server, frame);
     }

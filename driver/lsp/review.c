@@ -13,7 +13,7 @@ enum { NICENESS = 5 }; /* the lint comes first */
 
 typedef struct {
     ReviewContext context;
-    Survey survey;
+    WorkspaceScan survey;
     UnitList project; /* every unit that `neoncheck check` would take */
     bool has_planned, has_read_project;
 } Reviewer;
@@ -141,7 +141,8 @@ static Review make_review(Reviewer *reviewer, Arena *arena, const ReviewRequest 
 void review_serve(const void *context, int socket) {
     static Reviewer reviewer;
     reviewer.context = *(const ReviewContext *)context;
-    reviewer.survey = (Survey){reviewer.context.settings, {-1, is_still_wanted, &reviewer.context}};
+    reviewer.survey =
+        (WorkspaceScan){reviewer.context.settings, {-1, is_still_wanted, &reviewer.context}};
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
     for (bool is_wanted = true; is_wanted;) {
         Arena arena = {0};

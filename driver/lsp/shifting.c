@@ -8,7 +8,7 @@ typedef struct {
     unsigned first, old_end, new_end;
 } Change;
 
-static bool are_same(Slice left, Slice right) {
+static bool are_same(TextSlice left, TextSlice right) {
     return left.size == right.size && (!left.size || !memcmp(left.bytes, right.bytes, left.size));
 }
 

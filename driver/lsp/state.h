@@ -37,13 +37,13 @@ typedef struct Document {
     struct Document *next;
 } Document;
 
-typedef enum { PHASE_NEW, PHASE_RUNNING, PHASE_SHUT_DOWN } Phase;
+typedef enum { PHASE_NEW, PHASE_RUNNING, PHASE_SHUT_DOWN } ServerPhase;
 
 typedef struct {
     Arena *arena;
     const Settings *given;
     Framer framer;
-    Phase phase;
+    ServerPhase phase;
     bool is_leaving;  /* `exit` has come, or the input has ended */
     const char *root; /* the client's folder, or NULL */
     Encoding encoding;

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef LIST(Kept *) KeptList;
 
-static Kept *kept_for(Survey *survey, Arena *scratch, Unit *unit) {
+static Kept *kept_for(WorkspaceScan *survey, Arena *scratch, Unit *unit) {
     Codec key = codec_writer(scratch);
     CODE(&key, Unit, unit);
     Kept *kept = map_get_bytes(&survey->kept, key.output.bytes, key.output.size);
@@ -82,21 +82,21 @@ static bool check_again(Engine *engine, Moment *moment, KeptList stale, BufferLi
     return is_finished;
 }
 
-static Engine *attended_engine(const Survey *survey) {
+static Engine *attended_engine(const WorkspaceScan *survey) {
     Engine *engine = engine_open(survey->settings);
     engine_set_attendant(engine, survey->attendant);
     return engine;
 }
 
 /* Only an engine's first run plans which headers its units share. */
-static bool check_saved(const Survey *survey, Moment *moment, KeptList stale) {
+static bool check_saved(const WorkspaceScan *survey, Moment *moment, KeptList stale) {
     Engine *engine = attended_engine(survey);
     bool is_finished = check_again(engine, moment, stale, (BufferList){0});
     engine_close(engine);
     return is_finished;
 }
 
-static bool check_edited(Survey *survey, Moment *moment, KeptList stale) {
+static bool check_edited(WorkspaceScan *survey, Moment *moment, KeptList stale) {
     if (!survey->editing) {
         survey->editing = attended_engine(survey);
         engine_bypass_cache(survey->editing, true); /* no keystroke is worth storing */
@@ -109,7 +109,8 @@ static bool check_edited(Survey *survey, Moment *moment, KeptList stale) {
 }
 
 /* Units that are not known to read an unsaved text go first, through the cache. */
-SurveyOutcome survey_renew(Survey *survey, Moment *moment, UnitList units, ResultList *results) {
+SurveyOutcome survey_renew(WorkspaceScan *survey, Moment *moment, UnitList units,
+                           ResultList *results) {
     Arena *arena = moment->arena;
     const BufferList none = {0};
     KeptList all = {0};

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t creations; /* when they started */
     Arena arena;
     Map kept; /* by the unit's coded bytes */
-} Survey;
+} WorkspaceScan;
 
 /* The files as they are at one moment. Start with all but `stamps`. */
 typedef struct {
@@ -27,6 +27,7 @@ typedef enum { SURVEY_UNCHANGED, SURVEY_RENEWED, SURVEY_ABANDONED } SurveyOutcom
 
 /* Checks again the units whose files have changed, and appends all results to `results`.
  * They last until their units are renewed. */
-SurveyOutcome survey_renew(Survey *survey, Moment *moment, UnitList units, ResultList *results);
+SurveyOutcome survey_renew(WorkspaceScan *survey, Moment *moment, UnitList units,
+                           ResultList *results);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct {
     Arena *arena; /* for one result */
     const Report *report;
     const char *repository;
-} Writer;
+} SarifWriter;
 
 static json_t *message_json(const char *text) {
     return json_pack("{so}", "text", json_text(text));
@@ -43,7 +43,7 @@ static const char *percent_encoded(Arena *arena, const char *path) {
     return text_string(&uri);
 }
 
-static json_t *artifact_json(const Writer *writer, const char *path) {
+static json_t *artifact_json(const SarifWriter *writer, const char *path) {
     path = path[0] == '/' ? path : path_canonical(writer->arena, ".", path);
     const char *relative = path_below(writer->repository, path);
     if (relative) {
@@ -53,13 +53,13 @@ static json_t *artifact_json(const Writer *writer, const char *path) {
     return json_pack("{ss+}", "uri", "file://", percent_encoded(writer->arena, path));
 }
 
-static json_t *region_json(const Writer *writer, Span span) {
+static json_t *region_json(const SarifWriter *writer, Span span) {
     span = report_utf16_span(writer->report, span);
     return json_pack("{si si si si}", "startLine", span.line, "startColumn", span.column, "endLine",
                      span.end_line, "endColumn", span.end_column);
 }
 
-static json_t *location_json(const Writer *writer, Span span) {
+static json_t *location_json(const SarifWriter *writer, Span span) {
     if (!span.file) {
         return json_object();
     }
@@ -68,7 +68,7 @@ static json_t *location_json(const Writer *writer, Span span) {
                      span.line ? region_json(writer, span) : NULL);
 }
 
-static json_t *fix_json(const Writer *writer, const Fix *fix) {
+static json_t *fix_json(const SarifWriter *writer, const Fix *fix) {
     json_t *changes = json_array();
     json_t *replacements = NULL;
     EACH (edit, fix->edits) {
@@ -94,7 +94,8 @@ static int rule_index(const Rule *rule) {
     return index;
 }
 
-static json_t *result_json(const Writer *writer, const Finding *finding, const char *fingerprint) {
+static json_t *result_json(const SarifWriter *writer, const Finding *finding,
+                           const char *fingerprint) {
     Arena *arena = writer->arena;
     json_t *related = json_array();
     EACH (note, finding->notes) {
@@ -150,7 +151,7 @@ static json_t *tool_json(Arena *arena) {
                      NEONCHECK_VERSION, "rules", descriptors);
 }
 
-static json_t *invocations_json(const Writer *writer) {
+static json_t *invocations_json(const SarifWriter *writer) {
     json_t *notifications = json_array();
     EACH (entry, writer->report->unchecked) {
         const char *text = format(writer->arena, "This file was not checked: %s",
@@ -185,13 +186,13 @@ static void print_results(Arena *arena, const Report *report, const char *reposi
         const char *fingerprint = format(&scratch, "%016" PRIx64 ":%u", hash, ++*count);
         json_print_after(
             finding == report->verdict.findings.items ? "\n      " : ",\n      ",
-            result_json(&(Writer){&scratch, report, repository}, finding, fingerprint));
+            result_json(&(SarifWriter){&scratch, report, repository}, finding, fingerprint));
         arena_close(&scratch);
     }
 }
 
 void report_sarif(Arena *arena, const Report *report) {
-    Writer writer = {arena, report, report_repository(arena, report)};
+    SarifWriter writer = {arena, report, report_repository(arena, report)};
     const char *root = percent_encoded(arena, path_join(arena, writer.repository, ""));
     fputs("{\n  \"$schema\": \"https://json.schemastore.org/sarif-2.1.0.json\",\n"
           "  \"version\": \"2.1.0\",\n  \"runs\": [{\n    \"columnKind\": \"utf16CodeUnits\"",

@@ -32,7 +32,7 @@ static int add_character(Text *code, const char *bytes, size_t length, size_t co
     return *shown == '<' ? (int)strlen(shown) : width_of(shown);
 }
 
-Snippet snippet_of(Arena *arena, Slice line, size_t start, size_t end) {
+Snippet snippet_of(Arena *arena, TextSlice line, size_t start, size_t end) {
     start = start < line.size ? start : line.size;
     size_t first =
         line.size > LONGEST_EXCERPT && start > LONGEST_EXCERPT / 2 ? start - CONTEXT_BEFORE : 0;

@@ -10,6 +10,6 @@ typedef struct {
 } Snippet;
 
 /* `start` and `end` are byte offsets in the line. Character widths follow the thread's locale. */
-Snippet snippet_of(Arena *arena, Slice line, size_t start, size_t end);
+Snippet snippet_of(Arena *arena, TextSlice line, size_t start, size_t end);
 
 #endif

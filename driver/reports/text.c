@@ -51,7 +51,7 @@ static void print_excerpt(const Printer *printer, Span span) {
     if (!span.file) {
         return;
     }
-    Slice line = source_line(sources_get(printer->report->sources, span.file), span.line);
+    TextSlice line = source_line(sources_get(printer->report->sources, span.file), span.line);
     if (line.size == 0) {
         return;
     }

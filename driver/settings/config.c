@@ -13,27 +13,27 @@ typedef struct {
     Arena *arena;
     Settings *settings;
     const char *key; /* the one being read */
-} Reader;
+} ConfigReader;
 
 typedef struct {
     const char *name;
-    bool (*read)(Reader *reader, json_t *value, void *field);
+    bool (*read)(ConfigReader *reader, json_t *value, void *field);
     size_t offset; /* of the field in the record that the object fills */
     bool is_required;
-} Key;
+} ConfigKey;
 
-static bool fail(Reader *reader, const json_t *value, const char *message) {
+static bool fail(ConfigReader *reader, const json_t *value, const char *message) {
     return json_file_fail(&reader->file, value, message);
 }
 
-static bool must_be(Reader *reader, const json_t *value, const char *kind) {
+static bool must_be(ConfigReader *reader, const json_t *value, const char *kind) {
     return fail(reader, value, format(reader->arena, "\"%s\" must be %s", reader->key, kind));
 }
 
-static bool read_object(Reader *reader, json_t *object, const Key *keys, size_t key_count,
-                        void *record) {
+static bool read_object(ConfigReader *reader, json_t *object, const ConfigKey *keys,
+                        size_t key_count, void *record) {
     StringList names = {0};
-    for (const Key *key = keys; key < keys + key_count; key++) {
+    for (const ConfigKey *key = keys; key < keys + key_count; key++) {
         PUSH(reader->arena, names, key->name);
     }
     const char *name = NULL;
@@ -43,7 +43,7 @@ static bool read_object(Reader *reader, json_t *object, const Key *keys, size_t 
             return fail(reader, value, unknown_choice(reader->arena, "key", name, names));
         }
     }
-    for (const Key *key = keys; key < keys + key_count; key++) {
+    for (const ConfigKey *key = keys; key < keys + key_count; key++) {
         value = json_object_get(object, key->name);
         reader->key = key->name;
         if (!value && key->is_required) {
@@ -62,7 +62,7 @@ static bool read_object(Reader *reader, json_t *object, const Key *keys, size_t 
     return true;
 }
 
-static bool read_string(Reader *reader, json_t *value, void *field) {
+static bool read_string(ConfigReader *reader, json_t *value, void *field) {
     if (json_string_length(value) == 0) {
         return must_be(reader, value, "a string that is not empty");
     }
@@ -70,7 +70,7 @@ static bool read_string(Reader *reader, json_t *value, void *field) {
     return true;
 }
 
-static bool read_path(Reader *reader, json_t *value, void *field) {
+static bool read_path(ConfigReader *reader, json_t *value, void *field) {
     const char *path = NULL;
     if (!read_string(reader, value, (void *)&path)) {
         return false;
@@ -79,7 +79,7 @@ static bool read_path(Reader *reader, json_t *value, void *field) {
     return true;
 }
 
-static bool read_strings(Reader *reader, json_t *value, void *field) {
+static bool read_strings(ConfigReader *reader, json_t *value, void *field) {
     if (!json_is_array(value)) {
         return must_be(reader, value, "a list of strings, such as [\"a\", \"b\"]");
     }
@@ -95,7 +95,7 @@ static bool read_strings(Reader *reader, json_t *value, void *field) {
     return true;
 }
 
-static bool read_paths(Reader *reader, json_t *value, void *field) {
+static bool read_paths(ConfigReader *reader, json_t *value, void *field) {
     StringList *paths = field;
     const char *path = NULL;
     if (!(json_is_array(value) ? read_strings(reader, value, field)
@@ -111,7 +111,7 @@ static bool read_paths(Reader *reader, json_t *value, void *field) {
     return true;
 }
 
-static bool read_target_excludes(Reader *reader, json_t *value, void *field) {
+static bool read_target_excludes(ConfigReader *reader, json_t *value, void *field) {
     if (!json_is_object(value)) {
         return must_be(reader, value, "an object, such as {\"armv7-a\": [\"src/aarch64\"]}");
     }
@@ -131,7 +131,7 @@ static bool read_target_excludes(Reader *reader, json_t *value, void *field) {
     return true;
 }
 
-static bool read_features(Reader *reader, json_t *value, void *field) {
+static bool read_features(ConfigReader *reader, json_t *value, void *field) {
     StringList names = {0};
     if (!read_strings(reader, value, &names)) {
         return false;
@@ -145,7 +145,7 @@ static bool read_features(Reader *reader, json_t *value, void *field) {
     return true;
 }
 
-static bool read_compilers(Reader *reader, json_t *value, void *field) {
+static bool read_compilers(ConfigReader *reader, json_t *value, void *field) {
     StringList *names = field;
     if (!read_strings(reader, value, field)) {
         return false;
@@ -159,14 +159,14 @@ static bool read_compilers(Reader *reader, json_t *value, void *field) {
     return true;
 }
 
-static bool read_fail_on(Reader *reader, json_t *value, void *field) {
+static bool read_fail_on(ConfigReader *reader, json_t *value, void *field) {
     const char *word = NULL;
     const char *error = NULL;
     return read_string(reader, value, (void *)&word) &&
            (choose_fail_on(reader->arena, word, field, &error) || fail(reader, value, error));
 }
 
-static bool read_rules(Reader *reader, json_t *value, void *field) {
+static bool read_rules(ConfigReader *reader, json_t *value, void *field) {
     Settings *settings = field;
     if (!json_is_object(value)) {
         return must_be(reader, value, "an object, such as {\"feature-macro\": \"off\"}");
@@ -189,8 +189,8 @@ static bool read_rules(Reader *reader, json_t *value, void *field) {
     return true;
 }
 
-static bool read_allowance(Reader *reader, json_t *object, Policy *policy) {
-    static const Key keys[] = {
+static bool read_allowance(ConfigReader *reader, json_t *object, Policy *policy) {
+    static const ConfigKey keys[] = {
         {"paths", read_strings, offsetof(Allowance, paths)},
         {"functions", read_strings, offsetof(Allowance, functions)},
         {"compiled-with", read_strings, offsetof(Allowance, compiled_with)},
@@ -210,7 +210,7 @@ static bool read_allowance(Reader *reader, json_t *object, Policy *policy) {
     return true;
 }
 
-static bool read_allowances(Reader *reader, json_t *value, void *field) {
+static bool read_allowances(ConfigReader *reader, json_t *value, void *field) {
     size_t index = 0;
     json_t *item = NULL;
     json_array_foreach (value, index, item) {
@@ -225,7 +225,7 @@ static bool read_allowances(Reader *reader, json_t *value, void *field) {
            fail(reader, value, "\"allowances\" must be a list of objects");
 }
 
-static bool read_guard_functions(Reader *reader, json_t *value, void *field) {
+static bool read_guard_functions(ConfigReader *reader, json_t *value, void *field) {
     if (!json_is_object(value)) {
         return must_be(reader, value, "an object, such as {\"cpu_has_bf16\": [\"bf16\"]}");
     }
@@ -242,7 +242,7 @@ static bool read_guard_functions(Reader *reader, json_t *value, void *field) {
     return true;
 }
 
-static const Key top_keys[] = {
+static const ConfigKey top_keys[] = {
     {"$schema"},
     {"version"},
     {"build-directory", read_paths, offsetof(Settings, inputs.build_directories)},
@@ -261,7 +261,7 @@ static const Key top_keys[] = {
 };
 
 bool config_parse(Arena *arena, Buffer file, Settings *settings, const char **error) {
-    Reader reader = {.arena = arena, .settings = settings};
+    ConfigReader reader = {.arena = arena, .settings = settings};
     bool is_read = json_file_open(&reader.file, arena, file, CONFIG_VERSION) &&
                    read_object(&reader, reader.file.root, top_keys, COUNT_OF(top_keys), settings);
     *error = reader.file.error;

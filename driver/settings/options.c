@@ -15,12 +15,12 @@ typedef struct {
     const char *name, *value;
     void *field;
     const char **error;
-} Use;
+} OptionUse;
 
 typedef struct {
     const char *name;
     const char *value; /* what --help calls it, or NULL if the option takes none */
-    bool (*apply)(Use use);
+    bool (*apply)(OptionUse use);
     size_t offset; /* of its field in a CommandLine */
     const char *help;
     char letter;
@@ -28,32 +28,32 @@ typedef struct {
     const char *heading; /* of the group that starts here */
 } Option;
 
-static bool turn_on(Use use) {
+static bool turn_on(OptionUse use) {
     *(bool *)use.field = true;
     return true;
 }
 
-static bool turn_off(Use use) {
+static bool turn_off(OptionUse use) {
     *(bool *)use.field = false;
     return true;
 }
 
-static bool set_string(Use use) {
+static bool set_string(OptionUse use) {
     *(const char **)use.field = use.value;
     return true;
 }
 
-static bool set_path(Use use) {
+static bool set_path(OptionUse use) {
     *(const char **)use.field = path_canonical(use.arena, ".", use.value);
     return true;
 }
 
-static bool add_string(Use use) {
+static bool add_string(OptionUse use) {
     strings_add_once(use.arena, use.field, use.value);
     return true;
 }
 
-static bool add_target_exclude(Use use) {
+static bool add_target_exclude(OptionUse use) {
     size_t size = strcspn(use.value, "=");
     if (size == 0 || !use.value[size] || !use.value[size + 1]) {
         *use.error =
@@ -66,7 +66,7 @@ static bool add_target_exclude(Use use) {
     return true;
 }
 
-static bool add_words(Use use) {
+static bool add_words(OptionUse use) {
     StringList words = strings_split(use.arena, use.value, ", ");
     EACH (word, words) {
         strings_add_once(use.arena, use.field, *word);
@@ -74,7 +74,7 @@ static bool add_words(Use use) {
     return true;
 }
 
-static bool add_features(Use use) {
+static bool add_features(OptionUse use) {
     StringList words = strings_split(use.arena, use.value, ", ");
     EACH (word, words) {
         if (!choose_feature(use.arena, *word, use.field, use.error)) {
@@ -84,7 +84,7 @@ static bool add_features(Use use) {
     return true;
 }
 
-static bool set_count(Use use) {
+static bool set_count(OptionUse use) {
     char *end = NULL;
     long count = strtol(use.value, &end, 10);
     if (*end || count < 1 || count > LARGEST_COUNT) {
@@ -96,7 +96,7 @@ static bool set_count(Use use) {
     return true;
 }
 
-static bool set_process(Use use) {
+static bool set_process(OptionUse use) {
     char *end = NULL;
     long number = strtol(use.value, &end, 10);
     if (*end || number < 0 || number > INT_MAX) {
@@ -108,16 +108,16 @@ static bool set_process(Use use) {
     return true;
 }
 
-static bool ignore(Use use) {
+static bool ignore(OptionUse use) {
     (void)use;
     return true;
 }
 
-static bool set_fail_on(Use use) {
+static bool set_fail_on(OptionUse use) {
     return choose_fail_on(use.arena, use.value, use.field, use.error);
 }
 
-static bool set_color(Use use) {
+static bool set_color(OptionUse use) {
     size_t index = 0;
     bool is_known =
         choose(use.arena, "--color value", use.value, "auto, always, never", &index, use.error);
@@ -265,7 +265,8 @@ static bool apply_word(Arena *arena, const char *word, int code, CommandLine *li
     }
     /* Clang's tools take -p=DIR. */
     const char *value = option->value && word[1] != '-' && word[2] == '=' ? optarg + 1 : optarg;
-    return option->apply((Use){arena, option->name, value, (char *)line + option->offset, error});
+    return option->apply(
+        (OptionUse){arena, option->name, value, (char *)line + option->offset, error});
 }
 
 bool options_parse(Arena *arena, int count, char **arguments, CommandLine *line,

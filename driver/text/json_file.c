@@ -10,12 +10,12 @@ typedef struct {
     const char *at, *end;
     const json_t *wanted;
     const char *token;
-} Walk;
+} JsonWalk;
 
 static const char punctuation[] = " \t\r\n,:]}";
 
 /* Steps over an opening bracket, a key or a plain value. */
-static void next_token(Walk *walk) {
+static void next_token(JsonWalk *walk) {
     walk->token = walk->at += strspn(walk->at, punctuation);
     if (*walk->at == '{' || *walk->at == '[') {
         walk->at++;
@@ -29,7 +29,7 @@ static void next_token(Walk *walk) {
     }
 }
 
-static bool walk_to_wanted(Walk *walk, json_t *value) {
+static bool walk_to_wanted(JsonWalk *walk, json_t *value) {
     next_token(walk);
     if (value == walk->wanted) {
         return true;
@@ -53,9 +53,9 @@ static bool walk_to_wanted(Walk *walk, json_t *value) {
 
 Span json_file_span(const JsonFile *file, const json_t *value) {
     const Buffer *text = &file->source.text;
-    Walk walk = {.at = text->bytes + file->source.line_starts.items[0],
-                 .end = text->bytes + text->size,
-                 .wanted = value};
+    JsonWalk walk = {.at = text->bytes + file->source.line_starts.items[0],
+                     .end = text->bytes + text->size,
+                     .wanted = value};
     walk_to_wanted(&walk, file->root);
     return source_span(&file->source, (size_t)(walk.token - text->bytes),
                        (size_t)(walk.at - text->bytes));

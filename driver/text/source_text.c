@@ -45,9 +45,9 @@ SourceText source_index(Arena *arena, Buffer text) {
     return source;
 }
 
-Slice source_line(const SourceText *source, unsigned line) {
+TextSlice source_line(const SourceText *source, unsigned line) {
     if (line == 0 || line > source->line_starts.count) {
-        return (Slice){.bytes = ""};
+        return (TextSlice){.bytes = ""};
     }
     const char *bytes = source->text.bytes;
     size_t start = source->line_starts.items[line - 1];
@@ -56,11 +56,11 @@ Slice source_line(const SourceText *source, unsigned line) {
     while (end > start && (bytes[end - 1] == '\n' || bytes[end - 1] == '\r')) {
         end--;
     }
-    return (Slice){bytes + start, end - start};
+    return (TextSlice){bytes + start, end - start};
 }
 
 const char *source_line_end(const SourceText *source) {
-    Slice first = source_line(source, 1);
+    TextSlice first = source_line(source, 1);
     return source->line_starts.count > 1 && first.bytes[first.size] == '\r' ? "\r\n" : "\n";
 }
 

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     const char *bytes;
     size_t size;
-} Slice;
+} TextSlice;
 
 /* Start from {.arena = arena, .buffers = those to read in place of files}. */
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
 /* As in Clang, a line ends at LF, CRLF or CR. */
 SourceText source_index(Arena *arena, Buffer text);
 /* Without its line end. Empty if there is no such line. */
-Slice source_line(const SourceText *source, unsigned line);
+TextSlice source_line(const SourceText *source, unsigned line);
 /* "\r\n" if the first line ends so, else "\n". */
 const char *source_line_end(const SourceText *source);
 /* False if the source has no such position. */

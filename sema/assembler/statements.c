@@ -9,7 +9,7 @@ typedef struct {
     Script *script;
     char *bytes; /* a terminated copy of the line, in which block comments become blanks */
     size_t line;
-} Line;
+} ScriptLine;
 
 static bool is_apple_aarch64(const AssemblerTarget *target) {
     return target->set == SET_A64 && target->format == FORMAT_MACH_O;
@@ -39,7 +39,7 @@ static char *skip_token(char *at) {
     return at[0] == '\'' && at[1 + escape] && at[2 + escape] == '\'' ? at + 3 + escape : at + 1;
 }
 
-static void add(Line *line, const char *start, const char *end, bool is_label) {
+static void add(ScriptLine *line, const char *start, const char *end, bool is_label) {
     Script *script = line->script;
     size_t size = 0;
     while (!is_label && start + size < end && (is_word_byte(start[size]) || start[size] == '.')) {
@@ -68,7 +68,7 @@ static size_t label_size(const char *start, const char *end) {
     return at > start && at < end && *at == ':' ? (size_t)(at + 1 - start) : 0;
 }
 
-static void add_with_labels(Line *line, const char *start, const char *end) {
+static void add_with_labels(ScriptLine *line, const char *start, const char *end) {
     while (end > start && isspace((unsigned char)end[-1])) {
         end--;
     }
@@ -92,7 +92,7 @@ static char *blank_comment(Script *script, char *at) {
 }
 
 void script_add_line(Script *script, const char *bytes, size_t size, size_t number) {
-    Line line = {script, copy_bytes(script->arena, bytes, size), number};
+    ScriptLine line = {script, copy_bytes(script->arena, bytes, size), number};
     char *start = line.bytes;
     char *at = script->is_in_comment ? blank_comment(script, start) : start;
     while (*at) {

@@ -99,21 +99,22 @@ bool reaches_assembler(Callers *callers, const Function *function, const Need *n
     return reaches(callers, function_cursor(function), need, &seen);
 }
 
-static Copies count_copies(Callers *callers, CXCursor function, unsigned depth) {
+static InlineCopies count_copies(Callers *callers, CXCursor function, unsigned depth) {
     enum { DEEPEST_CALL = 4 };
     const Uses *uses = declaration_map_get(&callers->by_function, function);
     if (!uses || depth == DEEPEST_CALL || !is_function_kind(function.kind) ||
         !may_be_inlined(callers, function)) {
-        return (Copies){1, .is_forced = true};
+        return (InlineCopies){1, .is_forced = true};
     }
     const char *declaration = cursor_declaration(callers->reading->arena, function);
-    Copies all = {!is_discardable(function), .is_forced = strstr(declaration, "always_inline")};
+    InlineCopies all = {!is_discardable(function),
+                        .is_forced = strstr(declaration, "always_inline")};
     EACH (call, uses->calls) {
         CXCursor caller = call->body->node->cursor;
         Map seen = {0};
         if (all.copies < 2 && reaches(callers, caller, NULL, &seen) &&
             is_emitted(callers->reading, &(ReadFunction){.cursor = caller}.function, call->node)) {
-            Copies outer = count_copies(callers, caller, depth + 1);
+            InlineCopies outer = count_copies(callers, caller, depth + 1);
             all.copies += outer.copies;
             all.is_forced &= outer.copies < 2 || outer.is_forced;
             all.last_call =
@@ -123,7 +124,7 @@ static Copies count_copies(Callers *callers, CXCursor function, unsigned depth) 
     return all;
 }
 
-Copies copies_of(Callers *callers, const Function *function) {
+InlineCopies copies_of(Callers *callers, const Function *function) {
     if (!callers->is_filled) {
         fill(callers);
     }

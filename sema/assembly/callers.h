@@ -21,8 +21,8 @@ typedef struct {
     unsigned copies; /* of its code in the unit, if all that may be inlined is; counted up to 2 */
     Place last_call;
     bool is_forced;
-} Copies;
+} InlineCopies;
 
-Copies copies_of(Callers *callers, const Function *function);
+InlineCopies copies_of(Callers *callers, const Function *function);
 
 #endif

@@ -132,7 +132,7 @@ bool find_copied_labels(Callers *callers, const InlineCode *code, AssemblyFacts 
         if (!is_fixed_label(statement, label)) {
             continue;
         }
-        Copies all = copies_of(callers, statement->site.function);
+        InlineCopies all = copies_of(callers, statement->site.function);
         if (all.copies > 1) {
             Site site = statement->site;
             site.place.offset = code->expansion.offsets[label->line + label->offset];

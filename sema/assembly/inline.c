@@ -20,17 +20,17 @@ typedef struct {
     bool is_definition; /* it leaves macros, symbols or a choice of features to later statements */
     const ImageSection *section;
     uint64_t start, end;
-} Piece;
+} AssemblyPiece;
 
 typedef struct {
     AssemblyReading *reading;
     Reading *walked;
     AssemblerTarget target;
-    LIST(Piece) pieces;
+    LIST(AssemblyPiece) pieces;
 } Inliner;
 
 static void add_text(ScriptReader *reader, const InlineCode *code) {
-    const Expansion *expansion = &code->expansion;
+    const ExpandedTemplate *expansion = &code->expansion;
     for (const char *line = expansion->text; *line; line += *line != '\0') {
         size_t size = strcspn(line, "\r\n");
         script_reader_add(reader, line, size,
@@ -40,7 +40,7 @@ static void add_text(ScriptReader *reader, const InlineCode *code) {
     }
 }
 
-static void classify(Inliner *inliner, Piece *piece) {
+static void classify(Inliner *inliner, AssemblyPiece *piece) {
     Arena *arena = inliner->reading->arena;
     const AssemblerTarget *target = &piece->code.target;
     ScriptReader reader = {
@@ -95,7 +95,7 @@ static void add_function_label(ScriptReader *reader, const char *name) {
     script_reader_add_own(reader, format(reader->arena, "%s:", name));
 }
 
-static void add_piece(Inliner *inliner, ScriptReader *reader, Piece *piece) {
+static void add_piece(Inliner *inliner, ScriptReader *reader, AssemblyPiece *piece) {
     size_t number = (size_t)(piece - inliner->pieces.items);
     InstructionSet set = piece->code.target.set;
     script_reader_add_own(reader, ".text");
@@ -109,7 +109,7 @@ static void add_piece(Inliner *inliner, ScriptReader *reader, Piece *piece) {
     script_reader_add_own(reader, ".ltorg");
 }
 
-static Piece *piece_at(const ScriptReader *reader, StatementOrigin origin) {
+static AssemblyPiece *piece_at(const ScriptReader *reader, StatementOrigin origin) {
     return origin.statement ? reader->lines.items[origin.statement->line].owner : NULL;
 }
 
@@ -144,13 +144,13 @@ static void give_doubt(Inliner *inliner, const ScriptReader *reader, InlineCode 
 static void share_out_faults(Inliner *inliner, const ScriptReader *reader,
                              const Assembly *assembly) {
     EACH (doubt, assembly->doubts) {
-        Piece *piece = piece_at(reader, doubt->origin);
+        AssemblyPiece *piece = piece_at(reader, doubt->origin);
         if (piece && !is_about_other_statements(doubt)) {
             give_doubt(inliner, reader, &piece->code, doubt);
         }
     }
     EACH (refusal, assembly->refusals) {
-        Piece *piece = piece_at(reader, refusal->origin);
+        AssemblyPiece *piece = piece_at(reader, refusal->origin);
         if (!piece || is_about_other_statements(refusal)) {
             continue;
         }
@@ -210,7 +210,7 @@ static void share_out_instructions(Inliner *inliner, const ScriptReader *reader,
         EACH (instruction, list) {
             StatementOrigin origin =
                 origin_at(assembly->marks, function->section, instruction->address);
-            Piece *piece = piece_at(reader, origin);
+            AssemblyPiece *piece = piece_at(reader, origin);
             bool is_in_line = piece && piece->section == function->section &&
                               piece->start <= instruction->address &&
                               instruction->address < piece->end;
@@ -238,7 +238,7 @@ static void judge_insertions(Inliner *inliner, const AsmStatement *statement, si
     }
 }
 
-static void finish_piece(Inliner *inliner, Piece *piece, Stretches *stretches) {
+static void finish_piece(Inliner *inliner, AssemblyPiece *piece, Stretches *stretches) {
     InlineCode *code = &piece->code;
     piece->batch = NULL;
     inliner->reading->instructions += code->instructions.count;
@@ -268,11 +268,12 @@ static void finish_piece(Inliner *inliner, Piece *piece, Stretches *stretches) {
     }
 }
 
-static void assemble_batch(Inliner *inliner, Piece *first) {
+static void assemble_batch(Inliner *inliner, AssemblyPiece *first) {
     AssemblyReading *reading = inliner->reading;
     const char *batch = first->batch;
-    Piece *last = first;
-    for (Piece *piece = first; piece <= &LAST(inliner->pieces) && !first->is_alone; piece++) {
+    AssemblyPiece *last = first;
+    for (AssemblyPiece *piece = first; piece <= &LAST(inliner->pieces) && !first->is_alone;
+         piece++) {
         last = equal(piece->batch, batch) ? piece : last;
     }
     ScriptReader reader = {reading->arena,
@@ -286,7 +287,7 @@ static void assemble_batch(Inliner *inliner, Piece *first) {
             add_definitions(&reader, &piece->code);
         }
     }
-    for (Piece *piece = inliner->pieces.items; piece <= last; piece++) {
+    for (AssemblyPiece *piece = inliner->pieces.items; piece <= last; piece++) {
         if (equal(piece->batch, batch)) {
             add_piece(inliner, &reader, piece);
         } else if (piece->is_definition && piece->code.statement->site.function) {
@@ -299,7 +300,7 @@ static void assemble_batch(Inliner *inliner, Piece *first) {
     share_out_instructions(inliner, &reader, &assembly, false);
     share_out_faults(inliner, &reader, &assembly);
     Stretches stretches = {reading->arena, reading->decoder, &assembly.image};
-    for (Piece *piece = first; piece <= last; piece++) {
+    for (AssemblyPiece *piece = first; piece <= last; piece++) {
         if (equal(piece->batch, batch)) {
             finish_piece(inliner, piece, &stretches);
         }
@@ -371,7 +372,7 @@ static void add_statement(Inliner *inliner, AsmStatement *statement) {
     if (code.expansion.unreadable) {
         code.unreadable = note_doubt(reading, statement->site.place, code.expansion.unreadable);
     }
-    PUSH(reading->arena, inliner->pieces, (Piece){code});
+    PUSH(reading->arena, inliner->pieces, (AssemblyPiece){code});
 }
 
 void assembly_read_inline(AssemblyReading *reading, Reading *walked) {
@@ -413,7 +414,7 @@ const InlineCode *assembly_read_statement(Arena *arena, const Pass *pass, Decode
                        assembler_target(arena, pass->target, pass->unit->assembler_flags,
                                         pass->unit->is_built_by_gcc, true)};
     add_statement(&inliner, statement);
-    Piece *piece = inliner.pieces.items;
+    AssemblyPiece *piece = inliner.pieces.items;
     classify(&inliner, piece);
     if (piece->batch) {
         assemble_batch(&inliner, piece);

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct InlineCode {
     AsmStatement *statement;
     AssemblerTarget target;
-    Expansion expansion;
+    ExpandedTemplate expansion;
     LIST(InlineInstruction) instructions; /* those in other sections come last */
     size_t in_line;                       /* how many lie in the function itself */
     LIST(Refused) refused;

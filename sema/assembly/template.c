@@ -9,11 +9,11 @@
 typedef struct {
     Arena *arena;
     InstructionSet set;
-    Expansion *expansion;
+    ExpandedTemplate *expansion;
     bool is_in_address; /* between square brackets */
-} Writer;
+} TemplateWriter;
 
-static const char *constant_text(Writer *writer, const AsmOperand *operand, char modifier) {
+static const char *constant_text(TemplateWriter *writer, const AsmOperand *operand, char modifier) {
     const char *mark = writer->set == SET_A64 || (modifier && strchr("cLn", modifier)) ? "" : "#";
     if (operand->is_pointer && !operand->has_value) {
         return "neoncheck.symbol";
@@ -95,7 +95,7 @@ static const char *arm32_register_text(Arena *arena, const AsmOperand *operand, 
 }
 
 /* NULL for a modifier that is not known. */
-static const char *operand_text(Writer *writer, const AsmOperand *operand, char modifier) {
+static const char *operand_text(TemplateWriter *writer, const AsmOperand *operand, char modifier) {
     Arena *arena = writer->arena;
     if (operand->location == HELD_AS_LABEL) {
         return "neoncheck.label";
@@ -132,8 +132,8 @@ static RegisterSet registers_encoded(Decoder *decoder, InstructionSet set, const
 }
 
 /* Reads what follows a percent sign. */
-static const char *escape_text(Writer *writer, const AsmStatement *statement, const char **at,
-                               size_t number) {
+static const char *escape_text(TemplateWriter *writer, const AsmStatement *statement,
+                               const char **at, size_t number) {
     if (**at && strchr("%{|}=", **at)) {
         char mark = *(*at)++;
         return mark == '=' ? format(writer->arena, "%zu", number)
@@ -147,10 +147,10 @@ static const char *escape_text(Writer *writer, const AsmStatement *statement, co
     return operand ? operand_text(writer, operand, modifier) : NULL;
 }
 
-Expansion template_expand(Arena *arena, Decoder *decoder, InstructionSet set,
-                          AsmStatement *statement, size_t number) {
+ExpandedTemplate template_expand(Arena *arena, Decoder *decoder, InstructionSet set,
+                                 AsmStatement *statement, size_t number) {
     const char *template = statement->template;
-    Expansion expansion = {template, statement->offsets, statement->unreadable};
+    ExpandedTemplate expansion = {template, statement->offsets, statement->unreadable};
     if (!statement->is_extended) {
         return expansion;
     }
@@ -158,7 +158,7 @@ Expansion template_expand(Arena *arena, Decoder *decoder, InstructionSet set,
                         registers_encoded(decoder, set, template) |
                         registers_clobbered(set, statement->clobbers);
     expansion.is_crowded = !operands_place(set, statement, taken);
-    Writer writer = {arena, set, &expansion};
+    TemplateWriter writer = {arena, set, &expansion};
     Text text = {.arena = arena};
     LIST(unsigned) offsets = {0};
     for (const char *at = template; *at;) {
@@ -166,7 +166,7 @@ Expansion template_expand(Arena *arena, Decoder *decoder, InstructionSet set,
         const char *part =
             *start == '%' ? escape_text(&writer, statement, &at, number) : (char[]){*start, '\0'};
         if (!part) {
-            return (Expansion){
+            return (ExpandedTemplate){
                 "", NULL,
                 format(arena, "the operand %.*s is not understood", (int)(at - start), start)};
         }

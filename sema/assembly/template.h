@@ -10,11 +10,11 @@ typedef struct {
     const char *unreadable;  /* why the text could not be made, or NULL */
     bool is_guessed;         /* a value or a type is not known yet, so one was made up */
     bool is_crowded;         /* some operand shares a register that it would not share */
-} Expansion;
+} ExpandedTemplate;
 
 /* Each operand gets registers of its own, which the template and the clobbers do not name. `number`
  * stands for %=. */
-Expansion template_expand(Arena *arena, Decoder *decoder, InstructionSet set,
-                          AsmStatement *statement, size_t number);
+ExpandedTemplate template_expand(Arena *arena, Decoder *decoder, InstructionSet set,
+                                 AsmStatement *statement, size_t number);
 
 #endif

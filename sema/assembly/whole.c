@@ -114,12 +114,12 @@ static bool lacks_included_file(const Assembly *assembly) {
 typedef struct {
     const ScriptReader *reader;
     const Assembly *assembly;
-} Locator;
+} StatementLocator;
 
 static Span locate(void *context, const Image *image, const ImageSection *section,
                    uint64_t address) {
     (void)image;
-    const Locator *locator = context;
+    const StatementLocator *locator = context;
     Place place = statement_place(locator->reader,
                                   origin_at(locator->assembly->marks, section, address).statement);
     return place.source ? token_span(place) : (Span){locator->reader->pass->unit->file, 1, 1, 1, 1};
@@ -138,7 +138,7 @@ static void add_summaries(AssemblyReading *reading, const ScriptReader *reader,
                         .reserves_x18 = machine_reserves_x18(triple, pass->unit->assembler_flags),
                         .triple = triple,
                         .enabled = pass->target->hardware,
-                        .context = &(Locator){reader, assembly},
+                        .context = &(StatementLocator){reader, assembly},
                         .locate = locate};
     size_t first = summaries->count;
     reading->instructions += machine_summarize(&code, summaries);

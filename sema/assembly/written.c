@@ -57,13 +57,13 @@ typedef struct {
     const SourceFile *lines; /* or NULL */
     Lexer lexer;
     Macros *macros;
-} Walk;
+} TextWalk;
 
-static Place place_of(const Walk *walk, const char *byte) {
+static Place place_of(const TextWalk *walk, const char *byte) {
     return (Place){walk->source, (unsigned)(byte - walk->source->bytes)};
 }
 
-static bool is_skipped(const Walk *walk, Token token) {
+static bool is_skipped(const TextWalk *walk, Token token) {
     unsigned line =
         walk->lines && walk->lines->skipped.count ? place_line(place_of(walk, token.start)) : 0;
     for (size_t index = 0; line && index < walk->lines->skipped.count; index++) {
@@ -76,7 +76,7 @@ static bool is_skipped(const Walk *walk, Token token) {
 }
 
 /* Passes over directives and what they leave out. `has_directives` is set if there are any. */
-static Token next_token(Walk *walk, bool *has_directives) {
+static Token next_token(TextWalk *walk, bool *has_directives) {
     for (;;) {
         Token token = lexer_next(&walk->lexer);
         if (token.opens_line && token_is(token, "#")) {
@@ -96,7 +96,7 @@ typedef struct {
     size_t done;
 } Alignment;
 
-static void attribute(const Walk *walk, Alignment *alignment, const char *end,
+static void attribute(const TextWalk *walk, Alignment *alignment, const char *end,
                       const char *written) {
     for (; alignment->template + alignment->done < end; alignment->done++) {
         alignment->offsets[alignment->done] = place_of(walk, written).offset;
@@ -104,7 +104,7 @@ static void attribute(const Walk *walk, Alignment *alignment, const char *end,
 }
 
 /* Past the last literal of the macro's definition, if the template has those from `at` on. */
-static const char *past_macro(const Walk *walk, Token name, const char *at, unsigned depth) {
+static const char *past_macro(const TextWalk *walk, Token name, const char *at, unsigned depth) {
     Place definition =
         macro_own_definition(walk->macros, copy_bytes(walk->arena, name.start, name.size));
     Lexer lexer = place_lexer(definition);
@@ -123,7 +123,7 @@ static const char *past_macro(const Walk *walk, Token name, const char *at, unsi
 
 /* The literals are found in the template in their order. What lies between them comes from the
  * macros that are used there. Returns the token after the template. */
-static Token align_template(Walk *walk, Alignment alignment) {
+static Token align_template(TextWalk *walk, Alignment alignment) {
     Token macro = {0};
     bool has_directives = false;
     Token token;
@@ -158,7 +158,8 @@ static Token align_template(Walk *walk, Alignment alignment) {
 }
 
 /* A macro among the parts may hide colons, which shows in the number of operands. */
-static void find_operands(Walk *walk, AsmStatement *statement, Token token, const char *last_end) {
+static void find_operands(TextWalk *walk, AsmStatement *statement, Token token,
+                          const char *last_end) {
     size_t seen = 0;
     unsigned part = ASM_TEMPLATE;
     bool has_macro = false;
@@ -227,7 +228,8 @@ void find_written_parts(Reading *reading, AsmStatement *statement) {
         offsets[index] = place.offset;
     }
     statement->offsets = offsets;
-    Walk walk = {reading->arena, place.source, NULL, place_lexer(place), reading->parsed->macros};
+    TextWalk walk = {reading->arena, place.source, NULL, place_lexer(place),
+                     reading->parsed->macros};
     EACH (file, reading->facts.files) {
         walk.lines = file->source == place.source ? &file->lines : walk.lines;
     }

@@ -10,7 +10,7 @@ typedef struct {
     bool is_entered, is_read;
     Map after_directives; /* by offset */
     Map calling_branches; /* the branches, or NULL for the top level, that call an intrinsic */
-} Outline;
+} FileBranches;
 
 struct Builds {
     Map outlines; /* by path */
@@ -20,10 +20,10 @@ struct Builds {
 
 typedef LIST(const Branch *) BranchList;
 
-static Outline *outline_entry(Reading *reading, Source *source) {
-    Outline *outline = map_get(&reading->builds->outlines, source->path);
+static FileBranches *outline_entry(Reading *reading, Source *source) {
+    FileBranches *outline = map_get(&reading->builds->outlines, source->path);
     if (!outline) {
-        outline = NEW(reading->arena, Outline);
+        outline = NEW(reading->arena, FileBranches);
         outline->file.source = source;
         map_put(reading->arena, &reading->builds->outlines, source->path, outline);
     }
@@ -34,7 +34,7 @@ static void note_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth,
                            CXClientData data) {
     Reading *reading = data;
     Source *source = places_source(reading->places, file);
-    Outline *outline = source ? outline_entry(reading, source) : NULL;
+    FileBranches *outline = source ? outline_entry(reading, source) : NULL;
     if (outline && !outline->is_entered) {
         outline->is_entered = true;
         outline->included_at = depth ? place_at(reading->places, stack[0]) : (Place){0};
@@ -45,7 +45,7 @@ static bool is_compilers(const Source *source) {
     return is_made_up(source) || starts_with(source->path, NEONCHECK_RESOURCE_DIR);
 }
 
-static const Branch *innermost_branch(const Outline *outline, const char *at) {
+static const Branch *innermost_branch(const FileBranches *outline, const char *at) {
     size_t low = 0;
     for (size_t high = outline->file.branches.count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -62,7 +62,7 @@ static const Branch *innermost_branch(const Outline *outline, const char *at) {
     return branch;
 }
 
-static void read_outline(Reading *reading, Outline *outline) {
+static void read_outline(Reading *reading, FileBranches *outline) {
     Source *source = outline->file.source;
     const UserFile *known = user_file_at(reading->parsed->files, (Place){source});
     outline->file.lines = known ? known->lines : outline->file.lines;
@@ -88,12 +88,12 @@ static void read_outline(Reading *reading, Outline *outline) {
     }
 }
 
-static const Outline *outline_of(Reading *reading, Source *source) {
+static const FileBranches *outline_of(Reading *reading, Source *source) {
     if (!reading->builds) {
         reading->builds = NEW(reading->arena, struct Builds);
         clang_getInclusions(reading->places->unit, note_inclusion, reading);
     }
-    Outline *outline = outline_entry(reading, source);
+    FileBranches *outline = outline_entry(reading, source);
     if (!outline->is_read && !is_compilers(source)) {
         outline->is_read = true;
         read_outline(reading, outline);
@@ -137,7 +137,7 @@ static bool is_include_guard(Arena *arena, const Branch *branch) {
 static BranchList branches_around(Reading *reading, Place place) {
     BranchList branches = {0};
     while (place.source) {
-        const Outline *outline = outline_of(reading, place.source);
+        const FileBranches *outline = outline_of(reading, place.source);
         const Branch *branch = innermost_branch(outline, place.source->bytes + place.offset);
         for (; branch; branch = branch->parent) {
             PUSH(reading->arena, branches, branch);
@@ -194,7 +194,7 @@ static bool is_implied(Arena *arena, BranchList taken, const Branch *branch) {
 
 /* Whether no build without the intrinsics compiles the place. */
 static bool needs_intrinsics(Reading *reading, Place place) {
-    const Outline *outline = outline_of(reading, place.source);
+    const FileBranches *outline = outline_of(reading, place.source);
     const Branch *branch = innermost_branch(outline, place.source->bytes + place.offset);
     for (;; branch = branch->parent) {
         if (map_get_bytes(&outline->calling_branches, (const void *)&branch, sizeof(void *)) ||
@@ -242,7 +242,7 @@ static const struct Builds *with_skips(Reading *reading) {
             if (!file->source || !file->lines.skipped.count) {
                 continue;
             }
-            const Outline *outline = outline_of(reading, file->source);
+            const FileBranches *outline = outline_of(reading, file->source);
             EACH (branch, outline->file.branches) {
                 if ((*branch)->is_skipped && branch_is_reached(*branch)) {
                     read_skipped(reading, *branch);

@@ -21,9 +21,9 @@ typedef struct {
     FeatureSet enabled;
     Mode mode;
     ModeVerdict verdict;
-} Known;
+} KnownCallee;
 
-static ModeVerdict verdict_on(Reading *reading, Known *known, FeatureSet enabled, Mode mode) {
+static ModeVerdict verdict_on(Reading *reading, KnownCallee *known, FeatureSet enabled, Mode mode) {
     if (known->callee.absence.complaint) {
         return (ModeVerdict){0};
     }
@@ -40,58 +40,60 @@ static ModeVerdict verdict_on(Reading *reading, Known *known, FeatureSet enabled
     return known->verdict;
 }
 
-static Known described(Reading *reading, const Family *family, const char *name, bool is_declared) {
+static KnownCallee described(Reading *reading, const Family *family, const char *name,
+                             bool is_declared) {
     const Pass *pass = reading->pass;
     Callee callee =
         callee_named(reading->arena, family, pass->checks->registry, pass->target->arch, name);
     callee.absence = callee_absence(reading->arena, &callee, pass->target);
-    return (Known){callee, family_of_builtin(pass->target->arch, name) ? callee.builtin != NULL
-                                                                       : is_declared};
+    return (KnownCallee){
+        callee, family_of_builtin(pass->target->arch, name) ? callee.builtin != NULL : is_declared};
 }
 
-static Known undeclared(Reading *reading, const char *name) {
+static KnownCallee undeclared(Reading *reading, const char *name) {
     const Pass *pass = reading->pass;
     const Family *family = family_meant(reading->arena, pass->checks->registry, pass->target, name);
-    return family ? described(reading, family, name, false) : (Known){0};
+    return family ? described(reading, family, name, false) : (KnownCallee){0};
 }
 
-static Known read_declaration(Reading *reading, CXCursor declaration) {
+static KnownCallee read_declaration(Reading *reading, CXCursor declaration) {
     bool is_function = declaration.kind == CXCursor_FunctionDecl;
     if (!is_function && declaration.kind != CXCursor_VarDecl) {
-        return (Known){0};
+        return (KnownCallee){0};
     }
     const char *name = cursor_name(reading->arena, declaration);
     name += is_function && starts_with(name, MACRO_PREFIX) ? strlen(MACRO_PREFIX) : 0;
     const Family *family = family_of_name(reading->pass->target->arch, name);
     if (is_function && !family) {
-        return (Known){0};
+        return (KnownCallee){0};
     }
     CXCursor first = clang_getCanonicalCursor(declaration);
     Place place = place_at(reading->places, clang_getCursorLocation(first));
     const char *path = place.source ? place.source->path : "";
     if (!is_function) {
-        return equal(path, PLACEHOLDER_PATH) ? undeclared(reading, name) : (Known){0};
+        return equal(path, PLACEHOLDER_PATH) ? undeclared(reading, name) : (KnownCallee){0};
     }
     const Intrinsic *intrinsic = is_stand_in(place.source) ? stand_in_intrinsic(place) : NULL;
     if (!intrinsic && !family_of_builtin(reading->pass->target->arch, name) &&
         !equal(family_header_of(family, name), path_base_name(path))) {
-        return (Known){0};
+        return (KnownCallee){0};
     }
     /* HIP's headers declare functions of their own under the builtins' prefix. */
     if (!family->catalog && !family_header_of(family, name) &&
         !registry_find(family->records(), name) &&
         !registry_find(reading->pass->checks->registry, name)) {
-        return (Known){0};
+        return (KnownCallee){0};
     }
-    Known known = described(reading, intrinsic ? intrinsic->header->family : family, name, true);
+    KnownCallee known =
+        described(reading, intrinsic ? intrinsic->header->family : family, name, true);
     known.callee.intrinsic = intrinsic ? intrinsic : known.callee.intrinsic;
     return known;
 }
 
-static Known *known_of(CallReader *reader, CXCursor declaration) {
-    Known *known = declaration_map_get(&reader->callees, declaration);
+static KnownCallee *known_of(CallReader *reader, CXCursor declaration) {
+    KnownCallee *known = declaration_map_get(&reader->callees, declaration);
     if (!known) {
-        known = NEW(reader->reading->arena, Known);
+        known = NEW(reader->reading->arena, KnownCallee);
         *known = read_declaration(reader->reading, declaration);
         declaration_map_put(reader->reading->arena, &reader->callees, declaration, known);
     }
@@ -100,7 +102,7 @@ static Known *known_of(CallReader *reader, CXCursor declaration) {
 
 const char *name_if_forbidden(CallReader *reader, CXCursor declaration, FeatureSet enabled,
                               Mode mode) {
-    Known *known = known_of(reader, declaration);
+    KnownCallee *known = known_of(reader, declaration);
     return known->callee.family && verdict_on(reader->reading, known, enabled, mode).is_forbidden
                ? known->callee.name
                : NULL;
@@ -238,7 +240,7 @@ static void read_arguments(Reading *reading, Call *call, const Node *whole) {
     }
 }
 
-static Call *add_call(Reading *reading, Known *known, Site site, FunctionMode around) {
+static Call *add_call(Reading *reading, KnownCallee *known, Site site, FunctionMode around) {
     const Pass *pass = reading->pass;
     ModeVerdict verdict = verdict_on(reading, known, features_at(pass, site), around.mode);
     Call *call = &NEW(reading->arena, ReadCall)->call;
@@ -302,7 +304,7 @@ static unsigned count_occurrence(CallReader *reader, Site site) {
 void call_read(CallReader *reader, const Function *function, Node *reference,
                CXCursor declaration) {
     Reading *reading = reader->reading;
-    Known *known = known_of(reader, declaration);
+    KnownCallee *known = known_of(reader, declaration);
     Node *node = call_around(reference);
     Site site = {place_at(reading->places, clang_getCursorLocation(reference->cursor)), function};
     if (!node && known->is_declared) {
@@ -338,7 +340,7 @@ void call_read(CallReader *reader, const Function *function, Node *reference,
 }
 
 void call_add_lost(Reading *reading, Place place, const char *name) {
-    Known known = undeclared(reading, name);
+    KnownCallee known = undeclared(reading, name);
     if (known.callee.family) {
         add_call(reading, arena_copy(reading->arena, &known, sizeof known),
                  (Site){place, NULL, name}, (FunctionMode){0});

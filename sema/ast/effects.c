@@ -10,12 +10,12 @@ enum { DEEPEST_CALL = 4 };
 typedef struct {
     Node *reference;
     bool is_written;
-} Access;
+} VariableAccess;
 
 /* Memory is all but the local numbers, pointers and vectors. */
 typedef struct {
     bool reads_memory, writes_memory;
-    LIST(Access) locals;
+    LIST(VariableAccess) locals;
 } Effects;
 
 static CXCursor variable_of(const Node *node) {
@@ -100,13 +100,13 @@ static void collect(Reading *reading, Node *root, int depth, Effects *effects) {
     for (Node *node = root; node; node = node_following(node, root)) {
         CXCursor variable = variable_of(node);
         if (is_local(variable)) {
-            PUSH(reading->arena, effects->locals, (Access){node});
+            PUSH(reading->arena, effects->locals, (VariableAccess){node});
         } else if (node->kind == CXCursor_CallExpr) {
             collect_call(reading, node, depth, effects);
         } else if (node->first && may_assign(reading, node)) {
             Node *object = object_of(reading, node->first);
             if (is_local(variable_of(object))) {
-                PUSH(reading->arena, effects->locals, (Access){object, true});
+                PUSH(reading->arena, effects->locals, (VariableAccess){object, true});
             } else {
                 effects->writes_memory = true;
             }

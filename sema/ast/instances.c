@@ -55,9 +55,9 @@ typedef struct {
     Instances *instances;
     const Function *function;
     const Node *node; /* NULL if no use is known */
-} Use;
+} InstanceUse;
 
-static void enqueue(const Use *use, CXCursor declaration) {
+static void enqueue(const InstanceUse *use, CXCursor declaration) {
     Instances *instances = use->instances;
     Reading *reading = instances->reading;
     if (use->node && !declaration_map_get(&reading->first_uses, declaration)) {
@@ -72,7 +72,7 @@ static void enqueue(const Use *use, CXCursor declaration) {
     }
 }
 
-static void follow_type(const Use *use, CXType type);
+static void follow_type(const InstanceUse *use, CXType type);
 
 static enum CXVisitorResult follow_field(CXCursor field, CXClientData use) {
     if (is_instantiation(clang_getCursorSemanticParent(field))) {
@@ -85,7 +85,7 @@ static enum CXVisitorResult follow_field(CXCursor field, CXClientData use) {
 /* An implicit constructor shows no code, and a container constructs its elements in a system
  * header. So each class that is named is searched; Clang instantiates only the initialisers of
  * fields that something runs. */
-static void follow_type(const Use *use, CXType type) {
+static void follow_type(const InstanceUse *use, CXType type) {
     Instances *instances = use->instances;
     type = clang_getCanonicalType(type);
     if (type.kind == CXType_Pointer || type.kind == CXType_LValueReference) {
@@ -114,7 +114,7 @@ static bool may_be_hidden_lambda(Reading *reading, CXCursor method) {
            clang_isCursorDefinition(method);
 }
 
-static void follow_reference(const Use *use) {
+static void follow_reference(const InstanceUse *use) {
     CXCursor declaration = clang_getCursorReferenced(use->node->cursor);
     if (declaration.kind == CXCursor_UnexposedDecl ||
         (declaration.kind == CXCursor_VarDecl && is_instantiation(declaration))) {
@@ -144,7 +144,7 @@ static bool note_unexposed(Instances *instances, Node *node) {
     const char *key = format(reading->arena, "%p:%u", (void *)place.source, place.offset);
     bool is_local = node->parent && node->parent->kind == CXCursor_DeclStmt;
     if (!is_pattern && !is_local && map_get(&instances->written_places, key)) {
-        enqueue(&(Use){instances}, node->cursor);
+        enqueue(&(InstanceUse){instances}, node->cursor);
         return false;
     }
     map_put(reading->arena, &instances->written_places, key, instances);
@@ -157,7 +157,7 @@ static bool note_unexposed(Instances *instances, Node *node) {
 }
 
 bool instances_note(Instances *instances, const Function *function, Node *node) {
-    Use use = {instances, function, node};
+    InstanceUse use = {instances, function, node};
     switch (node->kind) {
     case CXCursor_UnexposedDecl:
         return note_unexposed(instances, node);

@@ -8,13 +8,13 @@ typedef struct {
     Reading *reading;
     Place site;
     Map visited; /* declarations and macros; one that is not fixed ends the trace */
-} Trace;
+} MacroTrace;
 
-static Place place_of(const Trace *trace, CXCursor cursor) {
+static Place place_of(const MacroTrace *trace, CXCursor cursor) {
     return place_at(trace->reading->places, clang_getCursorLocation(cursor));
 }
 
-static bool is_fixed_word(Trace *trace, Token word) {
+static bool is_fixed_word(MacroTrace *trace, Token word) {
     Reading *reading = trace->reading;
     const char *name = copy_bytes(reading->arena, word.start, word.size);
     if (word.kind != TOKEN_WORD || map_get(&trace->visited, name) ||
@@ -37,14 +37,14 @@ static bool is_fixed_word(Trace *trace, Token word) {
 }
 
 /* The token as it is written, which may be in an #if of its own, or be a macro. */
-static bool is_fixed_token(Trace *trace, const Node *node) {
+static bool is_fixed_token(MacroTrace *trace, const Node *node) {
     Place place = place_of(trace, node->cursor);
     return !place.source || is_made_up(place.source) ||
            (is_same_in_every_build(trace->reading, trace->site, place, "") &&
             is_fixed_word(trace, place_token(place)));
 }
 
-static bool is_fixed(Trace *trace, Node *node);
+static bool is_fixed(MacroTrace *trace, Node *node);
 
 static bool is_deduced(CXType type) {
     while (type.kind == CXType_Pointer || type.kind == CXType_LValueReference ||
@@ -61,12 +61,12 @@ static bool is_record(enum CXCursorKind kind) {
 }
 
 typedef struct {
-    Trace *trace;
+    MacroTrace *trace;
     CXCursor initializer; /* null if it counts */
     bool takes_parameters, takes_body, is_fixed;
 } Parts;
 
-static bool is_fixed_declaration(Trace *trace, CXCursor declaration, bool takes_parameters);
+static bool is_fixed_declaration(MacroTrace *trace, CXCursor declaration, bool takes_parameters);
 
 static enum CXChildVisitResult read_part(CXCursor part, CXCursor parent, CXClientData data) {
     (void)parent;
@@ -82,7 +82,7 @@ static enum CXChildVisitResult read_part(CXCursor part, CXCursor parent, CXClien
     return parts->is_fixed ? CXChildVisit_Continue : CXChildVisit_Break;
 }
 
-static bool is_fixed_declaration(Trace *trace, CXCursor declaration, bool takes_parameters) {
+static bool is_fixed_declaration(MacroTrace *trace, CXCursor declaration, bool takes_parameters) {
     Reading *reading = trace->reading;
     if (!clang_isDeclaration(declaration.kind) ||
         declaration_map_get(&trace->visited, declaration)) {
@@ -115,7 +115,7 @@ static bool is_fixed_declaration(Trace *trace, CXCursor declaration, bool takes_
     return parts.is_fixed;
 }
 
-static bool is_fixed(Trace *trace, Node *node) {
+static bool is_fixed(MacroTrace *trace, Node *node) {
     if (node->call) {
         return is_fixed_token(trace, node);
     }
@@ -142,17 +142,17 @@ static bool is_fixed(Trace *trace, Node *node) {
     return true;
 }
 
-static Trace trace_from(Reading *reading, const Node *node) {
-    return (Trace){reading, place_at(reading->places, clang_getCursorLocation(node->cursor))};
+static MacroTrace trace_from(Reading *reading, const Node *node) {
+    return (MacroTrace){reading, place_at(reading->places, clang_getCursorLocation(node->cursor))};
 }
 
 bool has_fixed_types(Reading *reading, Node *node) {
-    Trace trace = trace_from(reading, node);
+    MacroTrace trace = trace_from(reading, node);
     return is_fixed(&trace, node) && (!node_is_cast(node) || is_fixed(&trace, node->last));
 }
 
 bool has_fixed_meaning(Reading *reading, Place site, Token word) {
-    return is_fixed_word(&(Trace){reading, site}, word);
+    return is_fixed_word(&(MacroTrace){reading, site}, word);
 }
 
 static enum CXVisitorResult read_field(CXCursor field, CXClientData data) {
@@ -161,7 +161,7 @@ static enum CXVisitorResult read_field(CXCursor field, CXClientData data) {
     return CXVisit_Continue;
 }
 
-static bool has_fixed_fields(Trace *trace, const Node *list) {
+static bool has_fixed_fields(MacroTrace *trace, const Node *list) {
     Parts parts = {trace, .is_fixed = true};
     clang_Type_visitFields(clang_getCanonicalType(clang_getCursorType(list->cursor)), read_field,
                            &parts);
@@ -169,14 +169,14 @@ static bool has_fixed_fields(Trace *trace, const Node *list) {
 }
 
 /* Through a pointer, the parameters are those of a variable or of its typedef. */
-static bool has_fixed_parameters(Trace *trace, Node *call) {
+static bool has_fixed_parameters(MacroTrace *trace, Node *call) {
     CXCursor callee = clang_getCursorReferenced(call->cursor);
     CXCursor typedef_name = clang_getTypeDeclaration(clang_getCursorType(callee));
     return clang_isDeclaration(callee.kind) && is_fixed_declaration(trace, typedef_name, true) &&
            is_fixed_declaration(trace, callee, true);
 }
 
-static bool is_fixed_result(Trace *trace, Node *statement) {
+static bool is_fixed_result(MacroTrace *trace, Node *statement) {
     while (statement->parent && !is_function_kind(statement->kind) &&
            statement->kind != CXCursor_LambdaExpr) {
         statement = statement->parent;
@@ -191,7 +191,7 @@ static bool is_fixed_result(Trace *trace, Node *statement) {
 }
 
 bool has_fixed_destination(Reading *reading, Node *node) {
-    Trace trace = trace_from(reading, node);
+    MacroTrace trace = trace_from(reading, node);
     for (Node *user = node->parent; user; node = user, user = user->parent) {
         if (user->kind == CXCursor_ReturnStmt) {
             return is_fixed_result(&trace, user);

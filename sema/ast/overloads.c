@@ -9,30 +9,30 @@ typedef struct {
     Reading *reading;
     Text blurred, exact;
     bool has_vector;
-} Identity;
+} OverloadIdentity;
 
 typedef struct {
     const char *exact;
     Place place;
 } Earlier;
 
-static void add_both(Identity *identity, const char *words) {
+static void add_both(OverloadIdentity *identity, const char *words) {
     text_printf(&identity->blurred, "%s ", words);
     text_printf(&identity->exact, "%s ", words);
 }
 
-static const char *spelling_of(Identity *identity, CXType type) {
+static const char *spelling_of(OverloadIdentity *identity, CXType type) {
     return take_string(identity->reading->arena, clang_getTypeSpelling(type));
 }
 
-static const char *usr_of(Identity *identity, CXCursor cursor) {
+static const char *usr_of(OverloadIdentity *identity, CXCursor cursor) {
     return take_string(identity->reading->arena, clang_getCursorUSR(cursor));
 }
 
-static void add_type(Identity *identity, CXType type);
+static void add_type(OverloadIdentity *identity, CXType type);
 
 /* False if some argument is no type, which libclang does not show. */
-static bool add_specialisation(Identity *identity, CXType type) {
+static bool add_specialisation(OverloadIdentity *identity, CXType type) {
     int count = clang_Type_getNumTemplateArguments(type);
     CXCursor pattern = clang_getSpecializedCursorTemplate(clang_getTypeDeclaration(type));
     for (int index = 0; index < count; index++) {
@@ -51,7 +51,7 @@ static bool add_specialisation(Identity *identity, CXType type) {
     return true;
 }
 
-static void add_type(Identity *identity, CXType type) {
+static void add_type(OverloadIdentity *identity, CXType type) {
     type = clang_getCanonicalType(type);
     const ValueType *value = value_type(&identity->reading->types, type);
     add_both(identity, clang_isConstQualifiedType(type) ? "const" : "");
@@ -84,7 +84,7 @@ static enum CXChildVisitResult add_template_parameter(CXCursor child, CXCursor p
     return CXChildVisit_Continue;
 }
 
-static void add_function(Identity *identity, CXCursor function) {
+static void add_function(OverloadIdentity *identity, CXCursor function) {
     Arena *arena = identity->reading->arena;
     CXType type = clang_getCanonicalType(clang_getCursorType(function));
     add_both(identity, usr_of(identity, clang_getCursorSemanticParent(function)));
@@ -151,7 +151,7 @@ static bool is_instantiated(CXCursor function) {
 
 void overload_read(Reading *reading, Map *seen, CXCursor declaration) {
     Arena *arena = reading->arena;
-    Identity identity = {reading, {.arena = arena}, {.arena = arena}};
+    OverloadIdentity identity = {reading, {.arena = arena}, {.arena = arena}};
     if (is_specialised_class(declaration)) {
         add_type(&identity, clang_getCursorType(declaration));
     } else if (is_function_kind(declaration.kind) && must_be_unique(declaration) &&

@@ -8,14 +8,14 @@
 enum { LONGEST_ROUTE = 8 };
 
 /* A function, and the first way to it that was found. */
-typedef struct Visit {
+typedef struct FunctionVisit {
     CXCursor definition;
     Node *tree; /* NULL for a function of a system header */
     const Function *function;
     bool is_on_device;
-    const struct Visit *caller;
+    const struct FunctionVisit *caller;
     Place reference;
-} Visit;
+} FunctionVisit;
 
 typedef struct {
     CallReader *calls;
@@ -24,8 +24,8 @@ typedef struct {
     bool has_host; /* the unit has host code as well, of which none is compiled for the device */
     Map trees, functions, mentioned; /* by declaration, for the user's code */
     Map reached[2];                  /* from the host, and on the device */
-    LIST(Visit *) queue;
-} Reach;
+    LIST(FunctionVisit *) queue;
+} DeviceReach;
 
 static enum CXChildVisitResult find_device(CXCursor cursor, CXCursor parent, CXClientData data) {
     (void)parent;
@@ -44,7 +44,8 @@ static enum CXCursorKind device_attribute(CXCursor declaration) {
     return kind;
 }
 
-static void enqueue(Reach *reach, CXCursor definition, const Visit *caller, Place reference) {
+static void enqueue(DeviceReach *reach, CXCursor definition, const FunctionVisit *caller,
+                    Place reference) {
     Reading *reading = reach->reading;
     bool is_on_device = !reach->has_host || (caller && caller->is_on_device);
     if (!is_on_device && !declaration_map_get(&reach->reached[false], definition)) {
@@ -55,13 +56,13 @@ static void enqueue(Reach *reach, CXCursor definition, const Visit *caller, Plac
     if (declaration_map_get(&reach->reached[is_on_device], definition)) {
         return;
     }
-    Visit *visit = NEW(reading->arena, Visit);
-    *visit = (Visit){definition,
-                     declaration_map_get(&reach->trees, definition),
-                     declaration_map_get(&reach->functions, definition),
-                     is_on_device,
-                     caller,
-                     reference};
+    FunctionVisit *visit = NEW(reading->arena, FunctionVisit);
+    *visit = (FunctionVisit){definition,
+                             declaration_map_get(&reach->trees, definition),
+                             declaration_map_get(&reach->functions, definition),
+                             is_on_device,
+                             caller,
+                             reference};
     declaration_map_put(reading->arena, &reach->reached[is_on_device], definition, visit);
     PUSH(reading->arena, reach->queue, visit);
     /* The use that a finding's notes show must be one that is compiled. */
@@ -71,7 +72,7 @@ static void enqueue(Reach *reach, CXCursor definition, const Visit *caller, Plac
     }
 }
 
-static void add_step(Reach *reach, NoteList *route, Place place, const char *name) {
+static void add_step(DeviceReach *reach, NoteList *route, Place place, const char *name) {
     if (place.source && route->count < LONGEST_ROUTE) {
         PUSH(reach->reading->arena, *route,
              (Note){span_of_token(reach->reading->places, place),
@@ -79,7 +80,8 @@ static void add_step(Reach *reach, NoteList *route, Place place, const char *nam
     }
 }
 
-static void read_system_call(Reach *reach, const Visit *visit, Node *reference, CXCursor callee) {
+static void read_system_call(DeviceReach *reach, const FunctionVisit *visit, Node *reference,
+                             CXCursor callee) {
     Reading *reading = reach->reading;
     Arena *arena = reading->arena;
     ReadFunction *read = NEW(arena, ReadFunction);
@@ -108,7 +110,7 @@ static void read_system_call(Reach *reach, const Visit *visit, Node *reference, 
     }
 }
 
-static void follow(Reach *reach, const Visit *visit) {
+static void follow(DeviceReach *reach, const FunctionVisit *visit) {
     Reading *reading = reach->reading;
     Node *tree = visit->tree ? visit->tree : tree_build(reading->arena, visit->definition);
     for (Node *node = tree; node; node = node_following(node, tree)) {
@@ -133,7 +135,7 @@ static void follow(Reach *reach, const Visit *visit) {
     }
 }
 
-static void note_mentions(Reach *reach, const Node *tree) {
+static void note_mentions(DeviceReach *reach, const Node *tree) {
     Arena *arena = reach->reading->arena;
     for (const Node *node = tree; node; node = node_following(node, tree)) {
         if (node->kind != CXCursor_DeclRefExpr && node->kind != CXCursor_MemberRefExpr) {
@@ -167,7 +169,7 @@ static bool is_specialised(CXCursor declaration) {
 
 /* What is compiled only on demand still counts if nothing names it: it may be virtual, instantiated
  * explicitly, or waiting for its first caller. But a specialisation is there to be chosen. */
-static bool is_root(Reach *reach, CXCursor declaration) {
+static bool is_root(DeviceReach *reach, CXCursor declaration) {
     bool is_cpp = reach->reading->facts.is_cpp;
     if (is_cpp && is_template(declaration)) {
         return false;
@@ -186,7 +188,7 @@ static bool is_root(Reach *reach, CXCursor declaration) {
             !(is_cpp && is_specialised(declaration)));
 }
 
-static bool is_reached(Reach *reach, const Function *function) {
+static bool is_reached(DeviceReach *reach, const Function *function) {
     CXCursor cursor = function_cursor(function);
     return !function->is_template && (!declaration_map_get(&reach->trees, cursor) ||
                                       declaration_map_get(&reach->reached[false], cursor) ||
@@ -195,7 +197,8 @@ static bool is_reached(Reach *reach, const Function *function) {
 
 void follow_calls(CallReader *reader, Prober *prober) {
     Reading *reading = reader->reading;
-    Reach reach = {reader, reading, prober, strings_contain(reading->pass->unit->flags, "-xhip")};
+    DeviceReach reach = {reader, reading, prober,
+                         strings_contain(reading->pass->unit->flags, "-xhip")};
     EACH (function, reading->facts.functions) {
         declaration_map_put(reading->arena, &reach.functions, function_cursor(*function),
                             *function);

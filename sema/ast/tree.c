@@ -8,12 +8,12 @@ typedef struct {
     Node *open; /* the newest node; the next one's parent is it or one of its ancestors */
     unsigned depth;
     bool is_too_deep;
-} Builder;
+} TreeBuilder;
 
 /* One recursive visit is several times cheaper than a visit for each node. */
 static enum CXChildVisitResult add_node(CXCursor cursor, CXCursor parent_cursor,
                                         CXClientData data) {
-    Builder *builder = data;
+    TreeBuilder *builder = data;
     while (builder->open->parent && !is_same_node(builder->open->cursor, parent_cursor)) {
         builder->open = builder->open->parent;
         builder->depth--;
@@ -35,7 +35,7 @@ static enum CXChildVisitResult add_node(CXCursor cursor, CXCursor parent_cursor,
 Node *tree_build(Arena *arena, CXCursor root) {
     Node *node = NEW(arena, Node);
     *node = (Node){.cursor = root, .kind = root.kind};
-    Builder builder = {.arena = arena, .open = node};
+    TreeBuilder builder = {.arena = arena, .open = node};
     clang_visitChildren(root, add_node, &builder);
     return builder.is_too_deep ? NULL : node;
 }

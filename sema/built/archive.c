@@ -10,7 +10,7 @@ typedef struct {
     Arena *arena;
     Bytes whole, names;
     bool has_index, is_damaged;
-} Reader;
+} ArchiveReader;
 
 bool is_thin_archive(Bytes start) {
     return BYTES_START_WITH(start, "!<thin>\n");
@@ -21,7 +21,7 @@ bool is_archive(Bytes start) {
 }
 
 /* Only the first is read: Microsoft's second says the same in another form. */
-static void check_index(Reader *reader, const char *name, Bytes index) {
+static void check_index(ArchiveReader *reader, const char *name, Bytes index) {
     bool is_bsd = name[0] != '/';
     unsigned size = strstr(name, "64") ? 8 : 4;
     uint64_t count = is_bsd ? little_endian(index, 0, size) / size / 2 : big_endian(index, 0, size);
@@ -34,7 +34,7 @@ static void check_index(Reader *reader, const char *name, Bytes index) {
 }
 
 /* A long name lies in the table "//", or in BSD's archives at the start of the member. */
-static const char *name_of(Reader *reader, const char *field, Bytes *bytes) {
+static const char *name_of(ArchiveReader *reader, const char *field, Bytes *bytes) {
     const char *own_size = after_prefix(field, "#1/");
     Bytes name = {(const unsigned char *)field, strlen(field)};
     if (own_size) {
@@ -56,7 +56,7 @@ static const char *name_of(Reader *reader, const char *field, Bytes *bytes) {
 }
 
 bool archive_list(Arena *arena, Bytes archive, ArchiveEntries *entries) {
-    Reader reader = {arena, archive};
+    ArchiveReader reader = {arena, archive};
     for (uint64_t at = SARMAG; at < archive.size && !reader.is_damaged; at += at % 2) {
         const struct ar_hdr *header =
             (const struct ar_hdr *)bytes_part(archive, at, sizeof *header, &reader.is_damaged).data;

@@ -15,14 +15,14 @@ typedef struct {
     const Target *baseline; /* may be NULL */
     Result result;
     bool has_arm_code;
-} Reading;
+} BuiltReading;
 
 bool is_built_unit(const Unit *unit) {
     return strings_contain(unit->flags, BUILT_FLAG);
 }
 
 /* A decoder remembers each word, which would add up over many files, so each has its own. */
-static Defect read_alone(const Reading *reading, Arena *arena, bool is_packed, Bytes bytes,
+static Defect read_alone(const BuiltReading *reading, Arena *arena, bool is_packed, Bytes bytes,
                          Result *result) {
     const Unit *unit = reading->unit;
     Arena scratch = {0};
@@ -43,7 +43,7 @@ static Defect read_alone(const Reading *reading, Arena *arena, bool is_packed, B
     return defect;
 }
 
-static void add_coded(Reading *reading, const char *name, Result *result) {
+static void add_coded(BuiltReading *reading, const char *name, Result *result) {
     Arena scratch = {0};
     result->packed = summaries_pack(&scratch, result->functions);
     result->functions = (SummaryList){0};
@@ -66,7 +66,7 @@ static void set_apart(Arena *arena, const char *name, Result *result) {
     }
 }
 
-static void add_defect(Reading *reading, const char *name, Defect defect) {
+static void add_defect(BuiltReading *reading, const char *name, Defect defect) {
     Arena *arena = reading->arena;
     if (defect.kind == DEFECT_FOREIGN) {
         PUSH(arena, reading->result.members,
@@ -85,7 +85,7 @@ static void add_defect(Reading *reading, const char *name, Defect defect) {
     }
 }
 
-static void add_member(Reading *reading, const char *name, bool is_packed, Bytes bytes) {
+static void add_member(BuiltReading *reading, const char *name, bool is_packed, Bytes bytes) {
     Arena scratch = {0};
     Result result = {0};
     Defect defect = read_alone(reading, &scratch, is_packed, bytes, &result);
@@ -103,7 +103,7 @@ static void add_member(Reading *reading, const char *name, bool is_packed, Bytes
 
 /* The slice that a device loads has the file's own name. That is arm64e only if there is no arm64.
  */
-static void add_slices(Reading *reading, const char *name, Bytes bytes) {
+static void add_slices(BuiltReading *reading, const char *name, Bytes bytes) {
     Arena *arena = reading->arena;
     UniversalSlices slices = {0};
     if (!universal_list(arena, bytes, &slices)) {
@@ -128,7 +128,7 @@ static void add_slices(Reading *reading, const char *name, Bytes bytes) {
 
 /* The name is NULL for the unit's own file. */
 static void visit(void *context, const char *name, Bytes bytes) {
-    Reading *reading = context;
+    BuiltReading *reading = context;
     name = name ? copy_string(reading->arena, name) : NULL;
     if (is_universal(bytes)) {
         add_slices(reading, name, bytes);
@@ -144,7 +144,7 @@ const char *no_arm_code(Arena *arena, StringList machines) {
                           : "it holds no Arm code: it has no object, library or program";
 }
 
-static const char *why_empty(const Reading *reading) {
+static const char *why_empty(const BuiltReading *reading) {
     Arena *arena = reading->arena;
     if (reading->result.unread.count) {
         return format(arena, "it holds no Arm code that can be read: %s",
@@ -157,7 +157,7 @@ static const char *why_empty(const Reading *reading) {
     return no_arm_code(arena, machines);
 }
 
-static Result read_file(Reading *reading, Bytes bytes) {
+static Result read_file(BuiltReading *reading, Bytes bytes) {
     Arena *arena = reading->arena;
     const char *path = reading->unit->file;
     Result *result = &reading->result;
@@ -181,14 +181,14 @@ static Result read_file(Reading *reading, Bytes bytes) {
 }
 
 Result built_read_bytes(Arena *arena, const Unit *unit, Bytes bytes) {
-    return read_file(&(Reading){arena, unit}, bytes);
+    return read_file(&(BuiltReading){arena, unit}, bytes);
 }
 
 Result built_read(Arena *arena, const Unit *unit, const Target *baseline, StringList *sought) {
     MappedFiles files = {arena};
     Bytes bytes = {0};
     Result result = mapped_files_open(&files, unit->file, &bytes)
-                        ? read_file(&(Reading){arena, unit, &files, baseline}, bytes)
+                        ? read_file(&(BuiltReading){arena, unit, &files, baseline}, bytes)
                         : (Result){.failure = copy_string(arena, strerror(errno))};
     mapped_files_close(&files);
     *sought = files.sought;

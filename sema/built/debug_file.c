@@ -70,7 +70,7 @@ typedef struct {
     size_t index;
     GElf_Shdr header; /* as it will be */
     Bytes packed;
-} Expansion;
+} CompressedSection;
 
 static bool expand(Bytes packed, unsigned char *to, size_t size) {
     struct archive *stream = archive_read_new();
@@ -84,7 +84,8 @@ static bool expand(Bytes packed, unsigned char *to, size_t size) {
     return is_expanded;
 }
 
-static void write_header(Elf *elf, const GElf_Ehdr *file, const Expansion *expansion, Bytes copy) {
+static void write_header(Elf *elf, const GElf_Ehdr *file, const CompressedSection *expansion,
+                         Bytes copy) {
     const GElf_Shdr *wide = &expansion->header;
     Elf32_Shdr narrow = {wide->sh_name,
                          wide->sh_type,
@@ -108,11 +109,11 @@ static void write_header(Elf *elf, const GElf_Ehdr *file, const Expansion *expan
 Bytes debug_file_without_zstd(Arena *arena, Bytes file) {
     Elf *elf = elf_of(file);
     GElf_Ehdr header;
-    LIST(Expansion) expansions = {0};
+    LIST(CompressedSection) expansions = {0};
     size_t size = file.size;
     for (Elf_Scn *section = NULL;
          elf && gelf_getehdr(elf, &header) && (section = elf_nextscn(elf, section));) {
-        Expansion next = {elf_ndxscn(section)};
+        CompressedSection next = {elf_ndxscn(section)};
         GElf_Chdr packing;
         if (!gelf_getshdr(section, &next.header) || !(next.header.sh_flags & SHF_COMPRESSED) ||
             !gelf_getchdr(section, &packing) || packing.ch_type != COMPRESSED_WITH_ZSTD ||

@@ -20,11 +20,11 @@ typedef struct {
     PackageVisitor visitor;
     uint64_t unpacked, entries;
     const char *failure;
-} Walk;
+} PackageWalk;
 
 /* One package that is being read. */
 typedef struct {
-    Walk *walk;
+    PackageWalk *walk;
     struct archive *archive;
     const char *name; /* in the outermost, which has its path */
     unsigned depth;
@@ -32,7 +32,7 @@ typedef struct {
      */
     unsigned char *block;
     size_t held;
-} Level;
+} OpenArchive;
 
 static PackageKind kind_of(Bytes start) {
     if (BYTES_START_WITH(start, "PK\3\4") || BYTES_START_WITH(start, "PK\5\6")) {
@@ -57,8 +57,8 @@ bool is_package(Bytes start) {
     return kind_of(start) != PACKAGE_NONE;
 }
 
-static void fail(Level *level, const char *member, const char *reason) {
-    Walk *walk = level->walk;
+static void fail(OpenArchive *level, const char *member, const char *reason) {
+    PackageWalk *walk = level->walk;
     member = member || !level->depth ? member : level->name;
     if (!walk->failure) {
         walk->failure =
@@ -67,19 +67,19 @@ static void fail(Level *level, const char *member, const char *reason) {
     }
 }
 
-static void fail_as_told(Level *level, const char *member) {
+static void fail_as_told(OpenArchive *level, const char *member) {
     const char *told = archive_error_string(level->archive);
     fail(level, member,
          format(level->walk->arena, "it is cut short or damaged (%s)", told ? told : "no data"));
 }
 
-static void refuse_size(Level *level, const char *member) {
+static void refuse_size(OpenArchive *level, const char *member) {
     fail(level, member,
          format(level->walk->arena, "it is larger than the limit of %d MB", LARGEST_MEMBER_MB));
 }
 
-static bool count_unpacked(Level *level, uint64_t size) {
-    Walk *walk = level->walk;
+static bool count_unpacked(OpenArchive *level, uint64_t size) {
+    PackageWalk *walk = level->walk;
     if (size > ((uint64_t)MOST_UNPACKED_MB << 20) - walk->unpacked) {
         walk->failure =
             format(walk->arena, "it unpacks to more than the limit of %d MB", MOST_UNPACKED_MB);
@@ -90,7 +90,7 @@ static bool count_unpacked(Level *level, uint64_t size) {
 }
 
 /* A libarchive that lacks a decompressor would run a program for it, and says so by a warning. */
-static void enable(Level *level, PackageKind kind) {
+static void enable(OpenArchive *level, PackageKind kind) {
     struct archive *archive = level->archive;
     if (kind == PACKAGE_ZIP) {
         archive_read_support_format_zip_seekable(archive); /* which misses a lost directory */
@@ -110,8 +110,9 @@ static void enable(Level *level, PackageKind kind) {
     }
 }
 
-static Level level_open(Walk *walk, const char *name, unsigned depth, PackageKind kind) {
-    Level level = {walk, archive_read_new(), name, depth, malloc(BLOCK_SIZE)};
+static OpenArchive level_open(PackageWalk *walk, const char *name, unsigned depth,
+                              PackageKind kind) {
+    OpenArchive level = {walk, archive_read_new(), name, depth, malloc(BLOCK_SIZE)};
     if (!level.archive || !level.block) {
         abort();
     }
@@ -122,7 +123,7 @@ static Level level_open(Walk *walk, const char *name, unsigned depth, PackageKin
 /* Gives the current member block by block: 0 at its end, and -1 on a failure. */
 static la_ssize_t next_block(struct archive *inner, void *context, const void **bytes) {
     (void)inner;
-    Level *level = context;
+    OpenArchive *level = context;
     la_ssize_t size = level->held ? (la_ssize_t)level->held
                                   : archive_read_data(level->archive, level->block, BLOCK_SIZE);
     level->held = 0;
@@ -131,7 +132,7 @@ static la_ssize_t next_block(struct archive *inner, void *context, const void **
 }
 
 /* The caller frees it. A declared size may be a lie, so the buffer grows with what comes. */
-static Bytes load(Level *level, const char *name) {
+static Bytes load(OpenArchive *level, const char *name) {
     unsigned char *bytes = NULL;
     size_t size = 0;
     size_t capacity = 0;
@@ -155,18 +156,18 @@ static Bytes load(Level *level, const char *name) {
     return (Bytes){bytes, size};
 }
 
-static void walk_level(Level *level, int status);
+static void walk_level(OpenArchive *level, int status);
 
-static void walk_bytes(Walk *walk, const char *name, unsigned depth, Bytes bytes) {
-    Level level = level_open(walk, name, depth, kind_of(bytes));
+static void walk_bytes(PackageWalk *walk, const char *name, unsigned depth, Bytes bytes) {
+    OpenArchive level = level_open(walk, name, depth, kind_of(bytes));
     walk_level(&level, walk->failure
                            ? ARCHIVE_FATAL
                            : archive_read_open_memory(level.archive, bytes.data, bytes.size));
 }
 
 /* A zip file is read from its end, so it must be loaded. Other packages pass through. */
-static void read_member(Level *level, const char *name, uint64_t declared) {
-    Walk *walk = level->walk;
+static void read_member(OpenArchive *level, const char *name, uint64_t declared) {
+    PackageWalk *walk = level->walk;
     la_ssize_t size = archive_read_data(level->archive, level->block, SNIFFED_SIZE);
     if (size < 0) {
         fail_as_told(level, name);
@@ -178,7 +179,7 @@ static void read_member(Level *level, const char *name, uint64_t declared) {
         fail(level, name,
              format(walk->arena, "packages nest deeper than the limit of %d", MOST_DEPTH));
     } else if (kind == PACKAGE_DEB || kind == PACKAGE_STREAM) {
-        Level inner = level_open(walk, name, level->depth + 1, kind);
+        OpenArchive inner = level_open(walk, name, level->depth + 1, kind);
         walk_level(&inner, walk->failure
                                ? ARCHIVE_FATAL
                                : archive_read_open(inner.archive, level, NULL, next_block, NULL));
@@ -199,7 +200,8 @@ static void read_member(Level *level, const char *name, uint64_t declared) {
 }
 
 /* A file that is only compressed keeps its name. A Debian package's tar files are not named. */
-static const char *member_name(Arena *arena, const Level *level, struct archive_entry *entry) {
+static const char *member_name(Arena *arena, const OpenArchive *level,
+                               struct archive_entry *entry) {
     if (archive_format(level->archive) == ARCHIVE_FORMAT_RAW) {
         return level->depth ? level->name : path_base_name(level->name);
     }
@@ -211,8 +213,8 @@ static const char *member_name(Arena *arena, const Level *level, struct archive_
 }
 
 /* `status` is what opening it gave. */
-static void walk_level(Level *level, int status) {
-    Walk *walk = level->walk;
+static void walk_level(OpenArchive *level, int status) {
+    PackageWalk *walk = level->walk;
     if (archive_filter_count(level->archive) > MOST_FILTERS + 1) {
         fail(level, NULL, "it is compressed more than twice over");
     }
@@ -252,9 +254,9 @@ static void leave_utf8(locale_t before) {
 }
 
 const char *package_walk_file(Arena *arena, const char *path, Bytes start, PackageVisitor visitor) {
-    Walk walk = {arena, visitor};
+    PackageWalk walk = {arena, visitor};
     locale_t before = enter_utf8();
-    Level level = level_open(&walk, path, 0, kind_of(start));
+    OpenArchive level = level_open(&walk, path, 0, kind_of(start));
     walk_level(&level, walk.failure ? ARCHIVE_FATAL
                                     : archive_read_open_filename(level.archive, path, BLOCK_SIZE));
     leave_utf8(before);
@@ -263,7 +265,7 @@ const char *package_walk_file(Arena *arena, const char *path, Bytes start, Packa
 
 const char *package_walk_bytes(Arena *arena, const char *path, Bytes bytes,
                                PackageVisitor visitor) {
-    Walk walk = {arena, visitor};
+    PackageWalk walk = {arena, visitor};
     locale_t before = enter_utf8();
     walk_bytes(&walk, path, 0, bytes);
     leave_utf8(before);

@@ -16,13 +16,13 @@ typedef struct {
     bool is_packed;
     const Member *member;
     Lines *lines;
-} Locator;
+} LineLocator;
 
 static const Member *member_of(const Image *image) {
     return (const Member *)((const char *)image - offsetof(Member, image));
 }
 
-static Span source_line(Locator *locator, const Image *image, const ImageSection *section,
+static Span source_line(LineLocator *locator, const Image *image, const ImageSection *section,
                         uint64_t address) {
     if (!locator->is_packed && locator->member != member_of(image)) {
         if (locator->lines) {
@@ -37,14 +37,14 @@ static Span source_line(Locator *locator, const Image *image, const ImageSection
 
 static Span locate(void *context, const Image *image, const ImageSection *section,
                    uint64_t address) {
-    Locator *locator = context;
+    LineLocator *locator = context;
     Span span = source_line(locator, image, section, address);
     return span.file ? span : (Span){locator->file, 1, 1, 1, 1};
 }
 
 static const char *describe(void *context, const Image *image, const ImageSection *section,
                             uint64_t address) {
-    Locator *locator = context;
+    LineLocator *locator = context;
     const char *member = member_of(image)->name;
     if (source_line(locator, image, section, address).file) {
         return NULL;
@@ -54,7 +54,7 @@ static const char *describe(void *context, const Image *image, const ImageSectio
 }
 
 static const char *demangle(void *context, const char *symbol) {
-    return symbol_demangled(((Locator *)context)->arena, symbol);
+    return symbol_demangled(((LineLocator *)context)->arena, symbol);
 }
 
 /* Distributions strip the compiler's signature from every member of a library. */
@@ -98,7 +98,7 @@ static void note_losses(Arena *arena, const BuiltRequest *request, uint64_t unre
 }
 
 Result built_summarize(Arena *arena, const BuiltRequest *request, Container *container) {
-    Locator locator = {arena, request->file, request->is_packed};
+    LineLocator locator = {arena, request->file, request->is_packed};
     MachineCode code = {arena,
                         request->decoder,
                         .is_alone = request->is_alone,

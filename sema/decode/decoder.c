@@ -17,14 +17,14 @@ static const Need usual_needs[] = {
 typedef struct {
     Word word;
     const Decoded *decoded;
-} Slot;
+} DecodedWord;
 
 struct Decoder {
     Arena arena;
     Disassemblers disassemblers;
     Disassembler *usual[COUNT_OF(usual_needs)];
     /* Open addressing: a built file asks millions of times, and Map's entries are large. */
-    Slot *slots;
+    DecodedWord *slots;
     size_t count, capacity;
     Mnemonics mnemonics;
     Map needs_by_shape, distinct_needs;
@@ -249,10 +249,10 @@ static const Decoded *decode_anew(Decoder *decoder, Word word) {
     return decoded;
 }
 
-static Slot *slot_of(const Decoder *decoder, Word word) {
+static DecodedWord *slot_of(const Decoder *decoder, Word word) {
     size_t index = (size_t)((word.bits * UINT64_C(0x9E3779B97F4A7C15)) >> 32);
     for (;; index++) {
-        Slot *slot = &decoder->slots[index & (decoder->capacity - 1)];
+        DecodedWord *slot = &decoder->slots[index & (decoder->capacity - 1)];
         if (!slot->decoded || (slot->word.bits == word.bits && slot->word.set == word.set)) {
             return slot;
         }
@@ -260,10 +260,10 @@ static Slot *slot_of(const Decoder *decoder, Word word) {
 }
 
 static void grow(Decoder *decoder) {
-    Slot *old = decoder->slots;
+    DecodedWord *old = decoder->slots;
     size_t old_capacity = decoder->capacity;
     decoder->capacity = old ? old_capacity * 2 : FIRST_CAPACITY;
-    decoder->slots = calloc(decoder->capacity, sizeof(Slot));
+    decoder->slots = calloc(decoder->capacity, sizeof(DecodedWord));
     if (!decoder->slots) {
         abort();
     }
@@ -279,9 +279,9 @@ const Decoded *decode(Decoder *decoder, Word word) {
     if (decoder->count * 2 >= decoder->capacity) {
         grow(decoder);
     }
-    Slot *slot = slot_of(decoder, word);
+    DecodedWord *slot = slot_of(decoder, word);
     if (!slot->decoded) {
-        *slot = (Slot){word, decode_anew(decoder, word)};
+        *slot = (DecodedWord){word, decode_anew(decoder, word)};
         decoder->count++;
     }
     return slot->decoded;

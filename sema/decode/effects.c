@@ -68,38 +68,40 @@ static void read_access(Operands *operands, ControlTransfer flow, Punctuation pu
 
 typedef struct {
     size_t first, end;
-} Range;
+} OperandRange;
 
-static Range a64_results(const Operands *operands) {
+static OperandRange a64_results(const Operands *operands) {
     const char *name = operands->mnemonic;
     if (operands->access.loads && operands->access.stores) {
         bool is_pair = operands_mnemonic_is(operands, "casp* swpp* ldclrp* ldsetp*");
         size_t first = name[0] != 'c' && !is_pair;
-        return starts_with(name, "cpy") ? (Range){0} : (Range){first, first + 1 + is_pair};
+        return starts_with(name, "cpy") ? (OperandRange){0}
+                                        : (OperandRange){first, first + 1 + is_pair};
     }
     if (operands->access.loads) {
-        return (Range){
+        return (OperandRange){
             0, operands_mnemonic_is(operands, "ldp* ldnp ldxp ldaxp ldiapp ldtp ldtnp") ? 2 : 1};
     }
     if (operands->access.stores) {
-        return (Range){0, operands_mnemonic_is(operands, "stx* stlx* st64bv*")};
+        return (OperandRange){0, operands_mnemonic_is(operands, "stx* stlx* st64bv*")};
     }
-    return (Range){0, !operands_mnemonic_is(
-                          operands, "cmp cmn tst ptest wrffr ccm* fcmp fcmpe fccmp* msr* prf* "
-                                    "rprfm dc ic at tlbi* sys sysp "
-                                    "setf* rmif cterm* wfet wfit gcspushm gcsss1 cfp cpp dvp")};
+    return (OperandRange){
+        0,
+        !operands_mnemonic_is(operands, "cmp cmn tst ptest wrffr ccm* fcmp fcmpe fccmp* msr* prf* "
+                                        "rprfm dc ic at tlbi* sys sysp "
+                                        "setf* rmif cterm* wfet wfit gcspushm gcsss1 cfp cpp dvp")};
 }
 
-static Range arm32_results(const Operands *operands) {
+static OperandRange arm32_results(const Operands *operands) {
     const char *name = operands->mnemonic;
     if (operands->access.loads && operands->access.is_plain) {
-        return (Range){operands->access.first, operands->count};
+        return (OperandRange){operands->access.first, operands->count};
     }
     if (operands->access.stores && !operands->access.loads) {
-        return (Range){0, operands_mnemonic_is(operands, "strex* stlex*")};
+        return (OperandRange){0, operands_mnemonic_is(operands, "strex* stlex*")};
     }
     if (operands_mnemonic_is(operands, "mrc* mrrc*")) {
-        return (Range){2, name[2] == 'r' ? 4 : 3};
+        return (OperandRange){2, name[2] == 'r' ? 4 : 3};
     }
     bool moves_two = equal(name, "vmov") && operands->count > 2 && operands->items[0].size == 4;
     if (moves_two ||
@@ -108,9 +110,9 @@ static Range arm32_results(const Operands *operands) {
             "ldrexd ldaexd umull umlal umaal smull smlal* smlsld* vswp vtrn vzip vuzp "
             "asrl lsll lsrl sqrshrl sqshll srshrl uqrshll uqshll urshrl vaddlv* vmlaldav* vmlalv* "
             "vmlsldav* vrmlal* vrmlsl* vidup* vddup* viwdup* vdwdup* vshlc*")) {
-        return (Range){0, 2};
+        return (OperandRange){0, 2};
     }
-    return (Range){
+    return (OperandRange){
         0, !operands_mnemonic_is(operands, "cmp cmn tst teq vcmp* msr vmsr mcr* pl* vctp* vpt*")};
 }
 
@@ -173,9 +175,9 @@ static bool sets_flags(const Operands *operands) {
 static void read_results(Operands *operands, FlowKind flow, Punctuation punctuation) {
     bool only_branches = flow != FLOW_NEXT && !operands->access.loads &&
                          (operands->set == SET_A64 || strchr("bc", operands->mnemonic[0]));
-    Range range = only_branches              ? (Range){0}
-                  : operands->set == SET_A64 ? a64_results(operands)
-                                             : arm32_results(operands);
+    OperandRange range = only_branches              ? (OperandRange){0}
+                         : operands->set == SET_A64 ? a64_results(operands)
+                                                    : arm32_results(operands);
     range.end = range.end && punctuation.first_list_end ? punctuation.first_list_end : range.end;
     for (size_t index = range.first; index < range.end && index < operands->count; index++) {
         note_written(operands, &operands->items[index]);

@@ -7,7 +7,7 @@ typedef struct {
     Disassemblers *all;
     Word word;
     const char *text;
-} Search;
+} NeedSearch;
 
 bool needs_are_equal(const Need *left, const Need *right) {
     return left->count == right->count &&
@@ -41,7 +41,7 @@ const char *need_phrase(Arena *arena, const Need *need, FeatureSet available) {
     return strings_join(arena, phrases, has_lists ? ", or " : " or ");
 }
 
-static bool reads_alike(const Search *search, FeatureSet with, FeatureSet without) {
+static bool reads_alike(const NeedSearch *search, FeatureSet with, FeatureSet without) {
     char text[LONGEST_INSTRUCTION];
     Disassembler *disassembler = disassembler_for(search->all, search->word.set, with, without);
     return disassemble(disassembler, search->word, text) && equal(text, search->text);
@@ -53,7 +53,7 @@ static FeatureSet first_rows(unsigned count) {
 
 /* Later rows build on earlier ones, so the shortest run of rows that does ends in one that is
  * needed. That one is kept, and the search goes on among those before it. */
-static bool find_smallest(const Search *search, FeatureSet without, FeatureSet *found) {
+static bool find_smallest(const NeedSearch *search, FeatureSet without, FeatureSet *found) {
     /* Armv8 dropped some of 32-bit Arm's instructions. */
     bool is_dropped = !reads_alike(search, first_rows(FEATURE_COUNT), without);
     unsigned limit = is_dropped ? FEATURE_INDEX_V8 : FEATURE_COUNT;
@@ -81,7 +81,7 @@ static bool is_new(const Need *need, FeatureSet candidate) {
 }
 
 bool need_search(Disassemblers *all, Word word, const char *text, Need *need) {
-    Search search = {all, word, text};
+    NeedSearch search = {all, word, text};
     *need = (Need){.count = 1};
     if (!find_smallest(&search, 0, &need->alternatives[0])) {
         return false;
@@ -106,7 +106,7 @@ bool need_search(Disassemblers *all, Word word, const char *text, Need *need) {
 
 bool need_suffices(Disassemblers *all, Word word, const char *text, const Need *need) {
     for (size_t index = 0; index < need->count; index++) {
-        if (!reads_alike(&(Search){all, word, text}, need->alternatives[index], 0)) {
+        if (!reads_alike(&(NeedSearch){all, word, text}, need->alternatives[index], 0)) {
             return false;
         }
     }

@@ -17,7 +17,7 @@ typedef struct {
     bool is_in_list, is_in_address;
     size_t list_start;
     Punctuation punctuation;
-} Parser;
+} OperandParser;
 
 static void read_mnemonic(Operands *operands, const Decoded *decoded) {
     char *name = operands->mnemonic;
@@ -118,7 +118,7 @@ static Operand named_operand(InstructionSet set, const char *start, size_t lengt
     return (Operand){0};
 }
 
-static void add(Parser *parser, Operand operand) {
+static void add(OperandParser *parser, Operand operand) {
     Operands *operands = parser->operands;
     MemoryOperand *access = &operands->access;
     bool is_general = operand_is_general(&operand);
@@ -144,7 +144,7 @@ static void add(Parser *parser, Operand operand) {
 }
 
 /* Takes the "[1]" that follows a register or a list. */
-static void read_lane(Parser *parser, size_t first) {
+static void read_lane(OperandParser *parser, size_t first) {
     Operands *operands = parser->operands;
     bool is_every_lane = parser->at[1] == ']';
     unsigned lane = (unsigned)strtoul(parser->at + 1, NULL, 10);
@@ -183,7 +183,7 @@ static Shift shift_named(const char *word, bool has_number, unsigned amount) {
 }
 
 /* "lsl #12", "uxtw" or "mul vl" changes what comes before it. */
-static bool read_modifier(Parser *parser, const char *start, size_t length) {
+static bool read_modifier(OperandParser *parser, const char *start, size_t length) {
     Operands *operands = parser->operands;
     char word[5] = "";
     memcpy(word, start, length < sizeof word ? length : 0);
@@ -211,7 +211,7 @@ static bool read_modifier(Parser *parser, const char *start, size_t length) {
     return true;
 }
 
-static void read_word(Parser *parser) {
+static void read_word(OperandParser *parser) {
     Operands *operands = parser->operands;
     const char *start = parser->at;
     while (is_word_byte(*parser->at)) {
@@ -246,7 +246,7 @@ static void read_word(Parser *parser) {
     }
 }
 
-static void read_number(Parser *parser) {
+static void read_number(OperandParser *parser) {
     char *end = NULL;
     const char *digits = parser->at + 1;
     uint64_t number = strtoull(digits, &end, 0);
@@ -254,7 +254,7 @@ static void read_number(Parser *parser) {
     add(parser, (Operand){*end == '.' ? OPERAND_OTHER : OPERAND_NUMBER, .number = (int64_t)number});
 }
 
-static void read_punctuation(Parser *parser) {
+static void read_punctuation(OperandParser *parser) {
     Operands *operands = parser->operands;
     char sign = *parser->at++;
     if (sign == '{') {
@@ -285,7 +285,7 @@ static void read_punctuation(Parser *parser) {
 }
 
 static void parse(const Decoded *decoded, Operands *operands) {
-    Parser parser = {operands, operands->text + strcspn(operands->text, " ")};
+    OperandParser parser = {operands, operands->text + strcspn(operands->text, " ")};
     while (*parser.at) {
         if (*parser.at == '#') {
             read_number(&parser);

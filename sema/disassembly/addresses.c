@@ -79,7 +79,7 @@ static unsigned loaded_cell(const Operands *operands) {
     return is_word ? result_cell(operands) : NO_CELL;
 }
 
-static CrossReference learn(Tracker *tracker, unsigned cell, Known known) {
+static CrossReference learn(AddressTracker *tracker, unsigned cell, RegisterValue known) {
     const Image *image = tracker->image;
     known.place.address &= image->is_object ? UINT64_MAX : abi_of(image)->address_mask;
     if (cell < GENERAL_CELLS) {
@@ -96,10 +96,10 @@ static CrossReference learn(Tracker *tracker, unsigned cell, Known known) {
         known.place.section || known.place.symbol ? MENTION_ADDRESS : MENTION_NONE, known.place};
 }
 
-static CrossReference load(Tracker *tracker, unsigned cell, Known from) {
+static CrossReference load(AddressTracker *tracker, unsigned cell, RegisterValue from) {
     const Image *image = tracker->image;
     if (from.is_slot) {
-        return learn(tracker, cell, (Known){from.place});
+        return learn(tracker, cell, (RegisterValue){from.place});
     }
     Spot place = from.place;
     if (!image->is_object && !place.symbol) {
@@ -113,10 +113,10 @@ static CrossReference load(Tracker *tracker, unsigned cell, Known from) {
         uint64_t number =
             image_number(image, place.section, place.address, abi_of(image)->word_size);
         number = image->word_size == 8 ? number : (uint64_t)(int32_t)number;
-        CrossReference mention = learn(tracker, cell, (Known){{.address = number}, true});
+        CrossReference mention = learn(tracker, cell, (RegisterValue){{.address = number}, true});
         return mention.kind ? mention : (CrossReference){MENTION_LOAD, place};
     }
-    Known known = {place_stored(image, place.section, place.address, relocation)};
+    RegisterValue known = {place_stored(image, place.section, place.address, relocation)};
     if (image->is_object && relocation) {
         known.is_distance = relocation_is_distance(image, relocation);
         known.place.address -= known.is_distance ? place.address : 0;
@@ -126,7 +126,7 @@ static CrossReference load(Tracker *tracker, unsigned cell, Known from) {
     return learn(tracker, cell, known);
 }
 
-static CrossReference store(const Tracker *tracker, Known to, unsigned size) {
+static CrossReference store(const AddressTracker *tracker, RegisterValue to, unsigned size) {
     Spot place = to.place;
     if (!tracker->image->is_object && !place.symbol) {
         place.section = to.is_number && !tracker->image->is_at_fixed_address
@@ -137,9 +137,9 @@ static CrossReference store(const Tracker *tracker, Known to, unsigned size) {
         (place.section || place.symbol) && !to.is_slot ? MENTION_STORE : MENTION_NONE, place, size};
 }
 
-static Known sum(Known left, Known right) {
+static RegisterValue sum(RegisterValue left, RegisterValue right) {
     if (right.is_slot || right.is_distance || left.is_number) {
-        Known other = left;
+        RegisterValue other = left;
         left = right;
         right = other;
     }
@@ -149,23 +149,24 @@ static Known sum(Known left, Known right) {
 }
 
 /* `live` is as it was before the instruction. */
-static bool value_of(const Tracker *tracker, uint32_t live, const Instruction *instruction,
-                     unsigned cell, Known *known) {
+static bool value_of(const AddressTracker *tracker, uint32_t live, const Instruction *instruction,
+                     unsigned cell, RegisterValue *known) {
     InstructionSet set = instruction->decoded->word.set;
     if (set != SET_A64 && cell == ARM32_PC) {
-        *known = (Known){{instruction->section, instruction->address + (set == SET_A32 ? 8 : 4)}};
+        *known = (RegisterValue){
+            {instruction->section, instruction->address + (set == SET_A32 ? 8 : 4)}};
         return true;
     }
     bool is_known = cell < GENERAL_CELLS && live >> cell & 1;
-    *known = is_known ? tracker->registers[cell] : (Known){.is_number = true};
+    *known = is_known ? tracker->registers[cell] : (RegisterValue){.is_number = true};
     return is_known;
 }
 
-static CrossReference step_access(Tracker *tracker, uint32_t live, const Instruction *instruction,
-                                  const Operands *operands) {
+static CrossReference step_access(AddressTracker *tracker, uint32_t live,
+                                  const Instruction *instruction, const Operands *operands) {
     const MemoryOperand *access = &operands->access;
-    Known from;
-    Known index;
+    RegisterValue from;
+    RegisterValue index;
     if (!value_of(tracker, live, instruction, access->base, &from)) {
         return (CrossReference){0};
     }
@@ -173,20 +174,21 @@ static CrossReference step_access(Tracker *tracker, uint32_t live, const Instruc
         (!value_of(tracker, live, instruction, access->index, &index) || operands->is_shifted)) {
         return (CrossReference){0};
     }
-    index = access->index != NO_CELL ? index : (Known){{.address = (uint64_t)access->offset}, true};
+    index = access->index != NO_CELL ? index
+                                     : (RegisterValue){{.address = (uint64_t)access->offset}, true};
     return access->stores
                ? store(tracker, sum(from, index), access->size * (unsigned)operands->count)
                : load(tracker, loaded_cell(operands), sum(from, index));
 }
 
-static CrossReference step_arithmetic(Tracker *tracker, uint32_t live,
+static CrossReference step_arithmetic(AddressTracker *tracker, uint32_t live,
                                       const Instruction *instruction, const Operands *operands) {
     if (operands->count < 2 || operands->is_shifted) {
         return (CrossReference){0};
     }
     const Operand *last = &operands->items[operands->count - 1];
-    Known left;
-    Known right = {{.address = (uint64_t)last->number}, true};
+    RegisterValue left;
+    RegisterValue right = {{.address = (uint64_t)last->number}, true};
     if (last->kind != OPERAND_NUMBER &&
         !(operand_is_general(last) && value_of(tracker, live, instruction, last->cell, &right))) {
         return (CrossReference){0};
@@ -210,7 +212,7 @@ static CrossReference step_arithmetic(Tracker *tracker, uint32_t live,
 }
 
 /* In an object, the instruction that holds the low bits stands for the whole address. */
-static CrossReference step_relocated(Tracker *tracker, const Instruction *instruction,
+static CrossReference step_relocated(AddressTracker *tracker, const Instruction *instruction,
                                      const Operands *operands) {
     const Relocation *relocation = instruction->relocation;
     unsigned type = relocation->type;
@@ -219,13 +221,13 @@ static CrossReference step_relocated(Tracker *tracker, const Instruction *instru
     }
     if (operands->set != SET_A64) {
         int64_t addend = (int16_t)operands->items[operands->count - 1].number;
-        Known known = {place_of_symbol(relocation->symbol, addend)};
+        RegisterValue known = {place_of_symbol(relocation->symbol, addend)};
         known.is_distance = type == R_ARM_MOVW_PREL_NC || type == R_ARM_THM_MOVW_PREL_NC;
         known.place.address -= known.is_distance ? instruction->address : 0;
         return equal(operands->mnemonic, "movw") ? learn(tracker, result_cell(operands), known)
                                                  : (CrossReference){0};
     }
-    Known known = {place_of_symbol(relocation->symbol, relocation->addend)};
+    RegisterValue known = {place_of_symbol(relocation->symbol, relocation->addend)};
     if (operands->access.stores) {
         return store(tracker, known, operands->access.size);
     }
@@ -245,7 +247,7 @@ static bool page_may_lead_to_code(const Image *image, uint64_t page) {
     return false;
 }
 
-static bool may_start_address(const Tracker *tracker, const Instruction *instruction) {
+static bool may_start_address(const AddressTracker *tracker, const Instruction *instruction) {
     const Decoded *decoded = instruction->decoded;
     if (instruction->relocation) {
         const ImageSymbol *symbol = instruction->relocation->symbol;
@@ -261,7 +263,7 @@ static bool may_start_address(const Tracker *tracker, const Instruction *instruc
             page_may_lead_to_code(tracker->image, instruction_target(instruction)));
 }
 
-static CrossReference step_other(Tracker *tracker, const Instruction *instruction) {
+static CrossReference step_other(AddressTracker *tracker, const Instruction *instruction) {
     const Decoded *decoded = instruction->decoded;
     uint32_t live = tracker->live;
     const Operands *operands = operands_of(decoded);
@@ -271,7 +273,7 @@ static CrossReference step_other(Tracker *tracker, const Instruction *instructio
         return step_relocated(tracker, instruction, operands);
     }
     if (decoded->flow.is_relative) {
-        Known known = {{instruction->section, instruction_target(instruction)}};
+        RegisterValue known = {{instruction->section, instruction_target(instruction)}};
         if (operands->access.loads) {
             return load(tracker, loaded_cell(operands), known);
         }
@@ -292,7 +294,7 @@ static bool may_name_any(uint32_t registers, Word word) {
                1;
 }
 
-CrossReference tracker_step(Tracker *tracker, const Instruction *instruction) {
+CrossReference tracker_step(AddressTracker *tracker, const Instruction *instruction) {
     const Decoded *decoded = instruction->decoded;
     FlowKind kind = decoded->flow.kind;
     if (kind == FLOW_CALL || kind == FLOW_CALL_INDIRECT) {
@@ -309,7 +311,7 @@ CrossReference tracker_step(Tracker *tracker, const Instruction *instruction) {
     return step_other(tracker, instruction);
 }
 
-CrossReference tracker_step_plain(Tracker *tracker, uint32_t bits) {
+CrossReference tracker_step_plain(AddressTracker *tracker, uint32_t bits) {
     unsigned target = bits & 31;
     unsigned base = bits >> 5 & 31;
     bool is_access = (bits & 0x0A000000) == 0x08000000;
@@ -319,7 +321,7 @@ CrossReference tracker_step_plain(Tracker *tracker, uint32_t bits) {
     bool is_move = (bits & 0xFFE0FFE0) == 0xAA0003E0;
     base = is_move ? bits >> 16 & 31 : base;
     bool is_known = base != stack_cell(SET_A64) && tracker->live >> base & 1;
-    Known known = is_known ? tracker->registers[base] : (Known){0};
+    RegisterValue known = is_known ? tracker->registers[base] : (RegisterValue){0};
     if (!is_vector && (!is_access || loads)) {
         tracker->live &= ~(1U << target | (is_pair ? 1U << (bits >> 10 & 31) : 0));
     }
@@ -347,7 +349,7 @@ bool section_is_stubs(const ImageSection *section) {
 
 Spot place_behind_stub(const Image *image, Decoder *decoder, Spot stub) {
     const ImageSection *section = stub.section;
-    Tracker tracker = {image, true};
+    AddressTracker tracker = {image, true};
     Word word = {abi_of(image)->set};
     uint64_t address = stub.address & ~(uint64_t)1;
     address +=

@@ -33,19 +33,19 @@ typedef struct {
     bool is_number;   /* it does not come from the program counter or a relocation */
     bool is_distance; /* it becomes the place's address when the program counter is added */
     bool is_slot;     /* it is where the global offset table keeps the place's address */
-} Known;
+} RegisterValue;
 
 /* Start from {image, wants_data}. */
 typedef struct {
     const Image *image;
     bool wants_data; /* without it, places outside the code may be missed, which is much faster */
     uint32_t live;   /* the registers that are known */
-    Known registers[GENERAL_CELLS];
-} Tracker;
+    RegisterValue registers[GENERAL_CELLS];
+} AddressTracker;
 
-CrossReference tracker_step(Tracker *tracker, const Instruction *instruction);
+CrossReference tracker_step(AddressTracker *tracker, const Instruction *instruction);
 /* Likewise for a plain word of AArch64's with no relocation, which need not be decoded. */
-CrossReference tracker_step_plain(Tracker *tracker, uint32_t bits);
+CrossReference tracker_step_plain(AddressTracker *tracker, uint32_t bits);
 
 Spot place_of_symbol(const ImageSymbol *symbol, int64_t addend);
 /* The one that changes the bytes at the address, or NULL. */

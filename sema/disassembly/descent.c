@@ -102,7 +102,7 @@ static bool ends_at_call(const Descent *descent, uint64_t next, const Decoded *d
 /* Follows one straight run. False if it meets something that is no code. */
 static bool run(Descent *descent, uint64_t address, bool is_guess) {
     Word word = {set_at(descent->image, address & 1)};
-    Tracker tracker;
+    AddressTracker tracker;
     tracker.image = descent->image;
     tracker.wants_data = false;
     tracker.live = 0;

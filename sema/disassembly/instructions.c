@@ -22,7 +22,7 @@ typedef struct {
     /* Where instructions branch to and load from. They are gathered only when data is met. */
     Map targets, literals;
     size_t gathered;
-} Reader;
+} InstructionReader;
 
 uint64_t instruction_target(const Instruction *instruction) {
     const Decoded *decoded = instruction->decoded;
@@ -144,7 +144,7 @@ Instruction instruction_at(Decoder *decoder, const Image *image, const ImageSect
 }
 
 /* Relocations of type 0 change nothing. */
-static const Relocation *relocation_at(Reader *reader, uint64_t address) {
+static const Relocation *relocation_at(InstructionReader *reader, uint64_t address) {
     const ImageSection *section = reader->section;
     for (; reader->next_relocation < section->relocations.count; reader->next_relocation++) {
         const Relocation *relocation = &section->relocations.items[reader->next_relocation];
@@ -178,7 +178,7 @@ Word word_skimmed(Word word) {
     return word;
 }
 
-static bool skim(Reader *reader, uint64_t address, Word word) {
+static bool skim(InstructionReader *reader, uint64_t address, Word word) {
     const Decoded *decoded = decode(reader->decoder, word_skimmed(word));
     if (!decoded->need || decoded->need->alternatives[0] & ~AARCH64_FEATURES) {
         return false;
@@ -197,7 +197,7 @@ void instruction_unskim(Decoder *decoder, Instruction *instruction) {
     }
 }
 
-static void add(Reader *reader, uint64_t address, Word word) {
+static void add(InstructionReader *reader, uint64_t address, Word word) {
     if (reader->skims && word_is_plain(word) && !relocation_at(reader, address) &&
         skim(reader, address, word)) {
         return;
@@ -219,7 +219,7 @@ static void add(Reader *reader, uint64_t address, Word word) {
 
 /* What follows a call may be the literals of a function that never returns. Padding leads nowhere.
  */
-static bool is_end_reached(const Reader *reader, size_t first) {
+static bool is_end_reached(const InstructionReader *reader, size_t first) {
     for (size_t index = reader->list->count; index-- > first;) {
         const Instruction *last = &reader->list->items[index];
         const Decoded *decoded = last->decoded;
@@ -234,7 +234,7 @@ static bool is_end_reached(const Reader *reader, size_t first) {
     return reader->is_reached;
 }
 
-static void gather_targets(Reader *reader) {
+static void gather_targets(InstructionReader *reader) {
     for (; reader->gathered < reader->list->count; reader->gathered++) {
         const Instruction *instruction = &reader->list->items[reader->gathered];
         ControlTransfer flow = instruction->decoded->flow;
@@ -247,7 +247,8 @@ static void gather_targets(Reader *reader) {
     }
 }
 
-static void read_code(Reader *reader, InstructionSet set, uint64_t address, uint64_t end) {
+static void read_code(InstructionReader *reader, InstructionSet set, uint64_t address,
+                      uint64_t end) {
     size_t first = reader->list->count;
     for (Word word = {set}; word_read(reader->image, reader->section, address, end, &word);
          address += word_size(word)) {
@@ -256,7 +257,8 @@ static void read_code(Reader *reader, InstructionSet set, uint64_t address, uint
     reader->is_reached = is_end_reached(reader, first);
 }
 
-static void read_data(Reader *reader, InstructionSet set, uint64_t address, uint64_t end) {
+static void read_data(InstructionReader *reader, InstructionSet set, uint64_t address,
+                      uint64_t end) {
     unsigned unit = set == SET_T32 ? 2 : 4;
     address += -address % unit;
     for (Word word = {set};
@@ -290,7 +292,7 @@ static size_t mappings_up_to(const ImageSection *section, uint64_t address) {
     return low;
 }
 
-static void read_function(Reader reader, const ImageFunction *function) {
+static void read_function(InstructionReader reader, const ImageFunction *function) {
     const Image *image = reader.image;
     const ImageSection *section = function->section;
     const ImageSymbol *symbol = function->symbols.count ? function->symbols.items[0] : NULL;
@@ -316,10 +318,11 @@ static void read_function(Reader reader, const ImageFunction *function) {
 
 void instructions_read(Arena *arena, Decoder *decoder, const Image *image,
                        const ImageFunction *function, InstructionList *list) {
-    read_function((Reader){arena, decoder, image, function->section, list}, function);
+    read_function((InstructionReader){arena, decoder, image, function->section, list}, function);
 }
 
 void instructions_skim(Arena *arena, Decoder *decoder, const Image *image,
                        const ImageFunction *function, InstructionList *list) {
-    read_function((Reader){arena, decoder, image, function->section, list, true}, function);
+    read_function((InstructionReader){arena, decoder, image, function->section, list, true},
+                  function);
 }

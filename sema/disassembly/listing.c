@@ -14,16 +14,17 @@ static Spot behind_stub(Listing *listing, Spot stub) {
 /* What the registers held at forward branches, for the code that only they lead to. */
 typedef struct {
     Arena arena;
-    const Tracker **at; /* by instruction */
+    const AddressTracker **at; /* by instruction */
 } Handover;
 
-static void hand_over(Handover *handover, const Listing *listing, const Tracker *tracker,
+static void hand_over(Handover *handover, const Listing *listing, const AddressTracker *tracker,
                       Spot target) {
     InstructionList list = listing->instructions;
     size_t index = listing_holds(listing, target) ? instruction_index(list, target.address) : 0;
     if (index && index < list.count && !instruction_falls_through(&list.items[index - 1])) {
-        handover->at =
-            handover->at ? handover->at : NEW_ARRAY(&handover->arena, const Tracker *, list.count);
+        handover->at = handover->at
+                           ? handover->at
+                           : NEW_ARRAY(&handover->arena, const AddressTracker *, list.count);
         handover->at[index] = handover->at[index]
                                   ? handover->at[index]
                                   : arena_copy(&handover->arena, tracker, sizeof *tracker);
@@ -37,10 +38,10 @@ void listing_read(Listing *listing, const Image *image, const ImageFunction *fun
     listing->mentions.count = 0;
     (depth == LISTING_SKIMMED ? instructions_skim : instructions_read)(
         listing->arena, listing->decoder, image, function, &listing->instructions);
-    Tracker tracker = {image, true};
+    AddressTracker tracker = {image, true};
     Handover handover = {0};
     EACH (instruction, listing->instructions) {
-        const Tracker *handed =
+        const AddressTracker *handed =
             handover.at ? handover.at[instruction - listing->instructions.items] : NULL;
         if (handed) {
             tracker = *handed;

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-typedef LIST(ImageFunction) FunctionList;
+typedef LIST(ImageFunction) RecoveredFunctions;
 
 static uint64_t section_end(const Descent *descent) {
     return descent->section->address + descent->section->size;
@@ -24,7 +24,7 @@ static void add_function(Descent *descent, uint64_t address, uint64_t size, bool
     descent_add(descent, (CodeCandidate){address | is_thumb, false, true});
 }
 
-static void add_leads(Descent *descent, FunctionList named, Pointers pointers) {
+static void add_leads(Descent *descent, RecoveredFunctions named, Pointers pointers) {
     const Image *image = descent->image;
     EACH (function, named) {
         const ImageSymbol *symbol = function->symbols.count ? function->symbols.items[0] : NULL;
@@ -148,8 +148,8 @@ static void write_mappings(Arena *arena, const Descent *descent, ImageSection *s
     }
 }
 
-static void write_functions(Arena *arena, const Descent *descent, FunctionList named,
-                            FunctionList *all) {
+static void write_functions(Arena *arena, const Descent *descent, RecoveredFunctions named,
+                            RecoveredFunctions *all) {
     size_t next = 0;
     size_t first = all->count;
     for (uint64_t address = descent->section->address; address < section_end(descent);
@@ -178,11 +178,11 @@ Recovery image_recover(Arena *arena, Decoder *decoder, Image *image) {
     Recovery recovery = {0};
     Arena scratch = {0};
     Pointers pointers = {0};
-    FunctionList all = {0};
+    RecoveredFunctions all = {0};
     size_t next = 0;
     const ImageFunction *functions = image->functions.items;
     EACH (section, image->sections) {
-        FunctionList named = {image->functions.items ? image->functions.items + next : NULL};
+        RecoveredFunctions named = {image->functions.items ? image->functions.items + next : NULL};
         for (; functions && next < image->functions.count && functions[next].section == section;
              next++) {
             named.count++;

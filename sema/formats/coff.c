@@ -25,10 +25,10 @@ typedef enum {
     RELOCATION_BRANCH19 = 15,
     RELOCATION_BRANCH14 = 16,
     RELOCATION_DISTANCE = 17
-} RelocationKind;
+} CoffRelocation;
 
 /* COFF keeps an addend in the bytes that it relocates. */
-static RawRelocation translated(RelocationKind kind, uint64_t stored) {
+static RawRelocation translated(CoffRelocation kind, uint64_t stored) {
     uint32_t word = (uint32_t)stored;
     int64_t reach = signed_field(bit_field(word, 5, 19) << 2 | bit_field(word, 29, 2), 0, 21);
     unsigned scale = 0;
@@ -78,7 +78,7 @@ static void read_relocation(ImageBuilder *builder, ImageSection *section, Bytes 
     const Image *image = builder->image;
     uint64_t address = little_endian(entry, 0, 4);
     size_t index = little_endian(entry, 4, 4);
-    RelocationKind kind = (RelocationKind)little_endian(entry, 8, 2);
+    CoffRelocation kind = (CoffRelocation)little_endian(entry, 8, 2);
     RawRelocation raw = translated(
         kind, image_number(image, section, address, kind == RELOCATION_ADDRESS64 ? 8 : 4));
     builder->is_damaged |= index >= symbol_count;

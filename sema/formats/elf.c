@@ -13,15 +13,15 @@ typedef struct {
     Elf *elf;
     bool has_headers;                      /* of sections */
     size_t *first_symbols, *symbol_counts; /* by the index of a table's section */
-} Reader;
+} ElfReader;
 
-static GElf_Shdr header_of(Reader *reader, size_t index) {
+static GElf_Shdr header_of(ElfReader *reader, size_t index) {
     GElf_Shdr header = {0};
     reader->builder.is_damaged |= !gelf_getshdr(elf_getscn(reader->elf, index), &header);
     return header;
 }
 
-static Elf_Data *data_of(Reader *reader, size_t index, Elf_Type type) {
+static Elf_Data *data_of(ElfReader *reader, size_t index, Elf_Type type) {
     ImageBuilder *builder = &reader->builder;
     Elf_Data *data = NULL;
     if (reader->has_headers) {
@@ -37,7 +37,7 @@ static Elf_Data *data_of(Reader *reader, size_t index, Elf_Type type) {
 }
 
 /* Strings are taken from the file's own bytes, which outlive libelf's handle. */
-static Bytes bytes_of(Reader *reader, size_t index) {
+static Bytes bytes_of(ElfReader *reader, size_t index) {
     if (!reader->has_headers) {
         const ImageSection *section = &reader->builder.image->sections.items[index];
         return (Bytes){section->bytes, section->bytes ? section->size : 0};
@@ -49,7 +49,7 @@ static Bytes bytes_of(Reader *reader, size_t index) {
 }
 
 /* Without headers, each table is the only one of its type. */
-static size_t link_of(Reader *reader, size_t index, unsigned type) {
+static size_t link_of(ElfReader *reader, size_t index, unsigned type) {
     if (reader->has_headers) {
         return header_of(reader, index).sh_link;
     }
@@ -78,7 +78,7 @@ static SectionRole role_of(const char *name) {
     return SECTION_PLAIN;
 }
 
-static void read_sections(Reader *reader) {
+static void read_sections(ElfReader *reader) {
     ImageBuilder *builder = &reader->builder;
     size_t count = 0;
     size_t index_of_names = 0;
@@ -96,7 +96,7 @@ static void read_sections(Reader *reader) {
     }
 }
 
-static void add_symbol(Reader *reader, const GElf_Sym *raw, size_t index, const char *name) {
+static void add_symbol(ElfReader *reader, const GElf_Sym *raw, size_t index, const char *name) {
     const Image *image = reader->builder.image;
     const ImageSection *section = !index                 ? NULL
                                   : !reader->has_headers ? image_section_at(image, raw->st_value)
@@ -118,7 +118,7 @@ static void add_symbol(Reader *reader, const GElf_Sym *raw, size_t index, const 
     image_add_symbol(&reader->builder, symbol);
 }
 
-static void add_symbols(Reader *reader, size_t table, Elf_Data *wide_indices) {
+static void add_symbols(ElfReader *reader, size_t table, Elf_Data *wide_indices) {
     Elf_Data *data = data_of(reader, table, ELF_T_SYM);
     Bytes names = bytes_of(reader, link_of(reader, table, SHT_STRTAB));
     GElf_Sym raw;
@@ -130,7 +130,7 @@ static void add_symbols(Reader *reader, size_t table, Elf_Data *wide_indices) {
     }
 }
 
-static void read_symbols(Reader *reader, size_t table) {
+static void read_symbols(ElfReader *reader, size_t table) {
     Image *image = reader->builder.image;
     Elf_Data *wide_indices = NULL;
     for (size_t index = 0; index < image->sections.count; index++) {
@@ -145,10 +145,10 @@ static void read_symbols(Reader *reader, size_t table) {
 }
 
 /* Its loaded sections have the same numbers, but its symbol table has one of its own. */
-static void read_separate_symbols(Reader *reader, Bytes debug) {
-    Reader other = {{reader->builder.arena, reader->builder.image, debug},
-                    elf_memory((char *)debug.data, debug.size),
-                    true};
+static void read_separate_symbols(ElfReader *reader, Bytes debug) {
+    ElfReader other = {{reader->builder.arena, reader->builder.image, debug},
+                       elf_memory((char *)debug.data, debug.size),
+                       true};
     size_t count = 0;
     other.builder.is_damaged = elf_getshdrnum(other.elf, &count) != 0;
     for (size_t index = 1; index < count && !other.builder.is_damaged; index++) {
@@ -162,7 +162,7 @@ static void read_separate_symbols(Reader *reader, Bytes debug) {
 }
 
 /* Their symbols are still indices into the table that the section links to. */
-static RawRelocations relocations_in(Reader *reader, Arena *scratch, size_t table) {
+static RawRelocations relocations_in(ElfReader *reader, Arena *scratch, size_t table) {
     const ImageSection *section = &reader->builder.image->sections.items[table];
     if (section->type != SHT_RELA && section->type != SHT_REL) {
         return elf_unpack_relocations(&reader->builder, scratch, section);
@@ -184,7 +184,7 @@ static RawRelocations relocations_in(Reader *reader, Arena *scratch, size_t tabl
     return list;
 }
 
-static void read_relocations(Reader *reader, size_t table) {
+static void read_relocations(ElfReader *reader, size_t table) {
     Image *image = reader->builder.image;
     /* --emit-relocs leaves an object's relocations in a linked file, where they are done with. */
     if (!image->is_object && !(image->sections.items[table].flags & SHF_ALLOC)) {
@@ -210,7 +210,7 @@ static void read_relocations(Reader *reader, size_t table) {
 }
 
 /* No segment stands for the GOT, but it is where the loader puts the addresses of symbols. */
-static void carve_slots(Reader *reader) {
+static void carve_slots(ElfReader *reader) {
     const Image *image = reader->builder.image;
     const unsigned types[] = {image->arch->objects->slot_relocations[0],
                               image->arch->objects->slot_relocations[1]};
@@ -237,7 +237,7 @@ static void carve_slots(Reader *reader) {
     }
 }
 
-static void read_tables(Reader *reader) {
+static void read_tables(ElfReader *reader) {
     Image *image = reader->builder.image;
     reader->first_symbols = NEW_ARRAY(reader->builder.arena, size_t, image->sections.count);
     reader->symbol_counts = NEW_ARRAY(reader->builder.arena, size_t, image->sections.count);
@@ -343,7 +343,7 @@ static const char *machine_title(Arena *arena, unsigned machine) {
     return format(arena, "ELF's machine number %u", machine);
 }
 
-static Defect finish(Reader *reader) {
+static Defect finish(ElfReader *reader) {
     Image *image = reader->builder.image;
     EACH (symbol, image->symbols) {
         if (equal(symbol->name, "__gnu_lto_slim")) {
@@ -374,9 +374,9 @@ static Defect read_open_file(Arena *arena, Elf *elf, ImageFile file, Image *imag
     if (header.e_type != ET_REL && header.e_type != ET_EXEC && header.e_type != ET_DYN) {
         return (Defect){DEFECT_NO_CODE, "it is no object, library or program"};
     }
-    Reader reader = {image_begin(arena, file.bytes, image,
-                                 header.e_machine == EM_ARM ? ARCH_ARM32 : ARCH_AARCH64),
-                     elf, header.e_shoff || header.e_type == ET_REL};
+    ElfReader reader = {image_begin(arena, file.bytes, image,
+                                    header.e_machine == EM_ARM ? ARCH_ARM32 : ARCH_AARCH64),
+                        elf, header.e_shoff || header.e_type == ET_REL};
     image->is_object = header.e_type == ET_REL;
     image->is_big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
     image->has_big_endian_code = image->is_big_endian &&

@@ -41,7 +41,7 @@ static int compare_symbols(const void *left, const void *right) {
     return rank(first) != rank(second) ? ORDER(rank(first), rank(second)) : ORDER(first, second);
 }
 
-typedef LIST(const ImageSymbol *) SymbolList;
+typedef LIST(const ImageSymbol *) FunctionSymbols;
 
 /* Assembly that forgets .text after its constants still runs, since linkers put .rodata in the
  * segment of the code. */
@@ -54,8 +54,8 @@ static void mark_stray_code(Image *image) {
     }
 }
 
-static SymbolList symbols_in_code(Arena *arena, const Image *image) {
-    SymbolList list = {0};
+static FunctionSymbols symbols_in_code(Arena *arena, const Image *image) {
+    FunctionSymbols list = {0};
     EACH (symbol, image->symbols) {
         if (section_is_code(symbol->section) && section_holds(symbol->section, symbol->address) &&
             (is_typed(symbol) || symbol->type == STT_NOTYPE || symbol->type == STT_OBJECT) &&
@@ -80,7 +80,7 @@ static void add_alias(Arena *arena, ImageFunction *function, const ImageSymbol *
 /* Cuts a section at its symbols. A local label inside a function is no cut, and a data object is
  * left out. Returns the first symbol of the next section. */
 static size_t cut_section(Arena *arena, Image *image, const ImageSection *section,
-                          SymbolList symbols, size_t next) {
+                          FunctionSymbols symbols, size_t next) {
     uint64_t end = section->address + section->size;
     uint64_t covered = section->address;
     ImageFunction *open = NULL;
@@ -122,7 +122,7 @@ static size_t cut_section(Arena *arena, Image *image, const ImageSection *sectio
 }
 
 void functions_measure(Arena *arena, Image *image) {
-    SymbolList symbols = symbols_in_code(arena, image);
+    FunctionSymbols symbols = symbols_in_code(arena, image);
     const ImageSymbol *next = NULL;
     for (size_t index = symbols.count; index-- > 0;) {
         ImageSymbol *symbol = &image->symbols.items[symbols.items[index] - image->symbols.items];
@@ -159,7 +159,7 @@ static void add_mappings_and_labels(Arena *arena, Image *image) {
 void functions_cut(Arena *arena, Image *image) {
     add_mappings_and_labels(arena, image);
     mark_stray_code(image);
-    SymbolList symbols = symbols_in_code(arena, image);
+    FunctionSymbols symbols = symbols_in_code(arena, image);
     size_t next = 0;
     EACH (section, image->sections) {
         SORT(section->mappings, compare_mappings);

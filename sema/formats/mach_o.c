@@ -23,7 +23,7 @@ typedef enum {
     COMMAND_ENCRYPTION = 0x2C,
     COMMAND_EXPORTS = 0x33,
     COMMAND_CHAINS = 0x34
-} Command;
+} LoadCommand;
 
 typedef enum {
     TYPE_ZEROS = 1,
@@ -50,7 +50,7 @@ typedef enum {
     RELOCATION_THREAD_PAGE_OFFSET,
     RELOCATION_ADDEND,
     RELOCATION_SIGNED_POINTER
-} RelocationKind;
+} MachORelocation;
 
 typedef struct {
     ImageBuilder builder;
@@ -59,10 +59,10 @@ typedef struct {
     Bytes symbols, names;
     uint64_t main_offset;
     bool is_encrypted;
-} Reader;
+} MachOReader;
 
 /* The bytes whose offset and size a command holds side by side. */
-static Bytes named_bytes(Reader *reader, Bytes command, uint64_t at, uint64_t unit) {
+static Bytes named_bytes(MachOReader *reader, Bytes command, uint64_t at, uint64_t unit) {
     return bytes_part(reader->builder.file, little_endian(command, at, 4),
                       little_endian(command, at + 4, 4) * unit, &reader->builder.is_damaged);
 }
@@ -86,7 +86,7 @@ static SectionRole role_of(SectionType type, const char *name) {
     }
 }
 
-static void read_section(Reader *reader, Bytes header) {
+static void read_section(MachOReader *reader, Bytes header) {
     ImageBuilder *builder = &reader->builder;
     const char *name = copy_bytes(builder->arena, (const char *)header.data, NAME_SIZE);
     const char *segment =
@@ -111,7 +111,7 @@ static void read_section(Reader *reader, Bytes header) {
     reader->tables.unwinding = equal(name, "__unwind_info") ? bytes : reader->tables.unwinding;
 }
 
-static void read_segment(Reader *reader, Bytes command) {
+static void read_segment(MachOReader *reader, Bytes command) {
     ImageBuilder *builder = &reader->builder;
     uint64_t address = little_endian(command, 24, 8);
     Bytes bytes = bytes_part(builder->file, little_endian(command, 40, 8),
@@ -125,7 +125,7 @@ static void read_segment(Reader *reader, Bytes command) {
     }
 }
 
-static void read_command(Reader *reader, Bytes command) {
+static void read_command(MachOReader *reader, Bytes command) {
     LoaderTables *tables = &reader->tables;
     Image *image = reader->builder.image;
     switch (little_endian(command, 0, 4) & INT32_MAX) {
@@ -169,7 +169,7 @@ static void read_command(Reader *reader, Bytes command) {
     }
 }
 
-static void read_commands(Reader *reader) {
+static void read_commands(MachOReader *reader) {
     ImageBuilder *builder = &reader->builder;
     Bytes rest = bytes_part(builder->file, HEADER_SIZE, little_endian(builder->file, 20, 4),
                             &builder->is_damaged);
@@ -184,13 +184,13 @@ static void read_commands(Reader *reader) {
 }
 
 /* An object's sections have addresses of their own, which ELF's do not. */
-static uint64_t shift_of(const Reader *reader, size_t section) {
+static uint64_t shift_of(const MachOReader *reader, size_t section) {
     return reader->builder.image->is_object
                ? little_endian(reader->headers.items[section - 1], 32, 8)
                : 0;
 }
 
-static ImageSymbol symbol_of(Reader *reader, Bytes entry) {
+static ImageSymbol symbol_of(MachOReader *reader, Bytes entry) {
     enum { EXTERNAL = 1, KIND = 0xE, DEFINED = 0xE, PRIVATE = 0x10, DEBUGGING = 0xE0, WEAK = 0x80 };
     const Image *image = reader->builder.image;
     uint64_t type = little_endian(entry, 4, 1);
@@ -222,7 +222,7 @@ static ImageSymbol symbol_of(Reader *reader, Bytes entry) {
 }
 
 /* In an object, a symbol for each section follows those of the file. */
-static void read_symbols(Reader *reader) {
+static void read_symbols(MachOReader *reader) {
     ImageBuilder *builder = &reader->builder;
     Image *image = builder->image;
     for (size_t at = 0; at < reader->symbols.size; at += SYMBOL_SIZE) {
@@ -237,7 +237,7 @@ static void read_symbols(Reader *reader) {
     }
 }
 
-static unsigned instruction_relocation(RelocationKind kind, uint32_t instruction) {
+static unsigned instruction_relocation(MachORelocation kind, uint32_t instruction) {
     switch (kind) {
     case RELOCATION_BRANCH:
         return instruction >> 31 ? R_AARCH64_CALL26 : R_AARCH64_JUMP26;
@@ -257,10 +257,10 @@ static unsigned instruction_relocation(RelocationKind kind, uint32_t instruction
 }
 
 /* An addend, or a symbol to subtract, is an entry of its own before the one that it belongs to. */
-static void read_relocation(Reader *reader, ImageSection *section, uint64_t entry,
+static void read_relocation(MachOReader *reader, ImageSection *section, uint64_t entry,
                             uint64_t before) {
     const Image *image = reader->builder.image;
-    RelocationKind kind = (RelocationKind)(entry >> 60);
+    MachORelocation kind = (MachORelocation)(entry >> 60);
     uint64_t number = bit_field(entry, 32, 24);
     bool names_symbol = bit_field(entry, 59, 1);
     unsigned size = 1U << bit_field(entry, 57, 2);
@@ -290,7 +290,7 @@ static void read_relocation(Reader *reader, ImageSection *section, uint64_t entr
     image_relocate(&reader->builder, section, raw);
 }
 
-static void read_relocations(Reader *reader) {
+static void read_relocations(MachOReader *reader) {
     for (size_t index = 0; index < reader->headers.count; index++) {
         ImageSection *section = &reader->builder.image->sections.items[index + 1];
         Bytes entries = named_bytes(reader, reader->headers.items[index], 56, 8);
@@ -317,7 +317,7 @@ static void size_symbols(Image *image) {
     }
 }
 
-static void read_linked(Reader *reader, bool is_program) {
+static void read_linked(MachOReader *reader, bool is_program) {
     ImageBuilder *builder = &reader->builder;
     Image *image = builder->image;
     /* A program lists all its global symbols, though nothing calls them from outside. */
@@ -369,7 +369,7 @@ static Defect read_file(Arena *arena, ImageFile file, Image *image) {
     if (defect.kind) {
         return defect;
     }
-    Reader reader = {image_begin(arena, file.bytes, image, ARCH_AARCH64)};
+    MachOReader reader = {image_begin(arena, file.bytes, image, ARCH_AARCH64)};
     uint64_t kind = little_endian(file.bytes, 12, 4);
     image->platform = PLATFORM_APPLE;
     image->is_object = kind == FILE_OBJECT;

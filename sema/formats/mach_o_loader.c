@@ -192,19 +192,20 @@ typedef struct {
     uint64_t target; /* an address, or the index of an import */
     int64_t addend;
     uint64_t distance; /* to the next, or 0 */
-} Link;
+} ChainedFixup;
 
-static Link link_of(uint64_t word, ChainFormat format, uint64_t base) {
+static ChainedFixup link_of(uint64_t word, ChainFormat format, uint64_t base) {
     if (format == CHAIN_64 || format == CHAIN_64_OFFSET) {
         uint64_t distance = 4 * bit_field(word, 51, 12);
         return word >> 63
-                   ? (Link){true, bit_field(word, 0, 24), (int64_t)bit_field(word, 24, 8), distance}
-                   : (Link){false, bit_field(word, 0, 36) + (format == CHAIN_64 ? 0 : base), 0,
-                            distance};
+                   ? (ChainedFixup){true, bit_field(word, 0, 24), (int64_t)bit_field(word, 24, 8),
+                                    distance}
+                   : (ChainedFixup){false, bit_field(word, 0, 36) + (format == CHAIN_64 ? 0 : base),
+                                    0, distance};
     }
     bool is_signed = word >> 63;
-    Link link = {word >> 62 & 1,
-                 .distance = (format == CHAIN_ARM64E_KERNEL ? 4 : 8) * bit_field(word, 51, 11)};
+    ChainedFixup link = {word >> 62 & 1, .distance = (format == CHAIN_ARM64E_KERNEL ? 4 : 8) *
+                                                     bit_field(word, 51, 11)};
     if (link.is_bind) {
         link.target = bit_field(word, 0, format == CHAIN_ARM64E_USERLAND24 ? 24 : 16);
         link.addend = is_signed ? 0 : signed_field(word, 32, 19);
@@ -217,7 +218,7 @@ static Link link_of(uint64_t word, ChainFormat format, uint64_t base) {
 
 static void follow_chain(ImageBuilder *builder, const LoaderTables *tables, Imports imports,
                          ChainFormat format, uint64_t address) {
-    for (Link link = {.distance = 1}; link.distance && !builder->is_damaged;
+    for (ChainedFixup link = {.distance = 1}; link.distance && !builder->is_damaged;
          address += link.distance) {
         link = link_of(little_endian(image_bytes_at(builder, address), 0, POINTER_SIZE), format,
                        tables->base);
@@ -273,7 +274,7 @@ typedef struct {
     uint64_t offset;
     size_t shared;
     const char *label;
-} Branch;
+} TrieBranch;
 
 static void add_export(ImageBuilder *builder, uint64_t base, Bytes node, const Text *name) {
     enum { KIND = 3, REEXPORT = 8 };
@@ -288,14 +289,14 @@ static void add_export(ImageBuilder *builder, uint64_t base, Bytes node, const T
 void mach_o_read_exports(ImageBuilder *builder, const LoaderTables *tables) {
     Arena scratch = {0};
     Text name = {.arena = &scratch};
-    LIST(Branch) open = {0};
+    LIST(TrieBranch) open = {0};
     bool *is_seen = NEW_ARRAY(&scratch, bool, tables->exports.size);
     bool *is_damaged = &builder->is_damaged;
     if (tables->exports.size) {
-        PUSH(&scratch, open, (Branch){.label = ""});
+        PUSH(&scratch, open, (TrieBranch){.label = ""});
     }
     while (open.count && !*is_damaged) {
-        Branch branch = open.items[--open.count];
+        TrieBranch branch = open.items[--open.count];
         Bytes node = bytes_from(tables->exports, branch.offset);
         if (!node.size || is_seen[branch.offset] || branch.shared > LONGEST_NAME) {
             *is_damaged = true;
@@ -311,7 +312,7 @@ void mach_o_read_exports(ImageBuilder *builder, const LoaderTables *tables) {
         node = bytes_from(node, size);
         for (unsigned count = stream_byte(&node, is_damaged); count && !*is_damaged; count--) {
             const char *label = stream_string(&node, is_damaged);
-            PUSH(&scratch, open, (Branch){stream_uleb128(&node, is_damaged), name.size, label});
+            PUSH(&scratch, open, (TrieBranch){stream_uleb128(&node, is_damaged), name.size, label});
         }
     }
     arena_close(&scratch);
@@ -321,11 +322,11 @@ void mach_o_read_exports(ImageBuilder *builder, const LoaderTables *tables) {
 typedef struct {
     uint64_t offset;
     bool is_described;
-} Stretch;
+} UnwindRange;
 
-typedef LIST(Stretch) Stretches;
+typedef LIST(UnwindRange) UnwindRanges;
 
-static void read_unwinding_page(Arena *arena, Bytes table, uint64_t entry, Stretches *list) {
+static void read_unwinding_page(Arena *arena, Bytes table, uint64_t entry, UnwindRanges *list) {
     enum { COMPRESSED = 3, MODE = 0x0F000000 };
     Bytes page = bytes_from(table, little_endian(table, entry + 4, 4));
     Bytes rows = bytes_from(page, little_endian(page, 4, 2));
@@ -341,20 +342,20 @@ static void read_unwinding_page(Arena *arena, Bytes table, uint64_t entry, Stret
                            : little_endian(
                                  page, little_endian(page, 8, 2) + 4 * (index - common_count), 4);
         }
-        PUSH(arena, *list, (Stretch){offset, (encoding & MODE) != 0});
+        PUSH(arena, *list, (UnwindRange){offset, (encoding & MODE) != 0});
     }
 }
 
-static Stretches read_unwinding(Arena *arena, Bytes table) {
+static UnwindRanges read_unwinding(Arena *arena, Bytes table) {
     enum { ENTRY_SIZE = 12 };
-    Stretches list = {0};
+    UnwindRanges list = {0};
     uint64_t entry = little_endian(table, 20, 4);
     for (uint64_t left = little_endian(table, 24, 4); left && entry < table.size;
          left--, entry += ENTRY_SIZE) {
         if (left > 1) {
             read_unwinding_page(arena, table, entry, &list);
         } else {
-            PUSH(arena, list, (Stretch){little_endian(table, entry, 4), false});
+            PUSH(arena, list, (UnwindRange){little_endian(table, entry, 4), false});
         }
     }
     return list;
@@ -365,7 +366,7 @@ static Stretches read_unwinding(Arena *arena, Bytes table) {
 void mach_o_read_starts(ImageBuilder *builder, const LoaderTables *tables) {
     Image *image = builder->image;
     Arena scratch = {0};
-    Stretches stretches = read_unwinding(&scratch, tables->unwinding);
+    UnwindRanges stretches = read_unwinding(&scratch, tables->unwinding);
     Bytes stream = tables->function_starts;
     size_t next = 0;
     uint64_t step = stream.size ? stream_uleb128(&stream, &builder->is_damaged) : 0;

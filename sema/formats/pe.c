@@ -23,29 +23,29 @@ typedef struct {
     CoffTables tables;
     Bytes directories;
     Image whole; /* with the sections as the file has them, across which no table reaches */
-} Reader;
+} PeReader;
 
 /* From an address that counts from the base, to the end of its section. */
-static Bytes bytes_at(Reader *reader, uint64_t offset) {
+static Bytes bytes_at(PeReader *reader, uint64_t offset) {
     return image_bytes_at(&(ImageBuilder){.image = &reader->whole}, reader->tables.base + offset);
 }
 
-static uint64_t directory_offset(const Reader *reader, Directory index) {
+static uint64_t directory_offset(const PeReader *reader, Directory index) {
     return little_endian(reader->directories, 8 * (uint64_t)index, 4);
 }
 
-static Bytes directory(Reader *reader, Directory index) {
+static Bytes directory(PeReader *reader, Directory index) {
     uint64_t offset = directory_offset(reader, index);
     return bytes_part(bytes_at(reader, offset), 0,
                       offset ? little_endian(reader->directories, 8 * (uint64_t)index + 4, 4) : 0,
                       &reader->builder.is_damaged);
 }
 
-static const char *string_at(Reader *reader, uint64_t offset) {
+static const char *string_at(PeReader *reader, uint64_t offset) {
     return bytes_string(bytes_at(reader, offset), 0, &reader->builder.is_damaged);
 }
 
-static void carve(Reader *reader, uint64_t address, uint64_t size, SectionRole role) {
+static void carve(PeReader *reader, uint64_t address, uint64_t size, SectionRole role) {
     ImageBuilder *builder = &reader->builder;
     ImageSection *section =
         builder->image->sections.count < MOST_SECTIONS ? image_carve(builder, address, size) : NULL;
@@ -56,7 +56,7 @@ static void carve(Reader *reader, uint64_t address, uint64_t size, SectionRole r
 }
 
 /* Microsoft's linker merges the lists of initialisers into .rdata, and records where they went. */
-static void carve_initialisers(Reader *reader) {
+static void carve_initialisers(PeReader *reader) {
     enum { ENTRY_SIZE = 28, TYPE_GROUPS = 13 };
     Bytes entries = directory(reader, DIRECTORY_DEBUGGING);
     for (size_t at = 0; at < entries.size; at += ENTRY_SIZE) {
@@ -77,7 +77,7 @@ static void carve_initialisers(Reader *reader) {
     }
 }
 
-static void read_thread_callbacks(Reader *reader) {
+static void read_thread_callbacks(PeReader *reader) {
     Image *image = reader->builder.image;
     uint64_t address = little_endian(directory(reader, DIRECTORY_THREADS), 24, POINTER_SIZE);
     Bytes list = address ? bytes_at(reader, address - reader->tables.base) : (Bytes){0};
@@ -86,7 +86,7 @@ static void read_thread_callbacks(Reader *reader) {
     }
 }
 
-static void read_exports(Reader *reader) {
+static void read_exports(PeReader *reader) {
     ImageBuilder *builder = &reader->builder;
     Bytes table = directory(reader, DIRECTORY_EXPORTS);
     uint64_t name_count = little_endian(table, 24, 4);
@@ -114,7 +114,7 @@ static void read_exports(Reader *reader) {
     }
 }
 
-static void read_imports(Reader *reader) {
+static void read_imports(PeReader *reader) {
     enum { DESCRIPTOR_SIZE = 20 };
     ImageBuilder *builder = &reader->builder;
     uint64_t offset = directory_offset(reader, DIRECTORY_IMPORTS);
@@ -141,7 +141,7 @@ static void read_imports(Reader *reader) {
     }
 }
 
-static void read_relocations(Reader *reader) {
+static void read_relocations(PeReader *reader) {
     enum { BLOCK_HEADER_SIZE = 8, TYPE_POINTER = 10 };
     ImageBuilder *builder = &reader->builder;
     for (Bytes rest = directory(reader, DIRECTORY_RELOCATIONS);
@@ -162,7 +162,7 @@ static void read_relocations(Reader *reader) {
 }
 
 /* A function's length is packed into its entry, or opens the record that the entry points to. */
-static void read_starts(Reader *reader) {
+static void read_starts(PeReader *reader) {
     Bytes table = directory(reader, DIRECTORY_UNWINDING);
     for (size_t at = 0; at + 8 <= table.size; at += 8) {
         uint64_t word = little_endian(table, at + 4, 4);
@@ -182,7 +182,7 @@ static bool has_section(Bytes headers, const char *name) {
     return false;
 }
 
-static Defect read_contents(Reader *reader, uint64_t entry, bool is_dll) {
+static Defect read_contents(PeReader *reader, uint64_t entry, bool is_dll) {
     ImageBuilder *builder = &reader->builder;
     Image *image = builder->image;
     coff_read_sections(builder, &reader->tables);
@@ -209,8 +209,8 @@ static Defect read_contents(Reader *reader, uint64_t entry, bool is_dll) {
 }
 
 static Defect read_file(Arena *arena, ImageFile file, Image *image) {
-    Reader reader = {image_begin(arena, file.bytes, image, ARCH_AARCH64),
-                     {.symbol_size = COFF_SYMBOL_SIZE}};
+    PeReader reader = {image_begin(arena, file.bytes, image, ARCH_AARCH64),
+                       {.symbol_size = COFF_SYMBOL_SIZE}};
     bool *is_damaged = &reader.builder.is_damaged;
     Bytes header = bytes_from(file.bytes, little_endian(file.bytes, HEADER_POINTER, 4));
     if (!BYTES_START_WITH(header, "PE\0\0")) {

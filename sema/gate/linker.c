@@ -5,11 +5,11 @@
 /* The names that one unit, or a whole program, defines. Each maps to a FunctionList. */
 typedef struct {
     Map symbols;
-} Scope;
+} LinkScope;
 
 typedef struct {
     Program *program;
-    Scope scope;
+    LinkScope scope;
 } Linked;
 
 typedef struct {
@@ -51,7 +51,7 @@ static bool are_equal(const FunctionSummary *left, const FunctionSummary *right)
            left->uses.count == right->uses.count;
 }
 
-static void define(Linker *linker, Scope *scope, ProjectFunction *function) {
+static void define(Linker *linker, LinkScope *scope, ProjectFunction *function) {
     Arena *arena = linker->project->arena;
     FunctionList *rivals = list_for(linker, &scope->symbols, function->summary->symbol);
     EACH (rival, *rivals) {
@@ -121,7 +121,7 @@ static const FunctionList *choose(Linker *linker, const FunctionList *rivals,
     return chosen;
 }
 
-static const FunctionList *resolve(Linker *linker, Linked *linked, Scope *own,
+static const FunctionList *resolve(Linker *linker, Linked *linked, LinkScope *own,
                                    const ProjectUnit *unit, const Reference *reference) {
     if (reference->kind == REFERENCE_UNREAD) {
         return &nothing;
@@ -137,7 +137,7 @@ static const FunctionList *resolve(Linker *linker, Linked *linked, Scope *own,
 static void link_unit(Linker *linker, ProjectUnit *unit) {
     Arena *arena = linker->project->arena;
     Linked *linked = program_of(linker, unit);
-    Scope own = {0};
+    LinkScope own = {0};
     EACH (function, unit->functions) {
         if (!function->is_duplicate) {
             define(linker, &own, function);

@@ -9,9 +9,9 @@ typedef struct {
     Project *project;
     Arena scratch;
     Map coverage; /* by file: whether each allowance's paths cover it */
-} Builder;
+} ProjectBuilder;
 
-static const bool *coverage_of_file(Builder *builder, const char *file) {
+static const bool *coverage_of_file(ProjectBuilder *builder, const char *file) {
     const Policy *policy = builder->project->policy;
     bool *covers = map_get(&builder->coverage, file);
     if (!covers) {
@@ -25,7 +25,8 @@ static const bool *coverage_of_file(Builder *builder, const char *file) {
 }
 
 /* A header's function is compiled as part of the unit, so either file's allowance covers it. */
-static void allow_function(Builder *builder, ProjectFunction *function, const bool *covers_build) {
+static void allow_function(ProjectBuilder *builder, ProjectFunction *function,
+                           const bool *covers_build) {
     Project *project = builder->project;
     const bool *covers_unit = coverage_of_file(builder, function->unit->file);
     const bool *covers_own = coverage_of_file(builder, function->summary->span.file);
@@ -44,7 +45,7 @@ static void allow_function(Builder *builder, ProjectFunction *function, const bo
     function->allowed = allowed ? features_implied(function->unit->arch->features, allowed) : 0;
 }
 
-static void allow_unit(Builder *builder, ProjectUnit *unit) {
+static void allow_unit(ProjectBuilder *builder, ProjectUnit *unit) {
     Project *project = builder->project;
     const bool *covers = coverage_of_file(builder, unit->file);
     bool *covers_build = NEW_ARRAY(&builder->scratch, bool, project->policy->allowances.count);
@@ -67,7 +68,7 @@ Project *project_open(Arena *arena, const Policy *policy, ProjectUnitList units)
     Project *project = NEW(arena, Project);
     *project = (Project){arena, policy, .units = units};
     project->is_allowance_used = NEW_ARRAY(arena, bool, policy->allowances.count);
-    Builder builder = {project};
+    ProjectBuilder builder = {project};
     EACH (unit, project->units) {
         unit->functions.count = unit->summaries.count;
         unit->functions.items = NEW_ARRAY(arena, ProjectFunction, unit->functions.count);

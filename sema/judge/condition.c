@@ -40,14 +40,14 @@ typedef struct {
     const char *assumed;
 } Supposition;
 
-static Meaning meaning_of(void *context, const char *name, bool is_expanded) {
+static MacroValue meaning_of(void *context, const char *name, bool is_expanded) {
     (void)is_expanded;
     const Supposition *supposition = context;
     const char *number =
         equal(name, supposition->assumed) ? "1" : definition_in_pass(supposition->judge, name);
     /* The compilers' own macros are all true. */
-    return number ? (Meaning){TRUTH_YES, number, !*number && starts_with(name, "__")}
-                  : (Meaning){TRUTH_NO};
+    return number ? (MacroValue){TRUTH_YES, number, !*number && starts_with(name, "__")}
+                  : (MacroValue){TRUTH_NO};
 }
 
 static Truth branch_truth(Judge *judge, const Branch *branch, const char *assumed) {

@@ -9,9 +9,9 @@
 enum { LENGTHS = 3 }; /* 128, 256 and 512 bits */
 
 typedef struct {
-    const Code *code;
+    const LoopCode *code;
     uint32_t head;
-    const Survey *surveys[LENGTHS];
+    const LoopSurvey *surveys[LENGTHS];
 } VectorLoop;
 
 typedef struct VectorCode {
@@ -43,7 +43,7 @@ static void add_function(Judge *judge, const FunctionSummary *function) {
         !is_users_file(judge->reading, function->span.file)) {
         return;
     }
-    Code *code = NEW(judge->arena, Code);
+    LoopCode *code = NEW(judge->arena, LoopCode);
     *code = code_open(judge->arena, function, &all->unit);
     for (SsaValue value = 1; value < body->instructions.count; value++) {
         if (ssa_at(body, value)->opcode == SSA_INTRINSIC) {
@@ -80,15 +80,15 @@ CodeList vector_functions(Judge *judge) {
     return judge->vector_code->functions;
 }
 
-static const Survey *survey_at(Arena *arena, VectorLoop *loop, size_t length) {
+static const LoopSurvey *survey_at(Arena *arena, VectorLoop *loop, size_t length) {
     if (!loop->surveys[length]) {
-        Survey survey = survey_loop(loop->code, loop->head, (int64_t)SEGMENT_BYTES << length);
+        LoopSurvey survey = survey_loop(loop->code, loop->head, (int64_t)SEGMENT_BYTES << length);
         loop->surveys[length] = arena_copy(arena, &survey, sizeof survey);
     }
     return loop->surveys[length];
 }
 
-static bool steps_by_length(const Survey *shorter, const Survey *longer) {
+static bool steps_by_length(const LoopSurvey *shorter, const LoopSurvey *longer) {
     return shorter->period != longer->period ||
            (!shorter->period && shorter->streams.count && longer->streams.count &&
             shorter->streams.items->stride != longer->streams.items->stride);
@@ -98,13 +98,13 @@ void judge_loops(Judge *judge, LoopTest *test, LoopReport *report_fault) {
     vector_functions(judge);
     EACH (loop, judge->vector_code->loops) {
         bool is_scalable = loop_is_scalable(loop->code, loop->head);
-        const Survey *survey = survey_at(judge->arena, loop, is_scalable);
+        const LoopSurvey *survey = survey_at(judge->arena, loop, is_scalable);
         const void *fault = test(survey);
         if (fault && !is_scalable) {
             report_fault(judge, survey, fault);
         }
         for (size_t length = 0; fault && is_scalable && length < LENGTHS; length += 2) {
-            const Survey *other = survey_at(judge->arena, loop, length);
+            const LoopSurvey *other = survey_at(judge->arena, loop, length);
             const void *other_fault = steps_by_length(survey, other) ? test(other) : NULL;
             if (other_fault) {
                 report_fault(judge, length ? survey : other, length ? fault : other_fault);
@@ -128,7 +128,7 @@ static bool names_intrinsic(Judge *judge, Token token, const char *full) {
 }
 
 /* The line tables put all the arguments of a macro, such as vst1q_u8, at its name. */
-static Place among_arguments(Judge *judge, const Code *code, SsaValue value, Place macro) {
+static Place among_arguments(Judge *judge, const LoopCode *code, SsaValue value, Place macro) {
     const SsaInstruction *own = code_at(code, value);
     const char *name = code->values[value].name;
     size_t earlier = 0;
@@ -147,7 +147,7 @@ static Place among_arguments(Judge *judge, const Code *code, SsaValue value, Pla
     return macro;
 }
 
-Place value_place(Judge *judge, const Code *code, SsaValue value) {
+Place value_place(Judge *judge, const LoopCode *code, SsaValue value) {
     const SsaInstruction *instruction = code_at(code, value);
     Span start = code->function->span;
     if (!instruction->line) {
@@ -160,7 +160,7 @@ Place value_place(Judge *judge, const Code *code, SsaValue value) {
                : place;
 }
 
-Excerpt name_excerpt(Judge *judge, const Code *code, SsaValue value) {
+Excerpt name_excerpt(Judge *judge, const LoopCode *code, SsaValue value) {
     Place place = value_place(judge, code, value);
     Token token = place_token(place);
     return code->values[value].meaning && names_intrinsic(judge, token, code->values[value].name)
@@ -168,14 +168,14 @@ Excerpt name_excerpt(Judge *judge, const Code *code, SsaValue value) {
                : (Excerpt){0};
 }
 
-const char *shown_name(Judge *judge, const Code *code, SsaValue value) {
+const char *shown_name(Judge *judge, const LoopCode *code, SsaValue value) {
     Excerpt name = name_excerpt(judge, code, value);
     return name.source                   ? excerpt_code(name)
            : code->values[value].meaning ? code->values[value].name
                                          : "this";
 }
 
-Finding *report_value(Judge *judge, const Rule *rule, const Code *code, SsaValue value,
+Finding *report_value(Judge *judge, const Rule *rule, const LoopCode *code, SsaValue value,
                       const char *pattern, ...) {
     Place place = value_place(judge, code, value);
     const char *key =
@@ -192,7 +192,7 @@ Finding *report_value(Judge *judge, const Rule *rule, const Code *code, SsaValue
     return report(judge, rule, site_at(judge, place, intrinsic), "%s", message);
 }
 
-void note_value(Judge *judge, Finding *finding, const Code *code, SsaValue value,
+void note_value(Judge *judge, Finding *finding, const LoopCode *code, SsaValue value,
                 const char *message) {
     if (code_at(code, value)->line) {
         add_note(judge, finding, value_place(judge, code, value), message);
@@ -210,7 +210,7 @@ static bool has_word(const Source *source, const char *word) {
 }
 
 /* LLVM tells namesakes apart by a number, and Clang makes up names of its own. */
-const char *variable_name(Judge *judge, const Code *code, SsaValue value) {
+const char *variable_name(Judge *judge, const LoopCode *code, SsaValue value) {
     const char *given = name_of_value(code, value);
     const Source *source = value_place(judge, code, 0).source;
     char *name = given && source ? copy_string(judge->arena, given) : NULL;
@@ -225,7 +225,7 @@ const char *variable_name(Judge *judge, const Code *code, SsaValue value) {
     return NULL;
 }
 
-const char *count_name(Judge *judge, const Code *code, const Count *count) {
+const char *count_name(Judge *judge, const LoopCode *code, const Count *count) {
     const char *name = variable_name(judge, code, count->value);
     const char *start = count->start_value ? variable_name(judge, code, count->start_value) : "";
     return !name || !start ? "the count"
@@ -233,7 +233,7 @@ const char *count_name(Judge *judge, const Code *code, const Count *count) {
                            : name;
 }
 
-const char *witness_phrase(Judge *judge, const Code *code, const Count *count, int64_t n,
+const char *witness_phrase(Judge *judge, const LoopCode *code, const Count *count, int64_t n,
                            int64_t vector_bytes) {
     StringList parts = {0};
     if (count->symbol) {
@@ -249,12 +249,12 @@ const char *witness_phrase(Judge *judge, const Code *code, const Count *count, i
                : "";
 }
 
-const char *survey_witness(Judge *judge, const Survey *survey, int64_t n) {
+const char *survey_witness(Judge *judge, const LoopSurvey *survey, int64_t n) {
     return witness_phrase(judge, survey->code, n < 0 ? &(Count){0} : &survey->count, n,
                           loop_is_scalable(survey->code, survey->head) ? survey->vector_bytes : 0);
 }
 
-const char *buffer_name(Judge *judge, const Code *code, const MemoryAccess *access) {
+const char *buffer_name(Judge *judge, const LoopCode *code, const MemoryAccess *access) {
     const char *name = access->root ? variable_name(judge, code, access->root) : NULL;
     return name ? name : "its buffer";
 }

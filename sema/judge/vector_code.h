@@ -6,37 +6,37 @@
 #include "sema/judge/report.h"
 #include "sema/loops/survey.h"
 
-typedef LIST(const Code *) CodeList;
+typedef LIST(const LoopCode *) CodeList;
 
 CodeList vector_functions(Judge *judge);
 
 /* Gives what is wrong with a loop, in a form of its own, or NULL. */
-typedef const void *LoopTest(const Survey *survey);
-typedef void LoopReport(Judge *judge, const Survey *survey, const void *fault);
+typedef const void *LoopTest(const LoopSurvey *survey);
+typedef void LoopReport(Judge *judge, const LoopSurvey *survey, const void *fault);
 /* A scalable loop must fail with two lengths, and step by the length: the rest is vector-length's.
  */
 void judge_loops(Judge *judge, LoopTest *test, LoopReport *report_fault);
 
-Place value_place(Judge *judge, const Code *code, SsaValue value);
+Place value_place(Judge *judge, const LoopCode *code, SsaValue value);
 /* The intrinsic's name as it is written there. Without a source if a macro holds it. */
-Excerpt name_excerpt(Judge *judge, const Code *code, SsaValue value);
+Excerpt name_excerpt(Judge *judge, const LoopCode *code, SsaValue value);
 /* That name, or else the full one. */
-const char *shown_name(Judge *judge, const Code *code, SsaValue value);
+const char *shown_name(Judge *judge, const LoopCode *code, SsaValue value);
 /* One finding for each place, however often it is instantiated. */
-Finding *report_value(Judge *judge, const Rule *rule, const Code *code, SsaValue value,
+Finding *report_value(Judge *judge, const Rule *rule, const LoopCode *code, SsaValue value,
                       const char *pattern, ...) PRINTF_LIKE(5, 6);
-void note_value(Judge *judge, Finding *finding, const Code *code, SsaValue value,
+void note_value(Judge *judge, Finding *finding, const LoopCode *code, SsaValue value,
                 const char *message);
 
 /* NULL if it has none. The next two fall back on a phrase. */
-const char *variable_name(Judge *judge, const Code *code, SsaValue value);
-const char *count_name(Judge *judge, const Code *code, const Count *count);
-const char *buffer_name(Judge *judge, const Code *code, const MemoryAccess *access);
+const char *variable_name(Judge *judge, const LoopCode *code, SsaValue value);
+const char *count_name(Judge *judge, const LoopCode *code, const Count *count);
+const char *buffer_name(Judge *judge, const LoopCode *code, const MemoryAccess *access);
 /* "with n = 17, ", "with n = 17 and 256-bit vectors, ", or "" if neither plays a part. */
-const char *witness_phrase(Judge *judge, const Code *code, const Count *count, int64_t n,
+const char *witness_phrase(Judge *judge, const LoopCode *code, const Count *count, int64_t n,
                            int64_t vector_bytes);
 /* A negative `n` is left out. */
-const char *survey_witness(Judge *judge, const Survey *survey, int64_t n);
+const char *survey_witness(Judge *judge, const LoopSurvey *survey, int64_t n);
 /* "16 elements", or bytes where those do not divide. */
 const char *amount_phrase(Arena *arena, int64_t bytes, int64_t element);
 

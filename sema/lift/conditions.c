@@ -7,7 +7,7 @@ enum { DEEPEST_FLAGS = 64 };
 typedef struct {
     Ops *ops;
     Map known; /* by flags and condition */
-} Folder;
+} ConditionFolder;
 
 static bool flags_meet(uint64_t flags, unsigned condition) {
     bool negative = flags & 8;
@@ -51,9 +51,10 @@ static OpId of_result(Ops *ops, Op flags, unsigned condition) {
     return flags.c ? op_number(ops, 1, 0) : op_unknown(ops, 1, flags.a, 0);
 }
 
-static OpId fold(Folder *folder, OpId id, unsigned condition, unsigned depth);
+static OpId fold(ConditionFolder *folder, OpId id, unsigned condition, unsigned depth);
 
-static OpId fold_anew(Folder *folder, OpId id, unsigned condition, unsigned depth, OpId *result) {
+static OpId fold_anew(ConditionFolder *folder, OpId id, unsigned condition, unsigned depth,
+                      OpId *result) {
     Ops *ops = folder->ops;
     Op flags = *op_at(ops, id);
     if (flags.opcode == SSA_PHI && depth < DEEPEST_FLAGS) {
@@ -76,7 +77,7 @@ static OpId fold_anew(Folder *folder, OpId id, unsigned condition, unsigned dept
                                         : op_unknown(ops, 1, id, 0);
 }
 
-static OpId fold(Folder *folder, OpId id, unsigned condition, unsigned depth) {
+static OpId fold(ConditionFolder *folder, OpId id, unsigned condition, unsigned depth) {
     Ops *ops = folder->ops;
     id = op_source(ops, id);
     if (op_is_number(ops, id)) {
@@ -93,7 +94,7 @@ static OpId fold(Folder *folder, OpId id, unsigned condition, unsigned depth) {
 }
 
 void conditions_fold(Ops *ops) {
-    Folder folder = {ops};
+    ConditionFolder folder = {ops};
     for (OpId id = 0; id < ops->all.count; id++) {
         Op op = *op_at(ops, id);
         if (op.opcode == LIFT_CONDITION) {

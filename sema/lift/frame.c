@@ -19,7 +19,7 @@ typedef struct {
     LIST(FrameSlot) slots; /* by offset and size */
     int64_t escape;        /* the lowest offset whose address is taken */
     SsaVariables variables;
-} Frame;
+} StackFrame;
 
 static int compare_slots(const void *left, const void *right) {
     const FrameSlot *first = left;
@@ -45,7 +45,7 @@ static bool is_spill(const Ops *ops, OpId value) {
     return op->opcode == SSA_ADDRESS && op->b;
 }
 
-static void note_uses(Frame *frame, OpId id) {
+static void note_uses(StackFrame *frame, OpId id) {
     const Ops *ops = frame->ops;
     const Op *op = op_at(ops, id);
     if (op->base != id || op->opcode == SSA_RETURN || op->opcode == LIFT_COMPARE) {
@@ -67,7 +67,7 @@ static void note_uses(Frame *frame, OpId id) {
     }
 }
 
-static void choose_slots(Frame *frame, Promotion promotion) {
+static void choose_slots(StackFrame *frame, Promotion promotion) {
     SORT(frame->slots, compare_slots);
     size_t count = 0;
     EACH (slot, frame->slots) {
@@ -92,7 +92,7 @@ static void choose_slots(Frame *frame, Promotion promotion) {
     }
 }
 
-static FrameSlot *slot_at(const Frame *frame, int64_t offset, unsigned size) {
+static FrameSlot *slot_at(const StackFrame *frame, int64_t offset, unsigned size) {
     FrameSlot key = {offset, size};
     FrameSlot *slot = frame->slots.count ? bsearch(&key, frame->slots.items, frame->slots.count,
                                                    sizeof key, compare_slots)
@@ -100,11 +100,11 @@ static FrameSlot *slot_at(const Frame *frame, int64_t offset, unsigned size) {
     return slot && slot->is_promoted ? slot : NULL;
 }
 
-static size_t number_of(const Frame *frame, const FrameSlot *slot) {
+static size_t number_of(const StackFrame *frame, const FrameSlot *slot) {
     return (size_t)(slot - frame->slots.items);
 }
 
-static void store(Frame *frame, const FrameSlot *slot, const Op *op) {
+static void store(StackFrame *frame, const FrameSlot *slot, const Op *op) {
     int64_t widest = frame->ops->abi->word_size;
     const FrameSlot *other = slot;
     while (other > frame->slots.items && other[-1].offset + widest > slot->offset) {
@@ -119,7 +119,7 @@ static void store(Frame *frame, const FrameSlot *slot, const Op *op) {
 }
 
 /* They are what is stored from the stack pointer on, and never loaded. */
-static void pass_stack_arguments(Frame *frame, OpId call) {
+static void pass_stack_arguments(StackFrame *frame, OpId call) {
     Ops *ops = frame->ops;
     Op op = *op_at(ops, call);
     OpId stack = ops->lists.items[op.b + --op.c];
@@ -147,7 +147,7 @@ static void pass_stack_arguments(Frame *frame, OpId call) {
     }
 }
 
-static void rewrite(Frame *frame, OpId id, Promotion promotion) {
+static void rewrite(StackFrame *frame, OpId id, Promotion promotion) {
     Ops *ops = frame->ops;
     Op op = *op_at(ops, id);
     const FrameSlot *slot =
@@ -165,7 +165,7 @@ static void rewrite(Frame *frame, OpId id, Promotion promotion) {
 }
 
 void frame_promote(Ops *ops, Promotion promotion) {
-    Frame frame = {ops, .escape = INT64_MAX};
+    StackFrame frame = {ops, .escape = INT64_MAX};
     for (OpId id = 0; id < ops->all.count; id++) {
         note_uses(&frame, id);
     }

@@ -9,28 +9,28 @@ typedef struct {
     FunctionSummary *summary;
     SsaBuilder builder;
     SsaType word;
-} Outline;
+} OutlineAtomic;
 
-static Outline outline_open(Linkage *linkage, Arena *scratch, FunctionSummary *summary) {
-    Outline outline = {linkage, summary, ssa_builder(scratch),
-                       ssa_integer_type(linkage->code->images.items[0]->word_size * 8)};
+static OutlineAtomic outline_open(Linkage *linkage, Arena *scratch, FunctionSummary *summary) {
+    OutlineAtomic outline = {linkage, summary, ssa_builder(scratch),
+                             ssa_integer_type(linkage->code->images.items[0]->word_size * 8)};
     outline.builder.block = ssa_add_block(&outline.builder);
     return outline;
 }
 
-static void outline_close(Outline *outline, SsaValue result) {
+static void outline_close(OutlineAtomic *outline, SsaValue result) {
     ssa_append_list(&outline->builder, SSA_RETURN, SSA_NO_TYPE, 0, (SsaList){&result, 1});
     outline->summary->body = ssa_finish(&outline->builder, outline->linkage->code->arena);
     arena_close(outline->builder.arena);
 }
 
-static SsaValue add_address(Outline *outline, Reference reference) {
+static SsaValue add_address(OutlineAtomic *outline, Reference reference) {
     PUSH(outline->linkage->code->arena, outline->summary->references, reference);
     return ssa_append(&outline->builder, SSA_ADDRESS, outline->word,
                       (uint32_t)outline->summary->references.count - 1, 0, 0);
 }
 
-static SsaValue add_test(Outline *outline, FeatureSet features) {
+static SsaValue add_test(OutlineAtomic *outline, FeatureSet features) {
     Arena *arena = outline->builder.arena;
     const char *names = strings_join(arena, feature_names(arena, &arm_features, features), ",");
     return ssa_append(&outline->builder, SSA_TEST, ssa_integer_type(1),
@@ -38,7 +38,7 @@ static SsaValue add_test(Outline *outline, FeatureSet features) {
 }
 
 /* Goes on in a block that runs only under the condition. Returns the block that follows. */
-static uint32_t begin_if(Outline *outline, SsaValue condition) {
+static uint32_t begin_if(OutlineAtomic *outline, SsaValue condition) {
     SsaBuilder *builder = &outline->builder;
     uint32_t from = builder->block;
     ssa_append(builder, SSA_BRANCH, SSA_NO_TYPE, condition, 0, 0);
@@ -50,7 +50,7 @@ static uint32_t begin_if(Outline *outline, SsaValue condition) {
     return after;
 }
 
-static void end_if(Outline *outline, uint32_t after) {
+static void end_if(OutlineAtomic *outline, uint32_t after) {
     ssa_add_edge(&outline->builder, outline->builder.block, after);
     outline->builder.block = after;
 }
@@ -58,7 +58,7 @@ static void end_if(Outline *outline, uint32_t after) {
 void outline_uses(Linkage *linkage, const Procedure *procedure, FunctionSummary *summary) {
     enum { MOST_TOOLCHAIN_ARGUMENTS = 3 };
     Arena scratch = {0};
-    Outline outline = outline_open(linkage, &scratch, summary);
+    OutlineAtomic outline = outline_open(linkage, &scratch, summary);
     SsaBuilder *builder = &outline.builder;
     InstructionList firsts = procedure->whole->firsts;
     EACH (instruction, firsts) {
@@ -95,7 +95,7 @@ static FeatureSet features_reached(const Procedure *procedure, unsigned depth) {
 
 void outline_resolver(Linkage *linkage, const Procedure *resolver, FunctionSummary *summary) {
     Arena scratch = {0};
-    Outline outline = outline_open(linkage, &scratch, summary);
+    OutlineAtomic outline = outline_open(linkage, &scratch, summary);
     EACH (callee, resolver->callees) {
         FeatureSet features = features_reached(*callee, 1) & ~resolver->image->arch->universal;
         if (features && linkage->links[(*callee)->whole->number].is_lifted) {
@@ -109,7 +109,7 @@ void outline_resolver(Linkage *linkage, const Procedure *resolver, FunctionSumma
     outline_close(&outline, 0);
 }
 
-static void add_write(Outline *outline, const UnliftedWrite *write, SsaValue anything) {
+static void add_write(OutlineAtomic *outline, const UnliftedWrite *write, SsaValue anything) {
     SsaBuilder *builder = &outline->builder;
     SsaValue address = add_address(
         outline, (Reference){REFERENCE_VARIABLE, write->symbol, NULL, outline->summary->span});
@@ -126,7 +126,7 @@ static void add_write(Outline *outline, const UnliftedWrite *write, SsaValue any
 void outline_unlifted(Linkage *linkage, ProcedureList callees, FunctionSummary *summary) {
     enum { ARGUMENTS = 8 };
     Arena scratch = {0};
-    Outline outline = outline_open(linkage, &scratch, summary);
+    OutlineAtomic outline = outline_open(linkage, &scratch, summary);
     SsaValue anything[ARGUMENTS];
     for (size_t index = 0; index < ARGUMENTS; index++) {
         anything[index] =

@@ -13,18 +13,18 @@ typedef struct {
     size_t finished;  /* blocks */
     bool *is_covered; /* by instruction of the plan's own listing */
     uint32_t handler; /* where exceptions go, or 0 */
-} Finder;
+} RegionFinder;
 
-static RegionBlock *block_at(const Finder *finder, uint32_t number) {
+static RegionBlock *block_at(const RegionFinder *finder, uint32_t number) {
     return &finder->region.blocks.items[number];
 }
 
-static uint32_t add_block(Finder *finder, RegionBlock block) {
+static uint32_t add_block(RegionFinder *finder, RegionBlock block) {
     PUSH(finder->arena, finder->region.blocks, block);
     return (uint32_t)finder->region.blocks.count - 1;
 }
 
-static void add_edge(Finder *finder, uint32_t from, uint32_t to) {
+static void add_edge(RegionFinder *finder, uint32_t from, uint32_t to) {
     PUSH(finder->arena, block_at(finder, from)->successors, to);
 }
 
@@ -44,7 +44,7 @@ bool region_join(RegionPlan *plan, Spot place) {
 }
 
 /* NULL if the place is outside the region. */
-static const Listing *listing_for(const Finder *finder, const Listing *from, Spot place) {
+static const Listing *listing_for(const RegionFinder *finder, const Listing *from, Spot place) {
     const RegionPlan *plan = finder->plan;
     if (plan->end && (place.section != plan->listing->function->section ||
                       place.address < plan->entry || place.address >= plan->end)) {
@@ -62,7 +62,7 @@ static const Listing *listing_for(const Finder *finder, const Listing *from, Spo
                : NULL;
 }
 
-static uint32_t block_for(Finder *finder, const Listing *from, const Instruction *cause,
+static uint32_t block_for(RegionFinder *finder, const Listing *from, const Instruction *cause,
                           Spot place) {
     const Listing *listing = listing_for(finder, from, place);
     if (!listing) {
@@ -85,7 +85,7 @@ static uint32_t block_for(Finder *finder, const Listing *from, const Instruction
     return number;
 }
 
-static void go_on(Finder *finder, uint32_t number, const Instruction *last) {
+static void go_on(RegionFinder *finder, uint32_t number, const Instruction *last) {
     const Listing *listing = block_at(finder, number)->listing;
     Spot next = {last->section, instruction_end(last)};
     bool is_lost = next.address == listing->function->end && !finder->plan->end &&
@@ -95,14 +95,16 @@ static void go_on(Finder *finder, uint32_t number, const Instruction *last) {
                      : block_for(finder, listing, last, next));
 }
 
-static bool never_returns(const Finder *finder, const Listing *listing, const Instruction *call) {
+static bool never_returns(const RegionFinder *finder, const Listing *listing,
+                          const Instruction *call) {
     Spot callee = listing_mention(listing, call)->place;
     const Procedure *known = procedure_at(finder->plan->graph, listing->image, callee);
     return known ? known->never_returns && !known->is_resolver
                  : !callee.section && library_never_returns(place_name(listing->image, callee));
 }
 
-static void end_with_call(Finder *finder, uint32_t number, const Instruction *call, bool is_final) {
+static void end_with_call(RegionFinder *finder, uint32_t number, const Instruction *call,
+                          bool is_final) {
     if (is_final) {
         add_edge(finder, number, add_block(finder, (RegionBlock){.end = END_STOP, .cause = call}));
     } else {
@@ -114,7 +116,7 @@ static void end_with_call(Finder *finder, uint32_t number, const Instruction *ca
     }
 }
 
-static void end_with_computed_jump(Finder *finder, uint32_t number, const Instruction *last) {
+static void end_with_computed_jump(RegionFinder *finder, uint32_t number, const Instruction *last) {
     RegionPlan *plan = finder->plan;
     uintptr_t key = (uintptr_t)last;
     ComputedJump *jump = map_get_bytes(&plan->jumps, &key, sizeof key);
@@ -138,7 +140,7 @@ static bool needs_own_block(const Instruction *instruction) {
            operands->access.stores;
 }
 
-static void end_with_test(Finder *finder, uint32_t number, const Instruction *instruction) {
+static void end_with_test(RegionFinder *finder, uint32_t number, const Instruction *instruction) {
     const Listing *listing = block_at(finder, number)->listing;
     block_at(finder, number)->end = END_TEST;
     add_edge(
@@ -151,7 +153,7 @@ static void end_with_test(Finder *finder, uint32_t number, const Instruction *in
 }
 
 /* Returns whether the instruction ends the block. */
-static bool take(Finder *finder, uint32_t number, const Instruction *instruction) {
+static bool take(RegionFinder *finder, uint32_t number, const Instruction *instruction) {
     RegionBlock *block = block_at(finder, number);
     const Listing *listing = block->listing;
     FlowKind kind = instruction->decoded->flow.kind;
@@ -185,7 +187,7 @@ static bool take(Finder *finder, uint32_t number, const Instruction *instruction
     return true;
 }
 
-static void finish_blocks(Finder *finder) {
+static void finish_blocks(RegionFinder *finder) {
     const Listing *own = finder->plan->listing;
     for (; finder->finished < finder->region.blocks.count; finder->finished++) {
         uint32_t number = (uint32_t)finder->finished;
@@ -217,7 +219,7 @@ static void mark_labels(const Listing *listing) {
     }
 }
 
-static void find_orphans(Finder *finder, const Procedure *whole) {
+static void find_orphans(RegionFinder *finder, const Procedure *whole) {
     const Listing *own = finder->plan->listing;
     const ImageSection *section = own->function->section;
     EACH (part, whole->parts) {
@@ -235,7 +237,7 @@ static void find_orphans(Finder *finder, const Procedure *whole) {
 }
 
 /* Returns whether some jump is taken to lead to them. */
-static bool guess_jumps(Finder *finder, uint32_t orphans) {
+static bool guess_jumps(RegionFinder *finder, uint32_t orphans) {
     bool has_guess = false;
     for (uint32_t number = 0; number < finder->finished; number++) {
         RegionBlock block = *block_at(finder, number);
@@ -252,7 +254,7 @@ static bool guess_jumps(Finder *finder, uint32_t orphans) {
 }
 
 /* A stack protector's check passes on every run that goes on. */
-static void skip_stack_checks(Finder *finder) {
+static void skip_stack_checks(RegionFinder *finder) {
     EACH (block, finder->region.blocks) {
         for (size_t way = 0; block->end == END_TEST && way < 2; way++) {
             const RegionBlock *next = block_at(finder, block->successors.items[way]);
@@ -268,7 +270,7 @@ static void skip_stack_checks(Finder *finder) {
     }
 }
 
-static void put_in_order(Finder *finder) {
+static void put_in_order(RegionFinder *finder) {
     typedef struct {
         uint32_t block, edge;
     } Visit;
@@ -314,7 +316,7 @@ CodeRegion region_find(Arena *arena, RegionPlan *plan) {
     Spot entry = {own->function->section, plan->entry};
     const Procedure *whole = plan->end ? NULL : procedure_around(plan->graph, own->image, entry);
     bool is_whole = whole && whole->entry == plan->entry;
-    Finder finder = {arena, plan};
+    RegionFinder finder = {arena, plan};
     finder.is_covered = is_whole ? NEW_ARRAY(arena, bool, own->instructions.count) : NULL;
     add_block(&finder, (RegionBlock){own});
     add_block(&finder, (RegionBlock){own});

@@ -2,7 +2,7 @@
 
 #include "support/text.h"
 
-static bool touches_memory(const Code *code, SsaValue value) {
+static bool touches_memory(const LoopCode *code, SsaValue value) {
     const SsaInstruction *instruction = code_at(code, value);
     switch (instruction->opcode) {
     case SSA_LOAD:
@@ -17,7 +17,7 @@ static bool touches_memory(const Code *code, SsaValue value) {
     }
 }
 
-static void read_block(Code *code, uint32_t block) {
+static void read_block(LoopCode *code, uint32_t block) {
     const SsaBlock *extent = &code->body->blocks.items[block];
     for (SsaValue value = extent->first; value <= extent->last; value++) {
         const SsaInstruction *instruction = code_at(code, value);
@@ -33,15 +33,15 @@ static void read_block(Code *code, uint32_t block) {
     }
 }
 
-Code code_open(Arena *arena, const FunctionSummary *function, const SummaryList *unit) {
+LoopCode code_open(Arena *arena, const FunctionSummary *function, const SummaryList *unit) {
     const SsaBody *body = &function->body;
-    Code code = {arena,
-                 function,
-                 unit,
-                 body,
-                 graph_of(arena, body),
-                 NEW_ARRAY(arena, ValueInfo, body->instructions.count),
-                 NEW_ARRAY(arena, unsigned, body->blocks.count)};
+    LoopCode code = {arena,
+                     function,
+                     unit,
+                     body,
+                     graph_of(arena, body),
+                     NEW_ARRAY(arena, ValueInfo, body->instructions.count),
+                     NEW_ARRAY(arena, unsigned, body->blocks.count)};
     for (uint32_t position = 0; position < code.graph.count; position++) {
         read_block(&code, code.graph.order[position]);
     }
@@ -52,7 +52,7 @@ Code code_open(Arena *arena, const FunctionSummary *function, const SummaryList 
     return code;
 }
 
-SsaValue pointer_operand(const Code *code, SsaValue value) {
+SsaValue pointer_operand(const LoopCode *code, SsaValue value) {
     SsaList operands = operands_at(code, value);
     /* Some conventions return a tuple through a first pointer. */
     bool skips = action_at(code, value) == DOES_LOAD && code_at(code, value)->type.kind == SSA_VOID;
@@ -65,7 +65,7 @@ SsaValue pointer_operand(const Code *code, SsaValue value) {
     return 0;
 }
 
-SsaValue predicate_operand(const Code *code, SsaValue value) {
+SsaValue predicate_operand(const LoopCode *code, SsaValue value) {
     SsaList operands = operands_at(code, value);
     if (code->values[value].meaning->ends_with_predicate && operands.count) {
         return LAST(operands);
@@ -79,7 +79,7 @@ SsaValue predicate_operand(const Code *code, SsaValue value) {
     return 0;
 }
 
-SsaValue data_operand(const Code *code, SsaValue value, unsigned index) {
+SsaValue data_operand(const LoopCode *code, SsaValue value, unsigned index) {
     SsaValue predicate = predicate_operand(code, value);
     SsaList operands = operands_at(code, value);
     EACH (operand, operands) {
@@ -92,22 +92,22 @@ SsaValue data_operand(const Code *code, SsaValue value, unsigned index) {
     return 0;
 }
 
-bool is_loop_head(const Code *code, uint32_t block) {
+bool is_loop_head(const LoopCode *code, uint32_t block) {
     return block != NO_BLOCK && code->graph.nodes[block].position != NO_BLOCK &&
            code->graph.nodes[block].loop == block;
 }
 
-bool is_loop_phi(const Code *code, SsaValue value) {
+bool is_loop_phi(const LoopCode *code, SsaValue value) {
     return code_at(code, value)->opcode == SSA_PHI &&
            is_loop_head(code, code->graph.block_of[value]);
 }
 
-bool loop_holds_value(const Code *code, uint32_t head, SsaValue value) {
+bool loop_holds_value(const LoopCode *code, uint32_t head, SsaValue value) {
     uint32_t block = code->graph.block_of[value];
     return block != NO_BLOCK && graph_loop_holds(&code->graph, head, block);
 }
 
-ValueList vector_loops(const Code *code) {
+ValueList vector_loops(const LoopCode *code) {
     bool *holds_access = NEW_ARRAY(code->arena, bool, code->body->blocks.count);
     for (SsaValue value = 1; value < code->body->instructions.count; value++) {
         uint32_t block = code->graph.block_of[value];
@@ -125,7 +125,7 @@ ValueList vector_loops(const Code *code) {
     return heads;
 }
 
-bool loop_is_scalable(const Code *code, uint32_t head) {
+bool loop_is_scalable(const LoopCode *code, uint32_t head) {
     for (SsaValue value = 1; code->is_scalable && value < code->body->instructions.count; value++) {
         SsaValue predicate = is_access(code, value) ? predicate_operand(code, value) : 0;
         if (code_at(code, predicate)->type.is_scalable && loop_holds_value(code, head, value)) {
@@ -135,7 +135,7 @@ bool loop_is_scalable(const Code *code, uint32_t head) {
     return false;
 }
 
-ValueList loop_exits(const Code *code, uint32_t head) {
+ValueList loop_exits(const LoopCode *code, uint32_t head) {
     ValueList exits = {0};
     const GraphNode *node = &code->graph.nodes[head];
     for (uint32_t position = node->position; position < node->loop_end; position++) {
@@ -151,14 +151,14 @@ ValueList loop_exits(const Code *code, uint32_t head) {
     return exits;
 }
 
-SsaValue loop_test(const Code *code, uint32_t head) {
+SsaValue loop_test(const LoopCode *code, uint32_t head) {
     ValueList exits = loop_exits(code, head);
     SsaValue last = exits.count ? exits.items[0] : code->body->blocks.items[head].last;
     const SsaInstruction *branch = code_at(code, last);
     return branch->opcode == SSA_BRANCH && code_at(code, branch->a)->line ? branch->a : last;
 }
 
-bool runs_in_each_turn(const Code *code, uint32_t head, uint32_t block) {
+bool runs_in_each_turn(const LoopCode *code, uint32_t head, uint32_t block) {
     SsaList predecessors = ssa_predecessors(code->body, head);
     EACH (from, predecessors) {
         if (graph_loop_holds(&code->graph, head, *from) &&
@@ -169,7 +169,7 @@ bool runs_in_each_turn(const Code *code, uint32_t head, uint32_t block) {
     return true;
 }
 
-SsaValue pointer_root(const Code *code, SsaValue pointer) {
+SsaValue pointer_root(const LoopCode *code, SsaValue pointer) {
     enum { MOST_STEPS = 256 };
     for (int step = 0; step < MOST_STEPS; step++) {
         const SsaInstruction *instruction = code_at(code, pointer);
@@ -185,7 +185,7 @@ SsaValue pointer_root(const Code *code, SsaValue pointer) {
     return pointer;
 }
 
-uint64_t object_size(const Code *code, SsaValue value) {
+uint64_t object_size(const LoopCode *code, SsaValue value) {
     const SsaInstruction *instruction = code_at(code, value);
     if (instruction->opcode == SSA_STACK) {
         return instruction->a;
@@ -208,7 +208,7 @@ uint64_t object_size(const Code *code, SsaValue value) {
     return 0;
 }
 
-const char *name_of_value(const Code *code, SsaValue value) {
+const char *name_of_value(const LoopCode *code, SsaValue value) {
     const SsaInstruction *instruction = code_at(code, value);
     switch (instruction->opcode) {
     case SSA_ADDRESS:

@@ -24,16 +24,16 @@ typedef struct {
     ValueInfo *values;
     unsigned *weights; /* by block: the accesses and calls in the blocks that it dominates */
     bool is_scalable;
-} Code;
+} LoopCode;
 
 /* The caller fills in each value's meaning and name. */
-Code code_open(Arena *arena, const FunctionSummary *function, const SummaryList *unit);
+LoopCode code_open(Arena *arena, const FunctionSummary *function, const SummaryList *unit);
 
-static inline const SsaInstruction *code_at(const Code *code, SsaValue value) {
+static inline const SsaInstruction *code_at(const LoopCode *code, SsaValue value) {
     return ssa_at(code->body, value);
 }
 
-static inline Action action_at(const Code *code, SsaValue value) {
+static inline Action action_at(const LoopCode *code, SsaValue value) {
     return code->values[value].meaning ? code->values[value].meaning->action : DOES_OTHER;
 }
 
@@ -41,37 +41,37 @@ static inline bool is_data_vector(SsaType type) {
     return type.lanes && type.bits > 1;
 }
 
-static inline bool is_access(const Code *code, SsaValue value) {
+static inline bool is_access(const LoopCode *code, SsaValue value) {
     return action_at(code, value) == DOES_LOAD || action_at(code, value) == DOES_STORE;
 }
 
-static inline SsaList operands_at(const Code *code, SsaValue value) {
+static inline SsaList operands_at(const LoopCode *code, SsaValue value) {
     return ssa_list(code->body, code_at(code, value));
 }
 
 /* These take an intrinsic, and give 0 if it has no such operand. */
-SsaValue pointer_operand(const Code *code, SsaValue value);
-SsaValue predicate_operand(const Code *code, SsaValue value);
+SsaValue pointer_operand(const LoopCode *code, SsaValue value);
+SsaValue predicate_operand(const LoopCode *code, SsaValue value);
 /* Counts all but the predicate. */
-SsaValue data_operand(const Code *code, SsaValue value, unsigned index);
+SsaValue data_operand(const LoopCode *code, SsaValue value, unsigned index);
 
-bool is_loop_head(const Code *code, uint32_t block);
-bool is_loop_phi(const Code *code, SsaValue value);
-bool loop_holds_value(const Code *code, uint32_t head, SsaValue value);
+bool is_loop_head(const LoopCode *code, uint32_t block);
+bool is_loop_phi(const LoopCode *code, SsaValue value);
+bool loop_holds_value(const LoopCode *code, uint32_t head, SsaValue value);
 /* The heads of the loops that hold a vector's load or store outside their inner loops. */
-ValueList vector_loops(const Code *code);
-bool loop_is_scalable(const Code *code, uint32_t head);
+ValueList vector_loops(const LoopCode *code);
+bool loop_is_scalable(const LoopCode *code, uint32_t head);
 /* The terminators that may leave the loop. */
-ValueList loop_exits(const Code *code, uint32_t head);
+ValueList loop_exits(const LoopCode *code, uint32_t head);
 /* The condition of the first of those, to point at. */
-SsaValue loop_test(const Code *code, uint32_t head);
-bool runs_in_each_turn(const Code *code, uint32_t head, uint32_t block);
+SsaValue loop_test(const LoopCode *code, uint32_t head);
+bool runs_in_each_turn(const LoopCode *code, uint32_t head, uint32_t block);
 
 /* What a pointer first came from, by the first edge of each phi. */
-SsaValue pointer_root(const Code *code, SsaValue pointer);
+SsaValue pointer_root(const LoopCode *code, SsaValue pointer);
 /* The size of the variable or the array member whose address the value is, or 0. */
-uint64_t object_size(const Code *code, SsaValue value);
+uint64_t object_size(const LoopCode *code, SsaValue value);
 /* The user's name for a parameter, a variable, or what was loaded from one; or NULL. */
-const char *name_of_value(const Code *code, SsaValue value);
+const char *name_of_value(const LoopCode *code, SsaValue value);
 
 #endif

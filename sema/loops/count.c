@@ -5,12 +5,12 @@ enum { MOST_INPUTS = 6, MOST_REPEATS = 70000 };
 typedef struct {
     ValueList inputs;
     ValueList phis; /* at the heads of loops */
-} Slice;
+} CountSlice;
 
-static Slice slice_of(const Code *code, ValueList values) {
+static CountSlice slice_of(const LoopCode *code, ValueList values) {
     Arena *arena = code->arena;
     bool *is_seen = NEW_ARRAY(arena, bool, code->body->instructions.count);
-    Slice slice = {0};
+    CountSlice slice = {0};
     ValueList pending = {0};
     EACH (value, values) {
         PUSH(arena, pending, *value);
@@ -39,13 +39,13 @@ static Slice slice_of(const Code *code, ValueList values) {
 }
 
 /* Each symbol once, as a run that knows no input gives them. */
-static CountList inputs_behind(Run *run, ValueList values) {
-    const Code *code = run->state.code;
-    Slice slice = slice_of(code, values);
+static CountList inputs_behind(LoopRun *run, ValueList values) {
+    const LoopCode *code = run->state.code;
+    CountSlice slice = slice_of(code, values);
     CountList inputs = {0};
-    if (!slice.inputs.count || !run_with(run, (Plan){.vector_bytes = SEGMENT_BYTES,
-                                                     .most_turns = 1,
-                                                     .stops_after_loop = true})) {
+    if (!slice.inputs.count || !run_with(run, (LoopPlan){.vector_bytes = SEGMENT_BYTES,
+                                                         .most_turns = 1,
+                                                         .stops_after_loop = true})) {
         return inputs;
     }
     EACH (value, slice.inputs) {
@@ -63,12 +63,12 @@ static CountList inputs_behind(Run *run, ValueList values) {
     return inputs;
 }
 
-static bool is_pointer(const Code *code, const Count *input) {
+static bool is_pointer(const LoopCode *code, const Count *input) {
     return code_at(code, input->value)->type.kind == SSA_POINTER;
 }
 
 /* A start is best 0, and a factor 1. */
-static void add_numbers(const Code *code, CountList inputs, int64_t others, CountList *counts) {
+static void add_numbers(const LoopCode *code, CountList inputs, int64_t others, CountList *counts) {
     EACH (input, inputs) {
         Count count = *input;
         EACH (other, inputs) {
@@ -82,8 +82,8 @@ static void add_numbers(const Code *code, CountList inputs, int64_t others, Coun
     }
 }
 
-CountList counts_behind(Run *run, ValueList values, int64_t unit) {
-    const Code *code = run->state.code;
+CountList counts_behind(LoopRun *run, ValueList values, int64_t unit) {
+    const LoopCode *code = run->state.code;
     CountList inputs = inputs_behind(run, values);
     CountList counts = {0};
     for (int64_t others = -1; others <= 1; others++) {
@@ -100,7 +100,7 @@ CountList counts_behind(Run *run, ValueList values, int64_t unit) {
     return counts;
 }
 
-Plan plan_for_count(const Code *code, Plan plan, const Count *count, int64_t n) {
+LoopPlan plan_for_count(const LoopCode *code, LoopPlan plan, const Count *count, int64_t n) {
     plan.bindings = (BindingList){0};
     if (count->symbol) {
         PUSH(code->arena, plan.bindings,
@@ -112,8 +112,8 @@ Plan plan_for_count(const Code *code, Plan plan, const Count *count, int64_t n) 
     return plan;
 }
 
-unsigned constant_repeats(const Code *code, uint32_t head) {
-    Slice slice = slice_of(code, loop_exits(code, head));
+unsigned constant_repeats(const LoopCode *code, uint32_t head) {
+    CountSlice slice = slice_of(code, loop_exits(code, head));
     EACH (phi, slice.phis) {
         /* An index that only starts where the outer loop's stands gives each turn as many. */
         uint32_t block = code->graph.block_of[*phi];
@@ -122,8 +122,8 @@ unsigned constant_repeats(const Code *code, uint32_t head) {
             return 0;
         }
     }
-    Run run = run_open(code, head);
-    Plan plan = {.vector_bytes = SEGMENT_BYTES, .most_turns = 2, .stops_after_loop = true};
+    LoopRun run = run_open(code, head);
+    LoopPlan plan = {.vector_bytes = SEGMENT_BYTES, .most_turns = 2, .stops_after_loop = true};
     if (!run_with(&run, plan) || !run.is_counted[head] || run.has_guessed_exit) {
         return 0;
     }

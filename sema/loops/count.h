@@ -18,11 +18,11 @@ typedef LIST(Count) CountList;
 
 /* The ways to read a count into the inputs that the values depend on, the likeliest first. There
  * are none if they depend on no input. `unit` is the size of what a pair of pointers counts. */
-CountList counts_behind(Run *run, ValueList values, int64_t unit);
+CountList counts_behind(LoopRun *run, ValueList values, int64_t unit);
 /* The plan, with the bindings for that count. */
-Plan plan_for_count(const Code *code, Plan plan, const Count *count, int64_t n);
+LoopPlan plan_for_count(const LoopCode *code, LoopPlan plan, const Count *count, int64_t n);
 
 /* How often the loop goes back to its head, at least, if constants alone decide that. Else 0. */
-unsigned constant_repeats(const Code *code, uint32_t head);
+unsigned constant_repeats(const LoopCode *code, uint32_t head);
 
 #endif

@@ -20,12 +20,12 @@ typedef struct {
     const bool *is_update; /* by value: it gives an accumulator's next value */
     InactiveRead witness;
     InactiveReadList found;
-} Follower;
+} LaneFollower;
 
 static const Lanes filled = {LANES_FILLED};
 
 /* Whether `to` is reached from the value through phis and the operands of intrinsics. */
-static bool comes_from(const Code *code, SsaValue value, SsaValue to, int depth) {
+static bool comes_from(const LoopCode *code, SsaValue value, SsaValue to, int depth) {
     const SsaInstruction *instruction = code_at(code, value);
     if (value == to) {
         return true;
@@ -43,7 +43,7 @@ static bool comes_from(const Code *code, SsaValue value, SsaValue to, int depth)
     return false;
 }
 
-static bool is_carried(const Code *code, SsaValue phi) {
+static bool is_carried(const LoopCode *code, SsaValue phi) {
     SsaList operands = operands_at(code, phi);
     EACH (operand, operands) {
         if (*operand != phi && comes_from(code, *operand, phi, 0)) {
@@ -53,12 +53,12 @@ static bool is_carried(const Code *code, SsaValue phi) {
     return false;
 }
 
-bool is_accumulator(const Code *code, SsaValue value) {
+bool is_accumulator(const LoopCode *code, SsaValue value) {
     return is_loop_phi(code, value) && is_data_vector(code_at(code, value)->type) &&
            is_carried(code, value);
 }
 
-static const bool *find_updates(const Code *code) {
+static const bool *find_updates(const LoopCode *code) {
     bool *is_update = NEW_ARRAY(code->arena, bool, code->body->instructions.count);
     for (SsaValue phi = 1; phi < code->body->instructions.count; phi++) {
         SsaList operands = is_accumulator(code, phi) ? operands_at(code, phi) : (SsaList){0};
@@ -69,14 +69,14 @@ static const bool *find_updates(const Code *code) {
     return is_update;
 }
 
-static bool is_partial(const State *state, Predicate predicate) {
+static bool is_partial(const LoopState *state, Predicate predicate) {
     return predicate.kind == PREDICATE_DATA ||
            (predicate.kind == PREDICATE_PREFIX && !predicate.is_inverse && predicate.active &&
             predicate.active < state->vector_bytes);
 }
 
 /* Whether `wide` is sure to have a lane on that `narrow` has off. */
-static bool exceeds(const State *state, Predicate wide, Predicate narrow) {
+static bool exceeds(const LoopState *state, Predicate wide, Predicate narrow) {
     if (is_full(state, wide)) {
         return true;
     }
@@ -89,11 +89,11 @@ static bool exceeds(const State *state, Predicate wide, Predicate narrow) {
     return wide.kind == PREDICATE_PREFIX && !wide.is_inverse && wide.active > narrow.active;
 }
 
-static const Lanes *lanes_of(const State *state, SsaValue value) {
+static const Lanes *lanes_of(const LoopState *state, SsaValue value) {
     return state->cells[value].mark;
 }
 
-static const Lanes *spoilt_under(const State *state, SsaValue value, Predicate predicate) {
+static const Lanes *spoilt_under(const LoopState *state, SsaValue value, Predicate predicate) {
     const Lanes *lanes = lanes_of(state, value);
     return lanes && lanes->kind == LANES_SPOILT && exceeds(state, predicate, lanes->predicate)
                ? lanes
@@ -121,9 +121,9 @@ static bool always_bears(Action action, unsigned index) {
 }
 
 /* The operands from `first` on, in the lanes that the predicate has on. */
-static const Lanes *combined(const State *state, SsaValue value, unsigned first,
+static const Lanes *combined(const LoopState *state, SsaValue value, unsigned first,
                              Predicate predicate) {
-    const Code *code = state->code;
+    const LoopCode *code = state->code;
     Action action = action_at(code, value);
     const Lanes *spoilt = NULL;
     bool may_hide = false;
@@ -144,12 +144,12 @@ static const Lanes *combined(const State *state, SsaValue value, unsigned first,
     return spoilt ? (may_hide ? NULL : spoilt) : is_filled ? &filled : NULL;
 }
 
-static const Lanes *new_lanes(const State *state, Lanes lanes) {
+static const Lanes *new_lanes(const LoopState *state, Lanes lanes) {
     return arena_copy(state->code->arena, &lanes, sizeof lanes);
 }
 
 /* Whether the result takes the operand's place: nothing else reads that operand afterwards. */
-static bool replaces(const Code *code, SsaValue result, SsaValue operand) {
+static bool replaces(const LoopCode *code, SsaValue result, SsaValue operand) {
     uint32_t block = code->graph.block_of[result];
     uint32_t position = code->graph.nodes[block].position;
     EACH (user, code->values[operand].users) {
@@ -166,8 +166,8 @@ static bool replaces(const Code *code, SsaValue result, SsaValue operand) {
     return true;
 }
 
-static SsaValue lost_accumulator(const State *state, SsaValue value, char form) {
-    const Code *code = state->code;
+static SsaValue lost_accumulator(const LoopState *state, SsaValue value, char form) {
+    const LoopCode *code = state->code;
     for (unsigned index = form == 'm'; data_operand(code, value, index); index++) {
         SsaValue operand = data_operand(code, value, index);
         const Lanes *lanes = lanes_of(state, operand);
@@ -179,8 +179,8 @@ static SsaValue lost_accumulator(const State *state, SsaValue value, char form) 
     return 0;
 }
 
-static const Lanes *of_predicated(const State *state, SsaValue value, Predicate predicate) {
-    const Code *code = state->code;
+static const Lanes *of_predicated(const LoopState *state, SsaValue value, Predicate predicate) {
+    const LoopCode *code = state->code;
     char form = code->values[value].meaning->form;
     bool takes_inactive_first =
         form == 'm' && operands_at(code, value).items[0] != predicate_operand(code, value) &&
@@ -212,8 +212,8 @@ static const Lanes *of_predicated(const State *state, SsaValue value, Predicate 
                : kept;
 }
 
-static const Lanes *of_result(const State *state, SsaValue value) {
-    const Code *code = state->code;
+static const Lanes *of_result(const LoopState *state, SsaValue value) {
+    const LoopCode *code = state->code;
     SsaValue governing = predicate_operand(code, value);
     Predicate all = {PREDICATE_PREFIX, 0, state->vector_bytes};
     Predicate predicate = governing ? state->cells[governing].predicate : all;
@@ -244,10 +244,10 @@ static const Lanes *of_result(const State *state, SsaValue value) {
     return meaning->form ? of_predicated(state, value, predicate) : NULL;
 }
 
-static void note_read(Run *run, SsaValue reader) {
-    Follower *follower = run->plan.observer;
-    const State *state = &run->state;
-    const Code *code = state->code;
+static void note_read(LoopRun *run, SsaValue reader) {
+    LaneFollower *follower = run->plan.observer;
+    const LoopState *state = &run->state;
+    const LoopCode *code = state->code;
     SsaValue governing = predicate_operand(code, reader);
     Predicate predicate = governing ? state->cells[governing].predicate
                                     : (Predicate){PREDICATE_PREFIX, 0, state->vector_bytes};
@@ -280,9 +280,9 @@ static void note_read(Run *run, SsaValue reader) {
     }
 }
 
-static void observe(Run *run, SsaValue value) {
-    const Follower *follower = run->plan.observer;
-    State *state = &run->state;
+static void observe(LoopRun *run, SsaValue value) {
+    const LaneFollower *follower = run->plan.observer;
+    LoopState *state = &run->state;
     Action action = action_at(state->code, value);
     SsaType type = code_at(state->code, value)->type;
     state->accesses.count = 0;
@@ -300,7 +300,7 @@ static void observe(Run *run, SsaValue value) {
 }
 
 /* The predicates under which the block may spoil lanes, unless they are plainly all true. */
-static ValueList risky_predicates(const Code *code, uint32_t block) {
+static ValueList risky_predicates(const LoopCode *code, uint32_t block) {
     ValueList predicates = {0};
     const SsaBlock *extent = &code->body->blocks.items[block];
     for (SsaValue value = extent->first; value < extent->last; value++) {
@@ -317,14 +317,14 @@ static ValueList risky_predicates(const Code *code, uint32_t block) {
 }
 
 /* Counts that leave a remainder, in the first vector and after loops that take several a turn. */
-static void try_count(Run *run, Follower *follower, const Count *count) {
+static void try_count(LoopRun *run, LaneFollower *follower, const Count *count) {
     static const int64_t counts[] = {1, 3, 5, 17, 35, 67, 131, 260};
     for (int64_t bytes = SEGMENT_BYTES; bytes <= LONGEST_TRIED; bytes *= 2) {
         for (size_t index = 0; index < (count->symbol ? COUNT_OF(counts) : 1); index++) {
-            Plan plan = {.vector_bytes = bytes,
-                         .most_turns = MOST_TURNS,
-                         .observe = observe,
-                         .observer = follower};
+            LoopPlan plan = {.vector_bytes = bytes,
+                             .most_turns = MOST_TURNS,
+                             .observe = observe,
+                             .observer = follower};
             follower->witness =
                 (InactiveRead){.count = *count, .n = counts[index], .vector_bytes = bytes};
             run_with(run, plan_for_count(run->state.code, plan, count, counts[index]));
@@ -335,8 +335,8 @@ static void try_count(Run *run, Follower *follower, const Count *count) {
     }
 }
 
-InactiveReadList inactive_reads(const Code *code) {
-    Follower follower = {0};
+InactiveReadList inactive_reads(const LoopCode *code) {
+    LaneFollower follower = {0};
     for (uint32_t position = 0; position < code->graph.count; position++) {
         uint32_t block = code->graph.order[position];
         ValueList predicates = risky_predicates(code, block);
@@ -344,7 +344,7 @@ InactiveReadList inactive_reads(const Code *code) {
             continue;
         }
         follower.is_update = follower.is_update ? follower.is_update : find_updates(code);
-        Run run = run_open(code, block);
+        LoopRun run = run_open(code, block);
         CountList counts = counts_behind(&run, predicates, 1);
         try_count(&run, &follower, &(Count){0});
         EACH (count, counts) {

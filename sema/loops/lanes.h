@@ -16,8 +16,8 @@ typedef struct {
 
 typedef LIST(InactiveRead) InactiveReadList;
 
-InactiveReadList inactive_reads(const Code *code);
+InactiveReadList inactive_reads(const LoopCode *code);
 /* Whether the value is, or comes from, a vector that a loop updates from its own last value. */
-bool is_accumulator(const Code *code, SsaValue value);
+bool is_accumulator(const LoopCode *code, SsaValue value);
 
 #endif

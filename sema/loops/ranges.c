@@ -8,7 +8,7 @@
 enum { BYTE_BITS = 8, WIDEST_LANE = 32, DEEPEST_NEST = 3, DEEPEST_USE = 8 };
 
 typedef struct {
-    const Code *code;
+    const LoopCode *code;
     LaneRange *ranges;
     int *repeats; /* by head; -1 until it is asked for */
     bool reports;
@@ -135,7 +135,7 @@ static LaneRange read_exactly(Ranger *ranger, SsaValue reader, SsaValue value, b
 }
 
 static LaneRange operand_range(Ranger *ranger, SsaValue value, unsigned index, bool is_exact) {
-    const Code *code = ranger->code;
+    const LoopCode *code = ranger->code;
     SsaValue operand = data_operand(code, value, index);
     LaneRange range = ranger->ranges[operand];
     SsaType type = code_at(code, operand)->type;
@@ -146,7 +146,7 @@ static LaneRange operand_range(Ranger *ranger, SsaValue value, unsigned index, b
 }
 
 /* How many lanes of the operand go into one of the result. */
-static double lanes_per_result(const Code *code, SsaValue value, unsigned index) {
+static double lanes_per_result(const LoopCode *code, SsaValue value, unsigned index) {
     SsaType from = code_at(code, data_operand(code, value, index))->type;
     SsaType to = code_at(code, value)->type;
     bool is_half = code->values[value].meaning->takes_half;
@@ -163,7 +163,7 @@ static LaneRange distance_of(Ranger *ranger, SsaValue value, unsigned first) {
 }
 
 static LaneRange product_of(Ranger *ranger, SsaValue value, unsigned first) {
-    const Code *code = ranger->code;
+    const LoopCode *code = ranger->code;
     LaneRange left = operand_range(ranger, value, first, false);
     LaneRange range = multiplied(left, operand_range(ranger, value, first + 1, false));
     if (data_operand(code, value, first) == data_operand(code, value, first + 1)) {
@@ -189,7 +189,7 @@ static LaneRange masked(LaneRange left, LaneRange right) {
 }
 
 static LaneRange accumulated(Ranger *ranger, SsaValue value, Action action) {
-    const Code *code = ranger->code;
+    const LoopCode *code = ranger->code;
     LaneRange term = {0};
     if (action == DOES_ADD_PRODUCT || action == DOES_SUBTRACT_PRODUCT) {
         term = repeated(product_of(ranger, value, 1), lanes_per_result(code, value, 1), value);
@@ -207,13 +207,13 @@ static LaneRange accumulated(Ranger *ranger, SsaValue value, Action action) {
 }
 
 /* Constant tables and scratch arrays do not hold just any bytes. */
-static bool is_from_outside(const Code *code, SsaValue pointer) {
+static bool is_from_outside(const LoopCode *code, SsaValue pointer) {
     SsaOpcode root = code_at(code, pointer_root(code, pointer))->opcode;
     return root != SSA_ADDRESS && root != SSA_STACK;
 }
 
 static LaneRange moved(Ranger *ranger, SsaValue value, Action action) {
-    const Code *code = ranger->code;
+    const LoopCode *code = ranger->code;
     SsaValue first = data_operand(code, value, 0);
     LaneRange range = ranger->ranges[first];
     if (action == DOES_COMBINE) {
@@ -226,7 +226,7 @@ static LaneRange moved(Ranger *ranger, SsaValue value, Action action) {
 }
 
 static LaneRange of_intrinsic(Ranger *ranger, SsaValue value) {
-    const Code *code = ranger->code;
+    const LoopCode *code = ranger->code;
     Action action = action_at(code, value);
     SsaValue second = data_operand(code, value, 1);
     switch (action) {
@@ -299,7 +299,7 @@ static LaneRange of_intrinsic(Ranger *ranger, SsaValue value) {
 }
 
 /* C widens every small number. Only a use of the upper bits shows that they were wanted. */
-static bool needs_more_than(const Code *code, SsaValue value, unsigned bits, int depth) {
+static bool needs_more_than(const LoopCode *code, SsaValue value, unsigned bits, int depth) {
     EACH (user, code->values[value].users) {
         const SsaInstruction *use = code_at(code, *user);
         const SsaInstruction *other = code_at(code, use->a == value ? use->b : use->a);
@@ -318,7 +318,7 @@ static bool needs_more_than(const Code *code, SsaValue value, unsigned bits, int
 }
 
 static LaneRange of_conversion(Ranger *ranger, SsaValue value) {
-    const Code *code = ranger->code;
+    const LoopCode *code = ranger->code;
     const SsaInstruction *instruction = code_at(code, value);
     SsaType from = code_at(code, instruction->a)->type;
     LaneRange range = ranger->ranges[instruction->a];
@@ -332,7 +332,7 @@ static LaneRange of_conversion(Ranger *ranger, SsaValue value) {
     return is_number(range) ? range : (LaneRange){0};
 }
 
-static bool is_from_loop(const Code *code, SsaValue phi, size_t edge) {
+static bool is_from_loop(const LoopCode *code, SsaValue phi, size_t edge) {
     uint32_t head = code->graph.block_of[phi];
     SsaList predecessors = ssa_predecessors(code->body, head);
     return is_loop_head(code, head) && edge < predecessors.count &&
@@ -403,7 +403,7 @@ static void walk(Ranger *ranger, uint32_t from, uint32_t to, int depth);
 
 /* Twice: first to find what each phi gains in a turn, and then with all that it can hold. */
 static void walk_loop(Ranger *ranger, uint32_t head, int depth) {
-    const Code *code = ranger->code;
+    const LoopCode *code = ranger->code;
     const GraphNode *node = &code->graph.nodes[head];
     SsaValue first = code->body->blocks.items[head].first;
     size_t count = 0;
@@ -431,7 +431,7 @@ static void walk_loop(Ranger *ranger, uint32_t head, int depth) {
 
 /* The blocks at those positions. If the first heads a loop, its phis are set already. */
 static void walk(Ranger *ranger, uint32_t from, uint32_t to, int depth) {
-    const Code *code = ranger->code;
+    const LoopCode *code = ranger->code;
     for (uint32_t position = from; position < to; position++) {
         uint32_t block = code->graph.order[position];
         if (position != from && is_loop_head(code, block)) {
@@ -450,7 +450,7 @@ static void walk(Ranger *ranger, uint32_t from, uint32_t to, int depth) {
     }
 }
 
-OverflowList overflows_in(const Code *code) {
+OverflowList overflows_in(const LoopCode *code) {
     Ranger ranger = {code, NEW_ARRAY(code->arena, LaneRange, code->body->instructions.count),
                      NEW_ARRAY(code->arena, int, code->body->blocks.count), true};
     memset(ranger.repeats, -1, code->body->blocks.count * sizeof *ranger.repeats);

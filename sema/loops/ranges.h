@@ -26,6 +26,6 @@ typedef struct {
 
 typedef LIST(Overflow) OverflowList;
 
-OverflowList overflows_in(const Code *code);
+OverflowList overflows_in(const LoopCode *code);
 
 #endif

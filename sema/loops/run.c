@@ -9,19 +9,19 @@ static bool is_back_edge(const Graph *graph, uint32_t from, uint32_t to) {
     return graph->nodes[to].position <= graph->nodes[from].position;
 }
 
-static bool is_around_goal(const Run *run, uint32_t head) {
+static bool is_around_goal(const LoopRun *run, uint32_t head) {
     return head != run->goal && graph_loop_holds(&run->state.code->graph, head, run->goal);
 }
 
-Run run_open(const Code *code, uint32_t goal) {
+LoopRun run_open(const LoopCode *code, uint32_t goal) {
     Arena *arena = code->arena;
     size_t count = code->body->blocks.count;
-    Run run = {state_open(code),
-               goal,
-               .visits = NEW_ARRAY(arena, unsigned, count),
-               .leads = NEW_ARRAY(arena, bool, count),
-               .is_counted = NEW_ARRAY(arena, bool, count),
-               .is_vector_loop = NEW_ARRAY(arena, bool, count)};
+    LoopRun run = {state_open(code),
+                   goal,
+                   .visits = NEW_ARRAY(arena, unsigned, count),
+                   .leads = NEW_ARRAY(arena, bool, count),
+                   .is_counted = NEW_ARRAY(arena, bool, count),
+                   .is_vector_loop = NEW_ARRAY(arena, bool, count)};
     ValueList pending = vector_loops(code);
     while (pending.count) {
         run.is_vector_loop[pending.items[--pending.count]] = true;
@@ -43,8 +43,8 @@ Run run_open(const Code *code, uint32_t goal) {
     return run;
 }
 
-static SsaValue enter(Run *run, uint32_t from, uint32_t block) {
-    const Code *code = run->state.code;
+static SsaValue enter(LoopRun *run, uint32_t from, uint32_t block) {
+    const LoopCode *code = run->state.code;
     SsaList predecessors = ssa_predecessors(code->body, block);
     size_t edge = 0;
     while (edge < predecessors.count && predecessors.items[edge] != from) {
@@ -66,7 +66,7 @@ static bool is_exit(const Graph *graph, uint32_t from, uint32_t to) {
     return loop != NO_BLOCK && !graph_loop_holds(graph, loop, to);
 }
 
-static unsigned weight_of(const Code *code, uint32_t from, uint32_t to) {
+static unsigned weight_of(const LoopCode *code, uint32_t from, uint32_t to) {
     const GraphNode *node = &code->graph.nodes[to];
     return node->dominator == from && to != code->graph.nodes[from].post_dominator
                ? code->weights[to]
@@ -74,9 +74,9 @@ static unsigned weight_of(const Code *code, uint32_t from, uint32_t to) {
 }
 
 /* A loop whose turns the inputs count goes on in spite of a test of data. Any other is left. */
-static unsigned appeal_of(const Run *run, uint32_t from, uint32_t to) {
+static unsigned appeal_of(const LoopRun *run, uint32_t from, uint32_t to) {
     enum { RETURNS = 1 << 28, KEEPS_TO_LOOP = 1 << 29, LEADS = 1 << 30 };
-    const Code *code = run->state.code;
+    const LoopCode *code = run->state.code;
     uint32_t loop = code->graph.nodes[from].loop;
     bool stays = loop != NO_BLOCK && (loop == run->goal || run->is_counted[loop] ||
                                       (is_around_goal(run, loop) && !run->plan.observe));
@@ -86,8 +86,8 @@ static unsigned appeal_of(const Run *run, uint32_t from, uint32_t to) {
            (stops ? 0U : RETURNS) | weight_of(code, from, to) % RETURNS;
 }
 
-static size_t guess(Run *run, uint32_t block, const Cell *test) {
-    const Code *code = run->state.code;
+static size_t guess(LoopRun *run, uint32_t block, const Cell *test) {
+    const LoopCode *code = run->state.code;
     SsaList successors = ssa_successors(code->body, block);
     size_t best = 0;
     for (size_t index = 1; index < successors.count; index++) {
@@ -108,8 +108,8 @@ static size_t guess(Run *run, uint32_t block, const Cell *test) {
     return best;
 }
 
-static void note_wrapping(Run *run, SsaValue test) {
-    const Code *code = run->state.code;
+static void note_wrapping(LoopRun *run, SsaValue test) {
+    const LoopCode *code = run->state.code;
     const SsaInstruction *comparison = code_at(code, test);
     if ((comparison->opcode != SSA_LESS && comparison->opcode != SSA_AT_MOST) ||
         comparison->flags & SSA_SIGNED || run->turns > 1 || run->state.accesses.count ||
@@ -124,8 +124,8 @@ static void note_wrapping(Run *run, SsaValue test) {
 }
 
 /* The successor that a decided test leads to, unless the plan overrules it. */
-static size_t follow(Run *run, uint32_t block, SsaValue test, size_t decided) {
-    const Code *code = run->state.code;
+static size_t follow(LoopRun *run, uint32_t block, SsaValue test, size_t decided) {
+    const LoopCode *code = run->state.code;
     SsaList successors = ssa_successors(code->body, block);
     uint32_t loop = code->graph.nodes[block].loop;
     for (size_t index = 0; index < successors.count; index++) {
@@ -146,8 +146,8 @@ static size_t follow(Run *run, uint32_t block, SsaValue test, size_t decided) {
     return decided;
 }
 
-static uint32_t next_block(Run *run, uint32_t block) {
-    const Code *code = run->state.code;
+static uint32_t next_block(LoopRun *run, uint32_t block) {
+    const LoopCode *code = run->state.code;
     SsaValue last = code->body->blocks.items[block].last;
     const SsaInstruction *terminator = code_at(code, last);
     SsaList successors = ssa_successors(code->body, block);
@@ -172,8 +172,8 @@ static uint32_t next_block(Run *run, uint32_t block) {
 }
 
 /* False if the run ends before the block. */
-static bool arrive(Run *run, uint32_t from, uint32_t block) {
-    const Code *code = run->state.code;
+static bool arrive(LoopRun *run, uint32_t from, uint32_t block) {
+    const LoopCode *code = run->state.code;
     const Graph *graph = &code->graph;
     bool repeats = from != NO_BLOCK && is_back_edge(graph, from, block);
     if (run->phase == BEFORE_GOAL && !run->leads[block]) {
@@ -197,8 +197,8 @@ static bool arrive(Run *run, uint32_t from, uint32_t block) {
     return !run->is_cut && !(run->phase == AFTER_GOAL && (run->plan.stops_after_loop || is_past));
 }
 
-bool run_with(Run *run, Plan plan) {
-    const Code *code = run->state.code;
+bool run_with(LoopRun *run, LoopPlan plan) {
+    const LoopCode *code = run->state.code;
     run->plan = plan;
     run->phase = BEFORE_GOAL;
     run->turns = run->wrapped_bound = 0;

@@ -7,7 +7,7 @@
 
 #include "sema/loops/state.h"
 
-typedef struct Run Run;
+typedef struct LoopRun LoopRun;
 
 typedef struct {
     BindingList bindings;
@@ -18,18 +18,18 @@ typedef struct {
     bool leaves_loop;      /* at its first test, whatever that says */
     bool leaves_earlier;   /* likewise the vector loops before it */
     /* Called after each intrinsic. With an observer, the loops around the goal take all turns. */
-    void (*observe)(Run *run, SsaValue value);
+    void (*observe)(LoopRun *run, SsaValue value);
     void *observer;
-} Plan;
+} LoopPlan;
 
-typedef enum { BEFORE_GOAL, IN_GOAL, AFTER_GOAL } Phase;
+typedef enum { BEFORE_GOAL, IN_GOAL, AFTER_GOAL } RunPhase;
 
-struct Run {
-    State state;
+struct LoopRun {
+    LoopState state;
     uint32_t goal; /* a block; if it is a loop's head, the whole loop */
-    Plan plan;
+    LoopPlan plan;
 
-    Phase phase;
+    RunPhase phase;
     unsigned turns;      /* that were begun */
     unsigned *visits;    /* by block */
     bool is_cut;         /* by a limit */
@@ -44,8 +44,8 @@ struct Run {
     size_t steps; /* of all runs so far */
 };
 
-Run run_open(const Code *code, uint32_t goal);
+LoopRun run_open(const LoopCode *code, uint32_t goal);
 /* False if the run does not come to the goal. */
-bool run_with(Run *run, Plan plan);
+bool run_with(LoopRun *run, LoopPlan plan);
 
 #endif

@@ -8,12 +8,12 @@
 
 enum { MOST_STORED = 64, MOST_BOUND = 64, PATTERN_VL8 = 8, PATTERN_VL256 = 13, PATTERN_ALL = 31 };
 
-State state_open(const Code *code) {
-    return (State){code, SEGMENT_BYTES,
-                   NEW_ARRAY(code->arena, Cell, code->body->instructions.count)};
+LoopState state_open(const LoopCode *code) {
+    return (LoopState){code, SEGMENT_BYTES,
+                       NEW_ARRAY(code->arena, Cell, code->body->instructions.count)};
 }
 
-Linear state_resolved(const State *state, Linear form) {
+Linear state_resolved(const LoopState *state, Linear form) {
     for (size_t index = 0; form.terms && index < state->bindings.count; index++) {
         const Binding *binding = &state->bindings.items[index];
         if (binding->symbol == form.terms || binding->symbol == -form.terms) {
@@ -24,7 +24,7 @@ Linear state_resolved(const State *state, Linear form) {
     return form;
 }
 
-void state_assume(State *state, Linear truth, bool outcome) {
+void state_assume(LoopState *state, Linear truth, bool outcome) {
     if (state->bindings.count < MOST_BOUND) {
         PUSH(state->code->arena, state->bindings,
              (Binding){truth.terms, linear_number(outcome - truth.constant)});
@@ -35,14 +35,14 @@ static Linear symbol_of(SsaValue value) {
     return linear_symbol(SSA_PARAMETER, linear_number(value), (Linear){0});
 }
 
-static Cell opaque(State *state) {
+static Cell opaque(LoopState *state) {
     return (Cell){
         linear_symbol(SSA_UNKNOWN, linear_number((int64_t)++state->unknowns), (Linear){0}),
         .is_data = true};
 }
 
-void state_reset(State *state, BindingList bindings, int64_t vector_bytes) {
-    const Code *code = state->code;
+void state_reset(LoopState *state, BindingList bindings, int64_t vector_bytes) {
+    const LoopCode *code = state->code;
     state->vector_bytes = vector_bytes;
     state->bindings.count = state->memory.count = state->accesses.count = 0;
     state->unknowns = state->turn = 0;
@@ -57,7 +57,7 @@ void state_reset(State *state, BindingList bindings, int64_t vector_bytes) {
     }
 }
 
-static MemoryAccess *record(State *state, SsaValue value, SsaValue pointer, int64_t size,
+static MemoryAccess *record(LoopState *state, SsaValue value, SsaValue pointer, int64_t size,
                             bool is_store) {
     if (!state->records) {
         return NULL;
@@ -70,7 +70,7 @@ static MemoryAccess *record(State *state, SsaValue value, SsaValue pointer, int6
 }
 
 /* Only what lies at a fixed place is remembered, such as a count or a cursor in a struct. */
-static void remember(State *state, Stored stored) {
+static void remember(LoopState *state, Stored stored) {
     size_t kept = 0;
     EACH (earlier, state->memory) {
         bool is_replaced =
@@ -88,8 +88,8 @@ static void remember(State *state, Stored stored) {
     }
 }
 
-static Cell loaded(State *state, SsaValue value, SsaValue pointer) {
-    const Code *code = state->code;
+static Cell loaded(LoopState *state, SsaValue value, SsaValue pointer) {
+    const LoopCode *code = state->code;
     const Cell *address = &state->cells[pointer];
     bool is_element =
         code->values[pointer].varies && code_at(code, value)->type.kind != SSA_POINTER;
@@ -111,8 +111,8 @@ static Cell loaded(State *state, SsaValue value, SsaValue pointer) {
 }
 
 /* A call is taken to give the same for the same arguments, as size() and data() do. */
-static Cell called(State *state, SsaValue value) {
-    const Code *code = state->code;
+static Cell called(LoopState *state, SsaValue value) {
+    const LoopCode *code = state->code;
     const SsaInstruction *instruction = code_at(code, value);
     Cell result = {symbol_of(value), value};
     if (instruction->opcode == SSA_CALL) {
@@ -133,7 +133,7 @@ static Cell called(State *state, SsaValue value) {
     return result.is_data || instruction->opcode != SSA_CALL ? opaque(state) : result;
 }
 
-static Cell prefix(const State *state, SsaValue maker, int64_t lanes) {
+static Cell prefix(const LoopState *state, SsaValue maker, int64_t lanes) {
     int64_t lane_bytes = state->code->values[maker].meaning->lane_bits / 8;
     int64_t active = lanes < 0 ? 0 : lanes > state->vector_bytes ? state->vector_bytes : lanes;
     active *= lane_bytes;
@@ -142,7 +142,7 @@ static Cell prefix(const State *state, SsaValue maker, int64_t lanes) {
                                 active > state->vector_bytes ? state->vector_bytes : active}};
 }
 
-static Cell patterned(State *state, SsaValue value, int64_t pattern) {
+static Cell patterned(LoopState *state, SsaValue value, int64_t pattern) {
     int64_t lanes = pattern <= PATTERN_VL8     ? pattern
                     : pattern <= PATTERN_VL256 ? INT64_C(8) << (pattern - PATTERN_VL8)
                                                : 0;
@@ -153,7 +153,7 @@ static Cell patterned(State *state, SsaValue value, int64_t pattern) {
     return lanes > 0 ? prefix(state, value, fits ? lanes : 0) : opaque(state);
 }
 
-static Cell counted(State *state, SsaValue value, Linear from, Linear to) {
+static Cell counted(LoopState *state, SsaValue value, Linear from, Linear to) {
     const Meaning *meaning = state->code->values[value].meaning;
     unsigned bits = code_at(state->code, data_operand(state->code, value, 0))->type.bits;
     if (from.terms != to.terms) {
@@ -169,7 +169,7 @@ static Cell counted(State *state, SsaValue value, Linear from, Linear to) {
     return prefix(state, value, distance + (meaning->action == DOES_SET_THROUGH));
 }
 
-static Cell tested(State *state, SsaValue value, Predicate governing, Predicate subject) {
+static Cell tested(LoopState *state, SsaValue value, Predicate governing, Predicate subject) {
     const Meaning *meaning = state->code->values[value].meaning;
     if (governing.kind != PREDICATE_PREFIX || subject.kind != PREDICATE_PREFIX ||
         governing.is_inverse) {
@@ -185,8 +185,8 @@ static Cell tested(State *state, SsaValue value, Predicate governing, Predicate 
                   .is_truth = true};
 }
 
-static void record_vector(State *state, SsaValue value) {
-    const Code *code = state->code;
+static void record_vector(LoopState *state, SsaValue value) {
+    const LoopCode *code = state->code;
     const Meaning *meaning = code->values[value].meaning;
     SsaValue governing = predicate_operand(code, value);
     int64_t whole = meaning->bytes * (state->vector_bytes / SEGMENT_BYTES);
@@ -215,7 +215,7 @@ static void record_vector(State *state, SsaValue value) {
 }
 
 /* LLVM's own, for minima and maxima. */
-static Cell extreme(State *state, SsaValue value, Cell first, Cell second) {
+static Cell extreme(LoopState *state, SsaValue value, Cell first, Cell second) {
     const SsaBody *body = state->code->body;
     const char *name = body->names.items[ssa_at(body, value)->a];
     unsigned bits = ssa_at(body, value)->type.bits;
@@ -229,8 +229,8 @@ static Cell extreme(State *state, SsaValue value, Cell first, Cell second) {
     return is_less == (strstr(name, "min") != NULL) ? first : second;
 }
 
-static Cell intrinsic_result(State *state, SsaValue value) {
-    const Code *code = state->code;
+static Cell intrinsic_result(LoopState *state, SsaValue value) {
+    const LoopCode *code = state->code;
     const Meaning *meaning = code->values[value].meaning;
     SsaList operands = operands_at(code, value);
     const Cell *first = &state->cells[operands.count ? operands.items[0] : 0];
@@ -290,7 +290,7 @@ static Cell intrinsic_result(State *state, SsaValue value) {
                                             : opaque(state);
 }
 
-static Cell computed(State *state, const SsaInstruction *instruction) {
+static Cell computed(LoopState *state, const SsaInstruction *instruction) {
     const Cell *left = &state->cells[instruction->a];
     const Cell *right = instruction->opcode == SSA_CONVERT ? left : &state->cells[instruction->b];
     SsaType type = code_at(state->code, instruction->a)->type;
@@ -320,7 +320,7 @@ static Cell computed(State *state, const SsaInstruction *instruction) {
     return cell;
 }
 
-static Cell selected(State *state, const SsaInstruction *instruction) {
+static Cell selected(LoopState *state, const SsaInstruction *instruction) {
     const Cell *test = &state->cells[instruction->a];
     Linear truth = state_resolved(state, test->form);
     const Cell *first = &state->cells[instruction->b];
@@ -337,12 +337,12 @@ static Cell selected(State *state, const SsaInstruction *instruction) {
                   .is_truth = instruction->type.bits == 1};
 }
 
-static int64_t size_of(const State *state, SsaType type) {
+static int64_t size_of(const LoopState *state, SsaType type) {
     return ((int64_t)type.bits + 7) / 8 * (type.lanes ? type.lanes : 1) *
            (type.is_scalable ? state->vector_bytes / SEGMENT_BYTES : 1);
 }
 
-static void write_memory(State *state, SsaValue value) {
+static void write_memory(LoopState *state, SsaValue value) {
     const SsaInstruction *instruction = code_at(state->code, value);
     Linear address = state->cells[instruction->a].form;
     if (instruction->opcode == SSA_STORE) {
@@ -363,8 +363,8 @@ static void write_memory(State *state, SsaValue value) {
     remember(state, (Stored){address, opaque(state).form, true});
 }
 
-static Cell result_of(State *state, SsaValue value) {
-    const Code *code = state->code;
+static Cell result_of(LoopState *state, SsaValue value) {
+    const LoopCode *code = state->code;
     const SsaInstruction *instruction = code_at(code, value);
     switch (instruction->opcode) {
     case SSA_CONSTANT:
@@ -407,6 +407,6 @@ static Cell result_of(State *state, SsaValue value) {
     }
 }
 
-void state_evaluate(State *state, SsaValue value) {
+void state_evaluate(LoopState *state, SsaValue value) {
     state->cells[value] = result_of(state, value);
 }

@@ -54,7 +54,7 @@ typedef struct {
 } Stored;
 
 typedef struct {
-    const Code *code;
+    const LoopCode *code;
     int64_t vector_bytes;
     Cell *cells; /* by value */
     BindingList bindings;
@@ -64,24 +64,24 @@ typedef struct {
     unsigned turn;
     bool has_partial_turn; /* a predicate that counts had lanes off in one */
     LIST(MemoryAccess) accesses;
-} State;
+} LoopState;
 
-State state_open(const Code *code);
-void state_reset(State *state, BindingList bindings, int64_t vector_bytes);
+LoopState state_open(const LoopCode *code);
+void state_reset(LoopState *state, BindingList bindings, int64_t vector_bytes);
 /* For any instruction but a phi or a terminator. */
-void state_evaluate(State *state, SsaValue value);
+void state_evaluate(LoopState *state, SsaValue value);
 /* The form, or a number if it is a symbol that is bound, or such a symbol's opposite. */
-Linear state_resolved(const State *state, Linear form);
+Linear state_resolved(const LoopState *state, Linear form);
 /* From now on, the undecided truth value has that outcome. */
-void state_assume(State *state, Linear truth, bool outcome);
+void state_assume(LoopState *state, Linear truth, bool outcome);
 
 /* Whether it has a lane on for each element that is left. */
-static inline bool is_counting(const Code *code, Predicate predicate) {
+static inline bool is_counting(const LoopCode *code, Predicate predicate) {
     Action maker = action_at(code, predicate.maker);
     return maker == DOES_SET_WHILE || maker == DOES_SET_THROUGH || maker == DOES_SET_FIRST;
 }
 
-static inline bool is_full(const State *state, Predicate predicate) {
+static inline bool is_full(const LoopState *state, Predicate predicate) {
     return predicate.kind == PREDICATE_PREFIX && !predicate.is_inverse &&
            predicate.active == state->vector_bytes;
 }

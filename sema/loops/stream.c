@@ -51,7 +51,7 @@ static Interval interval_of(const MemoryAccess *access, const Stream *stream, Li
 }
 
 /* Where the first turn starts. False if it has no access of the stream. */
-static bool find_origin(const Run *run, const Stream *stream, Linear *origin) {
+static bool find_origin(const LoopRun *run, const Stream *stream, Linear *origin) {
     const MemoryAccess *first = NULL;
     EACH (access, run->state.accesses) {
         if (access->turn == 1 && access->value == stream->first.value && !first) {
@@ -73,7 +73,7 @@ static bool find_origin(const Run *run, const Stream *stream, Linear *origin) {
 }
 
 /* The same access, one turn later. */
-static const MemoryAccess *successor_of(const Run *run, const MemoryAccess *access) {
+static const MemoryAccess *successor_of(const LoopRun *run, const MemoryAccess *access) {
     size_t earlier = 0;
     EACH (other, run->state.accesses) {
         earlier += other < access && other->turn == 1 && other->value == access->value;
@@ -85,7 +85,7 @@ static const MemoryAccess *successor_of(const Run *run, const MemoryAccess *acce
 }
 
 /* False unless all its accesses move alike. */
-static bool measure(const Run *run, Stream *stream) {
+static bool measure(const LoopRun *run, Stream *stream) {
     Arena *arena = run->state.code->arena;
     Linear origin = {0};
     if (!find_origin(run, stream, &origin)) {
@@ -122,8 +122,8 @@ static bool measure(const Run *run, Stream *stream) {
     return true;
 }
 
-StreamList streams_of(const Run *run) {
-    const Code *code = run->state.code;
+StreamList streams_of(const LoopRun *run) {
+    const LoopCode *code = run->state.code;
     StreamList tried = {0};
     StreamList streams = {0};
     EACH (access, run->state.accesses) {
@@ -145,7 +145,7 @@ StreamList streams_of(const Run *run) {
     return streams;
 }
 
-Footprint footprint_of(const Run *run, const Stream *stream, const Footprint *like) {
+Footprint footprint_of(const LoopRun *run, const Stream *stream, const Footprint *like) {
     Footprint print = {.is_incomplete = run->has_skipped,
                        .is_forced = run->is_forced,
                        .has_partial_turn = run->state.has_partial_turn};

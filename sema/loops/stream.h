@@ -48,9 +48,9 @@ typedef struct {
 typedef LIST(Stream) StreamList;
 
 /* Those that move by a constant, in a run of at least two whole turns. */
-StreamList streams_of(const Run *run);
+StreamList streams_of(const LoopRun *run);
 /* `like` is NULL, or a footprint with the same count, for a run in which the loop is left early. */
-Footprint footprint_of(const Run *run, const Stream *stream, const Footprint *like);
+Footprint footprint_of(const LoopRun *run, const Stream *stream, const Footprint *like);
 
 /* The end of the last elements that were taken, not counting a load's excess over its stride. */
 int64_t footprint_reach(const Stream *stream, const Footprint *footprint);

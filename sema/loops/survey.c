@@ -5,23 +5,23 @@ static const int64_t large_counts[] = {384, 1280};
 enum { SPARE_TURNS = 4, LONGEST_PERIOD = 512 };
 
 typedef struct {
-    Survey *survey;
-    Run run;
-    Plan plan;
+    LoopSurvey *survey;
+    LoopRun run;
+    LoopPlan plan;
     int64_t large; /* a count that the period divides, and that gives at least two whole turns */
 } Surveyor;
 
-static bool run_for(Surveyor *surveyor, Plan plan, int64_t n) {
-    const Survey *survey = surveyor->survey;
+static bool run_for(Surveyor *surveyor, LoopPlan plan, int64_t n) {
+    const LoopSurvey *survey = surveyor->survey;
     return run_with(&surveyor->run, plan_for_count(survey->code, plan, &survey->count, n));
 }
 
 /* -1 unless the count decides them. */
 static int64_t turns_for(Surveyor *surveyor, int64_t n) {
-    Plan plan = surveyor->plan;
+    LoopPlan plan = surveyor->plan;
     plan.stops_after_loop = true;
     plan.most_turns = 1;
-    const Run *run = &surveyor->run;
+    const LoopRun *run = &surveyor->run;
     if (!run_for(surveyor, plan, n) || !run->is_counted[run->goal]) {
         return -1;
     }
@@ -48,7 +48,7 @@ static bool find_period(Surveyor *surveyor) {
     return false;
 }
 
-static int64_t first_element(const Code *code, uint32_t head) {
+static int64_t first_element(const LoopCode *code, uint32_t head) {
     for (SsaValue value = 1; value < code->body->instructions.count; value++) {
         if (is_access(code, value) && loop_holds_value(code, head, value)) {
             unsigned bytes = code->values[value].meaning->element_bytes;
@@ -60,7 +60,7 @@ static int64_t first_element(const Code *code, uint32_t head) {
 
 /* A loop that follows a wider one takes several turns only if that one is left early. */
 static bool find_count(Surveyor *surveyor) {
-    Survey *survey = surveyor->survey;
+    LoopSurvey *survey = surveyor->survey;
     CountList counts = counts_behind(&surveyor->run, loop_exits(survey->code, survey->head),
                                      first_element(survey->code, survey->head));
     for (int attempt = 0; attempt < 2; attempt++) {
@@ -80,9 +80,9 @@ static bool find_count(Surveyor *surveyor) {
 /* A tail does as much for one count as for another with that remainder. What does more is a further
  * pass over the data, and the runs end there. */
 static void find_end_of_tail(Surveyor *surveyor) {
-    const Code *code = surveyor->survey->code;
+    const LoopCode *code = surveyor->survey->code;
     int64_t period = surveyor->survey->period;
-    Plan plan = surveyor->plan;
+    LoopPlan plan = surveyor->plan;
     plan.most_turns = (unsigned)(2 * surveyor->large / period) + SPARE_TURNS;
     run_for(surveyor, plan, surveyor->large);
     const unsigned *visits =
@@ -100,8 +100,8 @@ static void find_end_of_tail(Surveyor *surveyor) {
 }
 
 static void take_footprints(Surveyor *surveyor) {
-    Survey *survey = surveyor->survey;
-    Plan plan = surveyor->plan;
+    LoopSurvey *survey = surveyor->survey;
+    LoopPlan plan = surveyor->plan;
     int64_t least = 0;
     bool has_turn = false;
     while (!has_turn && least < surveyor->large) {
@@ -130,7 +130,7 @@ static void take_footprints(Surveyor *surveyor) {
 
 /* How far the end moves from one run to the other, if the tail or a predicate moves it. A single
  * element that is set apart, such as a border or a terminator, is no tail. */
-static int64_t advance_between(const Code *code, const Stream *stream, const Footprint *from,
+static int64_t advance_between(const LoopCode *code, const Stream *stream, const Footprint *from,
                                const Footprint *to) {
     bool follows =
         to->tail_end ? to->tail_bytes > from->tail_bytes || is_access(code, to->last_in_tail.value)
@@ -147,7 +147,7 @@ static Pace pace_between(int64_t advance, const Footprint *from, const Footprint
 
 /* One advance shows that the tail keeps the loop's pace. It takes two to show another pace,
  * and a tail of narrower vectors shows none, as it may round up. */
-static Pace pace_with_grain(const Survey *survey, const Stream *stream, int64_t grain) {
+static Pace pace_with_grain(const LoopSurvey *survey, const Stream *stream, int64_t grain) {
     const Footprint *prints = stream->footprints.items;
     Pace kept = {0};
     int64_t previous = 0;
@@ -173,8 +173,8 @@ static Pace pace_with_grain(const Survey *survey, const Stream *stream, int64_t 
 
 /* A tail that the loop leaves nothing for shows its pace once the loop is left early. */
 static Pace pace_of_dead_tail(Surveyor *surveyor, const Stream *stream, int64_t grain) {
-    const Survey *survey = surveyor->survey;
-    Plan plan = surveyor->plan;
+    const LoopSurvey *survey = surveyor->survey;
+    LoopPlan plan = surveyor->plan;
     plan.leaves_loop = true;
     plan.most_turns = SPARE_TURNS;
     Footprint prints[2];
@@ -192,7 +192,7 @@ static Pace pace_of_dead_tail(Surveyor *surveyor, const Stream *stream, int64_t 
 }
 
 static void find_pace(Surveyor *surveyor, Stream *stream) {
-    const Survey *survey = surveyor->survey;
+    const LoopSurvey *survey = surveyor->survey;
     bool has_tail = false;
     EACH (print, stream->footprints) {
         has_tail |= print->tail_end != 0;
@@ -209,11 +209,11 @@ static void find_pace(Surveyor *surveyor, Stream *stream) {
     }
 }
 
-Survey survey_loop(const Code *code, uint32_t head, int64_t vector_bytes) {
-    Survey survey = {code, head, vector_bytes};
+LoopSurvey survey_loop(const LoopCode *code, uint32_t head, int64_t vector_bytes) {
+    LoopSurvey survey = {code, head, vector_bytes};
     Surveyor surveyor = {&survey, run_open(code, head), {.vector_bytes = vector_bytes}};
     bool is_counted = find_count(&surveyor);
-    Plan plan = surveyor.plan;
+    LoopPlan plan = surveyor.plan;
     plan.most_turns = 2;
     plan.stops_after_loop = true;
     if (run_for(&surveyor, plan, surveyor.large)) {
@@ -229,12 +229,12 @@ Survey survey_loop(const Code *code, uint32_t head, int64_t vector_bytes) {
     return survey;
 }
 
-bool keeps_pace(const Survey *survey, const Stream *stream) {
+bool keeps_pace(const LoopSurvey *survey, const Stream *stream) {
     return stream->pace.grain &&
            stream->pace.advance * survey->period == stream->stride * stream->pace.grain;
 }
 
-int64_t expected_end(const Survey *survey, const Stream *stream, const Footprint *right,
+int64_t expected_end(const LoopSurvey *survey, const Stream *stream, const Footprint *right,
                      int64_t n) {
     return footprint_reach(stream, right) + (n - right->n) * stream->stride / survey->period;
 }

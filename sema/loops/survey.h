@@ -6,7 +6,7 @@
 #include "sema/loops/stream.h"
 
 typedef struct {
-    const Code *code;
+    const LoopCode *code;
     uint32_t head;
     int64_t vector_bytes;
     StreamList streams;
@@ -16,13 +16,14 @@ typedef struct {
     int64_t period; /* by how much the count must rise for one more turn; else 0 */
     SsaValue wrapped_bound;
     int64_t wrapped_n;
-} Survey;
+} LoopSurvey;
 
-Survey survey_loop(const Code *code, uint32_t head, int64_t vector_bytes);
+LoopSurvey survey_loop(const LoopCode *code, uint32_t head, int64_t vector_bytes);
 
 /* Whether the loop moves the stream as far for each element as its tail does. */
-bool keeps_pace(const Survey *survey, const Stream *stream);
+bool keeps_pace(const LoopSurvey *survey, const Stream *stream);
 /* Where the stream should end with that count, given a run in which it ends rightly. */
-int64_t expected_end(const Survey *survey, const Stream *stream, const Footprint *right, int64_t n);
+int64_t expected_end(const LoopSurvey *survey, const Stream *stream, const Footprint *right,
+                     int64_t n);
 
 #endif

@@ -31,7 +31,7 @@ typedef struct {
     Label *labels; /* for each instruction, and for the end */
     bool follows_values;
     bool are_flags_exact; /* the zero flag says that its value is 0 */
-} Tracker;
+} OperandTracker;
 
 SsaValue lower_system_register(Lowering *lowering, const char *name, SsaType type) {
     /* Clang's builtins also take "3:0:0:6:0". */
@@ -46,7 +46,7 @@ SsaValue lower_system_register(Lowering *lowering, const char *name, SsaType typ
                    ssa_add_name(&lowering->builder, usual ? usual : name), 0);
 }
 
-static Span span_of_step(const Tracker *tracker, const AsmStep *step) {
+static Span span_of_step(const OperandTracker *tracker, const AsmStep *step) {
     Span span = step->span;
     const char *own = tracker->lowering->location.path;
     span.file =
@@ -54,7 +54,7 @@ static Span span_of_step(const Tracker *tracker, const AsmStep *step) {
     return span;
 }
 
-static void lower_use(Tracker *tracker, const AsmStep *step) {
+static void lower_use(OperandTracker *tracker, const AsmStep *step) {
     Lowering *lowering = tracker->lowering;
     const Decoded *decoded = step->decoded;
     FeatureSet features = need_nearest(&step->need, tracker->certain);
@@ -74,7 +74,7 @@ static void lower_use(Tracker *tracker, const AsmStep *step) {
 }
 
 /* Returns the address that it names, or the result of calling that, or 0. */
-static SsaValue lower_symbol(Tracker *tracker, const AsmStep *step) {
+static SsaValue lower_symbol(OperandTracker *tracker, const AsmStep *step) {
     Lowering *lowering = tracker->lowering;
     FlowKind kind = step->decoded->flow.kind;
     bool is_call = kind == FLOW_CALL || kind == FLOW_JUMP;
@@ -91,15 +91,15 @@ static SsaValue lower_symbol(Tracker *tracker, const AsmStep *step) {
         is_call ? (SsaList){tracker->held.cells, ARGUMENT_REGISTERS} : (SsaList){&address, 1});
 }
 
-static SsaValue number(Tracker *tracker, uint64_t bits) {
+static SsaValue number(OperandTracker *tracker, uint64_t bits) {
     return ssa_add_constant(&tracker->lowering->builder, tracker->word, bits);
 }
 
-static SsaValue compute(Tracker *tracker, SsaOpcode opcode, SsaValue left, SsaValue right) {
+static SsaValue compute(OperandTracker *tracker, SsaOpcode opcode, SsaValue left, SsaValue right) {
     return ir_emit(tracker->lowering, opcode, tracker->word, left, right);
 }
 
-static SsaValue operand_held(Tracker *tracker, const Operand *operand) {
+static SsaValue operand_held(OperandTracker *tracker, const Operand *operand) {
     if (operand->kind == OPERAND_NUMBER) {
         return number(tracker, (uint64_t)operand->number);
     }
@@ -110,7 +110,7 @@ static SsaValue operand_held(Tracker *tracker, const Operand *operand) {
 }
 
 /* An unknown value that depends on the registers of a set. */
-static SsaValue blend(Tracker *tracker, uint64_t cells) {
+static SsaValue blend(OperandTracker *tracker, uint64_t cells) {
     SsaValue values[COUNT_OF(tracker->held.cells)];
     size_t count = 0;
     for (unsigned cell = 0; cell <= FLAGS; cell++) {
@@ -122,7 +122,7 @@ static SsaValue blend(Tracker *tracker, uint64_t cells) {
                  : 0;
 }
 
-static SsaValue result_of(Tracker *tracker, const AsmStep *step, const Operands *operands) {
+static SsaValue result_of(OperandTracker *tracker, const AsmStep *step, const Operands *operands) {
     const Operand *items = operands->items;
     size_t first = operands->count && items[0].is_written ? 1 : 0;
     bool is_plain = !operands->is_shifted && !step->is_conditional && !operands->access.loads;
@@ -153,7 +153,7 @@ static SsaValue result_of(Tracker *tracker, const AsmStep *step, const Operands 
 }
 
 /* Not 0 if the instruction's condition holds. */
-static SsaValue condition_of(Tracker *tracker, const Operands *operands) {
+static SsaValue condition_of(OperandTracker *tracker, const Operands *operands) {
     SsaValue value = tracker->held.cells[FLAGS];
     bool is_on_zero = equal(operands->condition, "eq");
     if (operands_mnemonic_is(operands, "cbz cbnz tbz tbnz")) {
@@ -170,7 +170,7 @@ static SsaValue condition_of(Tracker *tracker, const Operands *operands) {
                    value, number(tracker, 0));
 }
 
-static void open_label(Tracker *tracker, Label *label) {
+static void open_label(OperandTracker *tracker, Label *label) {
     SsaBuilder *builder = &tracker->lowering->builder;
     if (!label->block) {
         label->block = ssa_add_block(builder);
@@ -180,7 +180,7 @@ static void open_label(Tracker *tracker, Label *label) {
     }
 }
 
-static void jump_to(Tracker *tracker, const Label *label) {
+static void jump_to(OperandTracker *tracker, const Label *label) {
     SsaBuilder *builder = &tracker->lowering->builder;
     ssa_add_edge(builder, builder->block, label->block);
     for (unsigned cell = 0; cell <= FLAGS; cell++) {
@@ -188,7 +188,7 @@ static void jump_to(Tracker *tracker, const Label *label) {
     }
 }
 
-static void enter(Tracker *tracker, const Label *label) {
+static void enter(OperandTracker *tracker, const Label *label) {
     jump_to(tracker, label);
     tracker->lowering->builder.block = label->block;
     tracker->held = label->phis;
@@ -196,7 +196,7 @@ static void enter(Tracker *tracker, const Label *label) {
 }
 
 /* Goes to the label if the condition is not 0, and on in a new block. */
-static void branch(Tracker *tracker, SsaValue condition, const Label *label) {
+static void branch(OperandTracker *tracker, SsaValue condition, const Label *label) {
     SsaBuilder *builder = &tracker->lowering->builder;
     ir_emit(tracker->lowering, SSA_BRANCH, SSA_NO_TYPE, condition, 0);
     jump_to(tracker, label);
@@ -205,7 +205,7 @@ static void branch(Tracker *tracker, SsaValue condition, const Label *label) {
     builder->block = next;
 }
 
-static void follow_step(Tracker *tracker, const AsmStep *step) {
+static void follow_step(OperandTracker *tracker, const AsmStep *step) {
     const Operands *operands = operands_of(step->decoded);
     if (step->target != SIZE_MAX) {
         branch(tracker, step->is_conditional ? condition_of(tracker, operands) : number(tracker, 1),
@@ -270,7 +270,7 @@ static bool may_test(const AsmOutline *code) {
     return code->in_line <= ALWAYS_FOLLOWED;
 }
 
-static unsigned cell_of(const Tracker *tracker, const Constraint *constraint) {
+static unsigned cell_of(const OperandTracker *tracker, const Constraint *constraint) {
     size_t index = (size_t)(constraint - tracker->statement->constraints.items);
     if (constraint->text[0] >= '0' && constraint->text[0] <= '9') {
         index = strtoul(constraint->text, NULL, 10);
@@ -280,11 +280,11 @@ static unsigned cell_of(const Tracker *tracker, const Constraint *constraint) {
     return !holder ? NO_CELL : holder->is_in_flags ? FLAGS : holder->cell;
 }
 
-static bool is_in_word(const Tracker *tracker, SsaType type) {
+static bool is_in_word(const OperandTracker *tracker, SsaType type) {
     return type.kind && type.kind != SSA_FLOAT && !type.lanes && type.bits <= tracker->word.bits;
 }
 
-static void load_inputs(Tracker *tracker, SsaList arguments) {
+static void load_inputs(OperandTracker *tracker, SsaList arguments) {
     Lowering *lowering = tracker->lowering;
     size_t position = 0;
     EACH (constraint, tracker->statement->constraints) {
@@ -305,7 +305,7 @@ static void load_inputs(Tracker *tracker, SsaList arguments) {
 }
 
 /* Replaces the results that were followed. */
-static void store_outputs(Tracker *tracker, LLVMValueRef call) {
+static void store_outputs(OperandTracker *tracker, LLVMValueRef call) {
     Lowering *lowering = tracker->lowering;
     const LeafList *leaves = leaves_of(lowering->module, LLVMTypeOf(call));
     SsaValue *results = (SsaValue *)ir_values(lowering, call).items;
@@ -341,7 +341,7 @@ static bool touches_memory(const IrStatement *statement) {
     return touches || strings_contain(statement->clobbers, "memory");
 }
 
-static void lower_steps(Tracker *tracker) {
+static void lower_steps(OperandTracker *tracker) {
     const AsmOutline *code = tracker->code;
     FeatureSet certain = 0;
     EACH (step, code->steps) {
@@ -392,12 +392,12 @@ void lower_asm_statement(Lowering *lowering, LLVMValueRef call) {
         lowering->summary.unreadable = copy_string(lowering->module->arena, code->unreadable);
         lowering->summary.has_assembly = true;
     }
-    Tracker tracker = {lowering,
-                       &statement,
-                       code,
-                       ssa_integer_type(lowering->module->pointer_bits),
-                       .labels = NEW_ARRAY(lowering->arena, Label, code->in_line + 1),
-                       .follows_values = !code->unreadable && may_test(code)};
+    OperandTracker tracker = {lowering,
+                              &statement,
+                              code,
+                              ssa_integer_type(lowering->module->pointer_bits),
+                              .labels = NEW_ARRAY(lowering->arena, Label, code->in_line + 1),
+                              .follows_values = !code->unreadable && may_test(code)};
     if (tracker.follows_values) {
         load_inputs(&tracker, arguments);
     }

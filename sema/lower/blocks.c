@@ -9,16 +9,16 @@
 /* What a phi takes along an edge. */
 typedef struct {
     LLVMValueRef phi, value;
-} Input;
+} PhiInput;
 
 typedef struct {
     LLVMBasicBlockRef llvm;
     LLVMValueRef end;
     uint32_t number;
-    unsigned edge_count;  /* into it */
-    unsigned next_edge;   /* of the search */
-    bool is_continuation; /* it shares the block of its only predecessor */
-    LIST(Input) inputs;   /* that it gives its successors */
+    unsigned edge_count;   /* into it */
+    unsigned next_edge;    /* of the search */
+    bool is_continuation;  /* it shares the block of its only predecessor */
+    LIST(PhiInput) inputs; /* that it gives its successors */
 } Block;
 
 typedef LIST(Block *) BlockList;
@@ -27,9 +27,9 @@ typedef struct {
     Lowering *lowering;
     Map blocks;
     Map carried; /* the marks of builtins that became calls of LLVM's intrinsics */
-} Walk;
+} BlockWalk;
 
-static Block *block_of(const Walk *walk, LLVMBasicBlockRef block) {
+static Block *block_of(const BlockWalk *walk, LLVMBasicBlockRef block) {
     return object_map_get(&walk->blocks, block);
 }
 
@@ -44,7 +44,7 @@ static LLVMValueRef end_of(LLVMBasicBlockRef block) {
     return LLVMGetBasicBlockTerminator(block);
 }
 
-static Block *add_block(Walk *walk, LLVMBasicBlockRef llvm) {
+static Block *add_block(BlockWalk *walk, LLVMBasicBlockRef llvm) {
     Block *block = NEW(walk->lowering->arena, Block);
     block->llvm = llvm;
     block->end = end_of(llvm);
@@ -53,7 +53,7 @@ static Block *add_block(Walk *walk, LLVMBasicBlockRef llvm) {
 }
 
 /* Read backward, it has each value's definition before its uses, and follows the text. */
-static BlockList postorder(Walk *walk, LLVMValueRef function) {
+static BlockList postorder(BlockWalk *walk, LLVMValueRef function) {
     Arena *arena = walk->lowering->arena;
     BlockList order = {0};
     BlockList path = {0};
@@ -90,7 +90,7 @@ static void move_to(Lowering *lowering, LLVMValueRef instruction) {
     }
 }
 
-static void add_phis(Walk *walk, const Block *block) {
+static void add_phis(BlockWalk *walk, const Block *block) {
     Lowering *lowering = walk->lowering;
     for (LLVMValueRef phi = LLVMGetFirstInstruction(block->llvm); LLVMIsAPHINode(phi);
          phi = LLVMGetNextInstruction(phi)) {
@@ -104,7 +104,8 @@ static void add_phis(Walk *walk, const Block *block) {
         for (unsigned index = 0; index < LLVMCountIncoming(phi); index++) {
             Block *from = block_of(walk, LLVMGetIncomingBlock(phi, index));
             if (from) {
-                PUSH(lowering->arena, from->inputs, (Input){phi, LLVMGetIncomingValue(phi, index)});
+                PUSH(lowering->arena, from->inputs,
+                     (PhiInput){phi, LLVMGetIncomingValue(phi, index)});
             }
         }
     }
@@ -153,7 +154,7 @@ static bool is_undefined(LLVMBasicBlockRef block) {
 
 /* A compiler may drop the test that leads to undefined behaviour, so such an edge goes by way of a
  * block that may jump to any of the successors. */
-static void add_edges(Walk *walk, const Block *block, LLVMValueRef end) {
+static void add_edges(BlockWalk *walk, const Block *block, LLVMValueRef end) {
     SsaBuilder *builder = &walk->lowering->builder;
     unsigned count = LLVMGetNumSuccessors(end);
     bool is_test = count > 1 && (LLVMIsABranchInst(end) || LLVMIsASwitchInst(end));
@@ -189,7 +190,7 @@ static void lower_switch(Lowering *lowering, LLVMValueRef end) {
     ir_emit_list(lowering, SSA_SWITCH, SSA_NO_TYPE, tested, (SsaList){cases, count});
 }
 
-static void lower_terminator(Walk *walk, const Block *block, LLVMValueRef end) {
+static void lower_terminator(BlockWalk *walk, const Block *block, LLVMValueRef end) {
     Lowering *lowering = walk->lowering;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(end);
     unsigned count = LLVMGetNumSuccessors(end);
@@ -231,7 +232,7 @@ static bool is_llvm_call(Module *module, LLVMValueRef instruction) {
     return callee && global_of(module, callee)->kind == GLOBAL_LLVM;
 }
 
-static void find_carriers(Walk *walk, LLVMValueRef function) {
+static void find_carriers(BlockWalk *walk, LLVMValueRef function) {
     Module *module = walk->lowering->module;
     EACH_BLOCK(block, function) {
         EACH_INSTRUCTION(instruction, block) {
@@ -246,7 +247,7 @@ static void find_carriers(Walk *walk, LLVMValueRef function) {
 
 /* A builtin has no name in the IR. It runs where its intrinsic does, or else with all at its place.
  */
-static void use_builtins(Walk *walk, LLVMValueRef instruction) {
+static void use_builtins(BlockWalk *walk, LLVMValueRef instruction) {
     Module *module = walk->lowering->module;
     const Marks *marks = builtins_at(module, instruction);
     if (marks && (!object_map_get(&walk->carried, marks) || is_llvm_call(module, instruction))) {
@@ -258,7 +259,7 @@ static void use_builtins(Walk *walk, LLVMValueRef instruction) {
     }
 }
 
-static void lower_block(Walk *walk, const Block *block) {
+static void lower_block(BlockWalk *walk, const Block *block) {
     Lowering *lowering = walk->lowering;
     lowering->builder.block = block->number;
     EACH_INSTRUCTION(instruction, block->llvm) {
@@ -295,7 +296,7 @@ static void add_parameters(Lowering *lowering, LLVMValueRef function) {
 }
 
 void lower_blocks(Lowering *lowering, LLVMValueRef function) {
-    Walk walk = {lowering};
+    BlockWalk walk = {lowering};
     add_parameters(lowering, function);
     if (lowering->module->outline->has_builtins) {
         find_carriers(&walk, function);

@@ -2,7 +2,7 @@
 
 #include "support/text.h"
 
-typedef LIST(SsaValue) ValueList;
+typedef LIST(SsaValue) IrValues;
 
 SsaValue ir_emit(Lowering *lowering, SsaOpcode opcode, SsaType type, uint32_t a, uint32_t b) {
     return ssa_append(&lowering->builder, opcode, type, a, b, 0);
@@ -142,7 +142,7 @@ static SsaValue scalar_constant(Lowering *lowering, LLVMValueRef constant) {
     return ir_emit_list(lowering, SSA_UNKNOWN, type, 0, ir_operands(lowering, constant, count));
 }
 
-static void add_values(Lowering *lowering, ValueList *list, LLVMValueRef value) {
+static void add_values(Lowering *lowering, IrValues *list, LLVMValueRef value) {
     LLVMTypeRef type = LLVMTypeOf(value);
     if (!LLVMIsAConstant(value)) {
         const SsaList *known = object_map_get(&lowering->values, value);
@@ -164,7 +164,7 @@ static void add_values(Lowering *lowering, ValueList *list, LLVMValueRef value) 
 }
 
 SsaList ir_values(Lowering *lowering, LLVMValueRef value) {
-    ValueList list = {0};
+    IrValues list = {0};
     add_values(lowering, &list, value);
     return (SsaList){list.items, list.count};
 }
@@ -182,7 +182,7 @@ SsaValue ir_operand(Lowering *lowering, LLVMValueRef user, unsigned index) {
 }
 
 SsaList ir_operands(Lowering *lowering, LLVMValueRef user, unsigned count) {
-    ValueList list = {0};
+    IrValues list = {0};
     for (unsigned index = 0; index < count; index++) {
         add_values(lowering, &list, LLVMGetOperand(user, index));
     }

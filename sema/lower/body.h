@@ -17,7 +17,7 @@ typedef struct {
     bool is_in_library; /* of C++, whose text is not worth reading */
 
     Location location; /* the last that an instruction had */
-    Finder finder;
+    SpanFinder finder;
     Map values;    /* an SsaList for each of LLVM's */
     Map variables; /* the reference to each */
     Map uses, marked_uses;

@@ -21,11 +21,11 @@
 /* So many stores in one block may be joined into a vector's. */
 enum { FEWEST_JOINED = 4 };
 
-typedef struct Cause {
+typedef struct FeatureUser {
     FunctionSummary *summary;
     FeatureSet features;
-    LIST(struct Cause *) callers; /* that it may be inlined into */
-} Cause;
+    LIST(struct FeatureUser *) callers; /* that it may be inlined into */
+} FeatureUser;
 
 static FeatureSet cause_of(const SsaBody *body, const SsaInstruction *instruction) {
     bool is_wide = instruction->type.lanes || instruction->type.kind == SSA_FLOAT;
@@ -59,12 +59,12 @@ static FeatureSet cause_of(const SsaBody *body, const SsaInstruction *instructio
     }
 }
 
-static Cause *callee_of(const Map *causes, const FunctionSummary *summary,
-                        const SsaInstruction *call) {
+static FeatureUser *callee_of(const Map *causes, const FunctionSummary *summary,
+                              const SsaInstruction *call) {
     const SsaInstruction *address = ssa_at(&summary->body, call->a);
-    Cause *callee = address->opcode == SSA_ADDRESS
-                        ? map_get(causes, summary->references.items[address->a].symbol)
-                        : NULL;
+    FeatureUser *callee = address->opcode == SSA_ADDRESS
+                              ? map_get(causes, summary->references.items[address->a].symbol)
+                              : NULL;
     return callee && !callee->summary->is_never_inlined &&
                    !(callee->summary->enabled & ~summary->enabled)
                ? callee
@@ -72,7 +72,7 @@ static Cause *callee_of(const Map *causes, const FunctionSummary *summary,
 }
 
 /* A loop is not vectorised if it makes a call that stays one. */
-static void study(Arena *arena, const Map *causes, Cause *cause) {
+static void study(Arena *arena, const Map *causes, FeatureUser *cause) {
     FunctionSummary *summary = cause->summary;
     const SsaBody *body = &summary->body;
     Arena scratch = {0};
@@ -85,7 +85,7 @@ static void study(Arena *arena, const Map *causes, Cause *cause) {
         unsigned stores = 0;
         for (SsaValue value = block->first; value < block->last; value++) {
             const SsaInstruction *instruction = ssa_at(body, value);
-            Cause *callee =
+            FeatureUser *callee =
                 instruction->opcode == SSA_CALL ? callee_of(causes, summary, instruction) : NULL;
             if (callee && (!callee->callers.count || LAST(callee->callers) != cause)) {
                 PUSH(arena, callee->callers, cause);
@@ -114,12 +114,12 @@ static void study(Arena *arena, const Map *causes, Cause *cause) {
 void find_emittable(const Arch *arch, SummaryList summaries) {
     Arena arena = {0};
     Map causes = {0};
-    LIST(Cause *) pending = {0};
+    LIST(FeatureUser *) pending = {0};
     EACH (summary, summaries) {
         if (summary->body.blocks.count) {
-            Cause *cause = NEW(&arena, Cause);
+            FeatureUser *cause = NEW(&arena, FeatureUser);
             /* The lowering has left there what the function's atomic operations may use. */
-            *cause = (Cause){summary, summary->emittable ? FOR_ATOMICS : 0};
+            *cause = (FeatureUser){summary, summary->emittable ? FOR_ATOMICS : 0};
             map_put(&arena, &causes, summary->symbol, cause);
             PUSH(&arena, pending, cause);
         }
@@ -128,7 +128,7 @@ void find_emittable(const Arch *arch, SummaryList summaries) {
         study(&arena, &causes, *cause);
     }
     while (pending.count) {
-        Cause *cause = pending.items[--pending.count];
+        FeatureUser *cause = pending.items[--pending.count];
         FunctionSummary *summary = cause->summary;
         summary->emittable =
             arch->features == &arm_features ? summary->enabled & cause->features : summary->enabled;

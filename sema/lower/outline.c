@@ -20,15 +20,16 @@ typedef struct {
 
 typedef struct {
     char text[PATH_MAX + 32];
-} Key;
+} OutlineKey;
 
-static const char *key_of(Key *key, const char *path, unsigned line, unsigned column) {
+static const char *key_of(OutlineKey *key, const char *path, unsigned line, unsigned column) {
     (void)snprintf(key->text, sizeof key->text, "%u:%u:%s", line, column, path);
     return key->text;
 }
 
 /* Line tables name the use of the outermost macro, and obey #line. */
-static const char *key_at(const Outliner *outliner, Key *key, CXCursor cursor, bool has_column) {
+static const char *key_at(const Outliner *outliner, OutlineKey *key, CXCursor cursor,
+                          bool has_column) {
     CXString file;
     unsigned line = 0;
     unsigned column = 0;
@@ -39,7 +40,7 @@ static const char *key_at(const Outliner *outliner, Key *key, CXCursor cursor, b
 }
 
 static Marks *marks_at(Outliner *outliner, CXCursor cursor) {
-    Key key;
+    OutlineKey key;
     Marks *marks = map_get(&outliner->outline->marks, key_at(outliner, &key, cursor, true));
     if (!marks) {
         marks = NEW(outliner->arena, Marks);
@@ -134,7 +135,7 @@ static void add_definition(Outliner *outliner, const Body *body) {
             map_put(arena, &outline->by_name, definition->name, definition);
         }
     }
-    Key key;
+    OutlineKey key;
     DefinitionList *list = map_get(&outline->by_line, key_at(outliner, &key, node->cursor, false));
     if (!list) {
         list = NEW(arena, DefinitionList);
@@ -385,7 +386,7 @@ const Outline *outline_read(Arena *arena, const Reading *reading) {
 
 DefinitionList outline_definitions_at(Arena *arena, const Outline *outline, const char *path,
                                       unsigned line) {
-    Key key;
+    OutlineKey key;
     key_of(&key, path, line, 0);
     DefinitionList all = {0};
     for (; outline; outline = outline->prefix) {
@@ -404,7 +405,7 @@ const Definition *outline_variable(const Outline *outline, const char *name) {
 
 const Marks *outline_marks(const Outline *outline, const char *path, unsigned line,
                            unsigned column) {
-    Key key;
+    OutlineKey key;
     const Marks *found = map_get(&outline->marks, key_of(&key, path, line, column));
     return found || !outline->prefix ? found : map_get(&outline->prefix->marks, key.text);
 }

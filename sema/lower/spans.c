@@ -68,7 +68,7 @@ static Place place_of(Module *module, Location location) {
     return offset < source->size ? (Place){source, offset} : (Place){0};
 }
 
-static bool take(Finder *finder, Token token, const char *name) {
+static bool take(SpanFinder *finder, Token token, const char *name) {
     if (token.kind != TOKEN_WORD || !token_is(token, name) ||
         object_map_get(&finder->taken, token.start)) {
         return false;
@@ -81,7 +81,7 @@ static Span span_of(Place place, const char *token) {
     return token_span((Place){place.source, (unsigned)(token - place.source->bytes)});
 }
 
-Span span_of_callee(Finder *finder, Location location, const char *name) {
+Span span_of_callee(SpanFinder *finder, Location location, const char *name) {
     Place place = place_of(finder->module, location);
     if (!place.source) {
         return location_span(location);
@@ -107,7 +107,7 @@ Span span_of_callee(Finder *finder, Location location, const char *name) {
 }
 
 /* Up to the end of the statement, or for a while. */
-static const char *search(Finder *finder, Lexer lexer, const char *name) {
+static const char *search(SpanFinder *finder, Lexer lexer, const char *name) {
     enum { MOST_TOKENS = 2000 };
     for (int count = 0, depth = 0; count < MOST_TOKENS; count++) {
         Token token = lexer_next(&lexer);
@@ -122,7 +122,7 @@ static const char *search(Finder *finder, Lexer lexer, const char *name) {
     return NULL;
 }
 
-Span span_of_mention(Finder *finder, Location location, const char *name) {
+Span span_of_mention(SpanFinder *finder, Location location, const char *name) {
     Place place = place_of(finder->module, location);
     if (!place.source) {
         return location_span(location);
@@ -166,7 +166,7 @@ Span definition_span(Module *module, const Definition *definition) {
     return span;
 }
 
-const char *word_behind(Finder *finder, Location location, const char *name) {
+const char *word_behind(SpanFinder *finder, Location location, const char *name) {
     Token token = place_token(place_of(finder->module, location));
     return token.kind == TOKEN_WORD && strncmp(name, token.start, token.size) == 0
                ? copy_bytes(finder->arena, token.start, token.size)

@@ -19,15 +19,15 @@ typedef struct {
     Arena *arena;
     Map taken;
     const char *start, *resume; /* the last search, and where it ended */
-} Finder;
+} SpanFinder;
 
 /* Each falls back on the token at the location, which must have a path. `name` is unqualified. */
-Span span_of_callee(Finder *finder, Location location, const char *name);
-Span span_of_mention(Finder *finder, Location location, const char *name);
+Span span_of_callee(SpanFinder *finder, Location location, const char *name);
+Span span_of_mention(SpanFinder *finder, Location location, const char *name);
 /* The first time that the name is written from the location's line on. */
 Span span_of_first(Module *module, Location location, const char *name);
 /* The word that is written there, if LLVM's name for a value starts with it. Else NULL. */
-const char *word_behind(Finder *finder, Location location, const char *name);
+const char *word_behind(SpanFinder *finder, Location location, const char *name);
 /* With its path in the summaries' arena. */
 Span definition_span(Module *module, const Definition *definition);
 /* Without reading the file. */

@@ -13,7 +13,7 @@ typedef struct {
     Arena *arena;
     SsaBuilder builder;
     FunctionSummary summary;
-    Finder finder;
+    SpanFinder finder;
     char *bytes;
     size_t kept; /* how many of them there may be */
     Map variables;

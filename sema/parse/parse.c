@@ -167,9 +167,9 @@ static bool is_unaware_of_library(Parser *parser, Parsed *parsed) {
            !borrows_from_library(visibility, unit, parsed->is_cpp);
 }
 
-typedef enum { PARSE_STANDS, PARSE_AGAIN, PARSE_IN_VAIN } Outcome;
+typedef enum { PARSE_STANDS, PARSE_AGAIN, PARSE_IN_VAIN } ParseOutcome;
 
-static Outcome review(Parser *parser, Parsed *parsed, Declarations *declarations) {
+static ParseOutcome review(Parser *parser, Parsed *parsed, Declarations *declarations) {
     const Pass *pass = parsed->pass;
     if (mend_headers(parser, parsed, declarations)) {
         return PARSE_AGAIN;
@@ -190,7 +190,7 @@ static Outcome review(Parser *parser, Parsed *parsed, Declarations *declarations
 /* False if libclang could not run, or if the unit must do without what was precompiled. */
 static bool parse_faithfully(Parser *parser, Parsed *parsed, Declarations *declarations) {
     const Parsed blank = *parsed;
-    Outcome outcome = PARSE_AGAIN;
+    ParseOutcome outcome = PARSE_AGAIN;
     while (outcome == PARSE_AGAIN && parse_once(parser, parsed, declarations)) {
         outcome = review(parser, parsed, declarations);
         if (outcome != PARSE_STANDS) {

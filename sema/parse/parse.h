@@ -12,8 +12,8 @@ typedef struct {
     Outlook outlook;
     Scanner scanner;
     Tracer tracer;
-    Copies copies;
-    Plan plan;
+    VendoredCopies copies;
+    HeaderPlan plan;
     Hoists hoists;
     Arena arena;
     Map whole_stand_ins;

@@ -15,10 +15,10 @@ typedef struct {
     Arena *arena;
     StringList words;
     LIST(int) descriptors;
-} Command;
+} ChildCommand;
 
 /* A file in memory, which the child inherits. */
-static int open_memory(Command *command) {
+static int open_memory(ChildCommand *command) {
     int descriptor = memfd_create("neoncheck", 0);
     PUSH(command->arena, command->descriptors, descriptor);
     return descriptor;
@@ -28,11 +28,11 @@ static const char *path_of(Arena *arena, int descriptor) {
     return format(arena, "/proc/self/fd/%d", descriptor);
 }
 
-static void add_words(Command *command, const char *words) {
+static void add_words(ChildCommand *command, const char *words) {
     strings_append(command->arena, &command->words, strings_split(command->arena, words, " "));
 }
 
-static bool add_buffer(Command *command, const Buffer *buffer) {
+static bool add_buffer(ChildCommand *command, const Buffer *buffer) {
     int descriptor = open_memory(command);
     add_words(command, "-Xclang -remap-file -Xclang");
     PUSH(command->arena, command->words,
@@ -53,7 +53,7 @@ static StringList plain_environment(Arena *arena) {
 }
 
 /* Returns the status as waitpid gives it, or -1 with errno set. */
-static int run(Command *command, const ProgramCall *call, int output, int errors) {
+static int run(ChildCommand *command, const ProgramCall *call, int output, int errors) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
@@ -91,7 +91,7 @@ static const char *first_error(Arena *arena, int errors) {
 }
 
 ProgramRun program_run(Arena *arena, ProgramCall call) {
-    Command command = {arena};
+    ChildCommand command = {arena};
     PUSH(arena, command.words, NEONCHECK_CLANG_PROGRAM);
     strings_append(arena, &command.words, call.flags);
     add_words(&command, "--no-default-config -fno-caret-diagnostics -fno-crash-diagnostics");

@@ -18,14 +18,14 @@ static Finding *report_count(Judge *judge, const Call *call, size_t expected, co
 typedef struct {
     LIST(Excerpt) split; /* those that hold a comma which the preprocessor splits them at */
     size_t count;
-} Arguments;
+} SplitArguments;
 
-static Arguments read_arguments(Arena *arena, Excerpt call) {
+static SplitArguments read_arguments(Arena *arena, Excerpt call) {
     const char *bytes = call.source->bytes;
     Lexer lexer = {bytes + call.start, bytes + call.end};
     lexer_next(&lexer);
     lexer_next(&lexer);
-    Arguments arguments = {0};
+    SplitArguments arguments = {0};
     Excerpt argument = {call.source};
     int braces = 0;
     bool is_split = false;
@@ -51,7 +51,7 @@ static Arguments read_arguments(Arena *arena, Excerpt call) {
     return arguments;
 }
 
-static void report_commas(Judge *judge, const Call *call, Arguments arguments) {
+static void report_commas(Judge *judge, const Call *call, SplitArguments arguments) {
     Finding *finding =
         report_call(judge, &rule_argument_count, call,
                     "%s is a macro, so the commas in its argument split it", call->name);
@@ -91,7 +91,7 @@ static void check_macro_call(Judge *judge, Diagnostic *complaint, const Callee *
     }
     complaint->is_claimed = true;
     Call call = {callee, callee->name, .site = site_at(judge, place, callee->name)};
-    Arguments arguments = {0};
+    SplitArguments arguments = {0};
     if (token_is(place_token(place), callee->name)) {
         arguments = read_arguments(judge->arena, excerpt_from(place));
     }

@@ -24,7 +24,7 @@ typedef struct {
     const Branch *branch;
     const char *name;
     Excerpt excerpt;
-} Test;
+} MacroTest;
 
 static bool is_own_macro(Judge *judge, const char *name) {
     EACH (file, judge->facts->files) {
@@ -41,16 +41,16 @@ static bool is_own_macro(Judge *judge, const char *name) {
 }
 
 /* Never safe: it turns on code that the project may not have compiled before. */
-static void offer_name(Judge *judge, Finding *finding, Test test, const char *right) {
+static void offer_name(Judge *judge, Finding *finding, MacroTest test, const char *right) {
     offer_replacement(judge, finding, test.excerpt, right, format(judge->arena, "test %s", right),
                       false);
 }
 
-static Site site_of(Test test) {
+static Site site_of(MacroTest test) {
     return (Site){{test.excerpt.source, test.excerpt.start}};
 }
 
-static void check_spelling(Judge *judge, Test test) {
+static void check_spelling(Judge *judge, MacroTest test) {
     const char *right = NULL;
     if (!arm_macro_is_mistake(test.name, &right) || is_own_macro(judge, test.name) ||
         (right && text_names(test.branch->condition, right))) {
@@ -70,7 +70,7 @@ static void check_spelling(Judge *judge, Test test) {
 typedef struct {
     bool has_neon, cannot_run;
     FeatureSet needs;
-} Contents;
+} BranchContents;
 
 static Lexer body_of(const Branch *branch) {
     return branch ? (Lexer){branch->body, branch->body_end} : (Lexer){0};
@@ -81,9 +81,9 @@ static bool is_refusal(const Branch *branch) {
     return token_is(lexer_next(&lexer), "#") && token_is(lexer_next(&lexer), "error");
 }
 
-static Contents contents_of(Judge *judge, const Branch *branch) {
+static BranchContents contents_of(Judge *judge, const Branch *branch) {
     const Target *target = judge->pass->target;
-    Contents contents = {0};
+    BranchContents contents = {0};
     Lexer lexer = body_of(branch);
     for (Token previous = {0}, token; (token = lexer_next(&lexer)).kind; previous = token) {
         const char *word = copy_bytes(judge->arena, token.start, token.size);
@@ -103,7 +103,7 @@ static Contents contents_of(Judge *judge, const Branch *branch) {
     return contents;
 }
 
-static bool is_worth_having(Contents dropped, Contents kept, FeatureSet feature) {
+static bool is_worth_having(BranchContents dropped, BranchContents kept, FeatureSet feature) {
     if (feature == FEATURE_BIT(NEON)) {
         return dropped.has_neon && !dropped.cannot_run && !kept.has_neon;
     }
@@ -112,7 +112,7 @@ static bool is_worth_having(Contents dropped, Contents kept, FeatureSet feature)
     return is_used && !dropped.cannot_run && !(kept.needs & feature & ~FEATURE_BIT(VFP4));
 }
 
-static void check_reach(Judge *judge, Test test, size_t row) {
+static void check_reach(Judge *judge, MacroTest test, size_t row) {
     const char *portable = narrow_macros[row].portable;
     FeatureSet feature = narrow_macros[row].feature;
     if (!(judge->pass->target->features & feature) ||
@@ -125,7 +125,7 @@ static void check_reach(Judge *judge, Test test, size_t row) {
     if (!branch_taken_if_defined(judge, test.branch, test.name, &wanted) || wanted == kept) {
         return;
     }
-    Contents dropped = contents_of(judge, wanted);
+    BranchContents dropped = contents_of(judge, wanted);
     const char *effect = "drops NEON code that the target can run";
     if (!is_worth_having(dropped, contents_of(judge, kept), feature)) {
         if (feature != FEATURE_BIT(NEON) || dropped.cannot_run || !is_refusal(kept) ||
@@ -147,9 +147,9 @@ static void check_branch(Judge *judge, const Branch *branch) {
             continue;
         }
         unsigned start = (unsigned)(token.start - branch->source->bytes);
-        Test test = {branch,
-                     copy_bytes(judge->arena, token.start, token.size),
-                     {branch->source, start, start + (unsigned)token.size}};
+        MacroTest test = {branch,
+                          copy_bytes(judge->arena, token.start, token.size),
+                          {branch->source, start, start + (unsigned)token.size}};
         check_spelling(judge, test);
         for (size_t row = 0; row < COUNT_OF(narrow_macros); row++) {
             if (equal(test.name, narrow_macros[row].narrow)) {

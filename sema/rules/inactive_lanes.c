@@ -6,7 +6,7 @@
 
 enum { DEEPEST_VIEW = 4 };
 
-static void note_predicate(Judge *judge, Finding *finding, const Code *code,
+static void note_predicate(Judge *judge, Finding *finding, const LoopCode *code,
                            const InactiveRead *read) {
     const char *name = shown_name(judge, code, read->maker);
     int64_t lane_bytes = code_at(code, read->origin)->type.bits / 8;
@@ -22,7 +22,7 @@ static void note_predicate(Judge *judge, Finding *finding, const Code *code,
                format(judge->arena, "%s may leave some off%s", name, example));
 }
 
-static void report_undefined(Judge *judge, const Code *code, const InactiveRead *read) {
+static void report_undefined(Judge *judge, const LoopCode *code, const InactiveRead *read) {
     Arena *arena = judge->arena;
     const char *name = shown_name(judge, code, read->origin);
     Finding *finding = report_value(judge, &rule_inactive_lanes, code, read->reader,
@@ -41,7 +41,7 @@ static void report_undefined(Judge *judge, const Code *code, const InactiveRead 
             : "keep those lanes with the _m form, or read under the same predicate";
 }
 
-static void report_lost(Judge *judge, const Code *code, const InactiveRead *read) {
+static void report_lost(Judge *judge, const LoopCode *code, const InactiveRead *read) {
     Arena *arena = judge->arena;
     const char *name = shown_name(judge, code, read->origin);
     const char *variable = variable_name(judge, code, read->accumulator);
@@ -59,7 +59,7 @@ static void report_lost(Judge *judge, const Code *code, const InactiveRead *read
 }
 
 /* Such lanes may be a view of wider ones, of which only the first part is wanted. */
-static bool is_view(const Code *code, SsaValue value, int depth) {
+static bool is_view(const LoopCode *code, SsaValue value, int depth) {
     Action action = action_at(code, value);
     if (action == DOES_REINTERPRET || action == DOES_SHUFFLE) {
         return true;
@@ -73,7 +73,7 @@ static bool is_view(const Code *code, SsaValue value, int depth) {
     return false;
 }
 
-static bool is_viewed(const Code *code, SsaValue value) {
+static bool is_viewed(const LoopCode *code, SsaValue value) {
     EACH (user, code->values[value].users) {
         if (action_at(code, *user) == DOES_REINTERPRET || action_at(code, *user) == DOES_SHUFFLE) {
             return true;
@@ -83,7 +83,7 @@ static bool is_viewed(const Code *code, SsaValue value) {
 }
 
 /* The call that makes a scalable predicate, if all that may do so are for one width. */
-static SsaValue maker_of(const Code *code, SsaValue predicate, int depth) {
+static SsaValue maker_of(const LoopCode *code, SsaValue predicate, int depth) {
     Action action = action_at(code, predicate);
     if (action == DOES_SET_ALL || action == DOES_SET_WHILE || action == DOES_SET_THROUGH) {
         return predicate;
@@ -103,7 +103,7 @@ static SsaValue maker_of(const Code *code, SsaValue predicate, int depth) {
 }
 
 /* Merging under a wider predicate is a way to change every other lane, as of complex numbers. */
-static bool needs_every_lane(const Code *code, SsaValue value, SsaValue maker) {
+static bool needs_every_lane(const LoopCode *code, SsaValue value, SsaValue maker) {
     const Meaning *meaning = code->values[value].meaning;
     return is_access(code, value) || meaning->action == DOES_SUM ||
            meaning->action == DOES_REDUCE || (meaning->form == 'x' && meaning->action) ||
@@ -111,7 +111,7 @@ static bool needs_every_lane(const Code *code, SsaValue value, SsaValue maker) {
             action_at(code, maker) != DOES_SET_ALL);
 }
 
-static void check_width(Judge *judge, const Code *code, SsaValue value) {
+static void check_width(Judge *judge, const LoopCode *code, SsaValue value) {
     const Meaning *meaning = code->values[value].meaning;
     SsaValue maker = meaning ? maker_of(code, predicate_operand(code, value), 0) : 0;
     unsigned made_for = maker ? code->values[maker].meaning->lane_bits : 0;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* NEON's sum across the lanes has a form that widens. */
-static void offer_widening(Judge *judge, Finding *finding, const Code *code, SsaValue sum) {
+static void offer_widening(Judge *judge, Finding *finding, const LoopCode *code, SsaValue sum) {
     const char *rest = after_prefix(code->values[sum].name, "vaddv");
     if (rest && judge->pass->target->arch->id == ARCH_AARCH64) {
         const char *name = format(judge->arena, "vaddlv%s", rest);
@@ -15,7 +15,7 @@ static void offer_widening(Judge *judge, Finding *finding, const Code *code, Ssa
     }
 }
 
-static void report_overflow(Judge *judge, const Code *code, const Overflow *overflow) {
+static void report_overflow(Judge *judge, const LoopCode *code, const Overflow *overflow) {
     Arena *arena = judge->arena;
     const LaneRange *range = &overflow->range;
     long long values = 1LL << overflow->bits;

@@ -3,10 +3,10 @@
 
 enum { MOST_OBJECT_TURNS = 8192 };
 
-typedef enum { BY_BOUND, BY_WRAPPING, BY_REMAINDER, BY_LACK_OF_PREDICATE, BY_OBJECT } Cause;
+typedef enum { BY_BOUND, BY_WRAPPING, BY_REMAINDER, BY_LACK_OF_PREDICATE, BY_OBJECT } OverrunCause;
 
 typedef struct {
-    Cause cause;
+    OverrunCause cause;
     MemoryAccess access;
     int64_t n;
     int64_t limit;    /* the first offset from the buffer's symbol that is not the buffer's */
@@ -14,18 +14,18 @@ typedef struct {
     SsaValue witness; /* the access that shows where the end is, or 0 */
 } Overrun;
 
-static const Overrun *kept(const Survey *survey, Overrun overrun) {
+static const Overrun *kept(const LoopSurvey *survey, Overrun overrun) {
     return arena_copy(survey->code->arena, &overrun, sizeof overrun);
 }
 
 /* A store of what a mask has blended puts back what was there, and the author knows of the end. */
-static bool stores_new_lanes(const Code *code, SsaValue store) {
+static bool stores_new_lanes(const LoopCode *code, SsaValue store) {
     return is_access(code, store) && action_at(code, data_operand(code, store, 1)) != DOES_SELECT;
 }
 
 /* A load may be wider than its stride on purpose, and so may that of a remainder. */
-static const Overrun *past(const Survey *survey, const Stream *stream, const Footprint *print,
-                           const Footprint *right, Cause cause) {
+static const Overrun *past(const LoopSurvey *survey, const Stream *stream, const Footprint *print,
+                           const Footprint *right, OverrunCause cause) {
     int64_t end = expected_end(survey, stream, right, print->n);
     int64_t strides = print->turns * stream->stride;
     int64_t unit = stream->stride / survey->period;
@@ -49,14 +49,14 @@ static const Overrun *past(const Survey *survey, const Stream *stream, const Foo
                                   stream->descends, in_loop ? witness : 0});
 }
 
-static SsaValue unconverted(const Code *code, SsaValue value) {
+static SsaValue unconverted(const LoopCode *code, SsaValue value) {
     return code_at(code, value)->opcode == SSA_CONVERT ? unconverted(code, code_at(code, value)->a)
                                                        : value;
 }
 
 /* With `block <= n / 4`, a tail that goes on from the same pointer is pushed past the end too. */
-static bool takes_extra_block(const Survey *survey, const Stream *stream) {
-    const Code *code = survey->code;
+static bool takes_extra_block(const LoopSurvey *survey, const Stream *stream) {
+    const LoopCode *code = survey->code;
     const SsaInstruction *test = code_at(code, loop_test(code, survey->head));
     const SsaInstruction *bound =
         code_at(code, test->opcode == SSA_AT_MOST ? unconverted(code, test->b) : 0);
@@ -66,7 +66,7 @@ static bool takes_extra_block(const Survey *survey, const Stream *stream) {
 }
 
 /* Its tail shows that any count is meant, and where the data ends. */
-static const Overrun *past_tail(const Survey *survey, const Stream *stream) {
+static const Overrun *past_tail(const LoopSurvey *survey, const Stream *stream) {
     const Overrun *overrun = NULL;
     Footprint right = stream->pace.proof;
     right.n += takes_extra_block(survey, stream) ? survey->period : 0;
@@ -79,7 +79,7 @@ static const Overrun *past_tail(const Survey *survey, const Stream *stream) {
 }
 
 /* No contract can make a remainder right that passes the end whenever it runs. */
-static const Overrun *past_in_remainder(const Survey *survey, const Stream *stream) {
+static const Overrun *past_in_remainder(const LoopSurvey *survey, const Stream *stream) {
     const Footprint *right = NULL;
     EACH (print, stream->footprints) {
         if (print->is_valid && !print->tail_end &&
@@ -104,7 +104,7 @@ static const Overrun *past_in_remainder(const Survey *survey, const Stream *stre
     return first;
 }
 
-static const Overrun *past_in_partial_turn(const Survey *survey, const Stream *stream) {
+static const Overrun *past_in_partial_turn(const LoopSurvey *survey, const Stream *stream) {
     const Footprint *right = NULL;
     EACH (print, stream->footprints) {
         right = print->is_valid && !print->has_partial_turn && !right ? print : right;
@@ -119,8 +119,8 @@ static const Overrun *past_in_partial_turn(const Survey *survey, const Stream *s
     return overrun;
 }
 
-static void watch_objects(Run *run, SsaValue value) {
-    State *state = &run->state;
+static void watch_objects(LoopRun *run, SsaValue value) {
+    LoopState *state = &run->state;
     Overrun *overrun = run->plan.observer;
     const MemoryAccess *access = state->accesses.count ? &LAST(state->accesses) : NULL;
     state->accesses.count = 0;
@@ -142,7 +142,7 @@ static void watch_objects(Run *run, SsaValue value) {
     }
 }
 
-static const Overrun *past_object(const Survey *survey) {
+static const Overrun *past_object(const LoopSurvey *survey) {
     bool has_object = false;
     EACH (stream, survey->streams) {
         has_object |= stream->first.object && object_size(survey->code, stream->first.object);
@@ -151,17 +151,17 @@ static const Overrun *past_object(const Survey *survey) {
         return NULL;
     }
     Overrun overrun = {0};
-    Run run = run_open(survey->code, survey->head);
-    run_with(&run, (Plan){.vector_bytes = survey->vector_bytes,
-                          .most_turns = MOST_OBJECT_TURNS,
-                          .observe = watch_objects,
-                          .observer = &overrun});
+    LoopRun run = run_open(survey->code, survey->head);
+    run_with(&run, (LoopPlan){.vector_bytes = survey->vector_bytes,
+                              .most_turns = MOST_OBJECT_TURNS,
+                              .observe = watch_objects,
+                              .observer = &overrun});
     return overrun.access.value ? kept(survey, overrun) : NULL;
 }
 
 /* A buffer that a later loop loads back is a scratch area, which is padded as a rule. */
-static bool is_loaded_back(const Survey *survey, const Stream *stream) {
-    const Code *code = survey->code;
+static bool is_loaded_back(const LoopSurvey *survey, const Stream *stream) {
+    const LoopCode *code = survey->code;
     const GraphNode *own = &code->graph.nodes[survey->head];
     SsaValue root = pointer_root(code, pointer_operand(code, stream->first.value));
     for (SsaValue value = 1; value < code->body->instructions.count; value++) {
@@ -177,7 +177,7 @@ static bool is_loaded_back(const Survey *survey, const Stream *stream) {
     return false;
 }
 
-static const void *test(const Survey *survey) {
+static const void *test(const LoopSurvey *survey) {
     if (survey->wrapped_bound) {
         return kept(survey,
                     (Overrun){BY_WRAPPING, survey->streams.items->first, survey->wrapped_n});
@@ -198,8 +198,8 @@ static const void *test(const Survey *survey) {
     return found ? found : past_object(survey);
 }
 
-static void report_wrapping(Judge *judge, const Survey *survey, const Overrun *overrun) {
-    const Code *code = survey->code;
+static void report_wrapping(Judge *judge, const LoopSurvey *survey, const Overrun *overrun) {
+    const LoopCode *code = survey->code;
     Finding *finding = report_value(
         judge, &rule_loop_overrun, code, survey->wrapped_bound,
         "%sthis unsigned bound wraps to a huge number, and the loop runs past the end of %s",
@@ -212,7 +212,7 @@ static void report_wrapping(Judge *judge, const Survey *survey, const Overrun *o
     finding->help = "add to the index in place of subtracting from the count";
 }
 
-static const char *help_for(Judge *judge, const Survey *survey, Cause cause) {
+static const char *help_for(Judge *judge, const LoopSurvey *survey, OverrunCause cause) {
     switch (cause) {
     case BY_BOUND:
         return format(survey->code->arena, "take a turn only while %lld or more of %s are left",
@@ -226,9 +226,9 @@ static const char *help_for(Judge *judge, const Survey *survey, Cause cause) {
     }
 }
 
-static void report_overrun(Judge *judge, const Survey *survey, const void *fault) {
+static void report_overrun(Judge *judge, const LoopSurvey *survey, const void *fault) {
     const Overrun *overrun = fault;
-    const Code *code = survey->code;
+    const LoopCode *code = survey->code;
     const MemoryAccess *access = &overrun->access;
     if (overrun->cause == BY_WRAPPING) {
         report_wrapping(judge, survey, overrun);

@@ -14,12 +14,12 @@ typedef struct {
 } Misstep;
 
 /* Tables and scratch arrays are walked in ways of their own. */
-static bool is_callers(const Code *code, const Stream *stream) {
+static bool is_callers(const LoopCode *code, const Stream *stream) {
     SsaOpcode object = code_at(code, stream->first.object)->opcode;
     return object != SSA_STACK && (object != SSA_ADDRESS || stream->stride);
 }
 
-static bool takes_both_halves(const Code *code, SsaValue vector) {
+static bool takes_both_halves(const LoopCode *code, SsaValue vector) {
     bool has_low = false;
     bool has_high = false;
     EACH (user, code->values[vector].users) {
@@ -31,8 +31,8 @@ static bool takes_both_halves(const Code *code, SsaValue vector) {
 }
 
 /* Else a loop may load more than it needs, and drop the rest. */
-static bool uses_all_lanes(const Survey *survey) {
-    const Code *code = survey->code;
+static bool uses_all_lanes(const LoopSurvey *survey) {
+    const LoopCode *code = survey->code;
     for (SsaValue value = 1; value < code->body->instructions.count; value++) {
         Action action = action_at(code, value);
         bool is_half = action == DOES_TAKE_LOW_HALF || action == DOES_TAKE_HIGH_HALF;
@@ -51,7 +51,7 @@ static bool uses_all_lanes(const Survey *survey) {
 }
 
 /* A window that slides by less than its width reads, or adds to, elements again on purpose. */
-static bool repeats(const Survey *survey, const Stream *stream) {
+static bool repeats(const LoopSurvey *survey, const Stream *stream) {
     const Footprint *proof = &stream->pace.proof;
     int64_t excess = stream->solid - stream->stride;
     if (stream->stride <= stream->first.element ||
@@ -70,7 +70,7 @@ static bool repeats(const Survey *survey, const Stream *stream) {
 
 /* With no tail to tell: another stream takes as much in each turn and moves by just that, and the
  * count is one of elements. A loop over records has no such stream. */
-static bool differs_from_twin(const Survey *survey, const Stream *stream) {
+static bool differs_from_twin(const LoopSurvey *survey, const Stream *stream) {
     bool has_twin = false;
     EACH (other, survey->streams) {
         bool is_even = other->work == other->stride && other->covered == other->stride;
@@ -89,8 +89,8 @@ static bool differs_from_twin(const Survey *survey, const Stream *stream) {
 }
 
 /* Each turn overwrites what the last one stored, and nothing reads it. */
-static bool stands(const Survey *survey, const Stream *stream) {
-    const Code *code = survey->code;
+static bool stands(const LoopSurvey *survey, const Stream *stream) {
+    const LoopCode *code = survey->code;
     bool other_moves = false;
     EACH (other, survey->streams) {
         other_moves |= other->stride != 0;
@@ -110,7 +110,7 @@ static bool stands(const Survey *survey, const Stream *stream) {
            runs_in_each_turn(code, survey->head, block);
 }
 
-static const Footprint *short_tail(const Survey *survey, const Stream *stream) {
+static const Footprint *short_tail(const LoopSurvey *survey, const Stream *stream) {
     const Pace *pace = &stream->pace;
     bool has_stores = false;
     EACH (other, survey->streams) {
@@ -135,7 +135,7 @@ static const Footprint *short_tail(const Survey *survey, const Stream *stream) {
     return found;
 }
 
-static bool find_misstep(const Survey *survey, const Stream *stream, Misstep *misstep) {
+static bool find_misstep(const LoopSurvey *survey, const Stream *stream, Misstep *misstep) {
     const Pace *pace = &stream->pace;
     *misstep = (Misstep){STEP_DIFFERS, stream};
     if (pace->grain && !keeps_pace(survey, stream)) {
@@ -157,7 +157,7 @@ static bool find_misstep(const Survey *survey, const Stream *stream, Misstep *mi
     return misstep->print != NULL;
 }
 
-static const void *test(const Survey *survey) {
+static const void *test(const LoopSurvey *survey) {
     Misstep found = {0};
     EACH (stream, survey->streams) {
         Misstep misstep;
@@ -170,7 +170,7 @@ static const void *test(const Survey *survey) {
     return found.stream ? arena_copy(survey->code->arena, &found, sizeof found) : NULL;
 }
 
-static void report_short_tail(Judge *judge, const Survey *survey, const Misstep *misstep) {
+static void report_short_tail(Judge *judge, const LoopSurvey *survey, const Misstep *misstep) {
     const Stream *stream = misstep->stream;
     const Footprint *print = misstep->print;
     const Footprint *proof = &stream->pace.proof;
@@ -189,9 +189,9 @@ static void report_short_tail(Judge *judge, const Survey *survey, const Misstep 
 }
 
 /* Only where the loop's one count of lanes is for another width. */
-static void offer_count(Judge *judge, Finding *finding, const Survey *survey,
+static void offer_count(Judge *judge, Finding *finding, const LoopSurvey *survey,
                         const Stream *stream) {
-    const Code *code = survey->code;
+    const LoopCode *code = survey->code;
     SsaValue counter = 0;
     for (SsaValue value = 1; value < code->body->instructions.count; value++) {
         if (action_at(code, value) == DOES_COUNT_LANES && counter) {
@@ -210,14 +210,14 @@ static void offer_count(Judge *judge, Finding *finding, const Survey *survey,
     }
 }
 
-static void report_misstep(Judge *judge, const Survey *survey, const void *fault) {
+static void report_misstep(Judge *judge, const LoopSurvey *survey, const void *fault) {
     const Misstep *misstep = fault;
     if (misstep->mistake == TAIL_IS_SHORT) {
         report_short_tail(judge, survey, misstep);
         return;
     }
     Arena *arena = judge->arena;
-    const Code *code = survey->code;
+    const LoopCode *code = survey->code;
     const Stream *stream = misstep->stream;
     const Pace *pace = &stream->pace;
     int64_t element = stream->first.element;

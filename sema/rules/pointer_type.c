@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-typedef enum { FITS, OTHER_SIGN, DROPS_QUALIFIER, OTHER_TYPE } Fit;
+typedef enum { FITS, OTHER_SIGN, DROPS_QUALIFIER, OTHER_TYPE } PointerFit;
 
 typedef struct {
     VectorType element;
@@ -30,7 +30,7 @@ static bool wanted_by(Judge *judge, const Call *call, unsigned index, Wanted *wa
     return is_typed;
 }
 
-static Fit element_fit(const Judge *judge, VectorType wanted, const ValueType *given) {
+static PointerFit element_fit(const Judge *judge, VectorType wanted, const ValueType *given) {
     if (given->kind == TYPE_VOID) {
         return judge->facts->is_cpp ? OTHER_TYPE : FITS;
     }
@@ -57,14 +57,14 @@ static Fit element_fit(const Judge *judge, VectorType wanted, const ValueType *g
     return FITS;
 }
 
-static bool is_silenced(const Judge *judge, Fit fit) {
+static bool is_silenced(const Judge *judge, PointerFit fit) {
     StringList flags = judge->pass->unit->flags;
     return !judge->facts->is_cpp &&
            strings_contain(flags, fit == OTHER_SIGN ? "-Wno-pointer-sign"
                                                     : "-Wno-incompatible-pointer-types");
 }
 
-static const char *help_for(Arena *arena, const Call *call, Fit fit, Wanted wanted,
+static const char *help_for(Arena *arena, const Call *call, PointerFit fit, Wanted wanted,
                             const ValueType *given) {
     const char *element = neon_type_name(arena, wanted.element);
     if (fit == DROPS_QUALIFIER) {
@@ -96,7 +96,7 @@ static void check_argument(Judge *judge, const Call *call, unsigned index) {
         return;
     }
     const ValueType *given = pointer->pointee;
-    Fit fit = element_fit(judge, wanted.element, given);
+    PointerFit fit = element_fit(judge, wanted.element, given);
     if (fit != OTHER_TYPE && (given->is_volatile || (given->is_const && !wanted.is_const))) {
         fit = DROPS_QUALIFIER;
     }

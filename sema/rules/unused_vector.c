@@ -3,7 +3,7 @@
 #include "sema/loops/lanes.h"
 #include "sema/rules/rule.h"
 
-static bool has_effect(const Code *code, SsaValue value) {
+static bool has_effect(const LoopCode *code, SsaValue value) {
     const SsaInstruction *instruction = code_at(code, value);
     switch (instruction->opcode) {
     case SSA_STORE:
@@ -20,7 +20,7 @@ static bool has_effect(const Code *code, SsaValue value) {
     }
 }
 
-static const bool *find_live(const Code *code) {
+static const bool *find_live(const LoopCode *code) {
     size_t count = code->body->instructions.count;
     bool *is_live = NEW_ARRAY(code->arena, bool, count);
     ValueList pending = {0};
@@ -44,13 +44,13 @@ static const bool *find_live(const Code *code) {
 }
 
 /* Shuffles and constants are made in sets, of which a caller takes what it needs. */
-static bool does_work(const Code *code, SsaValue value) {
+static bool does_work(const LoopCode *code, SsaValue value) {
     Action action = action_at(code, value);
     return code->values[value].meaning && (action < DOES_SPLAT || action > DOES_SHUFFLE);
 }
 
 /* The last piece of work among the dead values that this one leads to. All of them are marked. */
-static SsaValue last_work(const Code *code, SsaValue value, bool *is_seen, SsaValue *carried) {
+static SsaValue last_work(const LoopCode *code, SsaValue value, bool *is_seen, SsaValue *carried) {
     ValueList pending = {0};
     PUSH(code->arena, pending, value);
     SsaValue last = value;
@@ -74,7 +74,7 @@ static SsaValue last_work(const Code *code, SsaValue value, bool *is_seen, SsaVa
     return is_new ? last : 0;
 }
 
-static void report_dead(Judge *judge, const Code *code, SsaValue value, SsaValue carried) {
+static void report_dead(Judge *judge, const LoopCode *code, SsaValue value, SsaValue carried) {
     const char *name = shown_name(judge, code, value);
     const char *variable = carried ? variable_name(judge, code, carried) : NULL;
     Finding *finding =
@@ -88,7 +88,7 @@ static void report_dead(Judge *judge, const Code *code, SsaValue value, SsaValue
                             : "see whether another vector is used in its place, or remove it";
 }
 
-static void check_dead(Judge *judge, const Code *code) {
+static void check_dead(Judge *judge, const LoopCode *code) {
     const bool *is_live = find_live(code);
     bool *is_seen = NEW_ARRAY(code->arena, bool, code->body->instructions.count);
     for (SsaValue value = 1; value < code->body->instructions.count; value++) {
@@ -106,7 +106,7 @@ static void check_dead(Judge *judge, const Code *code) {
     }
 }
 
-static SsaValue whole_of(const Code *code, SsaValue value) {
+static SsaValue whole_of(const LoopCode *code, SsaValue value) {
     Action action = action_at(code, value);
     return action == DOES_TAKE_LOW_HALF || action == DOES_TAKE_HIGH_HALF
                ? data_operand(code, value, 0)
@@ -114,7 +114,7 @@ static SsaValue whole_of(const Code *code, SsaValue value) {
 }
 
 /* The same operation on the same operands, or on halves of them. */
-static bool are_twins(const Code *code, SsaValue left, SsaValue right) {
+static bool are_twins(const LoopCode *code, SsaValue left, SsaValue right) {
     SsaList first = operands_at(code, left);
     SsaList second = operands_at(code, right);
     if (left == right || !code->values[left].meaning ||
@@ -130,7 +130,7 @@ static bool are_twins(const Code *code, SsaValue left, SsaValue right) {
     return true;
 }
 
-static void check_halves(Judge *judge, const Code *code, SsaValue vector) {
+static void check_halves(Judge *judge, const LoopCode *code, SsaValue vector) {
     ValueList users = code->values[vector].users;
     if (users.count != 2 || whole_of(code, users.items[0]) != vector ||
         action_at(code, users.items[0]) != action_at(code, users.items[1])) {

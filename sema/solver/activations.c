@@ -2,11 +2,11 @@
 
 enum { DEEPEST_RUN = 12, CHANGES_BEFORE_WIDENING = 4 };
 
-Node *node_of(Frame *frame) {
+CallNode *node_of(Frame *frame) {
     if (!frame->scope->node) {
-        frame->scope->node = NEW(&frame->solver->round->arena, Node);
+        frame->scope->node = NEW(&frame->solver->round->arena, CallNode);
         frame->scope->node->symbol = frame->scope->symbol;
-        frame->solver->round_bytes += sizeof(Node);
+        frame->solver->round_bytes += sizeof(CallNode);
     }
     return frame->scope->node;
 }
@@ -213,7 +213,8 @@ static void name_pointers(Frame *frame, const Value **arguments, size_t count) {
         const Atom *atom = is_pointer ? value_atom(arguments[instruction->a]) : NULL;
         if (atom && !atom->object && !atom->member && !atom_is_number(atom)) {
             Atom pointer = atom_pointer(
-                object_new(frame, (Object){true, .origin = atom->origin, .cause = atom->cause}), 0);
+                object_new(frame, (HeapObject){true, .origin = atom->origin, .cause = atom->cause}),
+                0);
             pointer.is_vague = true;
             arguments[instruction->a] = value_of_atom(frame->values, pointer);
         }
@@ -287,9 +288,9 @@ static void run_function(Frame *frame, Activation *activation) {
 void run_activation(Solver *solver, Activation *activation) {
     Symbol *symbol = activation->context.symbol;
     CauseId outer_blur = solver->values.blur;
-    activation->node = (Node){symbol};
+    activation->node = (CallNode){symbol};
     activation->has_run = true;
-    Run run = {solver, activation};
+    Execution run = {solver, activation};
     Scope scope = {&activation->node, symbol};
     Frame frame = {&run,
                    solver,

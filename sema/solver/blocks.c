@@ -16,7 +16,7 @@ bool has_fuel(const Frame *frame) {
     return frame->run->steps < (frame->solver->slice.effort == EFFORT_CLOSE ? 8 * FUEL : FUEL);
 }
 
-bool is_out_of_budget(Run *run) {
+bool is_out_of_budget(Execution *run) {
     Solver *solver = run->solver;
     solver->is_exhausted |= solver->values.work > solver->budget || run->heap.bytes > LARGEST_RUN ||
                             solver->values.bytes + solver->round_bytes > LARGEST_SOLVE;

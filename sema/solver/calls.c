@@ -73,7 +73,7 @@ void run_frame(Frame *frame) {
     leave_frame(frame, &frame->unwound);
     leave_frame(frame, &frame->returned);
     frame->values->blur = outer_blur;
-    Node *node = frame->scope->node;
+    CallNode *node = frame->scope->node;
     if (node) {
         node->entered |= frame->entered;
         node->is_dispatcher |= frame->is_dispatcher;
@@ -100,7 +100,7 @@ static Flow back_in_caller(const Flow *before, const Flow *end) {
     return flow;
 }
 
-static void call_in_place(Frame *frame, Symbol *callee, uint32_t mention, Call call,
+static void call_in_place(Frame *frame, Symbol *callee, uint32_t mention, Invocation call,
                           bool is_notable) {
     const Flow before = frame->flow;
     Frame inner = {frame->run,
@@ -145,7 +145,7 @@ static Atom unfollowed_in(Frame *frame, Symbol *callee) {
 
 void taint_objects(Frame *frame, const Value *value, const Atom *unknown) {
     EACH_ATOM(part, atom, value->has_pointer ? value : frame->values->nothing) {
-        Object *object = is_private(atom->object) ? object_at(frame, atom->object) : NULL;
+        HeapObject *object = is_private(atom->object) ? object_at(frame, atom->object) : NULL;
         if (object && unknown->origin > object->origin && object->origin != ORIGIN_OUTSIDE) {
             object->origin = unknown->origin;
             object->cause = unknown->cause;
@@ -167,7 +167,7 @@ void note_jump(Frame *frame, Grade grade) {
 }
 
 /* Whatever it is given is handed on, and what it gives is not known. */
-static void call_unread(Frame *frame, Symbol *callee, Call call) {
+static void call_unread(Frame *frame, Symbol *callee, Invocation call) {
     Atom unknown = unfollowed_in(frame, callee);
     for (size_t index = 0; index < call.arguments.count; index++) {
         if (is_read(callee, index)) {
@@ -208,7 +208,7 @@ static const Value *context_argument(Frame *frame, Symbol *callee, const Value *
     hand_on(frame, value, (Handing){LINK_HANDED, .grade = GRADE_SURE});
     if (is_close_by) {
         /* The user's text stays the user's. */
-        const Object *object =
+        const HeapObject *object =
             atom && is_private(atom->object) ? object_at(frame, atom->object) : NULL;
         bool is_users = atom && (atom->origin == ORIGIN_OUTSIDE ||
                                  (object && object->origin == ORIGIN_OUTSIDE));
@@ -218,7 +218,7 @@ static const Value *context_argument(Frame *frame, Symbol *callee, const Value *
     return value_of_atom(frame->values, unknown);
 }
 
-static Context context_for(Frame *frame, Symbol *callee, Call call) {
+static Context context_for(Frame *frame, Symbol *callee, Invocation call) {
     Context context = {callee, ACTIVATION_CALLED};
     for (size_t index = 0; index < call.arguments.count; index++) {
         if (index >= MOST_ARGUMENTS) {
@@ -240,7 +240,7 @@ static Context context_for(Frame *frame, Symbol *callee, Call call) {
     return context;
 }
 
-static void call_activation(Frame *frame, Symbol *callee, uint32_t mention, Call call) {
+static void call_activation(Frame *frame, Symbol *callee, uint32_t mention, Invocation call) {
     Context context = context_for(frame, callee, call);
     forget_shared(frame, callee->names);
     Activation *activation =
@@ -312,7 +312,7 @@ static size_t largest_in_place(const Frame *frame, const Symbol *callee, Given g
                : 0;
 }
 
-static void call_defined(Frame *frame, Symbol *callee, uint32_t mention, Call call) {
+static void call_defined(Frame *frame, Symbol *callee, uint32_t mention, Invocation call) {
     const FunctionSummary *summary = callee->function->summary;
     if (summary->is_ifunc || summary->is_multiversioned) {
         call_unread(frame, callee, call);
@@ -351,7 +351,7 @@ Handing handing_by_call(Frame *frame) {
         .why = is_guess ? symbol_cause(frame->solver, CAUSE_UNFOLLOWED_POINTER, frame->symbol) : 0};
 }
 
-static void call_unknown(Frame *frame, const Atom *target, Call call) {
+static void call_unknown(Frame *frame, const Atom *target, Invocation call) {
     Solver *solver = frame->solver;
     Atom unknown =
         atom_unknown(64, ORIGIN_DOUBT, symbol_cause(solver, CAUSE_POINTER_RESULT, frame->symbol));
@@ -369,7 +369,7 @@ static void call_unknown(Frame *frame, const Atom *target, Call call) {
     note_jump(frame, GRADE_DOUBTED);
 }
 
-static void call_atom(Frame *frame, const Atom *target, Call call) {
+static void call_atom(Frame *frame, const Atom *target, Invocation call) {
     Symbol *callee = atom_symbol(frame, target);
     if (!callee || (callee->function && !symbol_is(callee, SUMMARY_FUNCTION))) {
         call_unknown(frame, target, call);
@@ -383,9 +383,9 @@ static void call_atom(Frame *frame, const Atom *target, Call call) {
 typedef struct {
     const Atom *atom;
     Cond when;
-} Callee;
+} CallTarget;
 
-typedef LIST(Callee) CalleeList;
+typedef LIST(CallTarget) CalleeList;
 
 /* A call of null ends the program. */
 static CalleeList list_callees(Frame *frame, const Value *target) {
@@ -402,8 +402,8 @@ static CalleeList list_callees(Frame *frame, const Value *target) {
             index++;
         }
         if (index == callees.count) {
-            PUSH(scratch_of(frame), callees, (Callee){atom});
-            frame->run->heap.bytes += 2 * sizeof(Callee);
+            PUSH(scratch_of(frame), callees, (CallTarget){atom});
+            frame->run->heap.bytes += 2 * sizeof(CallTarget);
         }
         callees.items[index].when = cond_or(&callees.items[index].when, &when);
         frame->values->work += 1 + index / 8;
@@ -411,7 +411,7 @@ static CalleeList list_callees(Frame *frame, const Value *target) {
     return callees;
 }
 
-void call_value(Frame *frame, const Value *target, Call call) {
+void call_value(Frame *frame, const Value *target, Invocation call) {
     const Atom *only = value_atom(target);
     frame->thrown = (Flow){0};
     if (only && only->object && only->grade == GRADE_SURE) {

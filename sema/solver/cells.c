@@ -1,6 +1,6 @@
 #include "sema/solver/frame.h"
 
-uint32_t object_new(Frame *frame, Object object) {
+uint32_t object_new(Frame *frame, HeapObject object) {
     PUSH(scratch_of(frame), frame->run->objects, object);
     return FIRST_PRIVATE + (uint32_t)frame->run->objects.count - 1;
 }
@@ -8,9 +8,9 @@ uint32_t object_new(Frame *frame, Object object) {
 bool object_of_place(Frame *frame, SsaValue at, uint32_t turn, uint32_t *object) {
     const uintptr_t key[] = {(uintptr_t)frame->scope, at, turn};
     const uint32_t *known = map_get_bytes(&frame->run->places, key, sizeof key);
-    *object =
-        known ? *known
-              : object_new(frame, (Object){.origin = ORIGIN_BLURRED, .cause = frame->values->blur});
+    *object = known ? *known
+                    : object_new(frame, (HeapObject){.origin = ORIGIN_BLURRED,
+                                                     .cause = frame->values->blur});
     if (!known) {
         map_put_bytes(scratch_of(frame), &frame->run->places, key, sizeof key,
                       arena_copy(scratch_of(frame), object, sizeof *object));
@@ -19,7 +19,7 @@ bool object_of_place(Frame *frame, SsaValue at, uint32_t turn, uint32_t *object)
 }
 
 static const Value *read_region(Frame *frame, Region *region, Access access) {
-    Run *run = frame->run;
+    Execution *run = frame->run;
     bool is_early = run->is_starting || run->activation->context.is_early;
     const Value *value = region_read(frame->solver, run->activation, region, access,
                                      is_early ? READ_EARLY : READ_ALL);
@@ -58,7 +58,7 @@ static const Value *read_background(Frame *frame, const State *state, uint32_t o
     if (!is_private(object)) {
         return read_variable(frame, state, symbol_at(&frame->solver->slice, object), access);
     }
-    const Object *own = object_at(frame, object);
+    const HeapObject *own = object_at(frame, object);
     if (own->is_escaped) {
         return read_unknown(frame, tag.member, access_at(tag.inner, access.size), own->origin,
                             own->cause);
@@ -154,7 +154,7 @@ void cells_write(Frame *frame, State *state, uint32_t object, int64_t offset, Sl
         return;
     }
     bool is_worth_noting = is_notable(frame, slot.value, 0);
-    Object *own = object_at(frame, object);
+    HeapObject *own = object_at(frame, object);
     own->is_notable |= is_worth_noting;
     own->holds_flags |= value_tells_of_cpu(slot.value) && value_is_flags(slot.value);
     if (own->is_escaped) {

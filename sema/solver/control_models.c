@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-void model_exit(Frame *frame, const Symbol *symbol, Call call) {
+void model_exit(Frame *frame, const Symbol *symbol, Invocation call) {
     (void)symbol, (void)call;
     give_results(frame, frame->values->data);
     flush_variables(frame, 0);
@@ -13,7 +13,7 @@ void model_exit(Frame *frame, const Symbol *symbol, Call call) {
     frame->flow.path = NEVER;
 }
 
-void model_throw(Frame *frame, const Symbol *symbol, Call call) {
+void model_throw(Frame *frame, const Symbol *symbol, Invocation call) {
     for (size_t index = 0; index < call.arguments.count; index++) {
         lose_track(frame, call.arguments.items[index]);
     }
@@ -21,7 +21,7 @@ void model_throw(Frame *frame, const Symbol *symbol, Call call) {
     model_exit(frame, symbol, call);
 }
 
-void model_setjmp(Frame *frame, const Symbol *symbol, Call call) {
+void model_setjmp(Frame *frame, const Symbol *symbol, Invocation call) {
     (void)call;
     frame->has_set_jump = true;
     const Flow before = frame->flow;
@@ -42,12 +42,12 @@ void model_setjmp(Frame *frame, const Symbol *symbol, Call call) {
     }
 }
 
-void model_longjmp(Frame *frame, const Symbol *symbol, Call call) {
+void model_longjmp(Frame *frame, const Symbol *symbol, Invocation call) {
     note_jump(frame, GRADE_SURE);
     model_exit(frame, symbol, call);
 }
 
-void model_once(Frame *frame, const Symbol *symbol, Call call) {
+void model_once(Frame *frame, const Symbol *symbol, Invocation call) {
     const char *name = symbol->reference->symbol;
     /* These two take a context, and then the function. */
     bool has_context =
@@ -55,40 +55,40 @@ void model_once(Frame *frame, const Symbol *symbol, Call call) {
     const Value *context = argument_of(frame, call, 1);
     const Trie *before = frame->flow.state.cells;
     call_value(frame, argument_of(frame, call, has_context ? 2 : 1),
-               (Call){{&context, has_context}, LINK_POINTER_CALL, call.has_handler, true});
+               (Invocation){{&context, has_context}, LINK_POINTER_CALL, call.has_handler, true});
     allow_later_stores(frame, before);
     give_results(frame, frame->values->zero);
 }
 
 /* std::call_once of libstdc++ leaves its function in a variable. */
-void model_once_proxy(Frame *frame, const Symbol *symbol, Call call) {
+void model_once_proxy(Frame *frame, const Symbol *symbol, Invocation call) {
     (void)symbol;
     const Symbol *holder = map_get(&frame->solver->slice.externals, "_ZSt11__once_call");
     const Value *target = holder ? cells_read(frame, &frame->flow.state, holder->object, 0,
                                               frame->solver->pointer_size, (Tag){0})
                                  : frame->values->data;
-    call_value(frame, target, (Call){{0}, LINK_POINTER_CALL, call.has_handler, true});
+    call_value(frame, target, (Invocation){{0}, LINK_POINTER_CALL, call.has_handler, true});
 }
 
-void model_guard_acquire(Frame *frame, const Symbol *symbol, Call call) {
+void model_guard_acquire(Frame *frame, const Symbol *symbol, Invocation call) {
     (void)symbol, (void)call;
     frame->before_guard = frame->flow.state.cells;
     give_results(frame, frame->values->one);
 }
 
 /* The guard stays 0, so that the initialiser is taken to run each time. */
-void model_guard_release(Frame *frame, const Symbol *symbol, Call call) {
+void model_guard_release(Frame *frame, const Symbol *symbol, Invocation call) {
     allow_later_stores(frame, frame->before_guard);
     (void)symbol, (void)call;
     give_results(frame, frame->values->data);
 }
 
 /* The thread sees its argument as it is now, and whatever is ever stored in a variable. */
-void model_pthread_create(Frame *frame, const Symbol *symbol, Call call) {
+void model_pthread_create(Frame *frame, const Symbol *symbol, Invocation call) {
     const Value *function = argument_of(frame, call, 2), *given = argument_of(frame, call, 3);
     forget_shared(frame, ALL_VARIABLES);
     Flow creator = frame->flow;
-    call_value(frame, function, (Call){{&given, 1}, LINK_POINTER_CALL});
+    call_value(frame, function, (Invocation){{&given, 1}, LINK_POINTER_CALL});
     if (is_reached(&frame->flow)) {
         forget_shared(frame, ALL_VARIABLES);
     }
@@ -106,7 +106,7 @@ void model_pthread_create(Frame *frame, const Symbol *symbol, Call call) {
     give_results(frame, frame->values->data);
 }
 
-void model_atexit(Frame *frame, const Symbol *symbol, Call call) {
+void model_atexit(Frame *frame, const Symbol *symbol, Invocation call) {
     const Value *given = argument_of(frame, call, 1);
     const Flow before = frame->flow;
     /* It runs later, so it sees all that is ever stored. */

@@ -4,8 +4,8 @@
 enum { LONGEST_EXACT_COPY = 4096, WIDEST_FLAG = 4 };
 
 /* The bytes from an atom on, as a run. `size` is NO_END if it is not known. */
-static Place run_from(Frame *frame, const Atom *atom, int64_t size) {
-    Place place = place_of(frame, atom, 1);
+static MemoryPlace run_from(Frame *frame, const Atom *atom, int64_t size) {
+    MemoryPlace place = place_of(frame, atom, 1);
     const Region *member = place.member ? member_at(&frame->solver->slice, place.member) : NULL;
     bool is_named = member && atom->member && member->size;
     bool stays =
@@ -33,7 +33,7 @@ void memory_expose(Frame *frame, const Value *pointer, int64_t size, Grade grade
     }
     Cond path = frame->flow.path;
     EACH_ATOM(part, atom, pointer) {
-        Place place = run_from(frame, atom, size);
+        MemoryPlace place = run_from(frame, atom, size);
         frame->flow.path = when_atom(frame, part, atom);
         if (place.symbol && symbol_is_relevant(place.symbol) && is_reached(&frame->flow)) {
             flush_variables(frame, 0);
@@ -65,7 +65,7 @@ static const Value *moved_by(Frame *frame, const Value *pointer, int64_t bytes) 
 }
 
 /* A frame of machine code holds other variables after the one that a call is given. */
-static void fill_private(Frame *frame, const Place *place, bool is_strong, bool is_open,
+static void fill_private(Frame *frame, const MemoryPlace *place, bool is_strong, bool is_open,
                          const Value *byte) {
     Access access = place->access;
     if (is_open && object_at(frame, place->object)->is_frame) {
@@ -96,7 +96,7 @@ void memory_fill(Frame *frame, const Value *pointer, const Value *byte, const Va
         return;
     }
     EACH_ATOM(part, atom, pointer) {
-        Place place = run_from(frame, atom, size);
+        MemoryPlace place = run_from(frame, atom, size);
         Cond when = when_atom(frame, part, atom);
         if (!cond_worlds(&when) || is_skipped_null(part, atom) || place_is_constant(&place) ||
             place.access.end <= place.access.offset) {
@@ -121,12 +121,12 @@ typedef struct {
     const Value *value; /* of each byte, if `is_pattern` */
     Tag tag;
     bool is_pattern;
-} Piece;
+} CopiedPiece;
 
 /* The longest run from there that one cell, member or pointer holds in every source. */
-static Piece next_piece(Frame *frame, const Value *from, int64_t offset, int64_t size) {
+static CopiedPiece next_piece(Frame *frame, const Value *from, int64_t offset, int64_t size) {
     uint32_t word = frame->solver->pointer_size;
-    Piece piece = {offset, word - (uint32_t)offset % word};
+    CopiedPiece piece = {offset, word - (uint32_t)offset % word};
     const Atom *only = value_atom(from);
     EACH_ATOM(part, atom, from) {
         int64_t at = atom->offset + offset;
@@ -141,7 +141,7 @@ static Piece next_piece(Frame *frame, const Value *from, int64_t offset, int64_t
             int64_t length = (start > at ? start : start + slot->size) - at;
             if (only && slot->is_pattern && start <= at) {
                 length = length < size - offset ? length : size - offset;
-                return (Piece){offset, (uint32_t)length, slot->value, .is_pattern = true};
+                return (CopiedPiece){offset, (uint32_t)length, slot->value, .is_pattern = true};
             }
             piece.size =
                 length < piece.size || (only && start == at) ? (uint32_t)length : piece.size;
@@ -209,7 +209,7 @@ void memory_copy(Frame *frame, const Value *to, const Value *from, const Value *
                     count);
         return;
     }
-    LIST(Piece) pieces = {0};
+    LIST(CopiedPiece) pieces = {0};
     for (int64_t offset = 0; offset < size; offset += LAST(pieces).size) {
         PUSH(scratch_of(frame), pieces, next_piece(frame, from, offset, size));
     }

@@ -11,14 +11,14 @@ typedef struct {
     Outcome stored, other;
     bool has_pointer_call;
     bool fails_for_callers; /* in some context, so that it is not proved by the others */
-} Site;
+} EntrySite;
 
 typedef struct {
     CallGraph *graph;
     Solver *solver;
     Arena *arena; /* of the entries */
     Map sites;
-    LIST(Site *) order;
+    LIST(EntrySite *) order;
     bool *is_judged;          /* by mention */
     LIST(Region *) stored_in; /* by links that fail */
     Verdicts verdicts;
@@ -44,7 +44,7 @@ static void decide(const Judging *judging, Outcome *outcome) {
 }
 
 /* What only a user's wish leads to has no test at all. */
-static EntryVerdict verdict_at(const Site *site, const Outcome *outcome) {
+static EntryVerdict verdict_at(const EntrySite *site, const Outcome *outcome) {
     bool is_only_wished = outcome->cause && !site->stored.reached.at[GRADE_DOUBTED] &&
                           !site->other.reached.at[GRADE_DOUBTED];
     return outcome->verdict == ENTRY_PROVED && is_only_wished ? ENTRY_UNVERIFIED : outcome->verdict;
@@ -54,7 +54,7 @@ static void want(Judging *judging, Region *region) {
     judging->verdicts.wants_more |= region && slice_want(&judging->solver->slice, region);
 }
 
-static void want_tested(Judging *judging, const Node *node) {
+static void want_tested(Judging *judging, const CallNode *node) {
     const Code *code = node->symbol ? node->symbol->code : NULL;
     for (size_t index = 0; code && index < code->cold_tested.count; index++) {
         Region *region = code->cold_tested.items[index];
@@ -111,12 +111,12 @@ static void note_outcome(const Judging *judging, Outcome *known, Outcome outcome
     known->reached = known->verdict == ENTRY_PROVED ? reached : known->reached;
 }
 
-static Site *site_at(Judging *judging, const char *key, const Symbol *owner, Span span) {
+static EntrySite *site_at(Judging *judging, const char *key, const Symbol *owner, Span span) {
     Arena *arena = judging->graph->arena;
-    Site *site = map_get(&judging->sites, key);
+    EntrySite *site = map_get(&judging->sites, key);
     if (!site) {
-        site = NEW(arena, Site);
-        *site = (Site){owner, span};
+        site = NEW(arena, EntrySite);
+        *site = (EntrySite){owner, span};
         map_put(arena, &judging->sites, key, site);
         PUSH(arena, judging->order, site);
     }
@@ -163,7 +163,7 @@ static void judge_link(Judging *judging, const Link *link) {
                           : link->from->symbol ? link->from->symbol
                                                : link->to->symbol;
     Span span = link_span(graph, link);
-    Site *site = site_at(
+    EntrySite *site = site_at(
         judging, site_key(graph->arena, span, link->to->symbol->function->summary->symbol, owner),
         owner, span);
     if (link->is_passed_up) {
@@ -178,7 +178,7 @@ static void judge_link(Judging *judging, const Link *link) {
     }
 }
 
-static void add_link_entry(Judging *judging, const Site *site) {
+static void add_link_entry(Judging *judging, const EntrySite *site) {
     /* A pointer that is stored without a test is safe if each call through it has one. */
     bool is_store_excused = site->has_pointer_call && site->other.verdict < ENTRY_UNGUARDED;
     bool is_store =
@@ -210,7 +210,7 @@ static const char *use_key(Judging *judging, const Symbol *owner, const FeatureU
 }
 
 /* An instruction or an intrinsic that its own function guards is an entry too. */
-static void judge_use(Judging *judging, const Node *node, const Occurrence *run) {
+static void judge_use(Judging *judging, const CallNode *node, const Occurrence *run) {
     Slice *slice = &judging->solver->slice;
     const ProjectFunction *function = node->symbol->function;
     const FeatureUse *use = &function->summary->uses.items[run->index];
@@ -227,7 +227,8 @@ static void judge_use(Judging *judging, const Node *node, const Occurrence *run)
     if (outcome.verdict != ENTRY_PROVED && (function->excess[run->index] || is_last_word)) {
         want_causes(judging, &outcome);
     }
-    Site *site = site_at(judging, use_key(judging, node->symbol, use), node->symbol, use->span);
+    EntrySite *site =
+        site_at(judging, use_key(judging, node->symbol, use), node->symbol, use->span);
     if (function->excess[run->index] || (!is_guarded_here && !is_last_word)) {
         return;
     }
@@ -236,7 +237,7 @@ static void judge_use(Judging *judging, const Node *node, const Occurrence *run)
     note_outcome(judging, &site->other, outcome);
 }
 
-static void add_use_entry(Judging *judging, const Site *site) {
+static void add_use_entry(Judging *judging, const EntrySite *site) {
     const Outcome *outcome = &site->other;
     const ProjectFunction *function = site->owner->function;
     DispatchEntry entry = {
@@ -251,7 +252,7 @@ static void add_use_entry(Judging *judging, const Site *site) {
 }
 
 /* Code that could not be read is counted even if nothing in the run calls it. */
-static void judge_unreadable(Judging *judging, const Node *node) {
+static void judge_unreadable(Judging *judging, const CallNode *node) {
     const Needs *needs = &judging->graph->needs[node->number];
     const FunctionSummary *summary = node->symbol->function->summary;
     if (node->is_root && needs->is_unread) {
@@ -319,7 +320,7 @@ Verdicts entries_judge(CallGraph *graph, Arena *arena) {
     Judging judging = {graph, graph->solver, arena,
                        .is_judged = NEW_ARRAY(graph->arena, bool, slice->mentions.count + 1)};
     EACH (each, graph->nodes) {
-        const Node *node = *each;
+        const CallNode *node = *each;
         if (!cond_worlds(&node->reach)) {
             continue;
         }

@@ -7,7 +7,7 @@
 /* The verdict on one way to an entry. */
 typedef struct {
     EntryVerdict verdict;
-    const Node *node;
+    const CallNode *node;
     const Link *link; /* NULL for a use */
     const FeatureUse *use;
     Cond reached;

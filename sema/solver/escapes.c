@@ -88,7 +88,7 @@ void lose_track(Frame *frame, const Value *value) {
 
 static bool forget_object(Atom *atom, const void *frame) {
     if (atom->is_pointer && is_private(atom->object)) {
-        const Object *object = object_at(frame, atom->object);
+        const HeapObject *object = object_at(frame, atom->object);
         /* Its members are found by their names, and the rest is not found. */
         atom->origin = ORIGIN_DATA;
         atom_taint(atom, object->origin == ORIGIN_BLURRED ? ORIGIN_DATA : object->origin,
@@ -161,7 +161,7 @@ static void publish_escaped(Frame *frame, uint32_t object, const Slot *slot) {
 
 void flush_escaped(Frame *frame, uint32_t kept) {
     State *state = &frame->flow.state;
-    Run *run = frame->run;
+    Execution *run = frame->run;
     while (state->escape_count != run->escape_count ||
            (state->escaped_in_use && state->escaped_in_use != kept)) {
         bool is_one =

@@ -16,7 +16,7 @@ typedef struct {
     DispatchEntry *entry;
 } Telling;
 
-static const char *name_of(const Node *node) {
+static const char *name_of(const CallNode *node) {
     return node->symbol->function->summary->name;
 }
 
@@ -34,7 +34,7 @@ static void add_note(const Telling *telling, Span span, const char *message) {
     PUSH(telling->arena, telling->entry->chain, (Note){span, message});
 }
 
-static const Reason *reason_for(const Telling *telling, const Node *node, FeatureSet feature) {
+static const Reason *reason_for(const Telling *telling, const CallNode *node, FeatureSet feature) {
     EACH (reason, telling->graph->needs[node->number].reasons) {
         if (reason->features & feature &&
             (telling->entry->is_only_flags || !reason->is_only_flags)) {
@@ -55,7 +55,7 @@ static const char *link_phrase(Arena *arena, const Link *link) {
 }
 
 /* Follows the callee down to what needs the feature. A long chain loses its middle. */
-static void note_callees(const Telling *telling, const Node *node, const Feature *feature) {
+static void note_callees(const Telling *telling, const CallNode *node, const Feature *feature) {
     Arena *arena = telling->arena;
     const Reason *reason = reason_for(telling, node, feature_bit(feature));
     for (size_t length = 0; reason && reason->link && length < telling->graph->nodes.count;
@@ -80,7 +80,7 @@ static void note_callees(const Telling *telling, const Node *node, const Feature
     }
 }
 
-static const Link *failing_caller(const Node *node, Worlds failing) {
+static const Link *failing_caller(const CallNode *node, Worlds failing) {
     const Link *found = NULL;
     EACH (link, node->callers) {
         Cond reached = reach_within((*link)->from, &(*link)->when);
@@ -92,7 +92,7 @@ static const Link *failing_caller(const Node *node, Worlds failing) {
     return found;
 }
 
-static void note_callers(const Telling *telling, const Node *node, Worlds failing) {
+static void note_callers(const Telling *telling, const CallNode *node, Worlds failing) {
     for (unsigned length = 0; length < LONGEST_CHAIN && node->symbol; length++) {
         const Link *link = failing_caller(node, failing);
         if (!link || link->kind == LINK_ROOT) {
@@ -213,7 +213,7 @@ static void explain_proof(const Telling *telling, const Outcome *outcome, Worlds
     bool reads_answers = false, rests_on_callers = false;
     for (unsigned pass = 0; pass < 2; pass++) {
         const Link *link = outcome->link;
-        const Node *node = outcome->node;
+        const CallNode *node = outcome->node;
         if (!link) {
             wanted &= ~add_tests(telling, node->symbol, NO_BLOCK, wanted, false);
         }

@@ -21,7 +21,7 @@ typedef struct {
     CauseId cause;
     int32_t auxv_start;  /* where /proc/self/auxv was read to */
     const Value *thread; /* the function of a thread that has its address, or NULL */
-} Object;
+} HeapObject;
 
 /* Memory on one path. What `cells` lacks is the first value of a variable that is not stale, and
  * else what the regions hold. */
@@ -44,7 +44,7 @@ typedef struct {
 
 /* A call that runs in place, each time that it runs. */
 typedef struct {
-    Node *node; /* NULL until it has a link or a use */
+    CallNode *node; /* NULL until it has a link or a use */
     Symbol *symbol;
 } Scope;
 
@@ -52,14 +52,14 @@ typedef struct {
     Solver *solver;
     Activation *activation;
     TrieHeap heap;
-    LIST(Object) objects;
+    LIST(HeapObject) objects;
     Map scopes, links, places;
     uint32_t escape_count;
     uint64_t steps;        /* instructions, which use up its fuel */
     uint64_t ticks;        /* counts the instructions that meet an answer or a relevant pointer */
     uint32_t error_number; /* the object that errno is, or 0 */
     bool is_starting;      /* the initialisers are running */
-} Run;
+} Execution;
 
 typedef struct Frame Frame;
 
@@ -69,7 +69,7 @@ typedef struct {
 } Arguments;
 
 struct Frame {
-    Run *run;
+    Execution *run;
     Solver *solver;
     Values *values;
     Frame *caller;
@@ -107,7 +107,7 @@ static inline bool is_private(uint32_t object) {
     return object >= FIRST_PRIVATE;
 }
 
-static inline Object *object_at(const Frame *frame, uint32_t object) {
+static inline HeapObject *object_at(const Frame *frame, uint32_t object) {
     return &frame->run->objects.items[object - FIRST_PRIVATE];
 }
 
@@ -152,7 +152,7 @@ typedef struct {
     uint32_t member, inner;
 } Tag;
 
-uint32_t object_new(Frame *frame, Object object);
+uint32_t object_new(Frame *frame, HeapObject object);
 /* The same object whenever this instruction of this scope runs. Returns whether it is new. */
 bool object_of_place(Frame *frame, SsaValue at, uint32_t turn, uint32_t *object);
 const Value *cells_read(Frame *frame, const State *state, uint32_t object, int64_t offset,
@@ -237,7 +237,7 @@ const Value *unknown_from(Frame *frame, Arguments inputs, unsigned bits, CauseId
 /* Runs the frame's body from its flow, and leaves `returned` and `unwound`. */
 void run_body(Frame *frame);
 bool has_fuel(const Frame *frame);
-bool is_out_of_budget(Run *run);
+bool is_out_of_budget(Execution *run);
 
 /* calls.c */
 typedef struct {
@@ -245,10 +245,10 @@ typedef struct {
     LinkKind kind;
     bool has_handler;  /* so that `thrown` is wanted */
     bool is_forced_in; /* it runs in place whatever its size */
-} Call;
+} Invocation;
 
 /* Leaves the flow after the call, `results` and `thrown`. */
-void call_value(Frame *frame, const Value *target, Call call);
+void call_value(Frame *frame, const Value *target, Invocation call);
 void give_results(Frame *frame, const Value *value);
 void run_frame(Frame *frame);
 bool is_close(const Solver *solver, const Symbol *symbol);
@@ -260,7 +260,7 @@ Handing handing_by_call(Frame *frame);
 void note_jump(Frame *frame, Grade grade);
 
 /* activations.c */
-Node *node_of(Frame *frame);
+CallNode *node_of(Frame *frame);
 void add_link(Frame *frame, Link link);
 void add_occurrence(Frame *frame, OccurrenceList *list, uint32_t index, const Cond *when);
 bool is_known_context(Frame *frame, Context context);
@@ -277,11 +277,11 @@ void run_start(Frame *frame);
 void run_resolver(Frame *frame);
 
 /* library.c and probes.c: functions that the run does not define. */
-void call_external(Frame *frame, Symbol *symbol, Call call);
+void call_external(Frame *frame, Symbol *symbol, Invocation call);
 /* Each of these two returns whether it knows the function. */
-bool call_extreme(Frame *frame, const Symbol *symbol, Call call);
-bool call_probe(Frame *frame, const Symbol *symbol, Call call);
-const Value *argument_of(const Frame *frame, Call call, size_t index);
+bool call_extreme(Frame *frame, const Symbol *symbol, Invocation call);
+bool call_probe(Frame *frame, const Symbol *symbol, Invocation call);
+const Value *argument_of(const Frame *frame, Invocation call, size_t index);
 /* What a load from the bytes of /proc/self/auxv gives. */
 const Value *auxv_field(Frame *frame, const Value *value, const Atom *pointer, uint32_t size);
 /* To a comparison, the file's handle and its keys are data: every CPU has all the keys. */

@@ -345,8 +345,9 @@ static const Value *call(Frame *frame, const SsaInstruction *instruction) {
     bool is_invoked = frame->code->roles[frame->at] & ROLE_INVOKED;
     frame->thrown = (Flow){0};
     call_value(frame, value_of(frame, instruction->a),
-               (Call){operands_from(frame, instruction, 1),
-                      is_direct ? LINK_CALL : LINK_POINTER_CALL, is_invoked || frame->is_caught});
+               (Invocation){operands_from(frame, instruction, 1),
+                            is_direct ? LINK_CALL : LINK_POINTER_CALL,
+                            is_invoked || frame->is_caught});
     if (!is_invoked && frame->is_caught) {
         flow_join(frame, &frame->unwound, &frame->thrown, &frame->thrown.path, 0, NULL, 0);
     }

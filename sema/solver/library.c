@@ -11,21 +11,21 @@ typedef struct LibraryFunction {
     Model *run;
 } LibraryFunction;
 
-static void only_read(Frame *frame, const Symbol *symbol, Call call) {
+static void only_read(Frame *frame, const Symbol *symbol, Invocation call) {
     give_results(frame, unknown_from(frame, call.arguments, 64, library_cause(frame, symbol)));
 }
 
-static void do_nothing(Frame *frame, const Symbol *symbol, Call call) {
+static void do_nothing(Frame *frame, const Symbol *symbol, Invocation call) {
     (void)symbol, (void)call;
     give_results(frame, frame->values->data);
 }
 
-static void allocate_surely(Frame *frame, const Symbol *symbol, Call call) {
+static void allocate_surely(Frame *frame, const Symbol *symbol, Invocation call) {
     (void)symbol;
     give_results(frame, allocate(frame, argument_of(frame, call, 0), NULL));
 }
 
-static void allocate_or_fail(Frame *frame, const Symbol *symbol, Call call) {
+static void allocate_or_fail(Frame *frame, const Symbol *symbol, Invocation call) {
     Values *values = frame->values;
     const Value *size = argument_of(frame, call, 0);
     const Value *memory =
@@ -37,14 +37,14 @@ static void allocate_or_fail(Frame *frame, const Symbol *symbol, Call call) {
     give_results(frame, value_join(values, memory, values->zero));
 }
 
-static void copy(Frame *frame, const Symbol *symbol, Call call) {
+static void copy(Frame *frame, const Symbol *symbol, Invocation call) {
     (void)symbol;
     memory_copy(frame, argument_of(frame, call, 0), argument_of(frame, call, 1),
                 argument_of(frame, call, 2));
     give_results(frame, argument_of(frame, call, 0));
 }
 
-static void fill(Frame *frame, const Symbol *symbol, Call call) {
+static void fill(Frame *frame, const Symbol *symbol, Invocation call) {
     bool is_zeroing = ends_with(symbol->reference->symbol, "bzero");
     memory_fill(frame, argument_of(frame, call, 0),
                 is_zeroing ? frame->values->zero
@@ -53,7 +53,7 @@ static void fill(Frame *frame, const Symbol *symbol, Call call) {
     give_results(frame, argument_of(frame, call, 0));
 }
 
-static void find_symbol(Frame *frame, const Symbol *symbol, Call call) {
+static void find_symbol(Frame *frame, const Symbol *symbol, Invocation call) {
     const Slice *slice = &frame->solver->slice;
     const Atom *wanted = value_atom(argument_of(frame, call, 1));
     const char *name = wanted ? initial_string(frame->solver, scratch_of(frame), wanted) : NULL;
@@ -76,16 +76,16 @@ static void find_symbol(Frame *frame, const Symbol *symbol, Call call) {
     give_results(frame, value_join(frame->values, found, frame->values->zero));
 }
 
-static void locate_error_number(Frame *frame, const Symbol *symbol, Call call) {
+static void locate_error_number(Frame *frame, const Symbol *symbol, Invocation call) {
     (void)symbol, (void)call;
     if (!frame->run->error_number) {
-        frame->run->error_number = object_new(frame, (Object){0});
+        frame->run->error_number = object_new(frame, (HeapObject){0});
     }
     give_results(frame, value_of_atom(frame->values, atom_pointer(frame->run->error_number, 0)));
 }
 
 /* It may write through its pointers and call its functions. A C++ one may also keep them. */
-static void call_library(Frame *frame, const Symbol *symbol, Call call) {
+static void call_library(Frame *frame, const Symbol *symbol, Invocation call) {
     const char *name = symbol->reference->symbol;
     bool copies_text =
         strstr(name, "scanf") || is_among(name, "str* __str* snprintf __snprintf_chk");
@@ -122,7 +122,7 @@ static void call_library(Frame *frame, const Symbol *symbol, Call call) {
     give_results(frame, value_of_atom(values, result));
 }
 
-static void call_stranger(Frame *frame, const Symbol *symbol, Call call) {
+static void call_stranger(Frame *frame, const Symbol *symbol, Invocation call) {
     Atom unknown =
         atom_unknown(64, ORIGIN_DOUBT, symbol_cause(frame->solver, CAUSE_EXTERNAL_RESULT, symbol));
     for (size_t index = 0; index < call.arguments.count; index++) {
@@ -136,7 +136,7 @@ static void call_stranger(Frame *frame, const Symbol *symbol, Call call) {
 }
 
 /* std::min and std::max return a reference, which would part the value from its comparison. */
-bool call_extreme(Frame *frame, const Symbol *symbol, Call call) {
+bool call_extreme(Frame *frame, const Symbol *symbol, Invocation call) {
     static const char codes[] = "ahstijlmxy"; /* of the Itanium ABI, signed and unsigned in turn */
     const char *name = symbol->function->summary->symbol;
     const char *type = is_among(name, "_ZSt3minI* _ZSt3maxI* _ZNSt3__13min* _ZNSt3__13max*")
@@ -226,7 +226,7 @@ static const LibraryFunction *model_of(const Symbol *symbol) {
                    starts_with(reference->symbol, "_ZSt")];
 }
 
-void call_external(Frame *frame, Symbol *symbol, Call call) {
+void call_external(Frame *frame, Symbol *symbol, Invocation call) {
     uint64_t key = 0;
     bool keeps_errno = ends_with(symbol->reference->symbol, "getauxval") &&
                        value_is_number(argument_of(frame, call, 0), &key) && key == LINUX_AT_HWCAP;

@@ -6,8 +6,8 @@ static Access strided(int64_t offset, int64_t start, int64_t end, uint32_t strid
     return (Access){start + into, end, stride, size};
 }
 
-Place place_of(Frame *frame, const Atom *atom, uint32_t size) {
-    Place place = {atom->object, atom_symbol(frame, atom), access_at(atom->offset, size)};
+MemoryPlace place_of(Frame *frame, const Atom *atom, uint32_t size) {
+    MemoryPlace place = {atom->object, atom_symbol(frame, atom), access_at(atom->offset, size)};
     const Region *member = atom->member ? member_at(&frame->solver->slice, atom->member) : NULL;
     int64_t inner = (int64_t)atom->offset - atom->start;
     int64_t extent = member && member->size ? member->size : NO_END;
@@ -27,27 +27,27 @@ Place place_of(Frame *frame, const Atom *atom, uint32_t size) {
                                is_bounded ? atom->start + extent : NO_END, atom->stride, size);
     }
     if (place.symbol && symbol_is(place.symbol, SUMMARY_FUNCTION)) {
-        place = (Place){.access = place.access};
+        place = (MemoryPlace){.access = place.access};
     }
     return place;
 }
 
-static Tag tag_of(const Place *place) {
+static Tag tag_of(const MemoryPlace *place) {
     return place->member && !place->in_member.stride
                ? (Tag){place->member, (uint32_t)place->in_member.offset}
                : (Tag){0};
 }
 
-bool place_is_constant(const Place *place) {
+bool place_is_constant(const MemoryPlace *place) {
     return place->symbol && symbol_is(place->symbol, SUMMARY_CONSTANT);
 }
 
-bool place_is_escaped(const Frame *frame, const Place *place) {
+bool place_is_escaped(const Frame *frame, const MemoryPlace *place) {
     return !place->object ||
            (is_private(place->object) && object_at(frame, place->object)->is_escaped);
 }
 
-static bool is_hot_member(const Frame *frame, const Place *place) {
+static bool is_hot_member(const Frame *frame, const MemoryPlace *place) {
     return place->member && member_at(&frame->solver->slice, place->member)->is_hot;
 }
 
@@ -58,7 +58,7 @@ static int64_t first_step(Access access, TrieEntry entry) {
            (behind > 0 ? (behind + access.stride - 1) / access.stride * access.stride : 0);
 }
 
-static const Value *load_strided(Frame *frame, const Place *place) {
+static const Value *load_strided(Frame *frame, const MemoryPlace *place) {
     const State *state = &frame->flow.state;
     Access access = place->access;
     TrieEntryList cells = cells_within(frame, state, place->object, access.offset, access.end);
@@ -77,7 +77,7 @@ static const Value *load_strided(Frame *frame, const Place *place) {
     if (place->symbol) {
         mix_add_value(&mix, ALL_WORLDS, read_variable(frame, state, place->symbol, access));
     } else if (place_is_escaped(frame, place) || !mix.count) {
-        const Object *own = object_at(frame, place->object);
+        const HeapObject *own = object_at(frame, place->object);
         mix_add_value(&mix, ALL_WORLDS,
                       read_unknown(frame, own->is_escaped ? place->member : 0,
                                    place->member ? place->in_member : access, own->origin,
@@ -87,7 +87,7 @@ static const Value *load_strided(Frame *frame, const Place *place) {
 }
 
 /* What stores through unknown pointers may have left in a variable whose address is lost. */
-static const Value *add_blind_stores(Frame *frame, const Place *place, const Value *value) {
+static const Value *add_blind_stores(Frame *frame, const MemoryPlace *place, const Value *value) {
     Solver *solver = frame->solver;
     Region *region = &place->symbol->region;
     if (!region_is_lost(solver, frame->run->activation, region)) {
@@ -102,7 +102,7 @@ static const Value *add_blind_stores(Frame *frame, const Place *place, const Val
 }
 
 static const Value *load_atom(Frame *frame, const Atom *atom, uint32_t size) {
-    Place place = place_of(frame, atom, size);
+    MemoryPlace place = place_of(frame, atom, size);
     if (place_is_constant(&place)) {
         return initial_read(frame->solver, place.symbol, place.access, atom->mention);
     }
@@ -165,7 +165,7 @@ const Value *memory_load(Frame *frame, const Value *pointer, uint32_t size) {
     return mix_finish(&mix);
 }
 
-void write_shared(Frame *frame, const Place *place, const Cond *when, const Value *value) {
+void write_shared(Frame *frame, const MemoryPlace *place, const Cond *when, const Value *value) {
     if (place->symbol) {
         publish(frame, &place->symbol->region, place->access, when, value);
     }
@@ -180,7 +180,7 @@ void write_shared(Frame *frame, const Place *place, const Cond *when, const Valu
     }
 }
 
-void release_cells(Frame *frame, const Place *place) {
+void release_cells(Frame *frame, const MemoryPlace *place) {
     if (place->symbol && place->symbol->region.is_hot) {
         flush_variables(frame, place->symbol->own);
         State *state = &frame->flow.state;
@@ -192,16 +192,16 @@ void release_cells(Frame *frame, const Place *place) {
     }
 }
 
-static bool is_kept_in_cells(Frame *frame, const Place *place, const Value *value) {
+static bool is_kept_in_cells(Frame *frame, const MemoryPlace *place, const Value *value) {
     if (place->symbol || !place->object) {
         return place->symbol && place->symbol->region.is_hot;
     }
-    const Object *own = object_at(frame, place->object);
+    const HeapObject *own = object_at(frame, place->object);
     return !own->is_escaped || own->is_notable || is_hot_member(frame, place) ||
            is_notable(frame, value, 0);
 }
 
-static void write_cell(Frame *frame, const Place *place, int64_t offset, const Cond *when,
+static void write_cell(Frame *frame, const MemoryPlace *place, int64_t offset, const Cond *when,
                        bool is_strong, const Value *value) {
     Worlds reached = cond_worlds(&frame->flow.path);
     Tag tag = tag_of(place);
@@ -243,7 +243,8 @@ void blur_range(Frame *frame, uint32_t object, int64_t offset, int64_t end, cons
     }
 }
 
-static void store_strided(Frame *frame, const Place *place, const Cond *when, const Value *value) {
+static void store_strided(Frame *frame, const MemoryPlace *place, const Cond *when,
+                          const Value *value) {
     Access access = place->access;
     TrieEntryList cells =
         cells_within(frame, &frame->flow.state, place->object, access.offset, access.end);
@@ -269,7 +270,7 @@ static void store_strided(Frame *frame, const Place *place, const Cond *when, co
     blur_range(frame, place->object, access.offset, access.end, byte);
 }
 
-void notice_thread(Frame *frame, const Place *place) {
+void notice_thread(Frame *frame, const MemoryPlace *place) {
     const Value *thread =
         is_private(place->object) ? object_at(frame, place->object)->thread : NULL;
     if (thread) {
@@ -277,7 +278,7 @@ void notice_thread(Frame *frame, const Place *place) {
     }
 }
 
-static void store_atom(Frame *frame, const Place *place, const Cond *when, bool is_only,
+static void store_atom(Frame *frame, const MemoryPlace *place, const Cond *when, bool is_only,
                        const Value *value) {
     notice_thread(frame, place);
     bool is_shared = place->symbol || place_is_escaped(frame, place);
@@ -306,7 +307,7 @@ bool is_only_target(const Part *part) {
 
 void memory_store(Frame *frame, const Value *pointer, const Value *value, uint32_t size) {
     EACH_ATOM(part, atom, pointer) {
-        Place place = place_of(frame, atom, size);
+        MemoryPlace place = place_of(frame, atom, size);
         bool is_only = is_only_target(part);
         Cond when =
             is_only ? cond_within(&frame->flow.path, part->worlds) : when_atom(frame, part, atom);

@@ -7,10 +7,10 @@ typedef struct {
     bool *is_visited;
     LIST(Mention) pending;
     StringList names;
-} Search;
+} KernelSearch;
 
 /* What an interpreted function names is judged under its own conditions. */
-static void visit(Search *search, Mention mention) {
+static void visit(KernelSearch *search, Mention mention) {
     const ProjectFunction *function = mention.owner->function;
     const FunctionList *targets =
         function->targets[mention.reference - function->summary->references.items];
@@ -41,10 +41,11 @@ static void visit(Search *search, Mention mention) {
 
 StringList missing_functions(const CallGraph *graph, Arena *arena) {
     const Slice *slice = &graph->solver->slice;
-    Search search = {slice, arena, graph->arena,
-                     .is_visited = NEW_ARRAY(graph->arena, bool, slice->program->functions.count)};
+    KernelSearch search = {slice, arena, graph->arena,
+                           .is_visited =
+                               NEW_ARRAY(graph->arena, bool, slice->program->functions.count)};
     EACH (each, graph->nodes) {
-        const Node *node = *each;
+        const CallNode *node = *each;
         EACH (naming, node->namings) {
             /* A kernel that only outside code calls was chosen by no test of the run's. */
             Cond reached = reach_within(node, &naming->when);

@@ -4,7 +4,7 @@
 
 #include "sema/solver/frame.h"
 
-typedef void Model(Frame *frame, const Symbol *symbol, Call call);
+typedef void Model(Frame *frame, const Symbol *symbol, Invocation call);
 
 static inline CauseId library_cause(Frame *frame, const Symbol *symbol) {
     return symbol_cause(frame->solver, CAUSE_LIBRARY_RESULT, symbol);

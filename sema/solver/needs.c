@@ -3,7 +3,7 @@
 
 #include "support/text.h"
 
-bool is_kernel(const Node *node) {
+bool is_kernel(const CallNode *node) {
     if (!node->symbol) {
         return false;
     }
@@ -14,7 +14,7 @@ bool is_kernel(const Node *node) {
                : function->summary->kind == SUMMARY_CONSTANT && !node->is_root;
 }
 
-Cond reach_within(const Node *node, const Cond *when) {
+Cond reach_within(const CallNode *node, const Cond *when) {
     return cond_and(&node->reach, when);
 }
 
@@ -22,7 +22,7 @@ static FeatureSet proved_by(const CallGraph *graph, Worlds worlds) {
     return worlds_prove(&graph->solver->slice.worlds, worlds);
 }
 
-FeatureSet proved_within(const CallGraph *graph, const Node *node, const Cond *when) {
+FeatureSet proved_within(const CallGraph *graph, const CallNode *node, const Cond *when) {
     return proved_by(graph, cond_worlds(when) | ~node->entered);
 }
 
@@ -35,10 +35,10 @@ Worlds sure_worlds(const CallGraph *graph, const Cond *cond) {
 }
 
 static void list_nodes(CallGraph *graph) {
-    Node *start = &graph->solver->round->start->node;
+    CallNode *start = &graph->solver->round->start->node;
     PUSH(graph->arena, graph->nodes, start);
     for (size_t next = 0; next < graph->nodes.count; next++) {
-        Node *node = graph->nodes.items[next];
+        CallNode *node = graph->nodes.items[next];
         node->number = next;
         EACH (each, node->links) {
             Link *link = *each;
@@ -65,17 +65,17 @@ typedef bool Spread(CallGraph *graph, Link *link);
 /* Spreads over each node's links, or else its callers, again whenever it changes. */
 static void settle(CallGraph *graph, Spread *spread, bool is_downward) {
     Arena arena = {0};
-    LIST(Node *) queue = {0};
+    LIST(CallNode *) queue = {0};
     for (size_t index = 0; index < graph->nodes.count; index++) {
-        Node *node = graph->nodes.items[is_downward ? index : graph->nodes.count - 1 - index];
+        CallNode *node = graph->nodes.items[is_downward ? index : graph->nodes.count - 1 - index];
         node->is_queued = true;
         PUSH(&arena, queue, node);
     }
     for (size_t next = 0; next < queue.count; next++) {
-        Node *node = queue.items[next];
+        CallNode *node = queue.items[next];
         node->is_queued = false;
         EACH (link, is_downward ? node->links : node->callers) {
-            Node *other = is_downward ? (*link)->to : (*link)->from;
+            CallNode *other = is_downward ? (*link)->to : (*link)->from;
             if (cond_worlds(&(*link)->from->reach) && spread(graph, *link) && !other->is_queued) {
                 other->is_queued = true;
                 PUSH(&arena, queue, other);
@@ -87,7 +87,7 @@ static void settle(CallGraph *graph, Spread *spread, bool is_downward) {
 
 static void find_nodes_below_kernels(const CallGraph *graph) {
     Arena arena = {0};
-    LIST(Node *) pending = {0};
+    LIST(CallNode *) pending = {0};
     EACH (node, graph->nodes) {
         (*node)->is_below_kernel = false;
         if (is_kernel(*node) && symbol_is((*node)->symbol, SUMMARY_FUNCTION)) {
@@ -95,7 +95,7 @@ static void find_nodes_below_kernels(const CallGraph *graph) {
         }
     }
     while (pending.count) {
-        const Node *node = pending.items[--pending.count];
+        const CallNode *node = pending.items[--pending.count];
         EACH (link, node->links) {
             if (!(*link)->to->is_below_kernel) {
                 (*link)->to->is_below_kernel = true;
@@ -166,7 +166,7 @@ static bool add_reason(CallGraph *graph, Needs *needs, Reason reason) {
     return reason.features != 0;
 }
 
-static void need_use(CallGraph *graph, const Node *node, const Occurrence *run) {
+static void need_use(CallGraph *graph, const CallNode *node, const Occurrence *run) {
     Slice *slice = &graph->solver->slice;
     ProjectFunction *function = node->symbol->function;
     const FunctionSummary *summary = function->summary;
@@ -206,7 +206,7 @@ static void need_use(CallGraph *graph, const Node *node, const Occurrence *run) 
     add_reason(graph, needs, (Reason){features, false, use});
 }
 
-static void need_own(CallGraph *graph, const Node *node) {
+static void need_own(CallGraph *graph, const CallNode *node) {
     Solver *solver = graph->solver;
     ProjectFunction *function = node->symbol->function;
     const FunctionSummary *summary = function->summary;
@@ -234,7 +234,7 @@ static void need_own(CallGraph *graph, const Node *node) {
  * calls needs beyond its allowance. */
 static bool is_for_callers(const CallGraph *graph, const Link *link, const Harm *harm,
                            FeatureSet missing) {
-    const Node *from = link->from;
+    const CallNode *from = link->from;
     const ProjectFunction *caller = from->symbol->function;
     const Needs *callee = &graph->needs[link->to->number];
     bool fails = from->reach.at[GRADE_DOUBTED] & harm->by_flags.at[GRADE_DOUBTED];

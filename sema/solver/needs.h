@@ -30,7 +30,7 @@ typedef struct {
     Solver *solver;
     Arena *arena;
     bool trusts_cold; /* nothing more can be followed, so what is not followed is data */
-    LIST(Node *) nodes;
+    LIST(CallNode *) nodes;
     Needs *needs;            /* by the nodes' numbers */
     FeatureSet *ever_tested; /* by the functions' numbers: what some caller proves */
 } CallGraph;
@@ -39,13 +39,13 @@ typedef struct {
 void needs_solve(CallGraph *graph);
 
 /* When the node is entered and `when` holds in it. */
-Cond reach_within(const Node *node, const Cond *when);
+Cond reach_within(const CallNode *node, const Cond *when);
 /* What the tests within the node prove where `when` holds. */
-FeatureSet proved_within(const CallGraph *graph, const Node *node, const Cond *when);
+FeatureSet proved_within(const CallGraph *graph, const CallNode *node, const Cond *when);
 Harm harm_when(const Harm *harm, const Cond *when);
 /* The worlds that surely get there. */
 Worlds sure_worlds(const CallGraph *graph, const Cond *cond);
 /* Whether its callers answer for all that it does. */
-bool is_kernel(const Node *node);
+bool is_kernel(const CallNode *node);
 
 #endif

@@ -103,7 +103,7 @@ const Value *address_operand(Frame *frame, SsaValue value) {
     }
     Atom pointer = atom_pointer(0, (int32_t)offset);
     object_of_place(frame, base, OWN_OBJECT_TURN, &pointer.object);
-    Object *object = object_at(frame, pointer.object);
+    HeapObject *object = object_at(frame, pointer.object);
     object->is_escaped = frame->has_unknown_objects = true;
     object->origin = atom->origin;
     object->cause = atom->cause;

@@ -13,20 +13,20 @@ typedef struct {
     Access access;   /* within the object */
     uint32_t member;
     Access in_member;
-} Place;
+} MemoryPlace;
 
-Place place_of(Frame *frame, const Atom *atom, uint32_t size);
-bool place_is_constant(const Place *place);
-bool place_is_escaped(const Frame *frame, const Place *place);
+MemoryPlace place_of(Frame *frame, const Atom *atom, uint32_t size);
+bool place_is_constant(const MemoryPlace *place);
+bool place_is_escaped(const Frame *frame, const MemoryPlace *place);
 /* A null pointer is not followed, unless it is all that there is. */
 bool is_skipped_null(const Part *part, const Atom *atom);
 /* Writes what the path's cells do not keep. */
-void write_shared(Frame *frame, const Place *place, const Cond *when, const Value *value);
+void write_shared(Frame *frame, const MemoryPlace *place, const Cond *when, const Value *value);
 /* Makes the regions the only truth about an object that others can reach. */
-void release_cells(Frame *frame, const Place *place);
+void release_cells(Frame *frame, const MemoryPlace *place);
 /* Any of the bytes may now be as the pattern says. */
 void blur_range(Frame *frame, uint32_t object, int64_t offset, int64_t end, const Value *byte);
-void notice_thread(Frame *frame, const Place *place);
+void notice_thread(Frame *frame, const MemoryPlace *place);
 bool is_only_target(const Part *part);
 
 #endif

@@ -3,7 +3,7 @@
 #include "support/text.h"
 #include "support/words.h"
 
-const Value *argument_of(const Frame *frame, Call call, size_t index) {
+const Value *argument_of(const Frame *frame, Invocation call, size_t index) {
     return index < call.arguments.count ? call.arguments.items[index] : frame->values->data;
 }
 
@@ -50,7 +50,7 @@ static const Value *ask(Frame *frame, const Symbol *symbol, const Value *questio
 }
 
 /* A failure stores nothing. What it leaves is dropped on a path that sees the call succeed. */
-static void store_answer(Frame *frame, const Symbol *symbol, Call call) {
+static void store_answer(Frame *frame, const Symbol *symbol, Invocation call) {
     Values *values = frame->values;
     const Value *answer = ask(frame, symbol, argument_of(frame, call, 0));
     const Value *place = argument_of(frame, call, 1);
@@ -89,7 +89,7 @@ static void store_answer(Frame *frame, const Symbol *symbol, Call call) {
                                                    GRADE_DOUBTED, failure)));
 }
 
-bool call_probe(Frame *frame, const Symbol *symbol, Call call) {
+bool call_probe(Frame *frame, const Symbol *symbol, Invocation call) {
     const char *name = symbol->reference->symbol;
     if (is_among(name, "getauxval __getauxval IsProcessorFeaturePresent")) {
         give_results(frame, ask(frame, symbol, argument_of(frame, call, 0)));
@@ -117,7 +117,8 @@ const Value *auxv_field(Frame *frame, const Value *value, const Atom *pointer, u
     if (kind_of(frame, value) != CAUSE_AUXV || size != word) {
         return value;
     }
-    const Object *buffer = is_private(pointer->object) ? object_at(frame, pointer->object) : NULL;
+    const HeapObject *buffer =
+        is_private(pointer->object) ? object_at(frame, pointer->object) : NULL;
     int64_t offset = (int64_t)pointer->offset - (buffer ? buffer->auxv_start : 0);
     if (!buffer || pointer->stride % (2 * word) || offset % word) {
         return value;

@@ -17,16 +17,16 @@ typedef struct {
     Access access;
     const Value *held[HELD_COUNT];
     unsigned changes;
-} Cell;
+} RegionCell;
 
-struct Contents {
-    LIST(Cell) cells;
+struct RegionContents {
+    LIST(RegionCell) cells;
     ActivationList readers;
 };
 
-static Contents *contents_of(Solver *solver, Region *region) {
+static RegionContents *contents_of(Solver *solver, Region *region) {
     if (!region->contents) {
-        region->contents = NEW(&solver->round->arena, Contents);
+        region->contents = NEW(&solver->round->arena, RegionContents);
         PUSH(&solver->round->arena, solver->round->regions, region);
     }
     return region->contents;
@@ -57,14 +57,15 @@ static bool is_run_of_bytes(Access access) {
 }
 
 /* Whether the access reads one piece of the cell, or nothing of it. */
-static bool is_simple(const Cell *cell, Access access) {
+static bool is_simple(const RegionCell *cell, Access access) {
     int64_t into = meeting_point(cell->access, access);
     return into < 0 || into + access.size <= cell->access.size ||
            (is_run_of_bytes(cell->access) && access.offset >= cell->access.offset &&
             access.end <= cell->access.end);
 }
 
-static const Value *piece_of(Values *values, const Cell *cell, const Value *held, Access access) {
+static const Value *piece_of(Values *values, const RegionCell *cell, const Value *held,
+                             Access access) {
     int64_t into = meeting_point(cell->access, access);
     if (is_run_of_bytes(cell->access)) {
         return value_repeat(values, held, access.size);
@@ -203,8 +204,8 @@ const Value *region_read(Solver *solver, Activation *reader, Region *region, Acc
 
 static void hold(Solver *solver, Region *region, Access access, HeldKind kind, const Value *value) {
     Values *values = &solver->values;
-    Contents *contents = contents_of(solver, region);
-    Cell *found = NULL;
+    RegionContents *contents = contents_of(solver, region);
+    RegionCell *found = NULL;
     values->work += contents->cells.count / 16;
     EACH (cell, contents->cells) {
         if (cell->access.offset == access.offset && cell->access.end == access.end &&
@@ -214,7 +215,7 @@ static void hold(Solver *solver, Region *region, Access access, HeldKind kind, c
     }
     if (!found) {
         PUSH(&solver->round->arena, contents->cells,
-             (Cell){access, {values->nothing, values->nothing, values->nothing}});
+             (RegionCell){access, {values->nothing, values->nothing, values->nothing}});
         found = &LAST(contents->cells);
     }
     const Value *old = found->held[kind];

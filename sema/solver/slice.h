@@ -9,7 +9,7 @@
 
 typedef struct Symbol Symbol;
 typedef LIST(Symbol *) SymbolList;
-typedef struct Contents Contents;
+typedef struct RegionContents RegionContents;
 typedef struct Code Code;
 
 /* Of the hot variables. Those past the 128th share bits. */
@@ -34,7 +34,7 @@ struct Region {
     bool holds_flags;     /* some of that is integers */
     bool is_lost;         /* its address went where it is not followed */
     CauseId cold;
-    Contents *contents; /* in this round */
+    RegionContents *contents; /* in this round */
 };
 
 enum { FAR = UINT8_MAX };

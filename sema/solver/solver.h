@@ -5,7 +5,7 @@
 #include "sema/solver/slice.h"
 #include "sema/solver/system.h"
 
-typedef struct Node Node;
+typedef struct CallNode CallNode;
 
 typedef enum {
     LINK_CALL,
@@ -19,7 +19,7 @@ typedef enum {
 /* `when` is what holds once `from` is entered. */
 typedef struct {
     Cond when;
-    Node *from, *to;
+    CallNode *from, *to;
     LinkKind kind;
     uint32_t mention; /* 0 if no place names it */
     Region *region;   /* that a store is to */
@@ -37,7 +37,7 @@ typedef LIST(Occurrence) OccurrenceList;
 
 /* One function in one context, or a table that is handed on. The start of the program has no
  * symbol. */
-struct Node {
+struct CallNode {
     Symbol *symbol;
     Worlds entered;
     LinkList links;
@@ -76,7 +76,7 @@ typedef struct Activation Activation;
 typedef LIST(Activation *) ActivationList;
 
 struct Activation {
-    Node node;
+    CallNode node;
     Cond reach, returns;
     Context context;
     const Value *results[MOST_RESULTS];

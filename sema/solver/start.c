@@ -27,7 +27,7 @@ static void run_entry(Frame *frame, Symbol *symbol, LinkKind kind) {
     } else if (symbol_is_relevant(symbol)) {
         frame->run->steps = 0;
         call_value(frame, pointer_to(frame, symbol),
-                   (Call){{arguments, COUNT_OF(arguments)}, kind, .is_forced_in = true});
+                   (Invocation){{arguments, COUNT_OF(arguments)}, kind, .is_forced_in = true});
     } else {
         forget_shared(frame, symbol->names);
     }
@@ -168,7 +168,7 @@ void run_resolver(Frame *frame) {
     const Value *hwcap = answer_in_auxv(&solver->system, LINUX_AT_HWCAP, false);
     const Value *fields[] = {value_number(values, 24), hwcap,
                              answer_in_auxv(&solver->system, LINUX_AT_HWCAP2, false)};
-    uint32_t more = object_new(frame, (Object){0});
+    uint32_t more = object_new(frame, (HeapObject){0});
     for (size_t index = 0; index < COUNT_OF(fields); index++) {
         cells_write(frame, &frame->flow.state, more, (int64_t)index * 8, (Slot){fields[index], 8});
     }
@@ -179,7 +179,7 @@ void run_resolver(Frame *frame) {
                                 value_of_atom(values, atom_pointer(more, 0))};
     solver->round->is_mentioned[frame->symbol->first_mention] = true;
     call_value(frame, solver_address(solver, frame->symbol, 0, 0),
-               (Call){{arguments, COUNT_OF(arguments)}, LINK_CALL, .is_forced_in = true});
+               (Invocation){{arguments, COUNT_OF(arguments)}, LINK_CALL, .is_forced_in = true});
     if (is_reached(&frame->flow)) {
         hand_on(frame, frame->results[0], (Handing){LINK_HANDED, .grade = GRADE_SURE});
         flush_variables(frame, 0);

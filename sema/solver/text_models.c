@@ -39,7 +39,7 @@ bool is_cpu_file(const Frame *frame, const Atom *source) {
     return kind_of(frame, source) == CAUSE_CPUINFO || kind_of(frame, source) == CAUSE_AUXV;
 }
 
-void model_getenv(Frame *frame, const Symbol *symbol, Call call) {
+void model_getenv(Frame *frame, const Symbol *symbol, Invocation call) {
     (void)symbol, (void)call;
     CauseId cause = solver_cause(frame->solver, CAUSE_ENVIRONMENT, "", (Span){0});
     Atom text = atom_pointer(0, 0);
@@ -50,7 +50,7 @@ void model_getenv(Frame *frame, const Symbol *symbol, Call call) {
 }
 
 /* A number, or a piece of text, that comes from wherever its text does. */
-void model_parse(Frame *frame, const Symbol *symbol, Call call) {
+void model_parse(Frame *frame, const Symbol *symbol, Invocation call) {
     const Value *text = argument_of(frame, call, 0);
     Atom source = source_of(frame, text);
     if (starts_with(symbol->reference->symbol, "strto") ||
@@ -92,7 +92,7 @@ static const Value *compare_atoms(Frame *frame, const char *name, const Atom *le
                         solver_cause(frame->solver, CAUSE_ENVIRONMENT, "", (Span){0})));
 }
 
-void model_strcmp(Frame *frame, const Symbol *symbol, Call call) {
+void model_strcmp(Frame *frame, const Symbol *symbol, Invocation call) {
     const Value *left = argument_of(frame, call, 0), *right = argument_of(frame, call, 1);
     Mix mix;
     mix_open(&mix, frame->values);
@@ -115,7 +115,7 @@ void model_strcmp(Frame *frame, const Symbol *symbol, Call call) {
 
 /* Whether the search finds a name that the CPU has is unread: the text may be any part of the file.
  */
-void model_strstr(Frame *frame, const Symbol *symbol, Call call) {
+void model_strstr(Frame *frame, const Symbol *symbol, Invocation call) {
     Atom source = source_of(frame, argument_of(frame, call, 0));
     if (kind_of(frame, &source) != CAUSE_CPUINFO) {
         give_results(frame, unknown_from(frame, call.arguments, 64, library_cause(frame, symbol)));
@@ -134,7 +134,7 @@ void model_strstr(Frame *frame, const Symbol *symbol, Call call) {
     give_results(frame, mix_finish(&mix));
 }
 
-void model_open(Frame *frame, const Symbol *symbol, Call call) {
+void model_open(Frame *frame, const Symbol *symbol, Invocation call) {
     Atom handle = atom_unknown(64, ORIGIN_DATA, 0);
     const Value *path = argument_of(frame, call, starts_with(symbol->reference->symbol, "openat"));
     EACH_ATOM(part, atom, path) {
@@ -160,7 +160,7 @@ static bool to_start(Atom *atom, const void *context) {
     return true;
 }
 
-void model_read(Frame *frame, const Symbol *symbol, Call call) {
+void model_read(Frame *frame, const Symbol *symbol, Invocation call) {
     const char *name = symbol->reference->symbol;
     bool is_stream = strstr(name, "fread") || strstr(name, "fgets");
     size_t handle = !is_stream ? 0 : (strstr(name, "fread") ? 3U : 2U) + ends_with(name, "_chk");

@@ -9,15 +9,15 @@ enum { LONGEST_CHAIN = 8, MOST_STEPS = 100000 };
 typedef LIST(Lexer) LexerList;
 
 /* One macro that is being expanded. The outermost frame is the file, and has no name. */
-typedef struct Frame {
+typedef struct MacroFrame {
     Source *source;
     Token name;
     StringList parameters;
     LexerList arguments; /* in the caller's text */
-    const struct Frame *caller;
+    const struct MacroFrame *caller;
     Token use; /* in the caller's text */
     unsigned depth;
-} Frame;
+} MacroFrame;
 
 typedef struct {
     Macros *macros;
@@ -27,13 +27,13 @@ typedef struct {
     LIST(NoteList) chains; /* one for each call, in order */
     NoteList first_paste;  /* for a name that this cannot work out */
     unsigned steps;
-} Expansion;
+} MacroExpansion;
 
-static const char *text_of(Expansion *expansion, Token token) {
+static const char *text_of(MacroExpansion *expansion, Token token) {
     return copy_bytes(expansion->arena, token.start, token.size);
 }
 
-static NoteList chain_to(Expansion *expansion, const Frame *frame, Token token) {
+static NoteList chain_to(MacroExpansion *expansion, const MacroFrame *frame, Token token) {
     if (!frame->caller) {
         return (NoteList){0};
     }
@@ -70,7 +70,7 @@ static LexerList read_list(Arena *arena, Lexer *lexer) {
 }
 
 /* False if the word is no parameter. */
-static bool argument_for(const Frame *frame, const char *word, Lexer *argument) {
+static bool argument_for(const MacroFrame *frame, const char *word, Lexer *argument) {
     for (size_t index = 0; index < frame->parameters.count; index++) {
         if (equal(frame->parameters.items[index], word)) {
             *argument = index < frame->arguments.count ? frame->arguments.items[index] : (Lexer){0};
@@ -95,7 +95,8 @@ static Lexer definition_text(Place definition) {
 }
 
 /* What a token, with any that are pasted to it, comes to. Only single words are followed. */
-static const char *spelling_of(Expansion *expansion, const Frame *frame, Token token, Lexer *rest) {
+static const char *spelling_of(MacroExpansion *expansion, const MacroFrame *frame, Token token,
+                               Lexer *rest) {
     Lexer argument;
     const char *word = text_of(expansion, token);
     if (argument_for(frame, word, &argument)) {
@@ -113,19 +114,19 @@ static const char *spelling_of(Expansion *expansion, const Frame *frame, Token t
                : word;
 }
 
-static void expand_text(Expansion *expansion, const Frame *frame, Lexer text);
+static void expand_text(MacroExpansion *expansion, const MacroFrame *frame, Lexer text);
 
-static bool is_being_expanded(const Frame *frame, const char *name) {
+static bool is_being_expanded(const MacroFrame *frame, const char *name) {
     while (frame->caller && !token_is(frame->name, name)) {
         frame = frame->caller;
     }
     return frame->caller != NULL;
 }
 
-static void expand_macro(Expansion *expansion, const Frame *caller, Token use, Place definition,
-                         Lexer *rest) {
-    Frame frame = {definition.source, place_token(definition), .caller = caller, .use = use,
-                   .depth = caller->depth + 1};
+static void expand_macro(MacroExpansion *expansion, const MacroFrame *caller, Token use,
+                         Place definition, Lexer *rest) {
+    MacroFrame frame = {definition.source, place_token(definition), .caller = caller, .use = use,
+                        .depth = caller->depth + 1};
     Lexer body = definition_text(definition);
     if (body.at < body.end && *body.at == '(') {
         LexerList parameters = read_list(expansion->arena, &body);
@@ -139,7 +140,7 @@ static void expand_macro(Expansion *expansion, const Frame *caller, Token use, P
     expand_text(expansion, &frame, body);
 }
 
-static void expand_text(Expansion *expansion, const Frame *frame, Lexer text) {
+static void expand_text(MacroExpansion *expansion, const MacroFrame *frame, Lexer text) {
     for (Token token; (token = lexer_next(&text)).kind && expansion->steps++ < MOST_STEPS;) {
         if (token_is(token, "#")) {
             lexer_next(&text);
@@ -179,8 +180,8 @@ bool macro_leads_to(Macros *macros, Place place, const char *name) {
     }
     Lexer rest = place_lexer(place);
     Token use = lexer_next(&rest);
-    Expansion expansion = {macros, place.source->arena, place, name};
-    expand_macro(&expansion, &(Frame){place.source}, use, definition, &rest);
+    MacroExpansion expansion = {macros, place.source->arena, place, name};
+    expand_macro(&expansion, &(MacroFrame){place.source}, use, definition, &rest);
     return expansion.chains.count > 0;
 }
 
@@ -196,9 +197,9 @@ void macro_add_notes(Macros *macros, Place place, const char *intrinsic, unsigne
         return;
     }
     Arena *arena = place.source->arena;
-    Expansion expansion = {macros, arena, place, intrinsic};
+    MacroExpansion expansion = {macros, arena, place, intrinsic};
     if (intrinsic) {
-        expand_macro(&expansion, &(Frame){place.source}, name, definition, &rest);
+        expand_macro(&expansion, &(MacroFrame){place.source}, name, definition, &rest);
     }
     /* An argument that is used twice gives its calls twice. */
     NoteList chain = expansion.chains.count

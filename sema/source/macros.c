@@ -7,10 +7,10 @@
 #include <ctype.h>
 #include <string.h>
 
-typedef struct Definition {
+typedef struct MacroCursor {
     CXCursor cursor;
-    const struct Definition *earlier;
-} Definition;
+    const struct MacroCursor *earlier;
+} MacroCursor;
 
 static const char *place_key(Arena *arena, Place place) {
     return format(arena, "%p:%u", (void *)place.source, place.offset);
@@ -19,8 +19,8 @@ static const char *place_key(Arena *arena, Place place) {
 static void read_definition(Macros *macros, CXCursor cursor) {
     Arena *arena = macros->places->arena;
     const char *name = cursor_name(arena, cursor);
-    Definition *definition = NEW(arena, Definition);
-    *definition = (Definition){cursor, map_get(&macros->definitions, name)};
+    MacroCursor *definition = NEW(arena, MacroCursor);
+    *definition = (MacroCursor){cursor, map_get(&macros->definitions, name)};
     map_put(arena, &macros->definitions, name, definition);
 }
 
@@ -43,7 +43,7 @@ static void read_expansion(Macros *macros, CXCursor cursor) {
     }
     memset(expanded + start.offset, 1, end.offset - start.offset);
     map_put(places->arena, &macros->definitions, place_key(places->arena, start),
-            arena_copy(places->arena, &(Definition){definition}, sizeof(Definition)));
+            arena_copy(places->arena, &(MacroCursor){definition}, sizeof(MacroCursor)));
 }
 
 static enum CXChildVisitResult read_macro(CXCursor cursor, CXCursor parent, CXClientData data) {
@@ -57,7 +57,7 @@ static enum CXChildVisitResult read_macro(CXCursor cursor, CXCursor parent, CXCl
     return CXChildVisit_Continue;
 }
 
-static const Definition *definition_of(Macros *macros, const char *name_or_place) {
+static const MacroCursor *definition_of(Macros *macros, const char *name_or_place) {
     if (!macros->is_read) {
         macros->is_read = true;
         clang_visitChildren(clang_getTranslationUnitCursor(macros->places->unit), read_macro,
@@ -102,7 +102,7 @@ static const char *agreed_number(Arena *arena, CXCursor definition, const char *
 
 const char *macro_number(Macros *macros, const char *name) {
     const char *number = precompiled_number(macros, name);
-    for (const Definition *each = definition_of(macros, name); each; each = each->earlier) {
+    for (const MacroCursor *each = definition_of(macros, name); each; each = each->earlier) {
         number = agreed_number(macros->places->arena, each->cursor, number);
     }
     return number ? number : "";
@@ -114,7 +114,7 @@ void macro_remember(Arena *arena, Map *precompiled, CXCursor definition) {
 }
 
 Place macro_own_definition(Macros *macros, const char *name) {
-    for (const Definition *each = definition_of(macros, name); each; each = each->earlier) {
+    for (const MacroCursor *each = definition_of(macros, name); each; each = each->earlier) {
         Place place = place_at(macros->places, clang_getCursorLocation(each->cursor));
         if (place.source && !is_stand_in(place.source)) {
             return place;
@@ -124,7 +124,7 @@ Place macro_own_definition(Macros *macros, const char *name) {
 }
 
 bool macro_is_number(Macros *macros, Excerpt use) {
-    const Definition *definition =
+    const MacroCursor *definition =
         definition_of(macros, place_key(macros->places->arena, (Place){use.source, use.start}));
     if (!definition) {
         return false;
@@ -141,18 +141,18 @@ bool macro_covers(Macros *macros, Place place) {
     return expanded && expanded[place.offset];
 }
 
-static Place user_place(Macros *macros, const Definition *definition) {
+static Place user_place(Macros *macros, const MacroCursor *definition) {
     Place place = place_at(macros->places, clang_getCursorLocation(definition->cursor));
     return is_stand_in(place.source) ? (Place){0} : place;
 }
 
 Place macro_used_at(Macros *macros, Place place) {
-    const Definition *definition = definition_of(macros, place_key(macros->places->arena, place));
+    const MacroCursor *definition = definition_of(macros, place_key(macros->places->arena, place));
     return definition ? user_place(macros, definition) : (Place){0};
 }
 
 Place macro_definition_for(Macros *macros, const char *name, Place use) {
-    for (const Definition *each = definition_of(macros, name); each; each = each->earlier) {
+    for (const MacroCursor *each = definition_of(macros, name); each; each = each->earlier) {
         Place place = user_place(macros, each);
         if (place.source != use.source || place.offset < use.offset) {
             return place;

@@ -10,7 +10,7 @@ typedef struct {
     Truth truth;
     bool is_number;
     long long number;
-} Operand;
+} ConditionOperand;
 
 enum { DEEPEST_CONDITION = 100 };
 
@@ -31,32 +31,32 @@ static bool accept(Evaluator *evaluator, const char *text) {
     return token_is(evaluator->token, text) && advance(evaluator).kind;
 }
 
-static Operand of_truth(Truth truth) {
-    return (Operand){truth, truth != TRUTH_MAYBE, truth == TRUTH_YES};
+static ConditionOperand of_truth(Truth truth) {
+    return (ConditionOperand){truth, truth != TRUTH_MAYBE, truth == TRUTH_YES};
 }
 
-static Operand of_number(long long number) {
-    return (Operand){number ? TRUTH_YES : TRUTH_NO, true, number};
+static ConditionOperand of_number(long long number) {
+    return (ConditionOperand){number ? TRUTH_YES : TRUTH_NO, true, number};
 }
 
-static Operand of_text(const char *text) {
+static ConditionOperand of_text(const char *text) {
     char *end = NULL;
     long long number = strtoll(text, &end, 0);
     return end != text && !end[strspn(end, "uUlL")] ? of_number(number) : of_truth(TRUTH_MAYBE);
 }
 
-static Meaning read_name(Evaluator *evaluator, bool is_expanded) {
+static MacroValue read_name(Evaluator *evaluator, bool is_expanded) {
     const Glossary *glossary = evaluator->glossary;
     Token token = advance(evaluator);
     return glossary->meaning_of(glossary->context,
                                 copy_bytes(glossary->arena, token.start, token.size), is_expanded);
 }
 
-static Operand read_or(Evaluator *evaluator);
+static ConditionOperand read_or(Evaluator *evaluator);
 
-static Operand read_primary(Evaluator *evaluator) {
+static ConditionOperand read_primary(Evaluator *evaluator) {
     if (accept(evaluator, "(")) {
-        Operand inner =
+        ConditionOperand inner =
             ++evaluator->depth < DEEPEST_CONDITION ? read_or(evaluator) : of_truth(TRUTH_MAYBE);
         accept(evaluator, ")");
         return inner;
@@ -68,8 +68,8 @@ static Operand read_primary(Evaluator *evaluator) {
         return of_truth(is_defined);
     }
     if (evaluator->token.kind == TOKEN_WORD) {
-        Meaning meaning = read_name(evaluator, true);
-        return meaning.is_true ? (Operand){TRUTH_YES}
+        MacroValue meaning = read_name(evaluator, true);
+        return meaning.is_true ? (ConditionOperand){TRUTH_YES}
                                : of_text(meaning.is_defined == TRUTH_NO ? "0" : meaning.number);
     }
     if (evaluator->token.kind == TOKEN_NUMBER) {
@@ -79,17 +79,17 @@ static Operand read_primary(Evaluator *evaluator) {
     return of_truth(TRUTH_MAYBE);
 }
 
-static Operand read_operand(Evaluator *evaluator) {
+static ConditionOperand read_operand(Evaluator *evaluator) {
     size_t negations = 0;
     while (accept(evaluator, "!")) {
         negations++;
     }
-    Operand operand = read_primary(evaluator);
+    ConditionOperand operand = read_primary(evaluator);
     return negations ? of_truth(negations % 2 ? TRUTH_YES - operand.truth : operand.truth)
                      : operand;
 }
 
-static Operand apply(Token mark, long long left, long long right) {
+static ConditionOperand apply(Token mark, long long left, long long right) {
     const struct {
         const char *mark;
         long long result;
@@ -110,11 +110,11 @@ static bool is_term_over(const Evaluator *evaluator) {
 }
 
 /* One comparison or mask is worked out. Anything longer is passed over, and is unknown. */
-static Operand read_term(Evaluator *evaluator) {
-    Operand term = read_operand(evaluator);
+static ConditionOperand read_term(Evaluator *evaluator) {
+    ConditionOperand term = read_operand(evaluator);
     if (!is_term_over(evaluator) && !token_is(evaluator->token, "(")) {
         Token mark = advance(evaluator);
-        Operand right = read_operand(evaluator);
+        ConditionOperand right = read_operand(evaluator);
         term = term.is_number && right.is_number ? apply(mark, term.number, right.number)
                                                  : of_truth(TRUTH_MAYBE);
     }
@@ -128,8 +128,8 @@ static Operand read_term(Evaluator *evaluator) {
     return term;
 }
 
-static Operand read_and(Evaluator *evaluator) {
-    Operand all = read_term(evaluator);
+static ConditionOperand read_and(Evaluator *evaluator) {
+    ConditionOperand all = read_term(evaluator);
     while (accept(evaluator, "&&")) {
         Truth next = read_term(evaluator).truth;
         all = of_truth(next < all.truth ? next : all.truth);
@@ -137,8 +137,8 @@ static Operand read_and(Evaluator *evaluator) {
     return all;
 }
 
-static Operand read_or(Evaluator *evaluator) {
-    Operand any = read_and(evaluator);
+static ConditionOperand read_or(Evaluator *evaluator) {
+    ConditionOperand any = read_and(evaluator);
     while (accept(evaluator, "||")) {
         Truth next = read_and(evaluator).truth;
         any = of_truth(next > any.truth ? next : any.truth);

@@ -12,12 +12,12 @@ typedef struct {
     Truth is_defined;
     const char *number; /* as written; "" if it stands for something else */
     bool is_true;       /* whatever it stands for */
-} Meaning;
+} MacroValue;
 
 typedef struct {
     Arena *arena;
     /* `is_expanded` is false for the operand of `defined`. */
-    Meaning (*meaning_of)(void *context, const char *name, bool is_expanded);
+    MacroValue (*meaning_of)(void *context, const char *name, bool is_expanded);
     void *context;
 } Glossary;
 

@@ -12,7 +12,7 @@ typedef struct {
     Arena *arena;
     const char *text;
     bool is_version, has_clones;
-} Search;
+} TargetSearch;
 
 static const char *token_at(Arena *arena, CXTranslationUnit unit, CXSourceLocation location) {
     CXToken *tokens = NULL;
@@ -92,7 +92,7 @@ const char *attribute_argument(Arena *arena, CXCursor declaration, const char *n
 
 static enum CXChildVisitResult read_attribute(CXCursor cursor, CXCursor parent, CXClientData data) {
     (void)parent;
-    Search *search = data;
+    TargetSearch *search = data;
     if (!clang_isAttribute(cursor.kind)) {
         /* Attributes come first, but for a template's parameters. */
         return clang_isDeclaration(cursor.kind) && cursor.kind != CXCursor_ParmDecl
@@ -137,7 +137,7 @@ FunctionTarget function_target(Arena *arena, Prober *prober, const Target *targe
     if (function.kind != CXCursor_FunctionTemplate && !clang_Cursor_hasAttrs(function)) {
         return result;
     }
-    Search search = {.arena = arena};
+    TargetSearch search = {.arena = arena};
     clang_visitChildren(function, read_attribute, &search);
     /* One body serves all clones, so it can rely on no more than the default one has. */
     result.is_multiversioned = search.is_version || search.has_clones;

@@ -38,3 +38,8 @@ class LayersTest(ProjectTest):
 
     def test_folder_of_no_layer(self):
         self.assertIn("driver/stray.h is in no layer", self.check({"driver/stray.h": ""}, 1))
+
+    def test_one_name_for_two_types(self):
+        output = self.check({"support/a.h": "typedef struct {\n    int a;\n} Plan;",
+                             "sema/ast/b.h": "typedef LIST(int) Plan;"}, 1)
+        self.assertIn("Plan names a type in each of sema/ast/b.h, support/a.h", output)

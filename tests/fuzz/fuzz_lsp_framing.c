@@ -10,7 +10,7 @@ static Text frames_of(Arena *arena, const char *bytes, size_t size, size_t read_
     Framer framer = {0};
     text_add(&frames, "");
     for (size_t done = 0; done < size;) {
-        Frame frame;
+        FramedMessage frame;
         size_t offered = size - done < read_size ? size - done : read_size;
         size_t used = framer_feed(&framer, bytes + done, offered, &frame);
         if (used == 0 || used > offered || (frame.body && frame.body[frame.size] != '\0')) {

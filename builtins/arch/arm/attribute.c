@@ -16,10 +16,10 @@ typedef struct {
     Prober *prober;
     const Target *target;
     FeatureSet features;
-} Reader;
+} AttributeReader;
 
 /* What one flag gives on its own. Nothing if Clang refuses it. */
-static FeatureSet probe(Reader *reader, const char *option, const char *value) {
+static FeatureSet probe(AttributeReader *reader, const char *option, const char *value) {
     const char *flags[] = {reader->target->flags.items[0],
                            format(reader->arena, "%s%s", option, value)};
     const char *error = NULL;
@@ -28,7 +28,7 @@ static FeatureSet probe(Reader *reader, const char *option, const char *value) {
     return target ? target->features : 0;
 }
 
-static void disable(Reader *reader, FeatureSet removed) {
+static void disable(AttributeReader *reader, FeatureSet removed) {
     if (removed & FEATURE_BIT(FP_ARMV8)) {
         removed |= AARCH64_FEATURES;
     }
@@ -40,7 +40,7 @@ static void disable(Reader *reader, FeatureSet removed) {
 }
 
 /* The common extensions mean the same to every Clang, so they need no probe. */
-static FeatureSet extension_features(Reader *reader, const char *name) {
+static FeatureSet extension_features(AttributeReader *reader, const char *name) {
     if (name[0] == 'v' && (name[1] == '8' || name[1] == '9')) {
         return probe(reader, "-march=arm", name);
     }
@@ -60,7 +60,7 @@ static FeatureSet extension_features(Reader *reader, const char *name) {
 }
 
 /* Clang takes away only what is named as -march names it. */
-static void remove_extension(Reader *reader, const char *name) {
+static void remove_extension(AttributeReader *reader, const char *name) {
     FeatureSet named = feature_named(&arm_features, name) & ~FEATURE_BIT(V8_1A);
     if (named && (equal(name, "crypto") ||
                   equal(name, feature_after(&arm_features, NULL, named)->extension))) {
@@ -68,7 +68,7 @@ static void remove_extension(Reader *reader, const char *name) {
     }
 }
 
-static void apply_aarch64(Reader *reader, const char *item) {
+static void apply_aarch64(AttributeReader *reader, const char *item) {
     const char *architecture = after_prefix(item, "arch=");
     const char *cpu = after_prefix(item, "cpu=");
     if (!architecture && !cpu && strchr(item, '=')) {
@@ -99,7 +99,7 @@ static void add_cc1_flag(Arena *arena, StringList *flags, const char *option, co
 }
 
 /* GCC's spellings, which Clang ignores on 32-bit Arm. Code that uses them is built by GCC. */
-static FeatureSet gcc_arm32_features(Reader *reader, const char *item) {
+static FeatureSet gcc_arm32_features(AttributeReader *reader, const char *item) {
     const char *fpu = after_prefix(item, "fpu=");
     if (fpu) {
         const char *flags[] = {strstr(fpu, "armv8") ? "-march=armv8-a+nocrc" : "-march=armv7-a",
@@ -121,7 +121,7 @@ static FeatureSet gcc_arm32_features(Reader *reader, const char *item) {
 }
 
 /* On 32-bit Arm the items are LLVM's own features, so the same can be asked of the command line. */
-static void apply_arm32(Reader *reader, StringList items) {
+static void apply_arm32(AttributeReader *reader, StringList items) {
     Arena *arena = reader->arena;
     StringList flags = {0};
     FeatureSet for_gcc = 0;
@@ -146,14 +146,14 @@ static void apply_arm32(Reader *reader, StringList items) {
 
 FeatureSet arm32_attribute_features(Arena *arena, Prober *prober, const Target *target,
                                     const char *attribute) {
-    Reader reader = {arena, prober, target, target->features};
+    AttributeReader reader = {arena, prober, target, target->features};
     apply_arm32(&reader, strings_split(arena, attribute, ", \t"));
     return reader.features;
 }
 
 FeatureSet aarch64_attribute_features(Arena *arena, Prober *prober, const Target *target,
                                       const char *attribute) {
-    Reader reader = {arena, prober, target, target->features};
+    AttributeReader reader = {arena, prober, target, target->features};
     StringList items = strings_split(arena, attribute, ", \t");
 
     EACH (item, items) {

@@ -11,9 +11,9 @@ typedef struct {
     unsigned immediate;
     ImmediateCheck check; /* its `argument` is the parameter whose type is measured */
     const char *source;
-} Correction;
+} RangeCorrection;
 
-static const Correction corrections[] = {
+static const RangeCorrection corrections[] = {
 #define LANE_INDEX(pattern, immediate, vector, source)                                             \
     {pattern, immediate, {vector, 0, -1, MEASURE_LANES, 1}, source},
 #define SHIFT_COUNT(pattern, immediate, vector, source)                                            \
@@ -49,7 +49,7 @@ static Range recorded_range(const Registry *registry, const Intrinsic *intrinsic
     return range;
 }
 
-static Range corrected_range(const Correction *correction, const Intrinsic *intrinsic) {
+static Range corrected_range(const RangeCorrection *correction, const Intrinsic *intrinsic) {
     ImmediateCheck check = correction->check;
     VectorType type;
     if (check.argument >= intrinsic->parameter_count ||
@@ -65,7 +65,7 @@ static Range corrected_range(const Correction *correction, const Intrinsic *intr
 /* Returns the source of the correction that narrowed the range, or NULL. */
 static const char *correct(const Intrinsic *intrinsic, unsigned parameter, Range *range) {
     for (size_t index = 0; index < COUNT_OF(corrections); index++) {
-        const Correction *correction = &corrections[index];
+        const RangeCorrection *correction = &corrections[index];
         if (correction->immediate == parameter &&
             fnmatch(correction->pattern, intrinsic->name, 0) == 0) {
             return narrow(range, corrected_range(correction, intrinsic)) ? correction->source

@@ -21,18 +21,18 @@ enum {
 typedef struct {
     int x, width;
     const char *kind;
-} Column;
+} DrawingColumn;
 
-static const Column test_column = {1, 250, "test"};
-static const Column entry_column = {310, 400, "entry"};
-static const Column kernel_column = {750, WIDTH - 751, "kernel"};
+static const DrawingColumn test_column = {1, 250, "test"};
+static const DrawingColumn entry_column = {310, 400, "entry"};
+static const DrawingColumn kernel_column = {750, WIDTH - 751, "kernel"};
 
 typedef struct {
     size_t entry;
     const char *tests; /* equal for the same tests, and sorts by place */
-} Route;
+} DrawnRoute;
 
-typedef LIST(Route) RouteList;
+typedef LIST(DrawnRoute) RouteList;
 
 typedef struct {
     const GateEntry *first;
@@ -67,7 +67,7 @@ static int top_of(size_t row) {
     return (int)row * ROW + 2;
 }
 
-static void print_box(Arena *arena, Column column, size_t row, Box box) {
+static void print_box(Arena *arena, DrawingColumn column, size_t row, Box box) {
     size_t letters = (size_t)(column.width - 2 * PADDING) * 10 / LETTER_TENTHS;
     size_t label_letters = box.label ? strlen(box.label) + 1 : 0;
     label_letters = label_letters < letters / 2 ? label_letters : letters / 2;
@@ -86,7 +86,7 @@ static void print_box(Arena *arena, Column column, size_t row, Box box) {
     puts("</g>");
 }
 
-static void print_link(Column from, size_t from_row, Column to, size_t to_row,
+static void print_link(DrawingColumn from, size_t from_row, DrawingColumn to, size_t to_row,
                        const char *classes) {
     int start = from.x + from.width;
     printf("<path class=\"link %s\" d=\"M%d %dH%dV%dH%d\"/>\n", classes, start,
@@ -220,8 +220,8 @@ static const char *caption_of(Arena *arena, const GateEntry *entry, StringList *
 
 /* The entries of one kernel have neighbouring indices. */
 static int compare_routes(const void *left_item, const void *right_item) {
-    const Route *left = left_item;
-    const Route *right = right_item;
+    const DrawnRoute *left = left_item;
+    const DrawnRoute *right = right_item;
     int order = strcmp(left->tests, right->tests);
     return order ? order : (left->entry > right->entry) - (left->entry < right->entry);
 }
@@ -275,7 +275,7 @@ static FigureList figures_of(Arena *arena, const ReachTable *table, StringList *
             PUSH(arena, figures, figure);
         }
         PUSH(arena, figure->routes,
-             (Route){(size_t)(entry - table->map.entries.items), text_string(&tests)});
+             (DrawnRoute){(size_t)(entry - table->map.entries.items), text_string(&tests)});
     }
     SORT(figures, compare_figures);
     return figures;

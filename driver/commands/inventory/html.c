@@ -93,14 +93,14 @@ typedef struct {
     const char *label;
     FeatureSet needs;
     LIST(size_t) kernels;
-} Column;
+} TableColumn;
 
-typedef LIST(Column) ColumnList;
+typedef LIST(TableColumn) ColumnList;
 
 /* The table of features is roughly by age. */
 static int compare_columns(const void *left_item, const void *right_item) {
-    const Column *left = left_item;
-    const Column *right = right_item;
+    const TableColumn *left = left_item;
+    const TableColumn *right = right_item;
     return (left->needs > right->needs) - (left->needs < right->needs);
 }
 
@@ -113,7 +113,7 @@ static ColumnList columns_of(Arena *arena, const ReachTable *reach) {
             index++;
         }
         if (index == columns.count) {
-            PUSH(arena, columns, (Column){label, kernel->needs});
+            PUSH(arena, columns, (TableColumn){label, kernel->needs});
         }
         PUSH(arena, columns.items[index].kernels, (size_t)(kernel - reach->map.kernels.items));
     }
@@ -129,7 +129,7 @@ static const struct {
                            [REACH_UNVERIFIED] = {"unverified", "unverified"},
                            [REACH_UNGUARDED] = {"unguarded", "unguarded"}};
 
-static void print_cell(const CpuClass *cpus, const Column *column) {
+static void print_cell(const CpuClass *cpus, const TableColumn *column) {
     size_t counts[REACH_COUNT] = {0};
     EACH (kernel, column->kernels) {
         counts[cpus->of_kernel[*kernel]]++;

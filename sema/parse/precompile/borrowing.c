@@ -14,7 +14,7 @@ typedef struct {
 /* From which epochs on the unit may name a declaration. */
 typedef struct {
     unsigned plain, qualified;
-} Access;
+} NamingEpochs;
 
 typedef struct {
     const Visibility *visibility;
@@ -52,7 +52,8 @@ static bool is_global(CXCursor declaration) {
 }
 
 /* A reference does not show the using-declaration that it went through. */
-static void add_aliases(Audit *audit, CXCursor declaration, const char *name, Access *access) {
+static void add_aliases(Audit *audit, CXCursor declaration, const char *name,
+                        NamingEpochs *access) {
     const LibraryWord *word = map_get(&audit->visibility->library->words, name);
     if (!word) {
         return;
@@ -69,10 +70,10 @@ static bool is_builtin(const char *name) {
     return name[0] == '_' && is_among(name, "__builtin_* __sync_* __atomic_* __c11_atomic_*");
 }
 
-static Access read_access(Audit *audit, CXCursor declaration) {
+static NamingEpochs read_access(Audit *audit, CXCursor declaration) {
     const Home *home = home_of(audit, declaration);
     if (!home->is_library) {
-        return (Access){0};
+        return (NamingEpochs){0};
     }
     /* Any declaration of a function will do, but a type may have to be complete. */
     unsigned epoch = home->epoch;
@@ -85,23 +86,23 @@ static Access read_access(Audit *audit, CXCursor declaration) {
     /* A builtin is declared wherever it is first used. */
     const char *name = cursor_name(audit->arena, declaration);
     if (is_builtin(name)) {
-        return (Access){0};
+        return (NamingEpochs){0};
     }
-    Access access = {epoch, epoch};
+    NamingEpochs access = {epoch, epoch};
     if (audit->is_cpp) {
         add_aliases(audit, declaration, name, &access);
     }
     return access;
 }
 
-static Access access_to(Audit *audit, CXCursor declaration) {
+static NamingEpochs access_to(Audit *audit, CXCursor declaration) {
     if (!clang_isDeclaration(declaration.kind) || declaration.kind == CXCursor_Namespace ||
         declaration.kind == CXCursor_ParmDecl) {
-        return (Access){0};
+        return (NamingEpochs){0};
     }
-    Access *access = declaration_map_get(&audit->accesses, declaration);
+    NamingEpochs *access = declaration_map_get(&audit->accesses, declaration);
     if (!access) {
-        access = NEW(audit->arena, Access);
+        access = NEW(audit->arena, NamingEpochs);
         *access = read_access(audit, declaration);
         declaration_map_put(audit->arena, &audit->accesses, declaration, access);
     }
@@ -109,13 +110,13 @@ static Access access_to(Audit *audit, CXCursor declaration) {
 }
 
 static bool may_name(Audit *audit, CXCursor declaration, bool is_qualified) {
-    Access access = access_to(audit, declaration);
+    NamingEpochs access = access_to(audit, declaration);
     return (is_qualified ? access.qualified : access.plain) <= audit->epoch;
 }
 
 /* For what is not named in the text, such as a constructor. */
 static bool may_use(Audit *audit, CXCursor declaration) {
-    Access access = access_to(audit, declaration);
+    NamingEpochs access = access_to(audit, declaration);
     return access.plain <= audit->epoch || access.qualified <= audit->epoch;
 }
 
@@ -146,7 +147,7 @@ static bool has_visible_candidate(Audit *audit, CXCursor overloads) {
 
 static bool is_sound_expression_reference(Audit *audit, CXCursor reference) {
     CXCursor declaration = clang_getCursorReferenced(reference);
-    Access access = access_to(audit, declaration);
+    NamingEpochs access = access_to(audit, declaration);
     if (access.plain <= audit->epoch && access.qualified <= audit->epoch) {
         return audit->is_cpp || !is_implicit_declaration(reference, declaration) ||
                is_builtin(cursor_name(audit->arena, declaration));

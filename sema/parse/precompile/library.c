@@ -36,7 +36,7 @@ typedef struct {
     Arena *arena;
     Library *library;
     const Visit *main_file;
-} Reader;
+} LibraryReader;
 
 static void add_number(Arena *arena, FileNumbers *numbers, unsigned number) {
     if (!numbers->count || LAST(*numbers) != number) {
@@ -44,7 +44,7 @@ static void add_number(Arena *arena, FileNumbers *numbers, unsigned number) {
     }
 }
 
-static LibraryWord *word_of(Reader *reader, Token token) {
+static LibraryWord *word_of(LibraryReader *reader, Token token) {
     LibraryWord *word = map_get_bytes(&reader->library->words, token.start, token.size);
     if (!word) {
         word = NEW(reader->arena, LibraryWord);
@@ -53,7 +53,7 @@ static LibraryWord *word_of(Reader *reader, Token token) {
     return word;
 }
 
-static void read_using(Reader *reader, Lexer rest, unsigned number) {
+static void read_using(LibraryReader *reader, Lexer rest, unsigned number) {
     Token token = lexer_next(&rest);
     bool is_from_std = token_is(token, "std");
     token = is_from_std ? lexer_next(&rest) : token;
@@ -64,7 +64,7 @@ static void read_using(Reader *reader, Lexer rest, unsigned number) {
     }
 }
 
-static void read_words(Reader *reader, const Visit *visit, unsigned number) {
+static void read_words(LibraryReader *reader, const Visit *visit, unsigned number) {
     Lexer lexer = {visit->bytes, visit->bytes + visit->size};
     for (Token token; (token = lexer_next(&lexer)).kind;) {
         if (token.kind == TOKEN_WORD) {
@@ -76,14 +76,14 @@ static void read_words(Reader *reader, const Visit *visit, unsigned number) {
     }
 }
 
-static LibraryFile *add_file(Reader *reader) {
+static LibraryFile *add_file(LibraryReader *reader) {
     LibraryFile *file = NEW(reader->arena, LibraryFile);
     file->number = (unsigned)reader->library->files.count;
     PUSH(reader->arena, reader->library->files, file);
     return file;
 }
 
-static LibraryFile *file_of(Reader *reader, const Visit *visit) {
+static LibraryFile *file_of(LibraryReader *reader, const Visit *visit) {
     Library *library = reader->library;
     if (!visit) {
         return library->files.items[0];
@@ -97,7 +97,7 @@ static LibraryFile *file_of(Reader *reader, const Visit *visit) {
     return file;
 }
 
-static void add_inclusion(Reader *reader, const Event *event) {
+static void add_inclusion(LibraryReader *reader, const Event *event) {
     Library *library = reader->library;
     LibraryFile *included = event->entered ? file_of(reader, event->entered)
                                            : map_get(&library->files_by_name, event->included);
@@ -124,7 +124,7 @@ static bool have_same_tokens(Lexer left, Lexer right) {
     return false;
 }
 
-static void add_definition(Reader *reader, const Event *event) {
+static void add_definition(LibraryReader *reader, const Event *event) {
     size_t size = (size_t)(event->text.end - event->text.at);
     const char *text = copy_bytes(reader->arena, event->text.at, size);
     Lexer definition = {text, text + size, true};
@@ -142,7 +142,7 @@ static void add_definition(Reader *reader, const Event *event) {
 
 Library *library_read(Arena *arena, const Trace *trace, StringList flags, const Map *numbers) {
     Library *library = NEW(arena, Library);
-    Reader reader = {arena, library, trace->visits.items[0]};
+    LibraryReader reader = {arena, library, trace->visits.items[0]};
     library->macros.arena = arena;
     library->numbers = numbers;
     add_file(&reader);

@@ -5,14 +5,14 @@
 
 #include <string.h>
 
-typedef struct Definition {
+typedef struct MacroBody {
     Lexer body;
-    const struct Definition *earlier;
-} Definition;
+    const struct MacroBody *earlier;
+} MacroBody;
 
 typedef struct {
     Token name;
-    const Definition *latest;
+    const MacroBody *latest;
     unsigned walk;      /* the last that met it */
     unsigned plain_era; /* in which it led to no ## and no pragma */
 } Name;
@@ -26,12 +26,12 @@ typedef struct NameNode {
 
 typedef struct {
     MacroBodies *bodies;
-    Reach *reach;
+    MacroReach *reach;
     bool is_whole;
     size_t piece_count; /* how many of the tokens may be pasted */
     Arena scratch;
     Map searched;
-} Walk;
+} MacroWalk;
 
 static NameNode *child_of(const NameNode *node, char byte) {
     NameNode *child = node->child;
@@ -48,7 +48,7 @@ static const NameNode *descend(const NameNode *node, Token word) {
     return node;
 }
 
-static const Definition *inherited(const MacroBodies *base, Token word) {
+static const MacroBody *inherited(const MacroBodies *base, Token word) {
     for (; base; base = base->base) {
         const NameNode *node = descend(base->names, word);
         if (node && node->name) {
@@ -85,7 +85,7 @@ static void begin(MacroBodies *bodies) {
     bodies->era = 1;
     for (size_t index = 0; index < COUNT_OF(built_in); index++) {
         Token word = {TOKEN_WORD, built_in[index], strlen(built_in[index])};
-        name_of(bodies, word)->latest = NEW(bodies->arena, Definition);
+        name_of(bodies, word)->latest = NEW(bodies->arena, MacroBody);
     }
 }
 
@@ -93,7 +93,7 @@ void macro_bodies_add(MacroBodies *bodies, Lexer definition) {
     begin(bodies);
     Name *name = name_of(bodies, lexer_next(&definition));
     name->latest =
-        arena_copy(bodies->arena, &(Definition){definition, name->latest}, sizeof(Definition));
+        arena_copy(bodies->arena, &(MacroBody){definition, name->latest}, sizeof(MacroBody));
     bodies->era += name->walk != 0; /* what led to it may now lead further */
 }
 
@@ -110,7 +110,7 @@ bool macro_bodies_add_flags(MacroBodies *bodies, StringList flags) {
     return is_clear;
 }
 
-static void add_text(Walk *walk, Lexer text) {
+static void add_text(MacroWalk *walk, Lexer text) {
     for (Token token; (token = lexer_next(&text)).kind;) {
         walk->reach->pastes |= token.size == 2 && token.start[0] == '#';
         if (token.kind != TOKEN_MARK) {
@@ -121,9 +121,9 @@ static void add_text(Walk *walk, Lexer text) {
 
 /* Keeps the tokens from `start` on, but each word and number once, and adds the bodies of the
  * macros. */
-static void follow(Walk *walk, size_t start) {
+static void follow(MacroWalk *walk, size_t start) {
     MacroBodies *bodies = walk->bodies;
-    Reach *reach = walk->reach;
+    MacroReach *reach = walk->reach;
     size_t kept = start;
     for (size_t index = start; index < reach->tokens.count; index++) {
         Token token = reach->tokens.items[index];
@@ -135,7 +135,7 @@ static void follow(Walk *walk, size_t start) {
             }
             name->walk = bodies->walks;
             reach->has_pragma |= token_is(token, "_Pragma") || token_is(token, "__pragma");
-            for (const Definition *each = name->latest; each; each = each->earlier) {
+            for (const MacroBody *each = name->latest; each; each = each->earlier) {
                 add_text(walk, each->body);
             }
         }
@@ -145,7 +145,7 @@ static void follow(Walk *walk, size_t start) {
 }
 
 /* A name such as aaaa... can be cut in very many ways, so no node is searched from twice. */
-static void add_pasted(Walk *walk, const NameNode *node, bool is_joined) {
+static void add_pasted(MacroWalk *walk, const NameNode *node, bool is_joined) {
     if (map_get_bytes(&walk->searched, (const void *)&node, sizeof(void *))) {
         return;
     }
@@ -161,8 +161,8 @@ static void add_pasted(Walk *walk, const NameNode *node, bool is_joined) {
     }
 }
 
-static void walk_from(Walk *walk, Lexer use) {
-    Reach *reach = walk->reach;
+static void walk_from(MacroWalk *walk, Lexer use) {
+    MacroReach *reach = walk->reach;
     reach->tokens.count = 0;
     reach->pastes = reach->has_pragma = false;
     walk->bodies->walks++;
@@ -170,9 +170,9 @@ static void walk_from(Walk *walk, Lexer use) {
     follow(walk, 0);
 }
 
-void macro_reach(MacroBodies *bodies, Lexer use, Reach *reach) {
+void macro_reach(MacroBodies *bodies, Lexer use, MacroReach *reach) {
     begin(bodies);
-    Walk walk = {bodies, reach};
+    MacroWalk walk = {bodies, reach};
     walk_from(&walk, use);
     if (!reach->pastes && !reach->has_pragma) {
         EACH (token, reach->tokens) {

@@ -20,13 +20,13 @@ typedef struct {
     /* Unless it pastes or has a pragma, those that an earlier Reach had may be left out. */
     TokenList tokens;
     bool pastes, has_pragma;
-} Reach;
+} MacroReach;
 
 /* `definition` starts at the macro's name. */
 void macro_bodies_add(MacroBodies *bodies, Lexer definition);
 /* Adds the definitions of -D. False if one is written so that we may misread it. */
 bool macro_bodies_add_flags(MacroBodies *bodies, StringList flags);
 /* The tokens last until the next call with the same `reach`, which starts all zero. */
-void macro_reach(MacroBodies *bodies, Lexer use, Reach *reach);
+void macro_reach(MacroBodies *bodies, Lexer use, MacroReach *reach);
 
 #endif

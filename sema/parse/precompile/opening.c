@@ -10,20 +10,20 @@ typedef struct {
     Token keyword, operand;
     const char *text; /* NULL if the next line is no directive, or one that we may misread */
     const char *start, *end;
-} Directive;
+} OpeningDirective;
 
 static Lexer lexer_of(Buffer text) {
     return (Lexer){text.bytes + byte_order_mark_size(text.bytes, text.size),
                    text.bytes + text.size};
 }
 
-static Directive next_directive(Arena *arena, Lexer *lexer) {
+static OpeningDirective next_directive(Arena *arena, Lexer *lexer) {
     const char *before = lexer->at;
     Token hash = lexer_next(lexer);
     if (!token_is(hash, "#")) {
-        return (Directive){0};
+        return (OpeningDirective){0};
     }
-    Directive directive = {.keyword = lexer_next_in_line(lexer), .start = hash.start};
+    OpeningDirective directive = {.keyword = lexer_next_in_line(lexer), .start = hash.start};
     directive.operand = lexer_next_in_line(lexer);
     while (lexer_next_in_line(lexer).kind) {
     }
@@ -36,13 +36,13 @@ static Directive next_directive(Arena *arena, Lexer *lexer) {
 }
 
 /* Not a computed one, nor one with a slash that our lexer took for a comment. */
-static bool is_plain_include(Directive directive) {
+static bool is_plain_include(OpeningDirective directive) {
     return token_is(directive.keyword, "include") &&
            (token_is(directive.operand, "<") || directive.operand.kind == TOKEN_LITERAL) &&
            (ends_with(directive.text, ">") || ends_with(directive.text, "\""));
 }
 
-static bool tests_a_flag(Directive directive, StringList flags) {
+static bool tests_a_flag(OpeningDirective directive, StringList flags) {
     Token name = directive.operand;
     EACH (flag, flags) {
         const char *defined = after_prefix(*flag, "-D");
@@ -62,7 +62,7 @@ Opening opening_of(Arena *arena, Buffer text, StringList flags) {
     Opening opening = {0};
     Lexer lexer = lexer_of(text);
     bool is_in_condition = false;
-    for (Directive directive; (directive = next_directive(arena, &lexer)).text;) {
+    for (OpeningDirective directive; (directive = next_directive(arena, &lexer)).text;) {
         if (is_in_condition ? token_is(directive.keyword, "endif")
                             : tests_a_flag(directive, flags)) {
             is_in_condition = !is_in_condition;
@@ -120,7 +120,7 @@ bool is_standard_include(const char *include) {
     return include[0] == '<' && is_standard_header(include + 1);
 }
 
-static bool opens_guard(Directive test, Directive definition) {
+static bool opens_guard(OpeningDirective test, OpeningDirective definition) {
     return test.text && definition.text && token_is(test.keyword, "ifndef") &&
            token_is(definition.keyword, "define") && test.operand.kind == TOKEN_WORD &&
            test.operand.size == definition.operand.size &&
@@ -131,7 +131,7 @@ Lead lead_of(Arena *arena, Buffer text) {
     Lead lead = {0};
     Lexer lexer = lexer_of(text);
     Lexer ahead = lexer;
-    Directive first = next_directive(arena, &ahead);
+    OpeningDirective first = next_directive(arena, &ahead);
     if (first.text && token_is(first.keyword, "pragma") && token_is(first.operand, "once")) {
         lead.guard = "";
         lexer = ahead;
@@ -139,7 +139,7 @@ Lead lead_of(Arena *arena, Buffer text) {
         lead.guard = copy_bytes(arena, first.operand.start, first.operand.size);
         lexer = ahead;
     }
-    for (Directive directive;
+    for (OpeningDirective directive;
          (directive = next_directive(arena, &lexer)).text && is_plain_include(directive);) {
         PUSH(arena, lead.includes,
              (LeadInclude){included_by(arena, directive.text),

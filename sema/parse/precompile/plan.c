@@ -18,38 +18,38 @@ enum {
 typedef struct {
     const char *path;
     Extent extent;
-    const struct Candidate *choice;
-} Member;
+    const struct RecipeCandidate *choice;
+} PlannedUnit;
 
-typedef struct Candidate {
+typedef struct RecipeCandidate {
     Recipe recipe;
-    LIST(Member *) users;
+    LIST(PlannedUnit *) users;
     size_t gain, cost; /* for each user, and once */
-} Candidate;
+} RecipeCandidate;
 
 typedef struct {
-    Plan *plan;
+    HeaderPlan *plan;
     Arena *arena;
-    Survey survey;
+    IncludeSurvey survey;
     const char *flags_key;
     bool is_cpp;
-    LIST(Member *) members;
-    LIST(Candidate *) candidates;
+    LIST(PlannedUnit *) members;
+    LIST(RecipeCandidate *) candidates;
     Map candidates_by_key;
     Map leads;
-} Planner;
+} HeaderPlanner;
 
 static const Recipe no_prefix;
 
-static const char *key_of(const Planner *planner, const char *rest) {
+static const char *key_of(const HeaderPlanner *planner, const char *rest) {
     return format(planner->arena, "%s %s", planner->flags_key, rest);
 }
 
-static void offer(Planner *planner, Member *member, Recipe recipe) {
+static void offer(HeaderPlanner *planner, PlannedUnit *member, Recipe recipe) {
     Arena *arena = planner->arena;
-    Candidate *candidate = map_get(&planner->candidates_by_key, recipe.key);
+    RecipeCandidate *candidate = map_get(&planner->candidates_by_key, recipe.key);
     if (!candidate) {
-        candidate = NEW(arena, Candidate);
+        candidate = NEW(arena, RecipeCandidate);
         candidate->recipe = recipe;
         map_put(arena, &planner->candidates_by_key, recipe.key, candidate);
         PUSH(arena, planner->candidates, candidate);
@@ -59,7 +59,7 @@ static void offer(Planner *planner, Member *member, Recipe recipe) {
     }
 }
 
-static void offer_openings(Planner *planner, Member *member, Buffer text) {
+static void offer_openings(HeaderPlanner *planner, PlannedUnit *member, Buffer text) {
     const char *folder = path_directory(planner->arena, member->path);
     StringList lines = opening_of(planner->arena, text, planner->survey.flags).lines;
     for (; lines.count; lines.count--) {
@@ -73,14 +73,14 @@ static void offer_openings(Planner *planner, Member *member, Buffer text) {
 
 /* How far a unit has come, and what a prefix would have by then. */
 typedef struct {
-    Member *member;
+    PlannedUnit *member;
     Surveyed *entered[DEEPEST_LEAD], *taken[LONGEST_DESTINATION];
     size_t depth, taken_count;
     const char *name; /* Clang's for the file in hand */
     StringList lines;
-} Route;
+} IncludeRoute;
 
-static const Lead *lead_in(Planner *planner, const Surveyed *file) {
+static const Lead *lead_in(HeaderPlanner *planner, const Surveyed *file) {
     Lead *lead = map_get(&planner->leads, file->path);
     if (!lead) {
         lead = NEW(planner->arena, Lead);
@@ -93,7 +93,7 @@ static const Lead *lead_in(Planner *planner, const Surveyed *file) {
     return lead;
 }
 
-static bool has_taken(Planner *planner, const Route *route, const Surveyed *file) {
+static bool has_taken(HeaderPlanner *planner, const IncludeRoute *route, const Surveyed *file) {
     Extent extent = extent_start(&planner->survey);
     for (size_t index = 0; index < route->taken_count; index++) {
         extent_add(&planner->survey, &extent, route->taken[index]);
@@ -102,7 +102,8 @@ static bool has_taken(Planner *planner, const Route *route, const Surveyed *file
 }
 
 /* False if the header includes a file that leads to it. */
-static bool take_header(Planner *planner, Route *route, Surveyed *header, const char *line) {
+static bool take_header(HeaderPlanner *planner, IncludeRoute *route, Surveyed *header,
+                        const char *line) {
     route->taken[route->taken_count++] = header;
     for (size_t index = 0; index < route->depth; index++) {
         if (has_taken(planner, route, route->entered[index])) {
@@ -117,7 +118,7 @@ static bool take_header(Planner *planner, Route *route, Surveyed *header, const 
 }
 
 /* Each of the project's headers may be entered, or be taken into the prefix. */
-static void offer_leads(Planner *planner, Route route, Surveyed *file) {
+static void offer_leads(HeaderPlanner *planner, IncludeRoute route, Surveyed *file) {
     Arena *arena = planner->arena;
     const char *folder = path_directory(arena, file->path);
     route.entered[route.depth++] = file;
@@ -139,7 +140,7 @@ static void offer_leads(Planner *planner, Route route, Surveyed *file) {
             include[0] == '"' && equal(header->path, include_path(arena, folder, include + 1));
         const char *beside = is_beside ? name_beside(arena, route.name, include) : NULL;
         if (route.depth < DEEPEST_LEAD) {
-            Route inner = route;
+            IncludeRoute inner = route;
             inner.name = beside ? beside : header->path;
             offer_leads(planner, inner, header);
         }
@@ -150,9 +151,9 @@ static void offer_leads(Planner *planner, Route route, Surveyed *file) {
     }
 }
 
-static void add_member(Planner *planner, const char *path, bool takes_prefix) {
-    Member *member = NEW(planner->arena, Member);
-    *member = (Member){path};
+static void add_member(HeaderPlanner *planner, const char *path, bool takes_prefix) {
+    PlannedUnit *member = NEW(planner->arena, PlannedUnit);
+    *member = (PlannedUnit){path};
     PUSH(planner->arena, planner->members, member);
     Surveyed *file = survey_file(&planner->survey, path);
     if (!file) {
@@ -163,16 +164,16 @@ static void add_member(Planner *planner, const char *path, bool takes_prefix) {
     Buffer text;
     if (takes_prefix && file_read(planner->arena, path, &text)) {
         offer_openings(planner, member, text);
-        offer_leads(planner, (Route){member, .name = path}, file);
+        offer_leads(planner, (IncludeRoute){member, .name = path}, file);
     }
 }
 
-static bool suits_language(const Planner *planner, const Surveyed *header) {
+static bool suits_language(const HeaderPlanner *planner, const Surveyed *header) {
     return planner->is_cpp || ends_with(header->name, ".h");
 }
 
 /* How many standard headers its users have beyond those of the latest extent. */
-static size_t count_left_over(const Planner *planner, const Candidate *candidate) {
+static size_t count_left_over(const HeaderPlanner *planner, const RecipeCandidate *candidate) {
     size_t count = 0;
     EACH (user, candidate->users) {
         EACH (header, (*user)->extent.standard_headers) {
@@ -182,8 +183,8 @@ static size_t count_left_over(const Planner *planner, const Candidate *candidate
     return count;
 }
 
-static void weigh(Planner *planner, Candidate *candidate) {
-    Survey *survey = &planner->survey;
+static void weigh(HeaderPlanner *planner, RecipeCandidate *candidate) {
+    IncludeSurvey *survey = &planner->survey;
     const Recipe *recipe = &candidate->recipe;
     LIST(Surveyed *) headers = {0};
     EACH (line, recipe->lines) {
@@ -211,14 +212,14 @@ static void weigh(Planner *planner, Candidate *candidate) {
     candidate->cost = is_built ? 0 : cost_of_building(precompiled);
 }
 
-static size_t gain_over_choice(const Candidate *candidate, const Member *member) {
+static size_t gain_over_choice(const RecipeCandidate *candidate, const PlannedUnit *member) {
     size_t present = member->choice ? member->choice->gain : 0;
     return candidate->gain > present ? candidate->gain - present : 0;
 }
 
 /* False if no candidate would pay. */
-static bool choose_best(Planner *planner) {
-    Candidate *best = NULL;
+static bool choose_best(HeaderPlanner *planner) {
+    RecipeCandidate *best = NULL;
     size_t best_profit = 0;
     EACH (candidate, planner->candidates) {
         size_t gain = 0;
@@ -231,13 +232,13 @@ static bool choose_best(Planner *planner) {
         }
     }
     for (size_t index = 0; best && index < best->users.count; index++) {
-        Member *user = best->users.items[index];
+        PlannedUnit *user = best->users.items[index];
         user->choice = gain_over_choice(best, user) ? best : user->choice;
     }
     return best != NULL;
 }
 
-static const Recipe *keep_recipe(Planner *planner, const Recipe *recipe) {
+static const Recipe *keep_recipe(HeaderPlanner *planner, const Recipe *recipe) {
     Arena *arena = &planner->plan->arena;
     const char *key = key_of(planner, recipe->key);
     Recipe *kept = map_get(&planner->plan->recipes, key);
@@ -252,13 +253,13 @@ static const Recipe *keep_recipe(Planner *planner, const Recipe *recipe) {
 }
 
 /* A header that one unit alone includes is parsed most cheaply there. */
-static StringList plan_library(Planner *planner) {
+static StringList plan_library(HeaderPlanner *planner) {
     Arena *arena = planner->arena;
     StringList seen = {0};
     StringList lines = {0};
     size_t users = 0;
     EACH (member, planner->members) {
-        const Candidate *choice = (*member)->choice;
+        const RecipeCandidate *choice = (*member)->choice;
         if (choice && !choice->recipe.is_led_to) {
             continue;
         }
@@ -276,7 +277,7 @@ static StringList plan_library(Planner *planner) {
     return users < LIBRARY_USERS ? (StringList){0} : strings_copy(&planner->plan->arena, lines);
 }
 
-static void plan_units(Planner *planner, const Unit *unit, StringList next_files) {
+static void plan_units(HeaderPlanner *planner, const Unit *unit, StringList next_files) {
     add_member(planner, unit->file, takes_prefix(unit));
     EACH (file, next_files) {
         add_member(planner, *file, takes_prefix(unit));
@@ -286,7 +287,7 @@ static void plan_units(Planner *planner, const Unit *unit, StringList next_files
     }
     while (choose_best(planner)) {
     }
-    Plan *plan = planner->plan;
+    HeaderPlan *plan = planner->plan;
     /* The last folder may go on beyond these units, so it is planned again in its turn. */
     const char *last_folder = path_directory(planner->arena, LAST(planner->members)->path);
     bool is_in_last = equal(path_directory(planner->arena, unit->file), last_folder);
@@ -294,21 +295,22 @@ static void plan_units(Planner *planner, const Unit *unit, StringList next_files
         if (!is_in_last && equal(path_directory(planner->arena, (*member)->path), last_folder)) {
             break;
         }
-        const Candidate *choice = (*member)->choice;
+        const RecipeCandidate *choice = (*member)->choice;
         map_put(&plan->arena, &plan->choices, key_of(planner, (*member)->path),
                 choice ? keep_recipe(planner, &choice->recipe) : &no_prefix);
     }
     plan->library = plan_library(planner);
 }
 
-const Recipe *plan_for(Plan *plan, Scanner *scanner, const Unit *unit, StringList next_files) {
+const Recipe *plan_for(HeaderPlan *plan, Scanner *scanner, const Unit *unit,
+                       StringList next_files) {
     Arena arena = {0};
     const char *flags = strings_join(&arena, unit->flags, "\n");
-    Planner planner = {plan,
-                       &arena,
-                       {scanner, &arena, unit->flags},
-                       format(&arena, "%jx", (uintmax_t)contents_hash(flags, strlen(flags))),
-                       is_cpp_unit(unit)};
+    HeaderPlanner planner = {plan,
+                             &arena,
+                             {scanner, &arena, unit->flags},
+                             format(&arena, "%jx", (uintmax_t)contents_hash(flags, strlen(flags))),
+                             is_cpp_unit(unit)};
     const char *key = key_of(&planner, unit->file);
     if (!map_get(&plan->choices, key)) {
         plan->library = (StringList){0};

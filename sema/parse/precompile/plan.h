@@ -21,9 +21,9 @@ typedef struct {
     Map recipes;        /* by flags and key: all that were chosen, and so cost nothing more */
     Map choices;        /* by flags and file */
     StringList library; /* the #include lines for the units that were planned last; may be none */
-} Plan;
+} HeaderPlan;
 
 /* The unit's prefix, or NULL. A unit that has no plan yet is planned with those that follow it. */
-const Recipe *plan_for(Plan *plan, Scanner *scanner, const Unit *unit, StringList next_files);
+const Recipe *plan_for(HeaderPlan *plan, Scanner *scanner, const Unit *unit, StringList next_files);
 
 #endif

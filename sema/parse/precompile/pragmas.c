@@ -75,7 +75,7 @@ void pragmas_add_directive(PragmaState *state, Lexer text) {
 }
 
 /* Its words come in no order, so only the stack of warnings is followed. */
-void pragmas_add_expansion(PragmaState *state, const Reach *reach) {
+void pragmas_add_expansion(PragmaState *state, const MacroReach *reach) {
     if (!reach->has_pragma) {
         return;
     }

@@ -18,7 +18,7 @@ typedef struct {
 
 /* `text` follows the word `pragma`. */
 void pragmas_add_directive(PragmaState *state, Lexer text);
-void pragmas_add_expansion(PragmaState *state, const Reach *reach);
+void pragmas_add_expansion(PragmaState *state, const MacroReach *reach);
 
 /* Whether a pragma bears on the code that comes next, other than on its warnings. */
 bool pragmas_are_in_force(const PragmaState *state);

@@ -87,7 +87,7 @@ bool prefix_is_current(Prefix *prefix, BufferList buffers, uint64_t run) {
 static bool follow_state(const Trace *trace, const Pass *pass, PragmaState *pragmas) {
     Arena *arena = pragmas->arena;
     MacroBodies macros = {arena, pass->library ? &pass->library->library->macros : NULL};
-    Reach reach = {0};
+    MacroReach reach = {0};
     bool is_carried = !trace->is_doubtful && macro_bodies_add_flags(&macros, pass->unit->flags);
     EACH (event, trace->events) {
         if (event->kind == EVENT_PRAGMA) {

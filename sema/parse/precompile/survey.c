@@ -6,7 +6,7 @@
 
 enum { STAND_IN_TOKENS = 5000 }; /* they take about as long as declaring the intrinsics does */
 
-Surveyed *survey_file(Survey *survey, const char *path) {
+Surveyed *survey_file(IncludeSurvey *survey, const char *path) {
     Surveyed *file = map_get(&survey->files, path);
     const ScannedFile *scanned = file ? NULL : scanner_file(survey->scanner, path);
     if (scanned) {
@@ -22,7 +22,7 @@ Surveyed *survey_file(Survey *survey, const char *path) {
     return file;
 }
 
-static Surveyed *search(Survey *survey, const char *name) {
+static Surveyed *search(IncludeSurvey *survey, const char *name) {
     Arena *arena = survey->arena;
     Surveyed *file = map_get(&survey->includes, name);
     EACH (flag, survey->flags) {
@@ -38,23 +38,23 @@ static Surveyed *search(Survey *survey, const char *name) {
     return file;
 }
 
-Surveyed *survey_include(Survey *survey, const char *folder, const char *include) {
+Surveyed *survey_include(IncludeSurvey *survey, const char *folder, const char *include) {
     Surveyed *beside = include[0] == '"'
                            ? survey_file(survey, include_path(survey->arena, folder, include + 1))
                            : NULL;
     return beside ? beside : search(survey, include + 1);
 }
 
-Extent extent_start(Survey *survey) {
+Extent extent_start(IncludeSurvey *survey) {
     survey->tallies++;
     return (Extent){0};
 }
 
-bool extent_has(const Survey *survey, const Surveyed *file) {
+bool extent_has(const IncludeSurvey *survey, const Surveyed *file) {
     return file->reached_in == survey->tallies;
 }
 
-void extent_add(Survey *survey, Extent *extent, Surveyed *file) {
+void extent_add(IncludeSurvey *survey, Extent *extent, Surveyed *file) {
     if (extent_has(survey, file)) {
         return;
     }

@@ -20,7 +20,7 @@ typedef struct {
     StringList flags;
     Map files, includes;
     unsigned tallies;
-} Survey;
+} IncludeSurvey;
 
 /* What some files come to. It can be added to until the next is started. */
 typedef struct {
@@ -29,13 +29,13 @@ typedef struct {
 } Extent;
 
 /* NULL if there is no such file. */
-Surveyed *survey_file(Survey *survey, const char *path);
+Surveyed *survey_file(IncludeSurvey *survey, const char *path);
 /* `include` has its opening quote or bracket. */
-Surveyed *survey_include(Survey *survey, const char *folder, const char *include);
+Surveyed *survey_include(IncludeSurvey *survey, const char *folder, const char *include);
 
-Extent extent_start(Survey *survey);
-void extent_add(Survey *survey, Extent *extent, Surveyed *file);
+Extent extent_start(IncludeSurvey *survey);
+void extent_add(IncludeSurvey *survey, Extent *extent, Surveyed *file);
 /* Of the latest extent. */
-bool extent_has(const Survey *survey, const Surveyed *file);
+bool extent_has(const IncludeSurvey *survey, const Surveyed *file);
 
 #endif

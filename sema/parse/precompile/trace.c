@@ -11,10 +11,10 @@
 typedef struct {
     EventKind kind;
     unsigned start, end;
-} Line;
+} TracedLine;
 
 typedef struct {
-    LIST(Line) lines; /* each #undef and #pragma, skipped or not */
+    LIST(TracedLine) lines; /* each #undef and #pragma, skipped or not */
     bool is_doubtful, has_conditions;
 } Directives;
 
@@ -26,11 +26,11 @@ typedef struct {
     unsigned included_at; /* the number of a location in its #include */
     Event resumption;
     bool is_repeat;
-} Frame;
+} IncludeFrame;
 
 typedef struct {
     unsigned start, end;
-} Numbers;
+} NumberRange;
 
 typedef struct {
     Tracer *tracer;
@@ -38,10 +38,10 @@ typedef struct {
     CXTranslationUnit unit;
     Trace trace;
     Map first_frames;
-    LIST(Frame *) open;
+    LIST(IncludeFrame *) open;
     size_t frames_entered;
-    LIST(Numbers) skipped;
-    Numbers last_include;
+    LIST(NumberRange) skipped;
+    NumberRange last_include;
     const Visit *last_includer;
 } Replay;
 
@@ -59,9 +59,9 @@ static Directives read_directives(Arena *arena, const char *bytes, size_t size) 
         bool is_undef = token_is(keyword, "undef");
         directives.has_conditions |= token_is(keyword, "endif");
         if (is_undef || token_is(keyword, "pragma")) {
-            PUSH(
-                arena, directives.lines,
-                (Line){is_undef ? EVENT_UNDEF : EVENT_PRAGMA, start, (unsigned)(lexer.at - bytes)});
+            PUSH(arena, directives.lines,
+                 (TracedLine){is_undef ? EVENT_UNDEF : EVENT_PRAGMA, start,
+                              (unsigned)(lexer.at - bytes)});
         }
     }
     return directives;
@@ -80,10 +80,11 @@ static const Directives *directives_of(Tracer *tracer, const char *bytes, size_t
 
 static void add_frame(CXFile file, CXSourceLocation *includes, unsigned depth, CXClientData data) {
     Replay *replay = data;
-    Frame *frame = NEW(replay->arena, Frame);
-    const Frame *first = map_get_bytes(&replay->first_frames, (const void *)&file, sizeof file);
+    IncludeFrame *frame = NEW(replay->arena, IncludeFrame);
+    const IncludeFrame *first =
+        map_get_bytes(&replay->first_frames, (const void *)&file, sizeof file);
     if (first) {
-        *frame = (Frame){first->visit, first->directives, .is_repeat = true};
+        *frame = (IncludeFrame){first->visit, first->directives, .is_repeat = true};
     } else {
         Visit *visit = &frame->visit;
         *visit = (Visit){file, take_string(replay->arena, clang_getFileName(file))};
@@ -100,14 +101,14 @@ static void add_frame(CXFile file, CXSourceLocation *includes, unsigned depth, C
 }
 
 static int compare_numbers(const void *left_item, const void *right_item) {
-    const Numbers *left = left_item;
-    const Numbers *right = right_item;
+    const NumberRange *left = left_item;
+    const NumberRange *right = right_item;
     return (left->start > right->end) - (left->end < right->start);
 }
 
-static Numbers numbers_of(CXSourceRange range) {
-    return (Numbers){location_number(clang_getRangeStart(range)),
-                     location_number(clang_getRangeEnd(range))};
+static NumberRange numbers_of(CXSourceRange range) {
+    return (NumberRange){location_number(clang_getRangeStart(range)),
+                         location_number(clang_getRangeEnd(range))};
 }
 
 static void read_skipped(Replay *replay) {
@@ -123,15 +124,15 @@ static void read_skipped(Replay *replay) {
 
 static bool is_skipped(const Replay *replay, unsigned number) {
     return replay->skipped.count &&
-           bsearch(&(Numbers){number, number}, replay->skipped.items, replay->skipped.count,
-                   sizeof(Numbers), compare_numbers);
+           bsearch(&(NumberRange){number, number}, replay->skipped.items, replay->skipped.count,
+                   sizeof(NumberRange), compare_numbers);
 }
 
-static void add_lines_before(Replay *replay, Frame *frame, size_t offset) {
+static void add_lines_before(Replay *replay, IncludeFrame *frame, size_t offset) {
     const Directives *directives = frame->directives;
     const char *bytes = frame->visit.bytes;
     for (; frame->lines_done < directives->lines.count; frame->lines_done++) {
-        const Line *line = &directives->lines.items[frame->lines_done];
+        const TracedLine *line = &directives->lines.items[frame->lines_done];
         if (line->start > offset) {
             return;
         }
@@ -152,7 +153,7 @@ static void add_lines_before(Replay *replay, Frame *frame, size_t offset) {
 }
 
 static void leave_file(Replay *replay) {
-    Frame *frame = replay->open.items[--replay->open.count];
+    IncludeFrame *frame = replay->open.items[--replay->open.count];
     add_lines_before(replay, frame, frame->visit.size);
     if (replay->open.count) {
         PUSH(replay->arena, replay->trace.events, frame->resumption);
@@ -161,7 +162,7 @@ static void leave_file(Replay *replay) {
 
 /* Leaves the files above the one that holds a location. The command line's come before the main
  * file, and are taken as its children. */
-static Frame *return_to(Replay *replay, CXFile file, unsigned base) {
+static IncludeFrame *return_to(Replay *replay, CXFile file, unsigned base) {
     size_t depth = replay->open.count - 1;
     while (depth && replay->open.items[depth]->base != base) {
         depth--;
@@ -173,7 +174,7 @@ static Frame *return_to(Replay *replay, CXFile file, unsigned base) {
     while (replay->open.count > depth + 1) {
         leave_file(replay);
     }
-    Frame *frame = LAST(replay->open);
+    IncludeFrame *frame = LAST(replay->open);
     if (!file) {
         return NULL;
     }
@@ -187,11 +188,11 @@ static Frame *return_to(Replay *replay, CXFile file, unsigned base) {
 
 static void add_inclusion(Replay *replay, Event event) {
     CXFile found = clang_getIncludedFile(event.cursor);
-    Numbers extent = numbers_of(clang_getCursorExtent(event.cursor));
+    NumberRange extent = numbers_of(clang_getCursorExtent(event.cursor));
     Event resumption = {EVENT_RESUME, event.visit, event.offset};
-    Frame *next = replay->frames_entered < replay->trace.visits.count
-                      ? (Frame *)replay->trace.visits.items[replay->frames_entered]
-                      : NULL;
+    IncludeFrame *next = replay->frames_entered < replay->trace.visits.count
+                             ? (IncludeFrame *)replay->trace.visits.items[replay->frames_entered]
+                             : NULL;
     const Event *before = replay->trace.events.count ? &LAST(replay->trace.events) : NULL;
     event.is_asking = before && before->kind == EVENT_DEFINE && before->visit &&
                       before->visit == event.visit && starts_with(before->text.at, "__need_");
@@ -244,7 +245,7 @@ static enum CXChildVisitResult add_entity(CXCursor cursor, CXCursor parent, CXCl
     if (number >= replay->last_include.start && number < replay->last_include.end) {
         event.visit = replay->last_includer; /* a macro that names the header */
     } else {
-        Frame *frame = return_to(replay, file, number - event.offset);
+        IncludeFrame *frame = return_to(replay, file, number - event.offset);
         if (frame) {
             add_lines_before(replay, frame, event.offset);
             event.visit = &frame->visit;
@@ -272,7 +273,7 @@ Trace trace_read(Tracer *tracer, Arena *arena, CXTranslationUnit unit) {
         return (Trace){.is_doubtful = true};
     }
     read_skipped(&replay);
-    Frame *main_file = (Frame *)replay.trace.visits.items[0];
+    IncludeFrame *main_file = (IncludeFrame *)replay.trace.visits.items[0];
     main_file->base = location_number(clang_getLocationForOffset(unit, main_file->visit.file, 0));
     PUSH(arena, replay.open, main_file);
     clang_visitChildren(clang_getTranslationUnitCursor(unit), add_entity, &replay);

@@ -11,32 +11,32 @@
 /* From `offset` of a file on. */
 typedef struct {
     unsigned offset, epoch;
-} Stretch;
+} EpochRange;
 
 typedef struct {
     const Visit *first_visit;
-    LIST(Stretch) list;
-} Stretches;
+    LIST(EpochRange) list;
+} EpochRanges;
 
 typedef struct {
     Visibility *visibility;
-    Reach reach;
+    MacroReach reach;
     PragmaState pragmas;
-} Follower;
+} PragmaFollower;
 
 unsigned last_epoch(const Visibility *visibility) {
     return (unsigned)visibility->is_of_cpp.count - 1;
 }
 
-static Stretches *stretches_of(const Visibility *visibility, CXFile file) {
+static EpochRanges *stretches_of(const Visibility *visibility, CXFile file) {
     return map_get_bytes(&visibility->stretches, (const void *)&file, sizeof file);
 }
 
 unsigned epoch_at(const Visibility *visibility, CXFile file, unsigned offset) {
-    const Stretches *stretches = stretches_of(visibility, file);
+    const EpochRanges *stretches = stretches_of(visibility, file);
     unsigned epoch = visibility->base ? last_epoch(visibility->base) : 0;
     for (size_t index = 0; stretches && index < stretches->list.count; index++) {
-        const Stretch *stretch = &stretches->list.items[index];
+        const EpochRange *stretch = &stretches->list.items[index];
         epoch = stretch->offset <= offset ? stretch->epoch : epoch;
     }
     return epoch;
@@ -57,15 +57,15 @@ bool is_hidden_macro(const void *visibility, const char *name) {
 }
 
 static void start_stretch(Visibility *visibility, const Visit *visit, unsigned offset) {
-    Stretches *stretches = stretches_of(visibility, visit->file);
+    EpochRanges *stretches = stretches_of(visibility, visit->file);
     if (!stretches) {
-        stretches = NEW(visibility->arena, Stretches);
+        stretches = NEW(visibility->arena, EpochRanges);
         stretches->first_visit = visit;
         map_put_bytes(visibility->arena, &visibility->stretches, (const void *)&visit->file,
                       sizeof visit->file, stretches);
     }
     if (stretches->first_visit == visit) {
-        PUSH(visibility->arena, stretches->list, (Stretch){offset, last_epoch(visibility)});
+        PUSH(visibility->arena, stretches->list, (EpochRange){offset, last_epoch(visibility)});
     }
 }
 
@@ -85,7 +85,7 @@ static bool reveal(Visibility *visibility, unsigned number) {
     return is_untouched;
 }
 
-static bool follow_inclusion(Follower *follower, const Event *event) {
+static bool follow_inclusion(PragmaFollower *follower, const Event *event) {
     Visibility *visibility = follower->visibility;
     const LibraryFile *file = map_get(&visibility->library->files_by_name, event->included);
     if (!file && event->entered) {
@@ -98,11 +98,11 @@ static bool follow_inclusion(Follower *follower, const Event *event) {
     return !pragmas_are_in_force(&follower->pragmas) && reveal(visibility, file->number);
 }
 
-static const LibraryWord *word_of(const Follower *follower, Token token) {
+static const LibraryWord *word_of(const PragmaFollower *follower, Token token) {
     return map_get_bytes(&follower->visibility->library->words, token.start, token.size);
 }
 
-static void taint(Follower *follower, const Event *event) {
+static void taint(PragmaFollower *follower, const Event *event) {
     Lexer text = event->text;
     Token name = lexer_next(&text);
     const LibraryWord *word = word_of(follower, name);
@@ -130,23 +130,23 @@ static bool is_visible(const Visibility *visibility, const LibraryWord *macro) {
 }
 
 typedef struct {
-    const Follower *follower;
+    const PragmaFollower *follower;
     bool is_garbled; /* a macro in the condition may stand for operators */
-} Test;
+} PragmaTest;
 
 /* Only the compiler's macros and those of the flags are taken as known. */
-static Meaning meaning_of(void *context, const char *name, bool is_expanded) {
-    Test *test = context;
+static MacroValue meaning_of(void *context, const char *name, bool is_expanded) {
+    PragmaTest *test = context;
     const Visibility *visibility = test->follower->visibility;
     const Library *library = visibility->library;
     const LibraryWord *word = map_get(&library->words, name);
-    Meaning meaning = {TRUTH_MAYBE, ""};
+    MacroValue meaning = {TRUTH_MAYBE, ""};
     if (!map_get(&visibility->touched, name) &&
         !(visibility->base && map_get(&visibility->base->touched, name))) {
         if (!word || !word->definitions.count) {
             meaning.is_defined = is_among(name, "__* true") ? TRUTH_MAYBE : TRUTH_NO;
         } else if (LAST(word->definitions) == 0 && !word->is_undefined_somewhere) {
-            meaning = (Meaning){TRUTH_YES, map_get(library->numbers, name)};
+            meaning = (MacroValue){TRUTH_YES, map_get(library->numbers, name)};
         }
     }
     test->is_garbled |= is_expanded && meaning.is_defined != TRUTH_NO && !*meaning.number;
@@ -154,7 +154,7 @@ static Meaning meaning_of(void *context, const char *name, bool is_expanded) {
 }
 
 /* Whether the event is in an #if that comes out the same with or without its macro. */
-static bool is_idle_test(const Follower *follower, const Event *event) {
+static bool is_idle_test(const PragmaFollower *follower, const Event *event) {
     Lexer lexer = {event->visit->bytes, event->visit->bytes + event->visit->size};
     Lexer line = lexer;
     for (Token token; (token = lexer_next(&lexer)).kind && token.start < event->text.at;) {
@@ -165,7 +165,7 @@ static bool is_idle_test(const Follower *follower, const Event *event) {
     line.end = lexer.at;
     bool is_directive = token_is(lexer_next(&line), "#");
     Token keyword = lexer_next(&line);
-    Test test = {follower};
+    PragmaTest test = {follower};
     Glossary glossary = {follower->visibility->arena, meaning_of, &test};
     return is_directive && (token_is(keyword, "if") || token_is(keyword, "elif")) &&
            condition_truth(&glossary, line) != TRUTH_MAYBE && !test.is_garbled;
@@ -177,7 +177,7 @@ static bool is_pasting_helper(const Event *event, Token token) {
            !clang_Location_isInSystemHeader(clang_getCursorLocation(event->cursor));
 }
 
-static bool follow_expansion(Follower *follower, const Event *event) {
+static bool follow_expansion(PragmaFollower *follower, const Event *event) {
     macro_reach(&follower->visibility->macros, event->text, &follower->reach);
     pragmas_add_expansion(&follower->pragmas, &follower->reach);
     EACH (token, follower->reach.tokens) {
@@ -190,7 +190,7 @@ static bool follow_expansion(Follower *follower, const Event *event) {
     return true;
 }
 
-static bool follow_own(Follower *follower, const Event *event) {
+static bool follow_own(PragmaFollower *follower, const Event *event) {
     switch (event->kind) {
     case EVENT_RESUME:
         start_stretch(follower->visibility, event->visit, event->offset);
@@ -264,7 +264,7 @@ const Visibility *visibility_keep(Arena *arena, const Visibility *visibility, co
 }
 
 bool visibility_read(Visibility *visibility, const Trace *trace) {
-    Follower follower = {visibility, .pragmas = {visibility->arena}};
+    PragmaFollower follower = {visibility, .pragmas = {visibility->arena}};
     begin(visibility);
     bool holds = !trace->is_doubtful;
     const Visit *visit = NULL;

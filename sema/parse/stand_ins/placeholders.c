@@ -46,9 +46,9 @@ typedef struct {
     Parsed *parsed;
     StringList *names;
     Map seen;
-} Search;
+} NameSearch;
 
-static void consider(Search *search, const Diagnostic *diagnostic) {
+static void consider(NameSearch *search, const Diagnostic *diagnostic) {
     const char *name = diagnostic->undeclared;
     if (name && diagnostic->place.source && !is_stand_in(diagnostic->place.source) &&
         !map_get(&search->seen, name) && deserves_placeholder(search->parsed, diagnostic)) {
@@ -59,7 +59,7 @@ static void consider(Search *search, const Diagnostic *diagnostic) {
 
 /* A pragma can silence Clang's complaint of such a call, and in C the parse then goes on. */
 static enum CXChildVisitResult find_implicit(CXCursor cursor, CXCursor parent, CXClientData data) {
-    Search *search = data;
+    NameSearch *search = data;
     Parsed *parsed = search->parsed;
     if (parent.kind == CXCursor_TranslationUnit &&
         (!clang_isDeclaration(cursor.kind) ||
@@ -78,7 +78,7 @@ static enum CXChildVisitResult find_implicit(CXCursor cursor, CXCursor parent, C
 }
 
 bool placeholders_extend(Parsed *parsed, StringList *names) {
-    Search search = {parsed, names};
+    NameSearch search = {parsed, names};
     EACH (name, *names) {
         map_put(parsed->arena, &search.seen, *name, name);
     }

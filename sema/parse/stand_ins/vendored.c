@@ -31,7 +31,7 @@ typedef struct {
     bool wraps;     /* it includes the real header */
     bool runs_past; /* there is code after its last conditional, as in an amalgamation */
     bool has_guard;
-} Survey;
+} CopyShape;
 
 static bool token_is_among(Token token, const char *names) {
     char word[64] = "";
@@ -39,8 +39,8 @@ static bool token_is_among(Token token, const char *names) {
     return token.kind == TOKEN_WORD && is_among(word, names);
 }
 
-static Survey survey(Lexer lexer, size_t row) {
-    Survey found = {0};
+static CopyShape survey(Lexer lexer, size_t row) {
+    CopyShape found = {0};
     int depth = 0;
     for (Token token; (token = lexer_next(&lexer)).kind;) {
         if (!token.opens_line || !token_is(token, "#")) {
@@ -79,7 +79,7 @@ static const char *original_of(const Buffer *file) {
         bool is_namesake = file->size > LEAST_SIZE_WITHOUT_GUARD &&
                            equal(path_base_name(file->path), headers[row].name);
         if (is_namesake || opens_with(lexer, headers[row].guards)) {
-            Survey found = survey(lexer, row);
+            CopyShape found = survey(lexer, row);
             bool is_whole_copy = found.has_guard && found.marks && !found.runs_past;
             if (!found.wraps &&
                 (is_whole_copy || (is_namesake && found.marks > MARKS_WITHOUT_GUARD))) {
@@ -94,9 +94,9 @@ typedef struct {
     Version version;
     uint64_t run;
     const char *original; /* the path of the linked Clang's header, or NULL if it is no copy */
-} Known;
+} KnownHeader;
 
-static void examine(Copies *copies, const char *path, Known *known) {
+static void examine(VendoredCopies *copies, const char *path, KnownHeader *known) {
     Arena scratch = {0};
     Buffer file;
     const char *name = known->version.kind == S_IFREG && file_read(&scratch, path, &file)
@@ -113,13 +113,13 @@ static void examine(Copies *copies, const char *path, Known *known) {
     }
 }
 
-static const char *original_at(Copies *copies, const char *path) {
-    Known *known = map_get(&copies->headers, path);
+static const char *original_at(VendoredCopies *copies, const char *path) {
+    KnownHeader *known = map_get(&copies->headers, path);
     if (known && known->run == copies->run) {
         return known->original;
     }
     if (!known) {
-        known = NEW(&copies->arena, Known);
+        known = NEW(&copies->arena, KnownHeader);
         map_put(&copies->arena, &copies->headers, path, known);
     }
     Version version = version_at(path);
@@ -131,7 +131,7 @@ static const char *original_at(Copies *copies, const char *path) {
     return known->original;
 }
 
-BufferList copies_forwarders(Copies *copies, Arena *arena) {
+BufferList copies_forwarders(VendoredCopies *copies, Arena *arena) {
     BufferList forwarders = {0};
     EACH (path, copies->paths) {
         const char *original = original_at(copies, *path);
@@ -147,7 +147,7 @@ BufferList copies_forwarders(Copies *copies, Arena *arena) {
     return forwarders;
 }
 
-bool copies_find(Copies *copies, Parsed *parsed, BufferList forwarders) {
+bool copies_find(VendoredCopies *copies, Parsed *parsed, BufferList forwarders) {
     bool is_new = false;
     EACH (path, parsed->included) {
         const char *original =

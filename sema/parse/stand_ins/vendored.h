@@ -11,11 +11,11 @@ typedef struct {
     Map headers;
     StringList paths; /* of those that were once found to be copies */
     uint64_t run;     /* within one, each is looked at once */
-} Copies;
+} VendoredCopies;
 
 /* What is parsed in the place of each copy that is known so far. */
-BufferList copies_forwarders(Copies *copies, Arena *arena);
+BufferList copies_forwarders(VendoredCopies *copies, Arena *arena);
 /* Notes the copies that the parse included. True if one of them had no forwarder. */
-bool copies_find(Copies *copies, Parsed *parsed, BufferList forwarders);
+bool copies_find(VendoredCopies *copies, Parsed *parsed, BufferList forwarders);
 
 #endif

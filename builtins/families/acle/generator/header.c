@@ -8,8 +8,8 @@ typedef struct {
     Arena *arena;
     const char *at;
     StringList conditions; /* one for each open #if; "" where it says nothing of the target */
-    DefinitionList definitions;
-} Reader;
+    AcleDefinitionList definitions;
+} HeaderReader;
 
 static const char *without_comments(Arena *arena, const char *source) {
     Text text = {.arena = arena};
@@ -50,7 +50,7 @@ static const char *after_group(const char *at) {
     return at;
 }
 
-static void add(Reader *reader, Definition definition, const char *body) {
+static void add(HeaderReader *reader, AcleDefinition definition, const char *body) {
     Arena *arena = reader->arena;
     StringList tests = {0};
     EACH (condition, reader->conditions) {
@@ -67,19 +67,19 @@ static void add(Reader *reader, Definition definition, const char *body) {
     PUSH(arena, reader->definitions, definition);
 }
 
-static void read_macro(Reader *reader, const char *text) {
+static void read_macro(HeaderReader *reader, const char *text) {
     const char *open = text + word_size(text);
     if (*open == '(') {
         const char *end = after_group(open);
         const char *list = copy_bytes(reader->arena, open, (size_t)(end - open));
         add(reader,
-            (Definition){copy_bytes(reader->arena, text, word_size(text)), NULL,
-                         strings_split(reader->arena, list, "(), "), .features = ""},
+            (AcleDefinition){copy_bytes(reader->arena, text, word_size(text)), NULL,
+                             strings_split(reader->arena, list, "(), "), .features = ""},
             end);
     }
 }
 
-static void read_directive(Reader *reader) {
+static void read_directive(HeaderReader *reader) {
     size_t size = strcspn(reader->at, "\n");
     const char *line = tidied(reader->arena, reader->at + 1, size - 1);
     const char *rest = line + word_size(line);
@@ -112,7 +112,7 @@ static StringList parameter_types(Arena *arena, const char *list) {
 }
 
 /* "static __inline__ TYPE __attribute__((...)) NAME(...) {...}", or "void NAME(...);". */
-static void read_function(Reader *reader) {
+static void read_function(HeaderReader *reader) {
     Arena *arena = reader->arena;
     const char *start = after_prefix(reader->at, "static __inline__");
     const char *attribute = strstr(start ? start : reader->at, "__");
@@ -122,7 +122,7 @@ static void read_function(Reader *reader) {
     target = target ? strchr(target, '"') + 1 : "";
     const char *open = strchr(name, '(');
     const char *close = after_group(open);
-    Definition definition = {
+    AcleDefinition definition = {
         copy_bytes(arena, name, word_size(name)),
         start ? tidied(arena, start, (size_t)(attribute - start)) : "void",
         parameter_types(arena, copy_bytes(arena, open, (size_t)(close - open))),
@@ -134,8 +134,8 @@ static void read_function(Reader *reader) {
               : format(arena, "__builtin_arm_%s", definition.name + 2));
 }
 
-DefinitionList definitions_read(Arena *arena, const Buffer *file) {
-    Reader reader = {arena, without_comments(arena, file->bytes)};
+AcleDefinitionList definitions_read(Arena *arena, const Buffer *file) {
+    HeaderReader reader = {arena, without_comments(arena, file->bytes)};
     while (*(reader.at += strspn(reader.at, " \t\r\n"))) {
         if (*reader.at == '#') {
             read_directive(&reader);

@@ -10,10 +10,10 @@ typedef struct {
     StringList parameters;
     const char *condition, *features;
     StringList callees; /* the reserved names in its body */
-} Definition;
+} AcleDefinition;
 
-typedef LIST(Definition) DefinitionList;
+typedef LIST(AcleDefinition) AcleDefinitionList;
 
-DefinitionList definitions_read(Arena *arena, const Buffer *file);
+AcleDefinitionList definitions_read(Arena *arena, const Buffer *file);
 
 #endif

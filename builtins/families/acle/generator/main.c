@@ -13,12 +13,12 @@ enum { HEADER, AARCH64_RECORDS, ARM32_RECORDS, INPUT_COUNT };
 typedef struct {
     Arena *arena;
     Text source;
-    DefinitionList definitions;
+    AcleDefinitionList definitions;
     Registry aarch64, arm32, both;
-} Generator;
+} AcleGenerator;
 
 /* The files also hold MSVC's intrinsics, whose names other systems use for their own functions. */
-static void write_records(Generator *generator, const char *name, const Registry *registry) {
+static void write_records(AcleGenerator *generator, const char *name, const Registry *registry) {
     size_t count = 0;
     text_printf(&generator->source, "const Registry %s = {(const Builtin[]){\n", name);
     for (size_t index = 0; index < registry->count; index++) {
@@ -33,7 +33,7 @@ static void write_records(Generator *generator, const char *name, const Registry
     text_printf(&generator->source, "}, %zu};\n", count);
 }
 
-static const char *builtin_of(const Generator *generator, const Definition *definition) {
+static const char *builtin_of(const AcleGenerator *generator, const AcleDefinition *definition) {
     EACH (callee, definition->callees) {
         if (starts_with(*callee, ACLE_PREFIX)) {
             return *callee;
@@ -50,7 +50,7 @@ static const char *builtin_of(const Generator *generator, const Definition *defi
     return NULL;
 }
 
-static ArchSet arches_of(const Generator *generator, const Definition *definition) {
+static ArchSet arches_of(const AcleGenerator *generator, const AcleDefinition *definition) {
     const char *builtin = builtin_of(generator, definition);
     const char *condition = strstr(definition->condition, "||") ? "" : definition->condition;
     bool has_wide = !builtin || registry_find(&generator->aarch64, builtin);
@@ -60,7 +60,7 @@ static ArchSet arches_of(const Generator *generator, const Definition *definitio
 }
 
 /* The definitions of one name make one row. */
-static void write_intrinsic(Generator *generator, const Definition *first) {
+static void write_intrinsic(AcleGenerator *generator, const AcleDefinition *first) {
     Arena *arena = generator->arena;
     ArchSet having = 0;
     StringList conditions = {0};
@@ -84,13 +84,13 @@ static void write_intrinsic(Generator *generator, const Definition *first) {
 }
 
 static int compare_definitions(const void *left, const void *right) {
-    const Definition *first = left;
-    const Definition *second = right;
+    const AcleDefinition *first = left;
+    const AcleDefinition *second = right;
     int order = strcmp(first->name, second->name);
     return order ? order : strcmp(first->condition, second->condition);
 }
 
-static void write_catalog(Generator *generator) {
+static void write_catalog(AcleGenerator *generator) {
     SORT(generator->definitions, compare_definitions);
     text_add(&generator->source, "static const Header header = {&family_acle, \"arm_acle.h\"};\n"
                                  "static const Intrinsic intrinsics[] = {\n");
@@ -112,7 +112,7 @@ static const char *generate(Arena *arena, const char *output, char **paths) {
             return format(arena, "%s: %s", paths[index], strerror(errno));
         }
     }
-    Generator generator = {arena, {arena}, definitions_read(arena, &files[HEADER])};
+    AcleGenerator generator = {arena, {arena}, definitions_read(arena, &files[HEADER])};
     if (!generator.definitions.count) {
         return format(arena, "%s: it declares no intrinsics", paths[HEADER]);
     }

@@ -31,7 +31,7 @@ static const char *split_arguments(Arena *arena, const char *open, StringList *a
 }
 
 /* Reads "name(parameters)", which `tail` must follow. */
-static bool read_declarator(Arena *arena, Definition *definition, const char *text,
+static bool read_declarator(Arena *arena, NeonDefinition *definition, const char *text,
                             const char *tail) {
     size_t length = word_length(text);
     definition->intrinsic.name = copy_bytes(arena, text, length);
@@ -41,7 +41,7 @@ static bool read_declarator(Arena *arena, Definition *definition, const char *te
 }
 
 /* __ai __attribute__((target("neon"))) int8x8_t vadd_s8(int8x8_t __p0, int8x8_t __p1) { */
-static bool read_function_head(Arena *arena, Definition *definition, const char *text) {
+static bool read_function_head(Arena *arena, NeonDefinition *definition, const char *text) {
     const char *features = after_prefix(text, "__attribute__((target(\"");
     if (features) {
         size_t length = strcspn(features, "\"");
@@ -65,7 +65,7 @@ static bool read_function_head(Arena *arena, Definition *definition, const char 
     return true;
 }
 
-bool read_definition_head(Generator *generator, Definition *definition, const char *line) {
+bool read_definition_head(Generator *generator, NeonDefinition *definition, const char *line) {
     Arena *arena = generator->arena;
     const char *macro = after_prefix(line, "#define ");
     const char *function = after_prefix(line, "__ai ");
@@ -77,7 +77,7 @@ bool read_definition_head(Generator *generator, Definition *definition, const ch
 }
 
 /* A macro shows its types only in "int8x8_t __ret;" and "int8x8_t __s0 = __p0;". */
-static void read_macro_types(Arena *arena, Definition *definition, const char *line) {
+static void read_macro_types(Arena *arena, NeonDefinition *definition, const char *line) {
     StringList words = strings_split(arena, line, " ;");
     if (words.count < 2 || !ends_with(words.items[0], "_t")) {
         return;
@@ -92,11 +92,11 @@ static void read_macro_types(Arena *arena, Definition *definition, const char *l
     }
 }
 
-static bool read_calls(Arena *arena, Definition *definition, const char *line) {
+static bool read_calls(Arena *arena, NeonDefinition *definition, const char *line) {
     for (const char *at = line; *at;) {
         size_t length = word_length(at);
         if (length && at[length] == '(') {
-            Call call = {.callee = copy_bytes(arena, at, length)};
+            HeaderCall call = {.callee = copy_bytes(arena, at, length)};
             if (!split_arguments(arena, at + length, &call.arguments)) {
                 return false;
             }
@@ -107,7 +107,7 @@ static bool read_calls(Arena *arena, Definition *definition, const char *line) {
     return true;
 }
 
-bool read_definition_statement(Generator *generator, Definition *definition, const char *line) {
+bool read_definition_statement(Generator *generator, NeonDefinition *definition, const char *line) {
     if (!ends_with(line, ";") || !read_calls(generator->arena, definition, line)) {
         return generator_fail(generator, definition->place, "cannot understand, in %s: %s",
                               definition->intrinsic.name, line);

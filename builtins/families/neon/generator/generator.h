@@ -13,13 +13,13 @@ typedef struct {
     const char *builtin;
     int type_code;
     signed char parameters[MOST_BUILTIN_ARGUMENTS];
-} Use;
+} HeaderUse;
 
 /* A call in a definition's body. */
 typedef struct {
     const char *callee;
     StringList arguments;
-} Call;
+} HeaderCall;
 
 /* A function or macro of a header, public or not, as it stands for little-endian targets. */
 typedef struct {
@@ -27,16 +27,16 @@ typedef struct {
     const char *place; /* "file:line" */
     StringList parameter_names;
     Parameter parameters[MOST_PARAMETERS]; /* a type is NULL until it is known */
-    LIST(Call) calls;
-    LIST(Use) uses;
+    LIST(HeaderCall) calls;
+    LIST(HeaderUse) uses;
     StringList features;
     enum { UNRESOLVED, RESOLVING, RESOLVED } state;
-} Definition;
+} NeonDefinition;
 
 typedef struct {
     Arena *arena;
     Registry registry;
-    LIST(Definition *) definitions;
+    LIST(NeonDefinition *) definitions;
     Header headers[HEADER_COUNT];
     const char *error; /* the first one */
 } Generator;
@@ -47,8 +47,8 @@ bool generator_fail(Generator *generator, const char *place, const char *pattern
 
 bool read_header(Generator *generator, Header *header, const Buffer *file);
 /* These read the first line of a definition, and a line of its body. */
-bool read_definition_head(Generator *generator, Definition *definition, const char *line);
-bool read_definition_statement(Generator *generator, Definition *definition, const char *line);
+bool read_definition_head(Generator *generator, NeonDefinition *definition, const char *line);
+bool read_definition_statement(Generator *generator, NeonDefinition *definition, const char *line);
 
 /* Completes each definition's `intrinsic`, and sorts them by name. */
 bool resolve_definitions(Generator *generator);

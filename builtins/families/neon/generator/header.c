@@ -14,8 +14,8 @@ typedef struct {
     const Header *header;
     const char *place;
     LIST(Condition) conditions;
-    Definition *open; /* the definition whose body is being read */
-} Walker;
+    NeonDefinition *open; /* the definition whose body is being read */
+} HeaderWalker;
 
 /* Keeps line ends, so that lines keep their numbers. */
 static char *without_comments(Arena *arena, const Buffer *file) {
@@ -41,7 +41,7 @@ static const char *trim(char *line) {
     return line + strspn(line, " ");
 }
 
-static bool is_skipping(const Walker *walker) {
+static bool is_skipping(const HeaderWalker *walker) {
     EACH (condition, walker->conditions) {
         if (condition->is_skipped) {
             return true;
@@ -50,7 +50,7 @@ static bool is_skipping(const Walker *walker) {
     return false;
 }
 
-static bool set_condition(Walker *walker, Intrinsic *intrinsic) {
+static bool set_condition(HeaderWalker *walker, Intrinsic *intrinsic) {
     const char *expression = "";
     EACH (condition, walker->conditions) {
         if (condition->expression && *expression) {
@@ -68,9 +68,9 @@ static bool set_condition(Walker *walker, Intrinsic *intrinsic) {
     return true;
 }
 
-static bool open_definition(Walker *walker, const char *line) {
+static bool open_definition(HeaderWalker *walker, const char *line) {
     Generator *generator = walker->generator;
-    Definition *definition = walker->open = NEW(generator->arena, Definition);
+    NeonDefinition *definition = walker->open = NEW(generator->arena, NeonDefinition);
     definition->place = walker->place;
     definition->intrinsic.header = walker->header;
     PUSH(generator->arena, generator->definitions, definition);
@@ -78,7 +78,7 @@ static bool open_definition(Walker *walker, const char *line) {
            read_definition_head(generator, definition, line);
 }
 
-static bool read_condition(Walker *walker, const char *line) {
+static bool read_condition(HeaderWalker *walker, const char *line) {
     Arena *arena = walker->generator->arena;
     bool has_open = walker->conditions.count > 0;
     if (equal(line, "#ifdef __LITTLE_ENDIAN__") || equal(line, "#if !defined(__LITTLE_ENDIAN__)")) {
@@ -96,7 +96,7 @@ static bool read_condition(Walker *walker, const char *line) {
     return true;
 }
 
-static bool read_line(Walker *walker, const char *line) {
+static bool read_line(HeaderWalker *walker, const char *line) {
     if (walker->open && equal(line, walker->open->intrinsic.is_macro ? "})" : "}")) {
         walker->open = NULL;
         return true;
@@ -112,7 +112,7 @@ static bool read_line(Walker *walker, const char *line) {
 
 bool read_header(Generator *generator, Header *header, const Buffer *file) {
     Arena *arena = generator->arena;
-    Walker walker = {.generator = generator, .header = header};
+    HeaderWalker walker = {.generator = generator, .header = header};
     Text prologue = {.arena = arena};
     Text epilogue = {.arena = arena};
     Text *kept = &prologue; /* NULL among the intrinsics */

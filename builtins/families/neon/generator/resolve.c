@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool resolve(Generator *generator, Definition *definition);
+static bool resolve(Generator *generator, NeonDefinition *definition);
 
 /* The index of the untyped parameter that the argument is, or -1. */
-static signed char passed_parameter(const Definition *definition, const char *argument) {
+static signed char passed_parameter(const NeonDefinition *definition, const char *argument) {
     for (size_t index = 0; index < definition->parameter_names.count; index++) {
         if (!definition->parameters[index].type &&
             equal(definition->parameter_names.items[index], argument)) {
@@ -20,7 +20,7 @@ static signed char passed_parameter(const Definition *definition, const char *ar
     return -1;
 }
 
-static void add_use(Arena *arena, Definition *definition, Use use) {
+static void add_use(Arena *arena, NeonDefinition *definition, HeaderUse use) {
     EACH (known, definition->uses) {
         if (equal(known->builtin, use.builtin) && known->type_code == use.type_code &&
             memcmp(known->parameters, use.parameters, sizeof use.parameters) == 0) {
@@ -30,12 +30,13 @@ static void add_use(Arena *arena, Definition *definition, Use use) {
     PUSH(arena, definition->uses, use);
 }
 
-static bool follow_builtin(Generator *generator, Definition *definition, const Call *call) {
+static bool follow_builtin(Generator *generator, NeonDefinition *definition,
+                           const HeaderCall *call) {
     const Builtin *builtin = registry_find(&generator->registry, call->callee);
     if (!builtin || call->arguments.count > MOST_BUILTIN_ARGUMENTS) {
         return generator_fail(generator, definition->place, "no record fits %s", call->callee);
     }
-    Use use = {.builtin = builtin->name, .type_code = -1};
+    HeaderUse use = {.builtin = builtin->name, .type_code = -1};
     memset(use.parameters, -1, sizeof use.parameters);
     for (size_t index = 0; index < call->arguments.count; index++) {
         use.parameters[index] = passed_parameter(definition, call->arguments.items[index]);
@@ -54,8 +55,8 @@ static bool follow_builtin(Generator *generator, Definition *definition, const C
 }
 
 /* The definition of that name which exists on the caller's architectures. */
-static Definition *find_callee(const Generator *generator, const Intrinsic *caller,
-                               const char *name) {
+static NeonDefinition *find_callee(const Generator *generator, const Intrinsic *caller,
+                                   const char *name) {
     EACH (definition, generator->definitions) {
         const Intrinsic *callee = &(*definition)->intrinsic;
         if (strcmp(callee->name, name) == 0 && !(caller->arches & ~callee->arches)) {
@@ -65,8 +66,9 @@ static Definition *find_callee(const Generator *generator, const Intrinsic *call
     return NULL;
 }
 
-static bool follow_definition(Generator *generator, Definition *definition, const Call *call) {
-    Definition *callee = find_callee(generator, &definition->intrinsic, call->callee);
+static bool follow_definition(Generator *generator, NeonDefinition *definition,
+                              const HeaderCall *call) {
+    NeonDefinition *callee = find_callee(generator, &definition->intrinsic, call->callee);
     if (!callee || callee->parameter_names.count != call->arguments.count) {
         return generator_fail(generator, definition->place, "no definition fits %s", call->callee);
     }
@@ -77,7 +79,7 @@ static bool follow_definition(Generator *generator, Definition *definition, cons
         strings_add_once(generator->arena, &definition->features, *feature);
     }
     EACH (inner, callee->uses) {
-        Use use = *inner;
+        HeaderUse use = *inner;
         for (size_t index = 0; index < MOST_BUILTIN_ARGUMENTS; index++) {
             if (use.parameters[index] >= 0) {
                 const char *argument = call->arguments.items[use.parameters[index]];
@@ -89,7 +91,7 @@ static bool follow_definition(Generator *generator, Definition *definition, cons
     return true;
 }
 
-static bool follow(Generator *generator, Definition *definition, const Call *call) {
+static bool follow(Generator *generator, NeonDefinition *definition, const HeaderCall *call) {
     if (starts_with(call->callee, "__builtin_neon_")) {
         return follow_builtin(generator, definition, call);
     }
@@ -99,8 +101,8 @@ static bool follow(Generator *generator, Definition *definition, const Call *cal
 }
 
 /* The type of a builtin's parameter that this parameter reaches. */
-static const BuiltinType *receiving_type(const Generator *generator, const Definition *definition,
-                                         size_t parameter) {
+static const BuiltinType *receiving_type(const Generator *generator,
+                                         const NeonDefinition *definition, size_t parameter) {
     EACH (use, definition->uses) {
         const signed char *passed = memchr(use->parameters, (int)parameter, sizeof use->parameters);
         const char *type = registry_find(&generator->registry, use->builtin)->type;
@@ -116,7 +118,7 @@ static const BuiltinType *receiving_type(const Generator *generator, const Defin
 
 /* Builtins take void pointers. A load points at lanes of its result, and a store at lanes of its
  * second parameter. */
-static const char *pointer_type(Arena *arena, const Definition *definition, bool is_const) {
+static const char *pointer_type(Arena *arena, const NeonDefinition *definition, bool is_const) {
     const char *result = definition->intrinsic.result;
     const char *moved = equal(result, "void") ? definition->parameters[1].type : result;
     VectorType lane;
@@ -127,7 +129,7 @@ static const char *pointer_type(Arena *arena, const Definition *definition, bool
     return format(arena, "%s%s *", is_const ? "const " : "", neon_type_name(arena, lane));
 }
 
-static bool complete_parameter(Generator *generator, Definition *definition, size_t index) {
+static bool complete_parameter(Generator *generator, NeonDefinition *definition, size_t index) {
     Parameter *parameter = &definition->parameters[index];
     const BuiltinType *type = receiving_type(generator, definition, index);
     if (type && type->is_pointer) {
@@ -140,7 +142,7 @@ static bool complete_parameter(Generator *generator, Definition *definition, siz
                           definition->parameter_names.items[index], definition->intrinsic.name);
 }
 
-static bool resolve(Generator *generator, Definition *definition) {
+static bool resolve(Generator *generator, NeonDefinition *definition) {
     if (definition->state != UNRESOLVED) {
         return definition->state == RESOLVED ||
                generator_fail(generator, definition->place, "the definition calls itself");
@@ -169,8 +171,8 @@ static bool resolve(Generator *generator, Definition *definition) {
 
 /* Of one name's definitions, AArch64's comes first. */
 static int compare_definitions(const void *left, const void *right) {
-    const Intrinsic *first = &(*(const Definition *const *)left)->intrinsic;
-    const Intrinsic *second = &(*(const Definition *const *)right)->intrinsic;
+    const Intrinsic *first = &(*(const NeonDefinition *const *)left)->intrinsic;
+    const Intrinsic *second = &(*(const NeonDefinition *const *)right)->intrinsic;
     int order = strcmp(first->name, second->name);
     order = order ? order
                   : (int)(second->arches & ARCH_BIT(ARCH_AARCH64)) -

@@ -11,9 +11,9 @@ typedef struct {
     int position;
     LaneKind kind;
     bool keeps_clang_type;
-} Correction;
+} SignatureCorrection;
 
-static const Correction corrections[] = {
+static const SignatureCorrection corrections[] = {
 #define TYPE_IS(pattern, position, kind, source) {pattern, position, kind, false},
 #define TYPE_MAY_BE(pattern, position, kind, source) {pattern, position, kind, true},
 #include "data/signature_corrections.def"
@@ -21,7 +21,8 @@ static const Correction corrections[] = {
 #undef TYPE_MAY_BE
 };
 
-static bool apply(Generator *generator, const Correction *correction, Definition *definition) {
+static bool apply(Generator *generator, const SignatureCorrection *correction,
+                  NeonDefinition *definition) {
     Parameter result = {.type = definition->intrinsic.result};
     Parameter *changed =
         correction->position == RESULT ? &result : &definition->parameters[correction->position];

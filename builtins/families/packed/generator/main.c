@@ -20,26 +20,26 @@ typedef struct {
 typedef struct {
     const char *name, *prefix;
     size_t first_header, end_header;
-} Member;
+} PackedFamily;
 
 typedef struct {
     const char *name, *family;
     HeaderText text;
-} Input;
+} FamilyHeader;
 
 typedef struct {
     Arena *arena;
     const char *name;
-    LIST(Member) families;
-    LIST(Input) headers;
+    LIST(PackedFamily) families;
+    LIST(FamilyHeader) headers;
     Registry registry;
     Text tables, strings, parameters;
     Map offsets, signatures;
     size_t strings_size, parameter_count;
     const char *error;
-} Generator;
+} PackedGenerator;
 
-static size_t offset_of(Generator *generator, const char *string) {
+static size_t offset_of(PackedGenerator *generator, const char *string) {
     const size_t *known = map_get(&generator->offsets, string);
     if (known) {
         return *known;
@@ -57,7 +57,7 @@ static size_t offset_of(Generator *generator, const char *string) {
     return offset;
 }
 
-static void write_records(Generator *generator) {
+static void write_records(PackedGenerator *generator) {
     Text checks = {.arena = generator->arena};
     size_t check_count = 0;
     text_add(&generator->tables, "static const RecordRow record_rows[] = {\n");
@@ -100,7 +100,8 @@ static bool is_immediate(const Builtin *builtin, const Signature *signature, siz
 }
 
 /* Returns the first of their rows, which many forms share. */
-static size_t write_parameters(Generator *generator, const Builtin *builtin, StringList types) {
+static size_t write_parameters(PackedGenerator *generator, const Builtin *builtin,
+                               StringList types) {
     Signature signature = {0};
     const char *error = NULL;
     type_string_decode(generator->arena, builtin->type, &signature, &error);
@@ -119,7 +120,7 @@ static size_t write_parameters(Generator *generator, const Builtin *builtin, Str
     return *first;
 }
 
-static void write_form(Generator *generator, const Form *form) {
+static void write_form(PackedGenerator *generator, const Form *form) {
     const Declaration *declaration = &form->declaration;
     const Builtin *builtin = registry_find(&generator->registry, declaration->builtin);
     if (!builtin) {
@@ -136,7 +137,7 @@ static void write_form(Generator *generator, const Form *form) {
 }
 
 /* Those of the headers from `first` up to `end`. Returns their number. */
-static size_t write_forms(Generator *generator, size_t first, size_t end) {
+static size_t write_forms(PackedGenerator *generator, size_t first, size_t end) {
     LIST(Form) forms = {0};
     for (size_t header = first; header < end; header++) {
         EACH (declaration, generator->headers.items[header].text.declarations) {
@@ -151,7 +152,7 @@ static size_t write_forms(Generator *generator, size_t first, size_t end) {
     return forms.count;
 }
 
-static void write_headers(Generator *generator) {
+static void write_headers(PackedGenerator *generator) {
     offset_of(generator, "");
     text_add(&generator->tables, "static const Header headers[] = {\n");
     EACH (header, generator->headers) {
@@ -163,7 +164,8 @@ static void write_headers(Generator *generator) {
     text_add(&generator->tables, "};\n");
 }
 
-static void write_registry(const Generator *generator, const Member *family, Text *text) {
+static void write_registry(const PackedGenerator *generator, const PackedFamily *family,
+                           Text *text) {
     size_t first = 0;
     size_t count = 0;
     for (size_t index = generator->registry.count; index-- > 0;) {
@@ -177,7 +179,7 @@ static void write_registry(const Generator *generator, const Member *family, Tex
 }
 
 /* Returns the definitions of the catalogs and registries, which come after the rows. */
-static const char *write_families(Generator *generator) {
+static const char *write_families(PackedGenerator *generator) {
     Text definitions = {.arena = generator->arena};
     size_t first = 0;
     text_add(&generator->tables, "static const FormRow form_rows[] = {\n");
@@ -196,7 +198,7 @@ static const char *write_families(Generator *generator) {
     return text_string(&definitions);
 }
 
-static void write_unpacking(Generator *generator) {
+static void write_unpacking(PackedGenerator *generator) {
     text_printf(
         &generator->tables,
         "static Builtin builtins[COUNT_OF(record_rows)];\n"
@@ -213,7 +215,7 @@ static void write_unpacking(Generator *generator) {
         generator->name, generator->name);
 }
 
-static bool read_families(Generator *generator, const char *text) {
+static bool read_families(PackedGenerator *generator, const char *text) {
     Arena *arena = generator->arena;
     StringList words = strings_split(arena, text, " ");
     EACH (word, words) {
@@ -224,20 +226,21 @@ static bool read_families(Generator *generator, const char *text) {
         }
         size_t first = generator->headers.count;
         for (size_t index = 2; index < parts.count; index++) {
-            PUSH(arena, generator->headers, (Input){parts.items[index], parts.items[0], {"", ""}});
+            PUSH(arena, generator->headers,
+                 (FamilyHeader){parts.items[index], parts.items[0], {"", ""}});
         }
         PUSH(arena, generator->families,
-             (Member){parts.items[0], parts.items[1], first, generator->headers.count});
+             (PackedFamily){parts.items[0], parts.items[1], first, generator->headers.count});
     }
     return true;
 }
 
-static bool fail_on_file(Generator *generator, const char *path) {
+static bool fail_on_file(PackedGenerator *generator, const char *path) {
     generator->error = format(generator->arena, "%s: %s", path, strerror(errno));
     return false;
 }
 
-static bool read_inputs(Generator *generator, char **paths) {
+static bool read_inputs(PackedGenerator *generator, char **paths) {
     BufferList records = {0};
     for (; *paths; paths++) {
         Buffer file;
@@ -257,7 +260,7 @@ static bool read_inputs(Generator *generator, char **paths) {
     return registry_parse(generator->arena, records, &generator->registry, &generator->error);
 }
 
-static bool generate(Generator *generator, const char *output, char **inputs) {
+static bool generate(PackedGenerator *generator, const char *output, char **inputs) {
     if (!read_inputs(generator, inputs)) {
         return false;
     }
@@ -285,8 +288,8 @@ int main(int count, char **arguments) {
         return EXIT_FAILURE;
     }
     Arena arena = {0};
-    Generator generator = {&arena, arguments[2], .tables = {&arena}, .strings = {&arena},
-                           .parameters = {&arena}};
+    PackedGenerator generator = {&arena, arguments[2], .tables = {&arena}, .strings = {&arena},
+                                 .parameters = {&arena}};
     bool is_done = read_families(&generator, arguments[3]) &&
                    generate(&generator, arguments[1], arguments + 4);
     if (!is_done) {
