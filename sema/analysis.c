@@ -149,11 +149,23 @@ static bool start_round(Analysis *analysis, const Pass *pass, PassResult *round)
     return true;
 }
 
+/* Where summaries are kept, one of them tells of the failure. */
+static void count_unjudged_loops(Analysis *analysis, const PassResult *round) {
+    if (round->lowered.failure) {
+        PUSH(analysis->arena, analysis->result.unread,
+             (Unread){{round->parsed.pass->unit->file},
+                      format(analysis->arena, "its vector loops and values are not judged: %s",
+                             round->lowered.failure)});
+    }
+}
+
 static void add_summaries(Analysis *analysis, PassResult *round) {
     if (!round->is_summarized || analysis->result.failure) {
+        count_unjudged_loops(analysis, round);
         return;
     }
     if (!analysis->is_only_for_summaries && may_take_other_branches(&round->parsed)) {
+        count_unjudged_loops(analysis, round);
         analysis->awaits_gcc_branches = true;
         return;
     }

@@ -43,6 +43,17 @@ class Formats(UnreadTest):
         [unread] = self.report("a.c", "--for=hexagonv66", status=0)["unread"]
         self.assertEqual(unread["line"], 3)
 
+    def test_loops_of_a_file_that_clang_parses_and_does_not_compile(self):
+        loop = (HEAD + "void f(int *p, int n) {\n"
+                "    for (int i = 0; i < n; i += 8) vst1q_s32(p + i, vdupq_n_s32(0));\n"
+                "}\nvoid g(int *p) { int32x4_t v = vld1q_s32(p); v = vaddq_s32(v, v); }\n")
+        self.write("a.c", loop)
+        self.assertIn(("unused-vector", 5), self.found("a.c"))
+        self.write("a.c", loop + 'void h(void) __attribute__((alias("absent")));\n')
+        for policy, status in ([], 0), (["--deny=dotprod"], 1), (["--baseline=armv8-a"], 1):
+            [unread] = self.report("a.c", *policy, status=status)["unread"]
+            self.assertIn("alias must point", unread["reason"])
+
     def test_targets_do_not_multiply_it_and_excluding_drops_it(self):
         self.write("a.S", UNDECODED)
         self.write("b.c", "int b;\n")
