@@ -200,3 +200,27 @@ bool run_units(Arena *arena, const Settings *settings, Run *run) {
     Settings own = *settings;
     return run_units_sparingly(arena, &own, run);
 }
+
+Run run_rest_of_database(Arena *arena, const Settings *settings, const Plan *part) {
+    Settings whole = *settings;
+    whole.inputs.paths = (StringList){0};
+    whole.inputs.stdin_name = NULL;
+    Run rest = {.plan.buffers = part->buffers};
+    Plan plan;
+    const char *error = NULL;
+    if (!inputs_plan(arena, &whole, &plan, &error)) {
+        return rest;
+    }
+    Map named = {0};
+    EACH (unit, part->units) {
+        map_put(arena, &named, unit->file, unit);
+    }
+    EACH (unit, plan.units) {
+        if (!map_get(&named, unit->file)) {
+            PUSH(arena, rest.plan.units, *unit);
+        }
+    }
+    rest.results = members_unfold(arena, &rest.plan, results_of(arena, settings, &rest.plan));
+    run_leave_out_failures(arena, &rest);
+    return rest;
+}

@@ -15,6 +15,8 @@ typedef struct {
 bool run_units(Arena *arena, const Settings *settings, Run *run);
 /* Under checks.skips_summaries, which it clears if the results turn out to need them. */
 bool run_units_sparingly(Arena *arena, Settings *settings, Run *run);
+/* The database's units of other files than those of `part`, with its buffers. Prints nothing. */
+Run run_rest_of_database(Arena *arena, const Settings *settings, const Plan *part);
 /* The step that takes out the units that failed as the plan foresaw. */
 void run_leave_out_failures(Arena *arena, Run *run);
 

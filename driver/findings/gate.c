@@ -37,7 +37,8 @@ static void run_rules(Arena *arena, const Solving *solving, Codec *writer) {
         }
         outcome.findings = project->findings;
         outcome.dispatch = dispatch_map_of(project);
-        outcome.dispatch.unread = unread_of_project(project, solving->plan);
+        outcome.dispatch.unread = unread_of_project(project, solving->results);
+        outcome.absent_kernels = project->undefined_functions;
     }
     CODE(writer, GateOutcome, &outcome);
 }

@@ -9,6 +9,7 @@
     FIELD(ONE, MaybeString, error) /* why the baseline cannot be used */                           \
     FIELD(ONE, FindingList, findings)                                                              \
     FIELD(ONE, DispatchMap, dispatch)                                                              \
+    FIELD(ONE, StringList, absent_kernels) /* chosen by a CPU test, and not in the run */          \
     FIELD(ONE, StringList, notices)                                                                \
     FIELD(UNSTORED, const char *, setback) /* as in Solving */                                     \
     FIELD(UNSTORED, const char *, failure) /* the same, if not even the entries could be listed */

@@ -127,8 +127,7 @@ UnreadList unread_collect(Arena *arena, const Settings *settings, const Plan *pl
     return without_repeats(all);
 }
 
-/* Whoever names some files of a database has left the kernels out on purpose. */
-static void add_undefined_functions(const Project *project, const Plan *plan, UnreadList *all) {
+static void add_undefined_functions(const Project *project, UnreadList *all) {
     Arena *arena = project->arena;
     Map pending = {0};
     EACH (name, project->undefined_functions) {
@@ -144,8 +143,7 @@ static void add_undefined_functions(const Project *project, const Plan *plan, Un
                      (Unread){reference->span.file ? reference->span : (Span){function->unit->file},
                               "a CPU test chooses it, and its code is not in this run, so the "
                               "test may be the wrong one",
-                              "add its source, object or library to the run",
-                              plan->is_whole_project || !plan->database, name});
+                              "add its source, object or library to the run", true, name});
             }
         }
     }
@@ -173,9 +171,44 @@ static void add_outside_baseline(const Project *project, UnreadList *all) {
     }
 }
 
-UnreadList unread_of_project(const Project *project, const Plan *plan) {
+/* NULL if the policy would not mind the instruction. */
+static const char *unreached_reason(const Project *project, const ProjectUnit *unit,
+                                    const UnreachedUse *use) {
+    const FeatureTable *table = unit->arch->features;
+    FeatureSet denied = project->policy->denied.on[unit->arch->id];
+    FeatureSet excess = (use->features & ~(unit->baseline | unit->allowed)) |
+                        (features_required(table, use->features) & denied);
+    if (use->is_unknown && (denied || unit->baseline != ALL_FEATURES)) {
+        return "nothing is seen to lead to it, and it cannot be decoded";
+    }
+    return excess ? format(project->arena, "nothing is seen to lead to it, and it needs %s",
+                           features_phrase(project->arena, table, excess))
+                  : NULL;
+}
+
+static void add_unreached(const Project *project, const ProjectUnit *unit, const Result *result,
+                          UnreadList *all) {
+    EACH (use, result->unreached) {
+        const char *reason = unreached_reason(project, unit, use);
+        if (reason) {
+            PUSH(project->arena, *all,
+                 (Unread){{unit->file},
+                          reason,
+                          "check the file before it is stripped, where symbols tell code from data",
+                          true,
+                          unit->member
+                              ? format(project->arena, "%s in %s", use->place, unit->member)
+                              : use->place});
+        }
+    }
+}
+
+UnreadList unread_of_project(const Project *project, ResultList results) {
     UnreadList all = {0};
-    add_undefined_functions(project, plan, &all);
+    add_undefined_functions(project, &all);
+    EACH (unit, project->units) {
+        add_unreached(project, unit, &results.items[unit - project->units.items], &all);
+    }
     if (project->policy->baseline) {
         add_outside_baseline(project, &all);
     }

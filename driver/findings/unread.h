@@ -6,8 +6,9 @@
 #include "driver/inputs/inputs.h"
 #include "sema/gate/project.h"
 
-/* What a solved project lacks: kernels that are not in the run, and files outside the baseline. */
-UnreadList unread_of_project(const Project *project, const Plan *plan);
+/* What a solved project lacks: kernels that are not in the run, files outside the baseline, and a
+ * verdict on bytes that may be code above the policy. There is one result for each of its units. */
+UnreadList unread_of_project(const Project *project, ResultList results);
 /* Without repeats or excluded files. Those of one cause are together, in the order of their places.
  * `may_hide_feature` stays only where a policy applies and no entry of the gate tells of it. */
 UnreadList unread_collect(Arena *arena, const Settings *settings, const Plan *plan,

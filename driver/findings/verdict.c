@@ -7,6 +7,7 @@
 #include "driver/findings/merge.h"
 #include "driver/findings/suppressions.h"
 #include "driver/findings/unread.h"
+#include "driver/findings/widening.h"
 #include "sema/rules/rule.h"
 #include "support/pattern.h"
 
@@ -58,6 +59,7 @@ bool verdict_reach(Arena *arena, const Settings *settings, const Plan *plan, Res
     *verdict = (Verdict){.findings = findings_merge(arena, &settings->policy, plan->units, results),
                          .coverage = coverage_of(arena, plan->units, results)};
     GateOutcome gate = gate_check(arena, settings, plan, results);
+    gate = gate_widen(arena, settings, plan, results, &verdict->coverage, gate);
     if (gate.error) {
         *error = gate.error;
         return false;

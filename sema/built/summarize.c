@@ -97,6 +97,19 @@ static void note_losses(Arena *arena, const BuiltRequest *request, uint64_t unre
     }
 }
 
+static void add_unreached(Arena *arena, const BuiltRequest *request, const Member *member,
+                          GapNeeds needs, Result *result) {
+    const Target *baseline = request->baseline;
+    FeatureSet floor =
+        baseline && baseline->arch == member->image.arch ? baseline->instructions : 0;
+    EACH (gap, needs) {
+        const char *place = format(arena, "the code at 0x%" PRIx64 "%s%s", gap->address,
+                                   member->name ? " of " : "", member->name ? member->name : "");
+        PUSH(arena, result->unreached,
+             (UnreachedUse){place, gap->need ? need_nearest(gap->need, floor) : 0, !gap->need});
+    }
+}
+
 Result built_summarize(Arena *arena, const BuiltRequest *request, Container *container) {
     LineLocator locator = {arena, request->file, request->is_packed};
     MachineCode code = {arena,
@@ -106,6 +119,7 @@ Result built_summarize(Arena *arena, const BuiltRequest *request, Container *con
                         .locate = locate,
                         .describe = describe,
                         .demangle = demangle};
+    Result result = {0};
     uint64_t unread_bytes = 0;
     bool has_names = true;
     bool is_unsigned = has_lost_signatures(container);
@@ -117,6 +131,7 @@ Result built_summarize(Arena *arena, const BuiltRequest *request, Container *con
         image->has_frames |= has_frames;
         Recovery recovery = image_recover(container->arena, request->decoder, image);
         unread_bytes += recovery.unread_bytes;
+        add_unreached(arena, request, *member, recovery.needs, &result);
         has_names &= image->has_symbol_table || !recovery.was_needed ||
                      !BYTES_START_WITH((*member)->file.bytes, ELFMAG);
         platform = platform > PLATFORM_LINUX ? platform : image->platform;
@@ -128,8 +143,11 @@ Result built_summarize(Arena *arena, const BuiltRequest *request, Container *con
     code.floor =
         request->baseline && request->baseline->arch == arch ? request->baseline->instructions : 0;
     code.triple = platform_triple(arena, platform, arch->triple);
-    Result result = {
-        .arch = arch, .triple = code.triple, .target_name = arch->name, .enabled = arch->universal};
+    result = (Result){.arch = arch,
+                      .triple = code.triple,
+                      .target_name = arch->name,
+                      .enabled = arch->universal,
+                      .unreached = result.unreached};
     result.instructions = machine_summarize(&code, &result.functions);
     if (locator.lines) {
         lines_close(locator.lines);

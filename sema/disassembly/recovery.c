@@ -200,7 +200,11 @@ Recovery image_recover(Arena *arena, Decoder *decoder, Image *image) {
                            NEW_ARRAY(&scratch, uint8_t, section->size / 2 + 2)};
         add_leads(&descent, named, pointers);
         descent_run(&descent);
-        recovery.unread_bytes += try_the_rest(&descent);
+        uint64_t unread_bytes = try_the_rest(&descent);
+        if (unread_bytes) {
+            gaps_read(arena, &descent, &recovery.needs);
+        }
+        recovery.unread_bytes += unread_bytes;
         write_mappings(arena, &descent, section);
         write_functions(arena, &descent, named, &all);
     }

@@ -96,6 +96,13 @@ PackedSummaries summaries_pack(Arena *arena, SummaryList functions);
     FIELD(ONE, Buffer, result)       /* or else its own Result, coded */
 STORED_STRUCT(MemberResult, MEMBER_RESULT_FIELDS)
 
+/* An instruction that nothing leads to, among bytes that count as unread. */
+#define UNREACHED_USE_FIELDS(FIELD)                                                                \
+    FIELD(ONE, String, place) /* "the code at 0x4a0" */                                            \
+    FIELD(ONE, FeatureSet, features)                                                               \
+    FIELD(ONE, bool, is_unknown) /* it may need any */
+STORED_STRUCT(UnreachedUse, UNREACHED_USE_FIELDS)
+
 #define RESULT_FIELDS(FIELD)                                                                       \
     FIELD(ONE, MaybeString, failure) /* why the unit is unchecked */                               \
     FIELD(ONE, bool, is_foreign)     /* the failure is that it is for another architecture */      \
@@ -114,6 +121,7 @@ STORED_STRUCT(MemberResult, MEMBER_RESULT_FIELDS)
     FIELD(ONE, PackedSummaries, packed) /* in the driver, in place of the next */                  \
     FIELD(ONE, SummaryList, functions)                                                             \
     FIELD(ONE, UnreadList, unread)                                                                 \
+    FIELD(MANY, UnreachedUse, unreached)                                                           \
     FIELD(ONE, bool, has_breaches)  /* one of its summaries has */                                 \
     FIELD(ONE, StringList, notices) /* for standard error */
 STORED_STRUCT(Result, RESULT_FIELDS)

@@ -85,9 +85,23 @@ class UnderAPolicy(UnreadTest):
         self.assertEqual(self.unread("a.c", "dot.c", "--baseline=armv8-a", status=0), [])
         # A test that the baseline passes may be the wrong one too.
         self.assertEqual(self.unread("a.c", "--baseline=armv8.4-a", status=1), ["a.c"])
-        # A hook that names one file of a database has left the kernel out on purpose.
-        self.database((f"clang {A64}", "a.c"), (f"clang {A64}", "dot.c"))
-        self.assertEqual(self.unread("a.c", "--baseline=armv8-a", status=0), ["a.c"])
+
+    def test_a_named_file_is_judged_with_the_kernels_of_its_database(self):
+        chooser = ("#include <sys/auxv.h>\nvoid dot(void *), plain(void *);\nvoid f(void *p) {\n"
+                   "    if (getauxval(AT_HWCAP) & %s) dot(p); else plain(p);\n}\n")
+        self.write("dot.c", HEAD + '__attribute__((target("dotprod"))) void dot(uint32x4_t *p) {\n'
+                   "    *p = vdotq_u32(*p, vdupq_n_u8(1), vdupq_n_u8(2));\n}\n")
+        self.write("other.c", LANE + "void dot(void *);\nvoid g(void *p) { dot(p); }\n")
+        self.write("a.c", chooser % "HWCAP_ASIMDDP")
+        self.database(*((f"clang {A64}", file) for file in ("a.c", "dot.c", "other.c")))
+        report = self.report("a.c", "--baseline=armv8-a", status=0)
+        self.assertEqual([(each["file"], each["verdict"]) for each in report["entries"]],
+                         [("a.c", "proved")])
+        self.assertEqual((report["unread"], report["summary"]["files"]), ([], 1))
+        self.write("a.c", chooser % "HWCAP_CRC32")
+        self.assertEqual(self.found("a.c", "--baseline=armv8-a"), [("unguarded-call", 4)])
+        self.database((f"clang {A64}", "a.c"), (f"clang {A64}", "other.c"))
+        self.assertEqual(self.found("a.c", "--baseline=armv8-a"), [("unverified-code", 4)])
 
     def test_a_built_file_without_one(self):
         self.write("a.S", ".globl g\n.type g,%function\ng: ret\n")
@@ -104,6 +118,49 @@ class UnderAPolicy(UnreadTest):
         self.write(".neoncheck.json", {"baseline": "cortex-a7"})
         self.assertEqual(self.unread(status=0), ["a.c"])
         self.assertEqual(self.unread("a.c", status=0), ["a.c"])
+
+
+class StrippedFiles(UnreadTest):
+    """A table comes after the one exported function, and nothing leads to what follows it."""
+
+    def library(self, target, start, hidden):
+        self.write("a.s", f"{start}\n.size g,.-g\n.balign 4\n{hidden}\n")
+        self.execute(CLANG, target, "-c", "a.s")
+        self.execute("ld.lld-19", "-shared", "-s", "a.o", "-o", "a.so")
+
+    def aarch64(self, hidden):
+        self.library(A64, ".arch armv8.2-a+dotprod\n.globl g\n.type g,%function\ng: ret", hidden)
+
+    def judged(self, policy):
+        report = self.report("a.so", policy)
+        self.assertTrue(report["unread"])
+        return [each["rule"] for each in report["diagnostics"]]
+
+    def test_code_fails_the_policies_that_it_breaks(self):
+        self.aarch64(".word -1, -1\nudot v0.4s, v1.16b, v2.16b\nadd x0, x0, 1\nret")
+        for policy in "--baseline=armv8-a", "--deny=dotprod":
+            self.assertEqual(self.judged(policy), ["unverified-code"])
+        for policy in "--baseline=armv8.4-a", "--deny=sve":
+            self.assertEqual(self.judged(policy), [])
+
+    def test_a_function_with_an_unknown_word(self):
+        self.aarch64("add x0, x0, 1\n.inst 0xffffffff\nret")
+        self.assertEqual(self.judged("--baseline=armv9-a"), ["unverified-code"])
+
+    def test_a_table_whose_words_decode_and_code_of_the_baseline(self):
+        self.aarch64(".word -1, -1\nudot v0.4s, v1.16b, v2.16b\n.word -1\nadd x0, x0, 1\nret")
+        self.assertEqual(self.judged("--baseline=armv8-a"), [])
+
+    def test_both_sets_of_32_bit_arm(self):
+        start = (".syntax unified\n.arch armv7-a\n.fpu neon\n.thumb\n.globl g\n"
+                 ".type g,%function\ng: bx lr")
+        for hidden, rules in ((".thumb\nvadd.i32 q0, q0, q1\nbx lr", ["unverified-code"]),
+                              (".arm\nvadd.i32 q0, q0, q1\nbx lr", ["unverified-code"]),
+                              (".word -0x6dff00\nadds r0, r1\nadds r0, r1\nbx lr", [])):
+            with self.subTest(hidden):
+                self.library(A32, start, f".word 0\n{hidden}")
+                self.assertEqual(self.judged("--baseline=armv7-a+fp"), rules)
+                self.assertEqual(self.judged("--baseline=armv7-a"), [])
 
 
 class DatabaseForX86(UnreadTest):
