@@ -148,33 +148,56 @@ static bool add_compilers(Arena *arena, Checks *checks, const Checks *configured
     return checks->gcc_majors.count > count;
 }
 
-void fixes_ask_other_builds(Arena *arena, const Settings *settings, const Run *run,
-                            BufferList buffers, FindingList findings) {
-    BuildSearch search = {arena, run, files_with_safe_fixes(arena, findings)};
-    if (!search.fixed.count) {
-        return;
-    }
+OtherBuilds other_builds_open(Arena *arena, const Settings *settings, const char *folder,
+                              const char *database_folder) {
+    OtherBuilds builds = {settings, *settings};
     const char *error = NULL;
-    Settings configured;
-    const Settings *bare = &(Settings){.config_path = settings->given->config_path};
+    Settings *bare = NEW(arena, Settings);
+    bare->config_path = settings->given->config_path;
     /* Flags after "--" keep the run from looking for a database. */
-    Settings wider = *settings;
-    wider.inputs.has_flags = false;
-    const Database *database = inputs_database(arena, &wider, ".", &error);
-    if (!database || !settings_load(arena, bare, ".", &configured, &error)) {
-        fixes_distrust(findings);
-        return;
+    builds.wider.inputs.has_flags = false;
+    if (settings_load(arena, bare, folder, &builds.configured, &error)) {
+        builds.database = inputs_database(arena, &builds.wider, database_folder, &error);
+        builds.has_more_compilers =
+            add_compilers(arena, &builds.wider.checks, &builds.configured.checks);
     }
-    if (!add_compilers(arena, &wider.checks, &configured.checks)) {
+    return builds;
+}
+
+UnitList other_builds_units(Arena *arena, const OtherBuilds *builds, const Run *run,
+                            FindingList findings) {
+    BuildSearch search = {arena, run, files_with_safe_fixes(arena, findings)};
+    if (!builds->database) {
+        fixes_distrust(findings);
+        return search.units;
+    }
+    if (!builds->has_more_compilers) {
         EACH (unit, run->plan.units) {
             map_put(arena, &search.known, unit_key(arena, unit), unit);
         }
     }
-    find_readers(&search, settings, database);
-    add_builds(&search, settings, &configured, database);
-    if (search.units.count) {
-        Engine *engine = engine_open(&wider);
-        fixes_confirm(engine_run(engine, arena, search.units, buffers), findings);
+    find_readers(&search, builds->settings, builds->database);
+    add_builds(&search, builds->settings, &builds->configured, builds->database);
+    return search.units;
+}
+
+bool has_safe_fix(FindingList findings) {
+    Arena scratch = {0};
+    bool has_one = files_with_safe_fixes(&scratch, findings).count > 0;
+    arena_close(&scratch);
+    return has_one;
+}
+
+void fixes_ask_other_builds(Arena *arena, const Settings *settings, const Run *run,
+                            BufferList buffers, FindingList findings) {
+    if (!has_safe_fix(findings)) {
+        return;
+    }
+    OtherBuilds builds = other_builds_open(arena, settings, ".", ".");
+    UnitList units = other_builds_units(arena, &builds, run, findings);
+    if (units.count) {
+        Engine *engine = engine_open(&builds.wider);
+        fixes_confirm(engine_run(engine, arena, units, buffers), findings);
         engine_close(engine);
     }
 }

@@ -55,15 +55,33 @@ static bool is_shown(const Server *server, const Workspace *workspace, const Fin
     return finding->rule->check_project != NULL;
 }
 
+static void take_safety(const Finding *reviewed, const Finding *linted) {
+    EACH (fix, linted->fixes) {
+        EACH (judged, reviewed->fixes) {
+            if (equal(fix->title, judged->title) && equal(linted->message, reviewed->message)) {
+                fix->is_safe = judged->is_safe;
+            }
+        }
+    }
+}
+
 /* What the lint finds is left to it, so that it goes as soon as it is mended. */
 static void keep_additions(const Server *server, Workspace *workspace, Arena *scratch) {
+    FindingList *findings = &workspace->background.review.findings;
+    Map reviewed = {0};
+    EACH (finding, *findings) {
+        map_put(scratch, &reviewed, finding_key(scratch, finding), finding);
+    }
     Map linted = {0};
     EACH_DOCUMENT (document, server) {
         EACH (finding, document->check.findings) {
-            map_put(scratch, &linted, finding_key(scratch, finding), finding);
+            const char *key = finding_key(scratch, finding);
+            map_put(scratch, &linted, key, finding);
+            if (map_get(&reviewed, key)) {
+                take_safety(map_get(&reviewed, key), finding);
+            }
         }
     }
-    FindingList *findings = &workspace->background.review.findings;
     size_t kept = 0;
     EACH (finding, *findings) {
         if (!map_get(&linted, finding_key(scratch, finding)) &&

@@ -1,5 +1,6 @@
 #include "driver/lsp/checking.h"
 
+#include "driver/findings/agreement.h"
 #include "driver/findings/verdict.h"
 #include "driver/inputs/database.h"
 #include "driver/inputs/source_files.h"
@@ -147,6 +148,7 @@ static void judge(Job *job) {
         }
     }
     check->findings = deep_copy(&check->arena, job->scratch, shown);
+    fixes_distrust(check->findings); /* until the review has asked the other builds */
     check->diagnostics = diagnostics_by_path(job->server, &job->sources, check->findings);
 }
 

@@ -2,7 +2,9 @@
 
 #include "driver/commands/inventory/inventory.h"
 #include "driver/engine/worker.h"
+#include "driver/findings/agreement.h"
 #include "driver/findings/verdict.h"
+#include "driver/fixes/other_builds.h"
 #include "driver/lsp/survey.h"
 #include "sema/rules/rule.h"
 
@@ -16,6 +18,8 @@ typedef struct {
     WorkspaceScan survey;
     UnitList project; /* every unit that `neoncheck check` would take */
     bool has_planned, has_read_project;
+    OtherBuilds builds; /* opened for the first safe fix */
+    WorkspaceScan builds_survey;
 } Reviewer;
 
 bool rule_needs_project(const Rule *rule) {
@@ -112,6 +116,36 @@ static void judge(Settings settings, const ReviewRequest *request, Run *run, Sou
     }
 }
 
+/* Only the fixes in open files can be asked for. */
+static void confirm_fixes(Reviewer *reviewer, Moment *moment, const Run *run, BufferList documents,
+                          FindingList findings) {
+    FindingList open = {0};
+    FindingList closed = {0};
+    EACH (finding, findings) {
+        FindingList *list = buffer_find(documents, finding->span.file) ? &open : &closed;
+        PUSH(moment->arena, *list, *finding);
+    }
+    fixes_distrust(closed);
+    if (!has_safe_fix(open)) {
+        return;
+    }
+    const ReviewContext *context = &reviewer->context;
+    if (!reviewer->builds.settings) {
+        reviewer->builds = other_builds_open(&reviewer->survey.arena, context->settings,
+                                             context->folder, context->database_folder);
+        reviewer->builds.wider.checks.skips_ir = true;
+        reviewer->builds_survey =
+            (WorkspaceScan){&reviewer->builds.wider, reviewer->survey.attendant};
+    }
+    UnitList units = other_builds_units(moment->arena, &reviewer->builds, run, open);
+    ResultList results = {0};
+    if (survey_renew(&reviewer->builds_survey, moment, units, &results) == SURVEY_ABANDONED) {
+        fixes_distrust(open);
+    } else {
+        fixes_confirm(results, open);
+    }
+}
+
 /* The first reading of a project may take minutes, so the open files do not wait for it. */
 static Review make_review(Reviewer *reviewer, Arena *arena, const ReviewRequest *request) {
     const ReviewContext *context = &reviewer->context;
@@ -133,6 +167,9 @@ static Review make_review(Reviewer *reviewer, Arena *arena, const ReviewRequest 
     }
     if (outcome != SURVEY_ABANDONED && !*context->is_superseded) {
         judge(*context->settings, request, &run, &sources, &review);
+        /* The next review has the whole project's results, and so fewer builds to add. */
+        confirm_fixes(reviewer, &moment, &run,
+                      review.is_partial ? (BufferList){0} : request->documents, review.findings);
     }
     return review;
 }

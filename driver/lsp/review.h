@@ -29,7 +29,8 @@ STORED_STRUCT(Review, REVIEW_FIELDS)
 typedef struct {
     const Settings *settings;
     const Database *database;
-    atomic_bool *is_superseded; /* in memory that the server shares */
+    const char *folder, *database_folder; /* where the search for each of those began */
+    atomic_bool *is_superseded;           /* in memory that the server shares */
 } ReviewContext;
 
 /* A worker's Service, which answers each ReviewRequest with a Review. */

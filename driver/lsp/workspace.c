@@ -155,7 +155,9 @@ bool workspace_start_background(Workspace *workspace) {
         }
         background->is_superseded = shared;
     }
-    ReviewContext context = {&workspace->settings, workspace->database, background->is_superseded};
+    ReviewContext context = {&workspace->settings, workspace->database, workspace->folder,
+                             database_folder(&workspace->arena, workspace->folder),
+                             background->is_superseded};
     return background->process.pid || worker_fork(&background->process, review_serve, &context);
 }
 

@@ -3,7 +3,7 @@
 import os
 import signal
 
-from harness import NEONCHECK
+from harness import A32, A64, NEONCHECK
 from lsp_client import HEADER, ServerTest, codes, frame, place
 from processes import children_of, is_running, wait_for
 
@@ -21,6 +21,7 @@ int32x2_t run(int32x2_t a, int8x8_t b) {
 }
 """
 BROKEN = CALLER.replace("ASIMDDP", "ASIMDHP")
+ARMV7 = f"{A32} -march=armv7-a -mfpu=neon -ffreestanding"
 UNGUARDED = [("unguarded-call", 6)]
 
 
@@ -48,6 +49,39 @@ class ReviewTest(ServerTest):
         self.assertEqual(self.lenses("caller.c"), [])
         self.close("caller.c")
         self.assertEqual(self.titles(), [(3, "needs dotprod: 1 entry proved")])
+
+    def test_a_fix_is_preferred_only_if_the_other_builds_take_it(self):
+        text = (HEADER + "static float32x4_t f(float32x4_t a, float32x4_t b) { return a / b; }\n"
+                "static int32x4_t g(int32x4_t a, int32x4_t b) { return a + b; }\n")
+        self.write("h.h", text)
+        self.write("a.c", '#include "h.h"\n')
+        self.write(".neoncheck.json", {"compilers": ["msvc"], "exclude": ["old.c"]})
+        self.write("old.c", '#include "h.h"\n')
+        for armv7, expected in ([], [True, True]), ([("old.c", ARMV7)], [False, True]):
+            self.write("compile_commands.json", [
+                {"directory": str(self.folder), "file": file, "command": f"clang {flags} -c {file}"}
+                for file, flags in [("a.c", A64), *armv7]])
+            if not armv7:
+                self.start()
+                self.send_open("h.h", text)
+            else:
+                self.send_edit("h.h", text + "\n")
+            self.lenses("h.h")  # waits for the review
+            actions = self.request(
+                "textDocument/codeAction", textDocument=self.named("h.h"), context={},
+                range={"start": place(text, "a / b"), "end": place(text, "a + b")})["result"]
+            self.assertEqual([each["isPreferred"] for each in actions
+                              if "suppress" not in each["title"]], expected)
+
+    def test_loop_rules_follow_the_lint_without_a_baseline(self):
+        faulty = (HEADER + "void f(int *p, int n) {\n    int i = 0;\n"
+                  "    for (; i + 8 <= n; i += 8) vst1q_s32(p + i, vdupq_n_s32(0));\n"
+                  "    for (; i < n; i++) p[i] = 0;\n}\n")
+        self.start()
+        self.send_open("loop.c", faulty)
+        self.assertEqual([rule for rule, _ in codes(self.published("loop.c", bool))], ["loop-step"])
+        self.send_edit("loop.c", faulty.replace("8", "4"))
+        self.await_codes("loop.c", [])
 
     def test_lens_needs_no_baseline(self):
         self.start()
