@@ -44,8 +44,10 @@ add_library(support STATIC ${support_sources})
 
 add_subdirectory(builtins)
 
+include(cmake/Resident.cmake)
 file(GLOB_RECURSE sema_sources CONFIGURE_DEPENDS sema/*.c)
-add_library(sema STATIC ${sema_sources})
+list(FILTER sema_sources EXCLUDE REGEX "/sema/parse/resident/server\\.c$")
+add_library(sema STATIC ${sema_sources} ${resident_listing})
 target_link_libraries(sema PUBLIC builtins LibClang LibLLVM PkgConfig::LIBELF PkgConfig::XXHASH
     PkgConfig::LIBARCHIVE -l:libstdc++.so.6) # for its demangler; LLVM loads it anyway
 

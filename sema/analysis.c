@@ -11,6 +11,7 @@
 #include "sema/parse/gcc_branches.h"
 #include "sema/parse/parse.h"
 #include "sema/parse/precompile/prefix_pool.h"
+#include "sema/parse/resident/resident.h"
 #include "sema/rules/hidden_calls.h"
 #include "sema/rules/rule.h"
 
@@ -22,6 +23,7 @@ struct Analyzer {
     Prober *prober;
     Decoder *decoder;
     PrefixPool openings;
+    Resident resident;
 };
 
 /* One unit on its way through the passes. */
@@ -45,6 +47,7 @@ Analyzer *analyzer_open(void) {
 }
 
 void analyzer_close(Analyzer *analyzer) {
+    resident_close(&analyzer->resident);
     prefix_pool_close(&analyzer->openings);
     prober_close(analyzer->prober);
     decoder_close(analyzer->decoder);
@@ -374,7 +377,8 @@ static Result analyze_source(Analyzer *analyzer, Arena *arena, const Unit *unit,
     Analysis analysis = {analyzer, arena, dependencies};
     Result *result = &analysis.result;
     const char *error = NULL;
-    Pass pass = {unit, checks, target_from_flags(analyzer->prober, unit->flags, &error), AS_CLANG};
+    Pass pass = {unit, checks, target_from_flags(analyzer->prober, unit->flags, &error), AS_CLANG,
+                 checks->takes_no_shortcuts ? NULL : &analyzer->resident};
     if (!pass.target) {
         return (Result){.failure = error};
     }

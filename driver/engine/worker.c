@@ -190,15 +190,36 @@ bool worker_receive(Worker *worker, Arena *arena, StringPool *pool, Result *resu
     return is_received;
 }
 
+typedef LIST(pid_t) ProcessList;
+
+/* The worker, and then the Clang programs that it runs. */
+static ProcessList processes_of(Arena *arena, const Worker *worker) {
+    ProcessList processes = {0};
+    PUSH(arena, processes, worker->pid);
+    long pid = worker->pid;
+    Buffer listing;
+    if (file_read(arena, format(arena, "/proc/%ld/task/%ld/children", pid, pid), &listing)) {
+        StringList children = strings_split(arena, listing.bytes, " \n");
+        EACH (child, children) {
+            PUSH(arena, processes, (pid_t)strtol(*child, NULL, 10));
+        }
+    }
+    return processes;
+}
+
 size_t worker_memory(const Worker *worker) {
     Arena arena = {0};
-    Buffer figures;
-    size_t pages = 0;
-    if (file_read(&arena, format(&arena, "/proc/%ld/statm", (long)worker->pid), &figures)) {
-        pages = strtoul(figures.bytes + strcspn(figures.bytes, " "), NULL, 10);
+    ProcessList processes = processes_of(&arena, worker);
+    size_t most = 0;
+    EACH (pid, processes) {
+        Buffer figures;
+        if (file_read(&arena, format(&arena, "/proc/%ld/statm", (long)*pid), &figures)) {
+            size_t pages = strtoul(figures.bytes + strcspn(figures.bytes, " "), NULL, 10);
+            most = pages > most ? pages : most;
+        }
     }
     arena_close(&arena);
-    return pages * (size_t)getpagesize();
+    return most * (size_t)getpagesize();
 }
 
 /* Closing the socket would not do: younger workers hold copies of it. */
@@ -207,7 +228,14 @@ void worker_dismiss(Worker *worker) {
 }
 
 void worker_kill(Worker *worker) {
-    kill(worker->pid, SIGKILL);
+    Arena arena = {0};
+    ProcessList processes = processes_of(&arena, worker);
+    EACH (pid, processes) {
+        if (*pid > 0) {
+            kill(*pid, SIGKILL);
+        }
+    }
+    arena_close(&arena);
 }
 
 const char *worker_reap(Worker *worker, Arena *arena) {

@@ -35,7 +35,7 @@ bool worker_start(Worker *worker, const Settings *settings);
 /* These two fail if the worker has died. */
 bool worker_send(Worker *worker, Request request);
 bool worker_receive(Worker *worker, Arena *arena, StringPool *pool, Result *result);
-/* Resident bytes. */
+/* The resident bytes of the worker, or of a program that it runs if that has more. */
 size_t worker_memory(const Worker *worker);
 
 /* Tells an idle worker to leave. */

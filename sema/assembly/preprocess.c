@@ -3,9 +3,9 @@
 #include "sema/parse/program.h"
 #include "support/text.h"
 
-const char *preprocess(Arena *arena, const Unit *unit, BufferList buffers, Buffer *output) {
-    ProgramCall call = {unit, .buffers = buffers};
-    strings_append(arena, &call.flags, unit->flags);
+const char *preprocess(Arena *arena, const Pass *pass, Buffer *output) {
+    ProgramCall call = {pass->unit, pass->resident, .buffers = pass->checks->buffers};
+    strings_append(arena, &call.flags, pass->unit->flags);
     strings_append(arena, &call.flags, strings_split(arena, "-E -dI -w", " "));
     ProgramRun run = program_run(arena, call);
     *output = run.output;

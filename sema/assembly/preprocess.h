@@ -2,10 +2,10 @@
 #ifndef NEONCHECK_SEMA_ASSEMBLY_PREPROCESS_H
 #define NEONCHECK_SEMA_ASSEMBLY_PREPROCESS_H
 
-#include "sema/gate/unit.h"
+#include "sema/target/pass.h"
 
 /* The output has line markers, and each #include line where it was obeyed. Buffers are read in
  * place of their files. Returns NULL, or why it failed. */
-const char *preprocess(Arena *arena, const Unit *unit, BufferList buffers, Buffer *output);
+const char *preprocess(Arena *arena, const Pass *pass, Buffer *output);
 
 #endif

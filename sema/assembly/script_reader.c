@@ -231,7 +231,7 @@ const char *script_reader_add_preprocessed(ScriptReader *reader) {
     const Pass *pass = reader->pass;
     Buffer output = {0};
     Source *main = source_named(reader, pass->unit->file);
-    const char *failure = preprocess(reader->arena, pass->unit, pass->checks->buffers, &output);
+    const char *failure = preprocess(reader->arena, pass, &output);
     if (failure) {
         return failure;
     }

@@ -12,17 +12,17 @@
 #include <string.h>
 
 #define IR_FLAGS                                                                                   \
-    "-c -emit-llvm -o - -w -gline-tables-only -gcolumn-info -fno-strict-aliasing "                 \
+    "-c -emit-llvm -o - -w -gdwarf-4 -gline-tables-only -gcolumn-info -fno-strict-aliasing "       \
     "-fno-discard-value-names -fno-stack-protector -Xclang -disable-llvm-passes "                  \
     "-Xclang -disable-O0-optnone -Xclang -disable-lifetime-markers "                               \
-    "-Xclang -disable-llvm-verifier"
+    "-Xclang -disable-llvm-verifier -Xclang -no-emit-llvm-uselists"
 /* Clang refuses to call an always_inline function that has more features than its caller. */
 #define WITHOUT_ALWAYS_INLINE "-Dalways_inline=__unused__ -D__always_inline__=__unused__"
 
 static ProgramRun run_compiler(Arena *arena, const Parsed *parsed, const Pass *pass,
                                const char *more) {
     ParserInput input = parser_input(arena, pass, parsed->headers, (BufferList){0});
-    ProgramCall call = {pass->unit, .buffers = input.buffers};
+    ProgramCall call = {pass->unit, pass->resident, .buffers = input.buffers};
     /* Of a header, Clang would make a precompiled one. */
     const char *extension = strrchr(pass->unit->file, '.');
     if (!is_regular_file(pass->unit->file) || !extension ||

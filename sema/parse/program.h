@@ -5,7 +5,8 @@
 #include "sema/gate/unit.h"
 
 typedef struct {
-    const Unit *unit; /* for its file and its directory */
+    const Unit *unit;          /* for its file and its directory */
+    struct Resident *resident; /* or NULL */
     StringList flags;
     BufferList buffers;    /* read in place of their files */
     LIST(int) descriptors; /* that the flags name */

@@ -66,6 +66,12 @@ class WorkerTest(ProjectTest):
         self.write("b.c", '#include "/dev/zero"\n')
         self.assert_costs_only_itself("memory limit of 600 MiB", "--memory-limit=600")
 
+    def test_the_memory_limit_holds_for_code_generation(self):
+        """The parse keeps one default value, and code generation makes each element."""
+        self.write("a.cc", "struct S { int x = 1; };\nS many[1 << 26] = {{2}};\n")
+        result = self.neoncheck("--baseline=armv8-a", "--memory-limit=300", "a.cc", status=2)
+        self.assertIn("memory limit of 300 MiB", result.stderr)
+
     def test_what_libclang_prints_is_dropped(self):
         self.write("a.c", "int noisy;\n#pragma clang __debug dump noisy\n")
         result = self.neoncheck("--format=json", "a.c", status=0)
