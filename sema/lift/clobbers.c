@@ -17,6 +17,7 @@ typedef struct {
     LIST(OpId) pending;
     bool is_saved[VARIABLE_COUNT];
     bool is_stashed[VARIABLE_COUNT]; /* saved elsewhere than in a slot of its own frame */
+    bool has_flag;                   /* it branches on a choice among constants */
 } FateReader;
 
 bool is_callee_saved(const Abi *abi, unsigned variable) {
@@ -144,6 +145,56 @@ static void note_saves(FateReader *reader) {
     }
 }
 
+static bool is_flag(FateReader *reader, OpId value) {
+    const Ops *ops = reader->ops;
+    start_search(reader, value);
+    while (reader->pending.count) {
+        OpId id = op_source(ops, reader->pending.items[--reader->pending.count]);
+        const Op *op = op_at(ops, id);
+        if (op_is_number(ops, id)) {
+            continue;
+        }
+        if (op->opcode == SSA_PHI) {
+            visit_merged(reader, id);
+        } else if (op->opcode == SSA_CONVERT || op->opcode == LIFT_CONDITION) {
+            visit(reader, op->a);
+        } else if (op->opcode == SSA_EQUAL || op->opcode == SSA_UNEQUAL || op->opcode == SSA_AND ||
+                   op->opcode == LIFT_COMPARE) {
+            visit(reader, op->a);
+            visit(reader, op->b);
+        } else {
+            return false;
+        }
+    }
+    return !op_is_number(ops, value);
+}
+
+static void note_merged_save(FateReader *reader, OpId value) {
+    start_search(reader, value);
+    while (reader->pending.count) {
+        OpId id = op_source(reader->ops, reader->pending.items[--reader->pending.count]);
+        const Op *op = op_at(reader->ops, id);
+        if (is_merge(op)) {
+            visit_merged(reader, id);
+        } else if (op->opcode == SSA_PARAMETER && op->a < VARIABLE_COUNT) {
+            reader->is_saved[op->a] = true;
+        }
+    }
+}
+
+/* Code that is shared by way of a flag returns to where it came from. The graph has paths on which
+ * it does not, and those may miss a save or a restore. */
+static void note_flags(FateReader *reader) {
+    EACH (op, reader->ops->all) {
+        reader->has_flag = reader->has_flag || (op->opcode == SSA_BRANCH && is_flag(reader, op->a));
+    }
+    EACH (op, reader->ops->all) {
+        if (reader->has_flag && op->opcode == SSA_STORE && reader->is_stack_derived[op->a]) {
+            note_merged_save(reader, op->b);
+        }
+    }
+}
+
 /* Whether the op may give what was saved of the variable. */
 static bool may_restore(const FateReader *reader, const Op *op, unsigned variable) {
     if (op->opcode == SSA_LOAD) {
@@ -208,6 +259,9 @@ static RegisterFate fate_of(FateReader *reader, OpId value, unsigned variable) {
         bool is_stack = variable == stack_cell(ops->abi->set);
         fate =
             (RegisterFate){is_stack ? FATE_KEPT : (uint8_t)kind_of_value(reader, value, variable)};
+    }
+    if (fate.kind == FATE_CHANGED && reader->has_flag && reader->is_saved[variable]) {
+        fate.kind = FATE_UNSURE;
     }
     fate.cause = fate.kind ? first_change(reader, value, variable) : NULL;
     return fate;
@@ -291,6 +345,7 @@ static RegisterFates fates_read(Lifted *lifted, bool is_statement) {
     FateReader reader = {lifted, ops, NEW_ARRAY(ops->arena, uint32_t, ops->all.count),
                          .is_stack_derived = NEW_ARRAY(ops->arena, uint8_t, ops->all.count)};
     note_saves(&reader);
+    note_flags(&reader);
     RegisterFates *both = NEW_ARRAY(ops->arena, RegisterFates, 2);
     EACH (exit, lifted->exits) {
         read_exit(&reader, *exit, is_statement, both);

@@ -87,13 +87,13 @@ const Instruction *wide_use_of(const Lifted *lifted, unsigned cell) {
     Arena scratch = {0};
     Dirt *dirts = NEW_ARRAY(&scratch, Dirt, ops->all.count);
     dirts[ops->parameters[cell]] = (Dirt){HALF_BITS, true};
-    /* An op only ever gets dirtier, so this ends. */
+    /* An op gets dirty once. A shift is thus not repeated round a loop, whose turns may be few. */
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         EACH (block, ops->region.order) {
             EACH_OP (id, ops, *block) {
                 Dirt dirt = dirt_of(ops, dirts, id);
-                if (dirt.is_dirty && (!dirts[id].is_dirty || dirt.lowest < dirts[id].lowest)) {
+                if (dirt.is_dirty && !dirts[id].is_dirty) {
                     dirts[id] = dirt;
                     has_changed = true;
                 }

@@ -8,6 +8,9 @@ BODIES = {
     "mov x2, x1; 1: subs x2, x2, #1; b.ne 1b": True,
     "cbz x1, 1f; mov x0, #0; 1:": True,
     "ldr x0, [x0, w1, sxtw]": False,
+    "1: and w2, w1, #1; str w2, [x0], #4; lsr x1, x1, #1; cbnz x1, 1b": True,
+    "mov w3, #16; 1: and w2, w1, #1; lsr x1, x1, #1; ldr x0, [x0, x2]; subs w3, w3, #1; b.ne 1b":
+        False,
     "sxtw x1, w1; ldr x0, [x0, x1]": False,
     "and x1, x1, #15; ldr x0, [x0, x1]": False,
     "sbfiz x1, x1, #2, #32; ldr x0, [x0, x1]": False,
