@@ -32,7 +32,6 @@ typedef struct {
     Node *node;
     FunctionTarget target;
     const char *unread; /* why it may need more than its calls do, or NULL */
-    bool tells_length;  /* it tests, returns or keeps the length of a scalable vector */
 } Body;
 
 /* An asm statement, or with no function an asm at file scope. */

@@ -2,14 +2,16 @@
 
 #include "builtins/families/meaning.h"
 #include "sema/ast/constants.h"
-#include "sema/ast/scalable/variables.h"
+#include "sema/ast/reading.h"
 #include "sema/parse/precompile/prefix.h"
 #include "support/text.h"
 
 /* A label may head a loop too. */
 static bool is_in_loop(const Node *node) {
     for (; node; node = node->parent) {
-        if (is_loop(node) || node->kind == CXCursor_LabelStmt) {
+        if (node->kind == CXCursor_ForStmt || node->kind == CXCursor_WhileStmt ||
+            node->kind == CXCursor_DoStmt || node->kind == CXCursor_CXXForRangeStmt ||
+            node->kind == CXCursor_LabelStmt) {
             return true;
         }
     }

@@ -10,7 +10,6 @@
 #include "sema/ast/names.h"
 #include "sema/ast/overloads.h"
 #include "sema/ast/reach.h"
-#include "sema/ast/scalable/scalable.h"
 #include "sema/ast/unseen.h"
 #include "sema/ast/vectors.h"
 #include "sema/parse/stand_ins/placeholders.h"
@@ -387,7 +386,6 @@ bool walk_unit(Reading *reading, Prober *prober) {
     claim_placeholder_errors(reading);
     inlinings_read(&walker.calls);
     modes_narrow_bodies(reading);
-    scalable_read(reading);
     left_out_read(reading);
     reading->facts.files = reading->parsed->files;
     return !walker.is_too_deep;

@@ -150,24 +150,6 @@ typedef struct {
     Site forbidden; /* the call inside it; blank if it is a streaming function */
 } Inlining;
 
-/* A set of SVE's vector lengths. Each is its own bit: 256 | 512. */
-typedef unsigned Lengths;
-enum {
-    SHORTEST_LENGTH = 128,
-    LONGEST_LENGTH = 2048,
-    ALL_LENGTHS = 2 * LONGEST_LENGTH - SHORTEST_LENGTH
-};
-
-/* A load or store of whole vectors that moves by a constant, or a store into too small an object.
- */
-typedef struct {
-    const Call *access;
-    unsigned lane_bits;
-    Lengths right, wrong; /* the second are those that can reach it */
-    Place step;           /* of the loop */
-    long long lanes;      /* in each turn; 0 for a store into an object */
-} LengthAssumption;
-
 typedef struct {
     bool is_cpp;
     UserFileList files;
@@ -183,7 +165,6 @@ typedef struct {
     LIST(InlineCall) inline_calls;
     LIST(Site) redefinitions;
     LIST(Inlining) inlinings;
-    LIST(LengthAssumption) length_assumptions;
     /* These two are read only in a pass as MSVC. */
     LIST(Twin) twins;
     LIST(Site) addresses; /* of intrinsics that are named and not called */

@@ -97,7 +97,6 @@ STORED_ENUM(SummaryKind, SUMMARY_CONSTANT)
     FIELD(ONE, bool, is_discardable) /* it is compiled only if the unit refers to it */            \
     FIELD(ONE, bool, is_mergeable)   /* the linker keeps one of all units' copies */               \
     FIELD(ONE, bool, is_never_inlined)                                                             \
-    FIELD(ONE, bool, tells_length) /* it tests, returns or keeps the length of a vector */         \
     FIELD(ONE, bool, has_loop)                                                                     \
     FIELD(ONE, bool, is_weak)  /* a strong definition replaces it */                               \
     FIELD(ONE, bool, is_ifunc) /* references[0] is its resolver, and it has no body */             \

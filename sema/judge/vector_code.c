@@ -18,39 +18,22 @@ typedef struct VectorCode {
     SummaryList unit;
     CodeList functions;
     LIST(VectorLoop) loops;
-    Map meanings;
+    Meanings meanings;
 } VectorCode;
-
-static const Meaning *meaning_named(Judge *judge, const char *name) {
-    Meaning *meaning = map_get(&judge->vector_code->meanings, name);
-    const Family *family = meaning ? NULL : family_of_name_for(judge->pass->target, name);
-    if (family && family->meaning) {
-        meaning = NEW(judge->arena, Meaning);
-        *meaning = family->meaning(name);
-        map_put(judge->arena, &judge->vector_code->meanings, name, meaning);
-    }
-    return meaning;
-}
 
 static void add_function(Judge *judge, const FunctionSummary *function) {
     VectorCode *all = judge->vector_code;
     const SsaBody *body = &function->body;
     bool has_intrinsic = false;
     EACH (name, body->names) {
-        has_intrinsic = has_intrinsic || meaning_named(judge, *name);
+        has_intrinsic = has_intrinsic || meaning_named(&all->meanings, *name);
     }
     if (!has_intrinsic || !body->blocks.count ||
         !is_users_file(judge->reading, function->span.file)) {
         return;
     }
     LoopCode *code = NEW(judge->arena, LoopCode);
-    *code = code_open(judge->arena, function, &all->unit);
-    for (SsaValue value = 1; value < body->instructions.count; value++) {
-        if (ssa_at(body, value)->opcode == SSA_INTRINSIC) {
-            code->values[value].name = body->names.items[ssa_at(body, value)->a];
-            code->values[value].meaning = meaning_named(judge, code->values[value].name);
-        }
-    }
+    *code = code_open(judge->arena, function, &all->unit, &all->meanings);
     PUSH(judge->arena, all->functions, code);
     ValueList heads = vector_loops(code);
     EACH (head, heads) {
@@ -70,6 +53,8 @@ static bool has_errors(const Facts *facts) {
 CodeList vector_functions(Judge *judge) {
     if (!judge->vector_code) {
         judge->vector_code = NEW(judge->arena, VectorCode);
+        const Target *target = judge->pass->target;
+        judge->vector_code->meanings = (Meanings){judge->arena, target->arch, target};
         if (judge->lowered && !has_errors(judge->facts) && has_suspect_calls(judge->reading)) {
             judge->vector_code->unit = lowered_summaries(judge->lowered);
         }
@@ -123,7 +108,7 @@ static bool names_intrinsic(Judge *judge, Token token, const char *full) {
     if (stem != strcspn(full, "_") || strncmp(plain, full, stem) != 0) {
         return false;
     }
-    const Meaning *meaning = meaning_named(judge, word);
+    const Meaning *meaning = meaning_named(&judge->vector_code->meanings, word);
     return equal(plain, full) || (meaning && (!meaning->lane_bits || starts_with(full, plain)));
 }
 

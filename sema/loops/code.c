@@ -2,6 +2,19 @@
 
 #include "support/text.h"
 
+const Meaning *meaning_named(Meanings *meanings, const char *name) {
+    Meaning *meaning = map_get(&meanings->known, name);
+    const Family *family = meaning            ? NULL
+                           : meanings->target ? family_of_name_for(meanings->target, name)
+                                              : family_of_name(meanings->arch, name);
+    if (family && family->meaning) {
+        meaning = NEW(meanings->arena, Meaning);
+        *meaning = family->meaning(name);
+        map_put(meanings->arena, &meanings->known, name, meaning);
+    }
+    return meaning;
+}
+
 static bool touches_memory(const LoopCode *code, SsaValue value) {
     const SsaInstruction *instruction = code_at(code, value);
     switch (instruction->opcode) {
@@ -33,7 +46,8 @@ static void read_block(LoopCode *code, uint32_t block) {
     }
 }
 
-LoopCode code_open(Arena *arena, const FunctionSummary *function, const SummaryList *unit) {
+LoopCode code_open(Arena *arena, const FunctionSummary *function, const SummaryList *unit,
+                   Meanings *meanings) {
     const SsaBody *body = &function->body;
     LoopCode code = {arena,
                      function,
@@ -44,6 +58,12 @@ LoopCode code_open(Arena *arena, const FunctionSummary *function, const SummaryL
                      NEW_ARRAY(arena, unsigned, body->blocks.count)};
     for (uint32_t position = 0; position < code.graph.count; position++) {
         read_block(&code, code.graph.order[position]);
+    }
+    for (SsaValue value = 1; value < body->instructions.count; value++) {
+        if (ssa_at(body, value)->opcode == SSA_INTRINSIC) {
+            code.values[value].name = body->names.items[ssa_at(body, value)->a];
+            code.values[value].meaning = meaning_named(meanings, code.values[value].name);
+        }
     }
     for (uint32_t position = code.graph.count - 1; position > 0; position--) {
         uint32_t block = code.graph.order[position];
@@ -185,6 +205,17 @@ SsaValue pointer_root(const LoopCode *code, SsaValue pointer) {
     return pointer;
 }
 
+const FunctionSummary *definition_at(const LoopCode *code, const FunctionSummary *user,
+                                     const SsaInstruction *address) {
+    EACH (definition, *code->unit) {
+        if (address->opcode == SSA_ADDRESS &&
+            equal(definition->symbol, user->references.items[address->a].symbol)) {
+            return definition;
+        }
+    }
+    return NULL;
+}
+
 uint64_t object_size(const LoopCode *code, SsaValue value) {
     const SsaInstruction *instruction = code_at(code, value);
     if (instruction->opcode == SSA_STACK) {
@@ -197,15 +228,10 @@ uint64_t object_size(const LoopCode *code, SsaValue value) {
                        member->size <= 2 * sizeof(uint64_t);
         return is_last || member->offset + member->size >= member->owner_size ? 0 : member->size;
     }
-    if (instruction->opcode == SSA_ADDRESS) {
-        const char *symbol = code->function->references.items[instruction->a].symbol;
-        EACH (variable, *code->unit) {
-            if (variable->kind != SUMMARY_FUNCTION && equal(variable->symbol, symbol)) {
-                return variable->is_weak ? 0 : variable->body.size;
-            }
-        }
-    }
-    return 0;
+    const FunctionSummary *variable = instruction->opcode == SSA_ADDRESS
+                                          ? definition_at(code, code->function, instruction)
+                                          : NULL;
+    return variable && !variable->is_weak ? variable->body.size : 0;
 }
 
 const char *name_of_value(const LoopCode *code, SsaValue value) {

@@ -2,9 +2,11 @@
 #ifndef NEONCHECK_SEMA_LOOPS_CODE_H
 #define NEONCHECK_SEMA_LOOPS_CODE_H
 
+#include "builtins/families/family.h"
 #include "builtins/families/meaning.h"
 #include "sema/gate/summary.h"
 #include "sema/ssa/graph.h"
+#include "support/map.h"
 
 typedef LIST(SsaValue) ValueList;
 
@@ -26,8 +28,20 @@ typedef struct {
     bool is_scalable;
 } LoopCode;
 
-/* The caller fills in each value's meaning and name. */
-LoopCode code_open(Arena *arena, const FunctionSummary *function, const SummaryList *unit);
+/* Start from {arena, arch, target}. Without a target, a name that two families share is the
+ * first's. */
+typedef struct {
+    Arena *arena;
+    const Arch *arch;
+    const Target *target;
+    Map known;
+} Meanings;
+
+/* NULL unless it is an intrinsic of a family that has meanings. */
+const Meaning *meaning_named(Meanings *meanings, const char *name);
+
+LoopCode code_open(Arena *arena, const FunctionSummary *function, const SummaryList *unit,
+                   Meanings *meanings);
 
 static inline const SsaInstruction *code_at(const LoopCode *code, SsaValue value) {
     return ssa_at(code->body, value);
@@ -69,6 +83,9 @@ bool runs_in_each_turn(const LoopCode *code, uint32_t head, uint32_t block);
 
 /* What a pointer first came from, by the first edge of each phi. */
 SsaValue pointer_root(const LoopCode *code, SsaValue pointer);
+/* The unit's function or variable whose address that instruction of `user` is, or NULL. */
+const FunctionSummary *definition_at(const LoopCode *code, const FunctionSummary *user,
+                                     const SsaInstruction *address);
 /* The size of the variable or the array member whose address the value is, or 0. */
 uint64_t object_size(const LoopCode *code, SsaValue value);
 /* The user's name for a parameter, a variable, or what was loaded from one; or NULL. */

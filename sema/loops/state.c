@@ -6,7 +6,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { MOST_STORED = 64, MOST_BOUND = 64, PATTERN_VL8 = 8, PATTERN_VL256 = 13, PATTERN_ALL = 31 };
+enum { MOST_STORED = 64, MOST_BOUND = 64, PATTERN_VL8 = 8, PATTERN_VL256 = 13 };
 
 LoopState state_open(const LoopCode *code) {
     return (LoopState){code, SEGMENT_BYTES,

@@ -6,7 +6,7 @@
 #include "sema/loops/code.h"
 #include "sema/loops/linear.h"
 
-enum { SEGMENT_BYTES = 16 };
+enum { SEGMENT_BYTES = 16, PATTERN_ALL = 31 };
 
 typedef enum {
     PREDICATE_UNKNOWN,

@@ -99,7 +99,6 @@ static void take_definition(Lowering *lowering, const Definition *definition) {
     summary->span = definition_span(module, definition);
     summary->unreadable =
         definition->unread ? copy_string(module->arena, definition->unread) : NULL;
-    summary->tells_length = definition->tells_length;
 }
 
 static void take_target(Lowering *lowering) {

@@ -114,8 +114,7 @@ static void add_definition(Outliner *outliner, const Body *body) {
                                .is_virtual = is_cpp && clang_CXXMethod_isVirtual(cursor),
                                .is_templated = is_cpp && is_templated(cursor),
                                .is_never_inlined =
-                                   is_cpp && has_attribute(reading->arena, cursor, "noinline"),
-                               .tells_length = body->tells_length};
+                                   is_cpp && has_attribute(reading->arena, cursor, "noinline")};
     definition->target.attribute = kept_string(arena, body->target.attribute);
     definition->is_exported =
         !is_lambda && !definition->is_templated &&

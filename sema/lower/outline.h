@@ -18,7 +18,7 @@ typedef struct {
     const char *unread;
     bool is_variable, is_lambda, is_virtual, is_templated;
     bool is_exported; /* whatever else its unit holds */
-    bool tells_length, is_never_inlined, has_assembly;
+    bool is_never_inlined, has_assembly;
     UseList uses; /* for when it is not compiled */
 } Definition;
 

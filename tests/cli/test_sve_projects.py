@@ -78,6 +78,20 @@ class Projects(ProjectTest):
                 self.write("caller.c", CALLER.format(test))
                 self.assertEqual(self.found("kernel.c", "length.c", "caller.c", *SVE), findings)
 
+    def test_a_length_from_assembly_or_from_a_member_counts(self):
+        self.write("kernel.c", KERNEL)
+        sources = {"length.S": ".globl bits\nbits: cntb x0, all, mul #8\nret\n",
+                   "member.c": "#include <arm_sve.h>\nstruct Cpu { int cores, bits; } *cpu;\n"
+                               "void detect(void) { cpu->bits = svcntb() * 8; }\n"
+                               "int bits(void) { return cpu->bits; }\n"}
+        sources["other.c"] = sources["member.c"].replace("return cpu->bits", "return cpu->cores")
+        self.write("caller.c", CALLER.format("if (bits() == 256)"))
+        for name, text in sources.items():
+            with self.subTest(name=name):
+                self.write(name, text)
+                self.assertEqual(self.found("kernel.c", name, "caller.c", *SVE),
+                                 [("vector-length", 3)] * (name == "other.c"))
+
     def test_other_compilers_are_said_not_to_judge_it(self):
         self.write("a.c", "#include <arm_sve.h>\nlong f(void) { return svcntb(); }\n")
         result = self.neoncheck("a.c", "--compilers=gcc-12", *SVE, status=0)
