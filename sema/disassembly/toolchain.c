@@ -19,30 +19,9 @@ bool library_never_returns(const char *name) {
                 "__cxa_throw __cxa_rethrow _Unwind_Resume pthread_exit"));
 }
 
-bool library_ignores_cpu(const char *name) {
-    return name &&
-           (library_never_returns(name) ||
-            is_among(
-                name,
-                "malloc calloc realloc free posix_memalign aligned_alloc memalign memcpy memmove "
-                "memset memcmp memchr strlen strcpy strncpy strdup qsort rand printf fprintf "
-                "snprintf sprintf vsnprintf puts putchar fputs fputc fwrite fflush stdout stderr "
-                "__mem* __printf_chk __fprintf_chk __snprintf_chk __errno_location "
-                "__libc_start_main "
-                "__stack_chk_guard __gmon_start__ __cxa_* __gxx_* __aeabi_* _Unwind_* _ITM_* "
-                "_GLOBAL_OFFSET_TABLE_ __dso_handle _Znw* _Zna* _Zdl* _Zda* _ZSt* _ZNSt* _ZNKSt* "
-                "_ZTVN10__cxxabiv1* pthread_mutex_* pthread_cond_* clock_gettime sqrt sqrtf pow "
-                "powf "
-                "exp expf log logf sin sinf cos cosf tanh tanhf __aarch64_cas* __aarch64_swp* "
-                "__aarch64_ld*"));
-}
-
-LibraryKnowledge library_knowledge(const char *name) {
+bool library_asks_cpu(const char *name) {
     return is_among(name, "getauxval __getauxval elf_aux_info sysctl* IsProcessorFeaturePresent "
-                          "android_getCpu* _rtld_global_ro __aarch64_cpu_features cpuinfo_*")
-               ? LIBRARY_ASKS_CPU
-           : library_ignores_cpu(name) ? LIBRARY_IGNORES_CPU
-                                       : LIBRARY_UNKNOWN;
+                          "android_getCpu* _rtld_global_ro __aarch64_cpu_features cpuinfo_*");
 }
 
 size_t library_argument_count(const char *name) {

@@ -7,11 +7,7 @@
 
 /* Each name may be NULL. */
 bool library_never_returns(const char *name);
-/* A function of the C or C++ library that cannot tell what CPU it runs on. */
-bool library_ignores_cpu(const char *name);
-
-typedef enum { LIBRARY_IGNORES_CPU, LIBRARY_UNKNOWN, LIBRARY_ASKS_CPU } LibraryKnowledge;
-LibraryKnowledge library_knowledge(const char *name);
+bool library_asks_cpu(const char *name);
 /* How many integers and pointers a function of the C library takes, or SIZE_MAX. */
 size_t library_argument_count(const char *name);
 /* The name of the register that the instruction reads, if that tells of the CPU; or NULL. */

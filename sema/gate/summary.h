@@ -12,6 +12,7 @@
     FIELD(MANY, FeatureSet, alternatives) /* other sets, any of which would do as well */          \
     FIELD(ONE, Span, span)                                                                         \
     FIELD(ONE, MaybeString, where) /* "at 0x4a0", if the span does not show the place */           \
+    FIELD(ONE, bool, is_certain)   /* every run of its outlined function gets there */             \
     FIELD(ONE, bool, is_instruction)                                                               \
     FIELD(ONE, bool, is_requested) /* the code asks for the features itself, as .arch does */
 STORED_STRUCT(FeatureUse, FEATURE_USE_FIELDS)
@@ -20,8 +21,9 @@ typedef enum {
     REFERENCE_CALL,
     REFERENCE_ADDRESS, /* of a function */
     REFERENCE_VARIABLE,
-    REFERENCE_LIBRARY, /* a function that only a system header or the compiler declares */
-    REFERENCE_UNREAD   /* the symbol describes a value that could not be read */
+    REFERENCE_LIBRARY,  /* a function that only a system header or the compiler declares */
+    REFERENCE_UNLIFTED, /* a function of a built file that has no summary */
+    REFERENCE_UNREAD    /* the symbol describes a value that could not be read */
 } ReferenceKind;
 STORED_ENUM(ReferenceKind, REFERENCE_UNREAD)
 
@@ -32,6 +34,7 @@ STORED_ENUM(ReferenceKind, REFERENCE_UNREAD)
     FIELD(ONE, MaybeString, name) /* for people, if the symbol is not */                           \
     FIELD(ONE, Span, span)                                                                         \
     FIELD(ONE, bool, is_test)             /* a guard function, or a library's test */              \
+    FIELD(ONE, bool, is_certain)          /* as in FeatureUse */                                   \
     FIELD(ONE, uint8_t, narrow_arguments) /* bit n: its prototype puts at most 32 bits in xn */
 STORED_STRUCT(Reference, REFERENCE_FIELDS)
 
@@ -113,6 +116,12 @@ STORED_ENUM(SummaryKind, SUMMARY_CONSTANT)
 STORED_STRUCT(FunctionSummary, FUNCTION_SUMMARY_FIELDS)
 
 STORED_LIST(SummaryList, FunctionSummary)
+
+/* A function of a built file that was only scanned. It may hold a test, and write any variable. */
+static inline bool is_outlined(const FunctionSummary *summary) {
+    return summary->is_built && summary->kind == SUMMARY_FUNCTION && !summary->is_ifunc &&
+           !summary->body.blocks.count;
+}
 
 /* A project's own run-time test: when the function returns true, the features are present. */
 #define GUARD_FUNCTION_FIELDS(FIELD)                                                               \

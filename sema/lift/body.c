@@ -99,7 +99,7 @@ static bool is_made_from(const Ops *ops, OpId id, const Op *parameter) {
 static bool is_count(const BodyWriter *writer, const Op *parameter) {
     const Ops *ops = writer->ops;
     const Procedure *procedure = writer->procedure;
-    if (!writer->linkage->code->is_alone || procedure->callers.count || procedure->is_in_table ||
+    if (!writer->linkage->code->is_alone || procedure->callers.count || procedure->slots.count ||
         !ops->region.has_loop) {
         return false;
     }

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#include <string.h>
+
 enum { DEEPEST_CALL = 16 };
 
 typedef struct {
@@ -183,7 +185,7 @@ static Procedure *procedure_entered(ProcedureScanner *scanner, Spot place, bool 
     return part;
 }
 
-static void add_edge(ProcedureScanner *scanner, Procedure *from, Spot place, bool is_branch) {
+static Procedure *add_edge(ProcedureScanner *scanner, Procedure *from, Spot place, bool is_branch) {
     ProcedureGraph *graph = scanner->graph;
     Procedure *to = procedure_entered(scanner, place, is_branch || graph->is_source);
     if (to && (!to->callers.count || LAST(to->callers) != from)) {
@@ -191,12 +193,14 @@ static void add_edge(ProcedureScanner *scanner, Procedure *from, Spot place, boo
         PUSH(graph->arena, from->callees, to);
     }
     from->calls_unseen |= !to && is_branch;
-    if (!to && !place.section && place.symbol) {
+    if (to) {
+        to->is_taken |= !is_branch;
+    } else if (!place.section && place.symbol) {
         uint8_t *known = &scanner->cpu_askers[place.symbol - scanner->own->image->symbols.items];
-        *known = (uint8_t)(*known ? *known : 1 + library_knowledge(place.symbol->name));
-        from->calls_import |= *known > 1 + LIBRARY_IGNORES_CPU;
-        from->asks_cpu |= *known == 1 + LIBRARY_ASKS_CPU;
+        *known = (uint8_t)(*known ? *known : 1 + library_asks_cpu(place.symbol->name));
+        from->asks_cpu |= *known > 1;
     }
+    return to;
 }
 
 /* Hand-written code that names a table may go to any of its entries. */
@@ -209,13 +213,30 @@ static void add_table(ProcedureScanner *scanner, Procedure *from, Spot table) {
     }
 }
 
+bool may_lead_on(const Image *image, const ImageSection *section) {
+    return section && section->flags & SHF_ALLOC && !section_is_code(section) &&
+           (section->flags & SHF_WRITE || section->relocations.count || image->is_at_fixed_address);
+}
+
+static bool is_cpu_file(Spot place) {
+    const ImageSection *section = place.section;
+    if (!section || !section->bytes || !section_holds(section, place.address)) {
+        return false;
+    }
+    uint64_t offset = place.address - section->address;
+    const char *text = (const char *)section->bytes + offset;
+    return *text == '/' && memchr(text, 0, section->size - offset) &&
+           is_among(text, "/proc/cpuinfo /proc/self/auxv");
+}
+
 static void add_data(ProcedureGraph *graph, Procedure *procedure, CrossReference mention) {
     const ImageSymbol *import = mention.place.section ? NULL : mention.place.symbol;
     const DefinedSymbol *defined = import ? map_get(&graph->variables, import->name) : NULL;
     if (defined) {
         mention.place = place_of_symbol(defined->symbol, (int64_t)mention.place.address);
     }
-    if (mention.place.section && mention.place.section->flags & SHF_WRITE) {
+    procedure->asks_cpu |= mention.kind == MENTION_ADDRESS && is_cpu_file(mention.place);
+    if (may_lead_on(procedure->image, mention.place.section)) {
         PUSH(graph->arena, procedure->data, mention);
     }
 }
@@ -233,9 +254,18 @@ static void scan_instruction(ProcedureScanner *scanner, Procedure *procedure,
     procedure->saves_link |= kind == FLOW_CALL || kind == FLOW_CALL_INDIRECT;
     procedure->never_returns &=
         kind != FLOW_RETURN && kind != FLOW_JUMP_INDIRECT && (kind != FLOW_JUMP || is_inside);
+    bool ends_straight_run = (kind != FLOW_NEXT || instruction->is_conditional) &&
+                             instruction->address < procedure->straight_end;
+    if (ends_straight_run) {
+        procedure->straight_end = instruction->address - instruction->is_conditional;
+    }
     if (mention->kind && (mention->kind < MENTION_LOAD || !mention->place.section) &&
         (!is_inside || kind == FLOW_CALL)) {
-        add_edge(scanner, procedure, mention->place, mention->kind == MENTION_BRANCH);
+        Procedure *to =
+            add_edge(scanner, procedure, mention->place, mention->kind == MENTION_BRANCH);
+        if (ends_straight_run && !instruction->is_conditional && mention->kind == MENTION_BRANCH) {
+            procedure->first_callee = to;
+        }
     }
     if (mention->kind > MENTION_BRANCH && !section_is_code(mention->place.section)) {
         add_data(scanner->graph, procedure, *mention);
@@ -255,6 +285,7 @@ static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
     graph->instructions += procedure->size;
     procedure->never_returns = procedure->size > 0;
     procedure->is_filler = true;
+    procedure->straight_end = function->end;
     EACH (instruction, listing->instructions) {
         const Need *need = instruction->decoded->need;
         if (need && need->alternatives[0] & ~procedure->features) {
@@ -306,14 +337,16 @@ static void scan_pointers(ProcedureScanner *scanner) {
             mark_run_by_loader(scanner, pointer->to,
                                pointer->from.section->role == SECTION_FINALISERS);
         } else if (procedure) {
-            procedure->is_in_table |= pointer->kind == POINTER_PLAIN;
             procedure->is_resolver |= pointer->kind == POINTER_TO_RESOLVER;
+            if (pointer->kind == POINTER_PLAIN) {
+                PUSH(scanner->graph->arena, procedure->slots, pointer->from);
+            }
         }
     }
 }
 
 ProcedureGraph call_graph_make(Arena *arena, Decoder *decoder, ImageList images, bool is_source) {
-    ProcedureGraph graph = {arena, {arena, decoder}, is_source};
+    ProcedureGraph graph = {arena, {arena, decoder}, is_source, images};
     LIST(ProcedureScanner) scanners = {0};
     EACH (image, images) {
         PUSH(arena, scanners,

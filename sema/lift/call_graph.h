@@ -17,6 +17,7 @@ struct Procedure {
     size_t number;
     Procedure *whole;      /* itself, unless it is such a part */
     ProcedureList callers; /* whole ones that call it, jump to it or take its address */
+    LIST(Spot) slots;      /* the words of data that point to it */
     const Listing *listing;
 
     /* These are of whole ones. */
@@ -24,16 +25,17 @@ struct Procedure {
     LIST(CrossReference) data; /* the variables and the tables of pointers that it names */
     InstructionList firsts;    /* each instruction that adds to its features */
     FeatureSet features;
-    uint32_t size;        /* in instructions */
-    uint32_t written;     /* for registers_written */
-    unsigned start_order; /* from 1, if it runs at the start */
+    uint64_t straight_end;   /* the address of its first branch or call */
+    Procedure *first_callee; /* if that surely leads to another function */
+    uint32_t size;           /* in instructions */
+    uint32_t written;        /* for registers_written */
+    unsigned start_order;    /* from 1, if it runs at the start */
     bool is_written_known;
     bool never_returns, has_unknown_words, is_toolchain, is_resolver;
     bool calls_unseen; /* through a pointer, or in another file */
-    bool calls_import; /* other than one that is known to ignore the CPU */
     bool asks_cpu, is_filler;
     bool saves_link; /* it makes a call, and so must have a frame */
-    bool is_in_table, is_exported, runs_at_exit;
+    bool is_taken, is_exported, runs_at_exit;
 };
 
 typedef struct {
@@ -51,6 +53,7 @@ typedef struct {
     Arena *arena;
     Listing listing; /* serves each function in turn */
     bool is_source;  /* it was assembled from the user's text */
+    ImageList image_list;
     ProcedureList procedures;
     Map images;    /* each one's ImageProcedures */
     Map globals;   /* the procedures by the symbols that other objects link to */
@@ -68,6 +71,18 @@ const ImageProcedures *procedures_of(const ProcedureGraph *graph, const Image *i
 Procedure *procedure_at(const ProcedureGraph *graph, const Image *image, Spot place);
 /* The whole one that covers a place of the image, or NULL. */
 Procedure *procedure_around(const ProcedureGraph *graph, const Image *image, Spot place);
+/* Whether it is data that may change, or that may hold pointers. The section may be NULL. */
+bool may_lead_on(const Image *image, const ImageSection *section);
+
+static inline bool section_is_variable(const ImageSection *section) {
+    return section->flags & SHF_WRITE && !section->is_constant;
+}
+
+/* Whether every run of a whole procedure gets to the instruction. */
+static inline bool surely_runs(const Procedure *procedure, uint64_t address) {
+    return address <= procedure->straight_end && !procedure->parts.count;
+}
+
 bool procedure_is_hand_written(const ProcedureGraph *graph, const Procedure *procedure);
 
 /* It lives as long as the graph. */

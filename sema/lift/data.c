@@ -207,7 +207,7 @@ static void add_summary(DataCutter *cutter, WantedObject wanted) {
                        : wanted.object[1].address;
     bool is_global = symbol && symbol->binding != STB_LOCAL;
     FunctionSummary summary = {
-        section->is_constant || !(section->flags & SHF_WRITE) ? SUMMARY_CONSTANT : SUMMARY_VARIABLE,
+        section_is_variable(section) ? SUMMARY_VARIABLE : SUMMARY_CONSTANT,
         wanted.object->name,
         .name = symbol ? copy_string(code->arena, symbol->name)
                        : format(code->arena, "the data at 0x%" PRIx64, start),
@@ -251,6 +251,29 @@ static void complete_references(DataCutter *cutter) {
     }
 }
 
+/* NULL unless the object there has a summary. */
+static const DataObject *wanted_at(const DataCutter *cutter, const ImageSection *section,
+                                   uint64_t address) {
+    uintptr_t key = (uintptr_t)section;
+    const DataSection *own = map_get_bytes(&cutter->by_section, &key, sizeof key);
+    const DataObject *object = own ? object_in(own, address) : NULL;
+    return object && object->name ? object : NULL;
+}
+
+/* A table of an outlined function may hold the table that holds a kernel. */
+static void want_holders(DataCutter *cutter, const Image *image, Spot table, unsigned depth) {
+    DataUsers users = data_users_of_table(cutter->linkage->data_users, table);
+    EACH (user, users) {
+        if (!user->procedure && !wanted_at(cutter, user->holder, user->held_at)) {
+            Spot slot = {user->holder, user->held_at};
+            object_at(cutter, image, slot);
+            if (depth) {
+                want_holders(cutter, image, slot, depth - 1);
+            }
+        }
+    }
+}
+
 /* Code that we do not see may read these. */
 static void want_entrances(DataCutter *cutter, const Image *image) {
     Linkage *linkage = cutter->linkage;
@@ -258,11 +281,13 @@ static void want_entrances(DataCutter *cutter, const Image *image) {
         const Procedure *procedure = procedure_at(&linkage->graph, image, pointer->to);
         bool matters = procedure ? procedure == procedure->whole &&
                                        linkage->links[procedure->number].leads_to_extension &&
+                                       detail_of(linkage, procedure) != DETAIL_NONE &&
                                        !linkage->links[procedure->number].is_joined
                                  : !pointer->to.section;
         if (matters && pointer->kind == POINTER_PLAIN && is_data(pointer->from.section) &&
             pointer->from.section->role == SECTION_PLAIN) {
             object_at(cutter, image, pointer->from);
+            want_holders(cutter, image, pointer->from, 1);
         }
     }
     EACH (symbol, image->symbols) {
@@ -292,21 +317,68 @@ static void add_cuts_of_unlifted(DataCutter *cutter, const Procedure *procedure)
     }
 }
 
-static void list_unlifted_writes(DataCutter *cutter, const Procedure *procedure, Map *seen) {
-    Linkage *linkage = cutter->linkage;
-    EACH (mention, procedure->data) {
-        uintptr_t key = (uintptr_t)mention->place.section;
-        const DataSection *section = map_get_bytes(&cutter->by_section, &key, sizeof key);
-        const DataObject *object = section ? object_in(section, mention->place.address) : NULL;
-        if (mention->kind == MENTION_LOAD || !object || !object->name) {
-            continue;
+static void add_unlifted_access(Linkage *linkage, UnliftedAccess access, Map *seen) {
+    if (!map_get_bytes(seen, &access, sizeof access)) {
+        map_put_bytes(linkage->arena, seen, &access, sizeof access, linkage);
+        PUSH(linkage->arena, linkage->unlifted_accesses, access);
+    }
+}
+
+/* The scan does not say how much a load reads, and a vector holds two pointers. */
+static void add_unlifted_mention(DataCutter *cutter, const Image *image, CrossReference mention,
+                                 Map *seen) {
+    for (unsigned word = 0; word < (mention.kind == MENTION_LOAD ? 2 : 1); word++) {
+        uint64_t address = mention.place.address + (uint64_t)word * image->word_size;
+        const DataObject *object = wanted_at(cutter, mention.place.section, address);
+        if (object && (mention.kind != MENTION_LOAD || address % image->word_size == 0)) {
+            uint32_t offset = (uint32_t)(address - object->address);
+            add_unlifted_access(cutter->linkage,
+                                (UnliftedAccess){object->name, offset, mention.size, mention.kind},
+                                seen);
         }
-        UnliftedWrite write = {
-            object->name, mention->size ? (uint32_t)(mention->place.address - object->address) : 0,
-            mention->size};
-        if (!map_get_bytes(seen, &write, sizeof write)) {
-            map_put_bytes(linkage->arena, seen, &write, sizeof write, linkage);
-            PUSH(linkage->arena, linkage->unlifted_writes, write);
+    }
+}
+
+/* An outline names its constants itself. Its variables are left to the summary of all unlifted
+ * code, which tells a load from a store. */
+static void add_unlifted_mentions(DataCutter *cutter, const Procedure *procedure, Map *seen) {
+    Linkage *linkage = cutter->linkage;
+    const ProcedureLink *link = &linkage->links[procedure->number];
+    const DataObject *last = NULL;
+    EACH (mention, procedure->data) {
+        const DataObject *object =
+            wanted_at(cutter, mention->place.section, mention->place.address);
+        if (link->detail == DETAIL_NONE || section_is_variable(mention->place.section)) {
+            add_unlifted_mention(cutter, procedure->image, *mention, seen);
+        } else if (object && object != last) {
+            FunctionSummary *summary = &linkage->summaries->items[link->summary];
+            PUSH(linkage->code->arena, summary->references,
+                 (Reference){REFERENCE_VARIABLE, object->name, NULL, summary->span});
+            last = object;
+        }
+    }
+}
+
+static void list_unlifted_accesses(DataCutter *cutter) {
+    Linkage *linkage = cutter->linkage;
+    Map seen = {0};
+    bool omits_code = false;
+    EACH (procedure, linkage->graph.procedures) {
+        if (detail_of(linkage, *procedure) != DETAIL_LIFTED) {
+            add_unlifted_mentions(cutter, *procedure, &seen);
+            omits_code = true;
+        }
+    }
+    EACH (user, omits_code ? linkage->data_users : (DataUsers){0}) {
+        const DataObject *object = user->procedure || wanted_at(cutter, user->holder, user->held_at)
+                                       ? NULL
+                                       : wanted_at(cutter, user->section, user->address);
+        if (object) {
+            add_unlifted_access(linkage,
+                                (UnliftedAccess){object->name,
+                                                 (uint32_t)(user->address - object->address),
+                                                 .kind = MENTION_ADDRESS},
+                                &seen);
         }
     }
 }
@@ -323,7 +395,7 @@ void data_summarize(Linkage *linkage, size_t first) {
         }
     }
     EACH (procedure, linkage->graph.procedures) {
-        if (!linkage->links[(*procedure)->number].is_lifted) {
+        if (detail_of(linkage, *procedure) != DETAIL_LIFTED) {
             add_cuts_of_unlifted(&cutter, *procedure);
         }
     }
@@ -341,10 +413,5 @@ void data_summarize(Linkage *linkage, size_t first) {
             add_summary(&cutter, cutter.wanted.items[next++]);
         }
     }
-    Map seen = {0};
-    EACH (procedure, linkage->graph.procedures) {
-        if (!linkage->links[(*procedure)->number].is_lifted) {
-            list_unlifted_writes(&cutter, *procedure, &seen);
-        }
-    }
+    list_unlifted_accesses(&cutter);
 }

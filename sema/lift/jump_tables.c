@@ -110,7 +110,7 @@ static JumpTable row_of_branches(Ops *ops, const RegionBlock *block, uint64_t bo
 
 static bool is_label_of(const ProcedureGraph *graph, const Ops *ops, Spot place) {
     const Procedure *around = procedure_around(graph, ops->image, place);
-    return around && (around->entry != place.address || !around->is_in_table);
+    return around && (around->entry != place.address || !around->slots.count);
 }
 
 /* A table of whole functions is left to the solver, unless it holds distances. */

@@ -28,11 +28,14 @@ const ProcedureLink *procedure_link(Linkage *linkage, const Procedure *procedure
 
 Reference procedure_reference(Linkage *linkage, Procedure *procedure, ReferenceKind kind,
                               Span span) {
-    ProcedureLink *link = &linkage->links[procedure->number];
-    if (!linkage->links[procedure->whole->number].is_lifted) {
-        return (Reference){procedure->is_toolchain ? REFERENCE_LIBRARY : kind, UNLIFTED_CODE, NULL,
-                           span};
+    Detail detail = detail_of(linkage, procedure);
+    if (detail == DETAIL_NONE) {
+        return procedure->is_toolchain
+                   ? (Reference){REFERENCE_LIBRARY, "the toolchain's code", NULL, span}
+                   : (Reference){REFERENCE_UNLIFTED, UNLIFTED_CODE, NULL, span};
     }
+    procedure = detail == DETAIL_OUTLINED ? procedure->whole : procedure;
+    ProcedureLink *link = &linkage->links[procedure->number];
     if (!link->is_referred_to && procedure != procedure->whole) {
         PUSH(linkage->arena, linkage->pending_parts, procedure);
     }

@@ -2,13 +2,21 @@
 #ifndef NEONCHECK_SEMA_LIFT_LINKAGE_H
 #define NEONCHECK_SEMA_LIFT_LINKAGE_H
 
-#include "sema/lift/call_graph.h"
+#include "sema/lift/data_users.h"
 
 #define UNLIFTED_CODE "code that is far from the CPU tests"
 
+/* How much of a function the solver is given. */
+typedef enum {
+    DETAIL_NONE,     /* one summary stands for all such code */
+    DETAIL_OUTLINED, /* its uses, and the functions and tables that it names */
+    DETAIL_LIFTED
+} Detail;
+
 typedef struct {
     const char *symbol, *name; /* once they are asked for */
-    bool is_lifted;            /* of a whole one; calls of the others are opaque */
+    Detail detail;             /* of a whole one */
+    size_t summary;            /* of an outlined one: its index */
     bool is_referred_to;
     bool is_joined;          /* it was lifted as a part of another function */
     bool leads_to_extension; /* it, or what it leads to, needs more than nearly all of the file */
@@ -23,11 +31,12 @@ typedef struct {
     bool is_taken; /* the address is used for more than a load or a store */
 } DataReference;
 
-/* What code that is not lifted may do to an object that lifted code names. */
+/* What code that is not lifted may do to an object that has a summary. */
 typedef struct {
     const char *symbol;
-    uint32_t offset, size; /* the size is 0 if it takes the address */
-} UnliftedWrite;
+    uint32_t offset, size; /* of a load or a store */
+    uint64_t kind;         /* a MentionKind; it is so wide to leave no padding in a key */
+} UnliftedAccess;
 
 typedef struct {
     const MachineCode *code;
@@ -36,12 +45,17 @@ typedef struct {
     ProcedureLink *links; /* by procedure */
     ProcedureList pending_parts;
     LIST(DataReference) data_references;
-    LIST(UnliftedWrite) unlifted_writes;
+    DataUsers data_users;
+    LIST(UnliftedAccess) unlifted_accesses;
     SummaryList *summaries;
 } Linkage;
 
+static inline Detail detail_of(const Linkage *linkage, const Procedure *procedure) {
+    return linkage->links[procedure->whole->number].detail;
+}
+
 const ProcedureLink *procedure_link(Linkage *linkage, const Procedure *procedure);
-/* Also makes sure that a part gets a summary. One that is not lifted is like another file's. */
+/* Also makes sure that a part gets a summary. */
 Reference procedure_reference(Linkage *linkage, Procedure *procedure, ReferenceKind kind,
                               Span span);
 /* To a symbol of another file. */

@@ -9,28 +9,28 @@ typedef struct {
     FunctionSummary *summary;
     SsaBuilder builder;
     SsaType word;
-} OutlineAtomic;
+} BodySketch;
 
-static OutlineAtomic outline_open(Linkage *linkage, Arena *scratch, FunctionSummary *summary) {
-    OutlineAtomic outline = {linkage, summary, ssa_builder(scratch),
-                             ssa_integer_type(linkage->code->images.items[0]->word_size * 8)};
+static BodySketch outline_open(Linkage *linkage, Arena *scratch, FunctionSummary *summary) {
+    BodySketch outline = {linkage, summary, ssa_builder(scratch),
+                          ssa_integer_type(linkage->code->images.items[0]->word_size * 8)};
     outline.builder.block = ssa_add_block(&outline.builder);
     return outline;
 }
 
-static void outline_close(OutlineAtomic *outline, SsaValue result) {
+static void outline_close(BodySketch *outline, SsaValue result) {
     ssa_append_list(&outline->builder, SSA_RETURN, SSA_NO_TYPE, 0, (SsaList){&result, 1});
     outline->summary->body = ssa_finish(&outline->builder, outline->linkage->code->arena);
     arena_close(outline->builder.arena);
 }
 
-static SsaValue add_address(OutlineAtomic *outline, Reference reference) {
+static SsaValue add_address(BodySketch *outline, Reference reference) {
     PUSH(outline->linkage->code->arena, outline->summary->references, reference);
     return ssa_append(&outline->builder, SSA_ADDRESS, outline->word,
                       (uint32_t)outline->summary->references.count - 1, 0, 0);
 }
 
-static SsaValue add_test(OutlineAtomic *outline, FeatureSet features) {
+static SsaValue add_test(BodySketch *outline, FeatureSet features) {
     Arena *arena = outline->builder.arena;
     const char *names = strings_join(arena, feature_names(arena, &arm_features, features), ",");
     return ssa_append(&outline->builder, SSA_TEST, ssa_integer_type(1),
@@ -38,7 +38,7 @@ static SsaValue add_test(OutlineAtomic *outline, FeatureSet features) {
 }
 
 /* Goes on in a block that runs only under the condition. Returns the block that follows. */
-static uint32_t begin_if(OutlineAtomic *outline, SsaValue condition) {
+static uint32_t begin_if(BodySketch *outline, SsaValue condition) {
     SsaBuilder *builder = &outline->builder;
     uint32_t from = builder->block;
     ssa_append(builder, SSA_BRANCH, SSA_NO_TYPE, condition, 0, 0);
@@ -50,33 +50,60 @@ static uint32_t begin_if(OutlineAtomic *outline, SsaValue condition) {
     return after;
 }
 
-static void end_if(OutlineAtomic *outline, uint32_t after) {
+static void end_if(BodySketch *outline, uint32_t after) {
     ssa_add_edge(&outline->builder, outline->builder.block, after);
     outline->builder.block = after;
 }
 
-void outline_uses(Linkage *linkage, const Procedure *procedure, FunctionSummary *summary) {
+static FeatureUse first_use(const Linkage *linkage, const Procedure *procedure,
+                            const Instruction *first) {
+    return instruction_use(linkage->code, procedure->image, first, first->decoded->need,
+                           instructions_certain_features(procedure->whole->firsts));
+}
+
+void outline_procedure(Linkage *linkage, const Procedure *procedure, FunctionSummary *summary) {
+    Arena *arena = linkage->code->arena;
+    bool is_named = detail_of(linkage, procedure) == DETAIL_OUTLINED;
+    EACH (first, procedure->firsts) {
+        FeatureUse use = first_use(linkage, procedure, first);
+        /* One that nothing names needs only what the whole file is compiled for. */
+        use.is_certain = !is_named || surely_runs(procedure, first->address);
+        PUSH(arena, summary->uses, use);
+    }
+    if (procedure->has_unknown_words) {
+        summary->unreadable = "some of its instructions could not be decoded";
+    }
+    EACH (each, is_named ? procedure->callees : (ProcedureList){0}) {
+        Procedure *callee = *each;
+        if (linkage->links[callee->whole->number].leads_to_extension &&
+            detail_of(linkage, callee) != DETAIL_NONE) {
+            Reference reference = procedure_reference(
+                linkage, callee, callee->is_taken ? REFERENCE_ADDRESS : REFERENCE_CALL,
+                summary->span);
+            reference.is_certain = callee == procedure->first_callee && !procedure->parts.count;
+            PUSH(arena, summary->references, reference);
+        }
+    }
+}
+
+void outline_toolchain(Linkage *linkage, const Procedure *procedure, FunctionSummary *summary) {
     enum { MOST_TOOLCHAIN_ARGUMENTS = 3 };
     Arena scratch = {0};
-    OutlineAtomic outline = outline_open(linkage, &scratch, summary);
+    BodySketch outline = outline_open(linkage, &scratch, summary);
     SsaBuilder *builder = &outline.builder;
-    InstructionList firsts = procedure->whole->firsts;
-    EACH (instruction, firsts) {
+    EACH (instruction, procedure->whole->firsts) {
         const Need *need = instruction->decoded->need;
-        bool is_vouched =
-            procedure->whole->is_toolchain && !need_is_met(need, procedure->image->arch->universal);
+        bool is_vouched = !need_is_met(need, procedure->image->arch->universal);
         uint32_t after =
             is_vouched ? begin_if(&outline, add_test(&outline, need->alternatives[0])) : 0;
         ssa_append(builder, SSA_USE, SSA_NO_TYPE, (uint32_t)summary->uses.count, 0, 0);
-        PUSH(linkage->code->arena, summary->uses,
-             instruction_use(linkage->code, procedure->image, instruction, need,
-                             instructions_certain_features(firsts)));
+        PUSH(linkage->code->arena, summary->uses, first_use(linkage, procedure, instruction));
         if (is_vouched) {
             end_if(&outline, after);
         }
     }
     SsaValue parameters[MOST_TOOLCHAIN_ARGUMENTS];
-    uint32_t count = procedure->whole->is_toolchain ? MOST_TOOLCHAIN_ARGUMENTS : 0;
+    uint32_t count = MOST_TOOLCHAIN_ARGUMENTS;
     for (uint32_t number = 0; number < count; number++) {
         parameters[number] = ssa_add_parameter(builder, outline.word, number);
     }
@@ -95,10 +122,10 @@ static FeatureSet features_reached(const Procedure *procedure, unsigned depth) {
 
 void outline_resolver(Linkage *linkage, const Procedure *resolver, FunctionSummary *summary) {
     Arena scratch = {0};
-    OutlineAtomic outline = outline_open(linkage, &scratch, summary);
+    BodySketch outline = outline_open(linkage, &scratch, summary);
     EACH (callee, resolver->callees) {
         FeatureSet features = features_reached(*callee, 1) & ~resolver->image->arch->universal;
-        if (features && linkage->links[(*callee)->whole->number].is_lifted) {
+        if (features && detail_of(linkage, *callee) != DETAIL_NONE) {
             uint32_t after = begin_if(&outline, add_test(&outline, features));
             SsaValue address = add_address(
                 &outline, procedure_reference(linkage, *callee, REFERENCE_ADDRESS, summary->span));
@@ -109,43 +136,66 @@ void outline_resolver(Linkage *linkage, const Procedure *resolver, FunctionSumma
     outline_close(&outline, 0);
 }
 
-static void add_write(OutlineAtomic *outline, const UnliftedWrite *write, SsaValue anything) {
+static SsaValue add_anything(BodySketch *outline) {
+    return add_address(outline, (Reference){REFERENCE_UNREAD, "the work of " UNLIFTED_CODE, NULL,
+                                            outline->summary->span});
+}
+
+static void add_access(BodySketch *outline, const UnliftedAccess *access, SsaValue anything) {
     SsaBuilder *builder = &outline->builder;
     SsaValue address = add_address(
-        outline, (Reference){REFERENCE_VARIABLE, write->symbol, NULL, outline->summary->span});
-    ssa_draft(builder, address)->b = write->offset;
-    if (write->size) {
+        outline, (Reference){REFERENCE_VARIABLE, access->symbol, NULL, outline->summary->span});
+    ssa_draft(builder, address)->b = access->offset;
+    if (access->kind == MENTION_STORE) {
         ssa_append(builder, SSA_FILL, SSA_NO_TYPE, address, anything,
-                   ssa_add_constant(builder, outline->word, write->size));
-    } else {
-        ssa_append_list(builder, SSA_CLOBBER, outline->word, 0,
-                        (SsaList){(SsaValue[]){address, anything}, 2});
+                   ssa_add_constant(builder, outline->word, access->size));
+        return;
     }
+    SsaValue pointer = access->kind == MENTION_LOAD
+                           ? ssa_append(builder, SSA_LOAD, outline->word, address, 0, 0)
+                           : address;
+    ssa_append_list(builder, SSA_CLOBBER, outline->word, 0,
+                    (SsaList){(SsaValue[]){pointer, anything}, 2});
+}
+
+/* Each thing that it does is a path of its own, so that none relies on another to have run. */
+static void begin_choice(BodySketch *outline, uint32_t fork) {
+    outline->builder.block = ssa_add_block(&outline->builder);
+    ssa_add_edge(&outline->builder, fork, outline->builder.block);
+}
+
+static void end_choice(BodySketch *outline) {
+    ssa_append_list(&outline->builder, SSA_RETURN, SSA_NO_TYPE, 0, (SsaList){0});
 }
 
 void outline_unlifted(Linkage *linkage, ProcedureList callees, FunctionSummary *summary) {
-    enum { ARGUMENTS = 8 };
+    enum { ARGUMENTS = 9 };
     Arena scratch = {0};
-    OutlineAtomic outline = outline_open(linkage, &scratch, summary);
-    SsaValue anything[ARGUMENTS];
-    for (size_t index = 0; index < ARGUMENTS; index++) {
-        anything[index] =
-            index
-                ? anything[0]
-                : add_address(&outline, (Reference){REFERENCE_UNREAD, "the work of " UNLIFTED_CODE,
-                                                    NULL, summary->span});
+    BodySketch outline = outline_open(linkage, &scratch, summary);
+    SsaBuilder *builder = &outline.builder;
+    SsaValue anything[ARGUMENTS] = {add_anything(&outline)};
+    for (size_t index = 1; index < ARGUMENTS; index++) {
+        anything[index] = anything[0];
     }
+    /* It may run at any time, so no variable is known to have its first value. */
+    ssa_append_list(
+        builder, SSA_CALL, outline.word,
+        add_address(&outline, (Reference){REFERENCE_UNLIFTED, UNLIFTED_CODE, NULL, summary->span}),
+        (SsaList){0});
+    uint32_t after = begin_if(&outline, add_anything(&outline));
+    uint32_t fork = builder->block;
     EACH (callee, callees) {
-        uint32_t after = begin_if(&outline, anything[0]);
+        begin_choice(&outline, fork);
         SsaValue address = add_address(
             &outline, procedure_reference(linkage, *callee, REFERENCE_CALL, summary->span));
-        ssa_append_list(&outline.builder, SSA_CALL, outline.word, address,
-                        (SsaList){anything, ARGUMENTS});
-        ssa_append_list(&outline.builder, SSA_RETURN, SSA_NO_TYPE, 0, (SsaList){0});
-        outline.builder.block = after;
+        ssa_append_list(builder, SSA_CALL, outline.word, address, (SsaList){anything, ARGUMENTS});
+        end_choice(&outline);
     }
-    EACH (write, linkage->unlifted_writes) {
-        add_write(&outline, write, anything[0]);
+    EACH (access, linkage->unlifted_accesses) {
+        begin_choice(&outline, fork);
+        add_access(&outline, access, anything[0]);
+        end_choice(&outline);
     }
+    builder->block = after;
     outline_close(&outline, 0);
 }

@@ -1,15 +1,18 @@
-/* Bodies that are made without lifting. */
+/* Summaries that are made without lifting. */
 #ifndef NEONCHECK_SEMA_LIFT_OUTLINES_H
 #define NEONCHECK_SEMA_LIFT_OUTLINES_H
 
 #include "sema/lift/linkage.h"
 
-/* Only the first instruction with each need. In the toolchain's code, a test precedes it. */
-void outline_uses(Linkage *linkage, const Procedure *procedure, FunctionSummary *summary);
+/* No body: the first instruction with each need, and the functions on the way to a kernel that it
+ * names. Its tables are added when the data has been cut. */
+void outline_procedure(Linkage *linkage, const Procedure *procedure, FunctionSummary *summary);
+/* The first instruction with each need, after a test for that. */
+void outline_toolchain(Linkage *linkage, const Procedure *procedure, FunctionSummary *summary);
 /* What the toolchain's resolvers choose, they have tested for. */
 void outline_resolver(Linkage *linkage, const Procedure *resolver, FunctionSummary *summary);
-/* Stands for all the code that is not lifted: it may call the callees, and write the variables
- * that it names, with anything and on any CPU. */
+/* Stands for all the code that is not lifted: it may call the callees, and read and write the
+ * variables that it names, with anything and on any CPU. */
 void outline_unlifted(Linkage *linkage, ProcedureList callees, FunctionSummary *summary);
 
 #endif

@@ -1,29 +1,36 @@
-/* A small file is lifted whole. In a large one, lifting spreads from the code that needs a feature
- * to whatever may decide when that runs, nearest first, until a share of the file is reached. The
- * rest is then taken to do anything that the scan does not rule out, which can leave an entry
- * unverified, but can neither prove nor accuse it. */
+/* A small file is lifted whole. In a large one, the code that needs a feature and the nearest of
+ * what leads to it are outlined. Lifting then spreads from there to whatever may decide when that
+ * code runs, until a share of the file is reached. What is not lifted is taken to do anything that
+ * the scan does not rule out, which can leave an entry unverified, but can neither prove nor accuse
+ * it. */
 #include "sema/lift/selection.h"
 
 enum { FEWEST_FOR_A_FLOOR = 40, SHARE_FOR_A_FLOOR = 8 };
-enum {
-    ALWAYS_LIFTED = 16000,
-    LEAST_LIFTED = 4000,
-    SHARE_LIFTED = 64,
-    SMALL_FUNCTION = 48
-}; /* in instructions */
-enum { FARTHEST = 5, NEAR_TEST = 3, NEIGHBOURHOOD = 32 };
 
-typedef struct {
-    const ImageSection *section;
-    uint64_t address;
-    Procedure *procedure;
-    bool is_spread; /* the data around it has been looked at */
-} DataUser;
+/* In instructions. Kernels have a share of their own, and so has the code near a test. */
+enum { ALWAYS_LIFTED = 16000, SMALL_FUNCTION = 48 };
+enum { LEAST_LIFTED = 4000, SHARE_LIFTED = 128, LEAST_NEAR = 16000, SHARE_NEAR = 32 };
+
+/* In functions, besides the kernels. */
+enum { LEAST_OUTLINED = 400, INSTRUCTIONS_FOR_AN_OUTLINE = 2000 };
+
+enum { FARTHEST = 5, NEIGHBOURHOOD = 32, DEEPEST_TABLE = 2, LONGEST_QUERY_CHAIN = 3 };
+
+typedef enum {
+    TEST_FAR,
+    TEST_USED,     /* it reads what may be an answer, or calls something that may return one */
+    TEST_RETURNED, /* it is also small, and so may return that */
+    TEST_KEPT,     /* it calls what asks the system, and so may store the answer */
+    TEST_ASKED
+} TestRole;
 
 typedef struct {
     Linkage *linkage;
-    LIST(DataUser) writers;  /* that store there or take the address; by place */
-    uint8_t *test_distances; /* by procedure: 1 if it asks the system, 2 for a caller; or 0 */
+    FeatureSet floor;
+    uint8_t *roles;        /* by procedure: a TestRole */
+    ProcedureList leading; /* to a kernel, nearest first; the kernels themselves open it */
+    size_t kernel_count;
+    Map tables_seen, variables_seen;
     ProcedureList at_distance[FARTHEST];
     unsigned distance;
 } Selector;
@@ -45,181 +52,286 @@ static FeatureSet floor_of(const Linkage *linkage) {
     return features_required(&arm_features, floor);
 }
 
-static void note_leading(Linkage *linkage, ProcedureList *pending, Procedure *procedure) {
-    ProcedureLink *link = &linkage->links[procedure->number];
+static ProcedureLink *link_of(const Selector *selector, const Procedure *procedure) {
+    return &selector->linkage->links[procedure->whole->number];
+}
+
+static bool is_first_visit(const Selector *selector, Map *seen, const void *place) {
+    uintptr_t key = (uintptr_t)place;
+    if (map_get_bytes(seen, &key, sizeof key)) {
+        return false;
+    }
+    map_put_bytes(selector->linkage->arena, seen, &key, sizeof key, place);
+    return true;
+}
+
+static bool is_kernel(const Selector *selector, const Procedure *procedure) {
+    return (procedure->features & ~selector->floor || procedure->has_unknown_words) &&
+           !procedure->is_toolchain;
+}
+
+static void note_leading(Selector *selector, Procedure *procedure) {
+    ProcedureLink *link = link_of(selector, procedure);
     if (!link->leads_to_extension && !procedure->whole->is_toolchain) {
         link->leads_to_extension = true;
-        PUSH(linkage->arena, *pending, procedure);
+        PUSH(selector->linkage->arena, selector->leading, procedure->whole);
     }
 }
 
-static int compare_users(const void *left, const void *right) {
-    const DataUser *first = left;
-    const DataUser *second = right;
-    if (first->section != second->section) {
-        return first->section < second->section ? -1 : 1;
+static void add_table_users(const Selector *selector, Spot slot, unsigned depth, Map *seen,
+                            ProcedureList *found) {
+    Linkage *linkage = selector->linkage;
+    DataUsers users = data_users_of_table(linkage->data_users, slot);
+    if (!users.count || !is_first_visit(selector, seen, users.items)) {
+        return;
     }
-    return first->address != second->address ? (first->address > second->address) * 2 - 1
-           : first->procedure->number != second->procedure->number
-               ? (first->procedure->number > second->procedure->number) * 2 - 1
-               : 0;
-}
-
-static size_t writers_before(const Selector *selector, const ImageSection *section,
-                             uint64_t address) {
-    size_t low = 0;
-    for (size_t high = selector->writers.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        const DataUser *user = &selector->writers.items[middle];
-        if (user->section == section ? user->address < address : user->section < section) {
-            low = middle + 1;
-        } else {
-            high = middle;
+    EACH (user, users) {
+        if (user->procedure) {
+            PUSH(linkage->arena, *found, user->procedure);
+        } else if (depth) {
+            add_table_users(selector, (Spot){user->holder, user->held_at}, depth - 1, seen, found);
         }
     }
-    return low;
 }
 
-static void survey(Selector *selector) {
-    Linkage *linkage = selector->linkage;
-    EACH (each, linkage->graph.procedures) {
-        selector->test_distances[(*each)->number] = (*each)->asks_cpu;
-        EACH (mention, (*each)->data) {
-            if (mention->kind != MENTION_LOAD) {
-                PUSH(linkage->arena, selector->writers,
-                     (DataUser){mention->place.section, mention->place.address, *each});
+/* Those that call it, take its address, or name a table that holds it and is not among `seen`.
+ * The loader alone calls a resolver. */
+static ProcedureList users_of(const Selector *selector, const Procedure *whole, Map *seen) {
+    ProcedureList found = {0};
+    for (size_t index = 0; !whole->is_resolver && index <= whole->parts.count; index++) {
+        const Procedure *entered = index ? whole->parts.items[index - 1] : whole;
+        EACH (caller, entered->callers) {
+            PUSH(selector->linkage->arena, found, *caller);
+        }
+        EACH (slot, entered->slots) {
+            add_table_users(selector, *slot, DEEPEST_TABLE, seen, &found);
+        }
+    }
+    return found;
+}
+
+static void find_leading(Selector *selector) {
+    Map seen = {0};
+    for (size_t next = 0; next < selector->leading.count; next++) {
+        ProcedureList users = users_of(selector, selector->leading.items[next], &seen);
+        EACH (user, users) {
+            note_leading(selector, *user);
+        }
+    }
+}
+
+static void note_role(const Selector *selector, const Procedure *procedure, TestRole role) {
+    uint8_t *known = &selector->roles[procedure->number];
+    role = role == TEST_USED && procedure->size <= SMALL_FUNCTION ? TEST_RETURNED : role;
+    *known = *known > role ? *known : (uint8_t)role;
+}
+
+static void note_callers(const Selector *selector, TestRole least, TestRole role) {
+    EACH (each, selector->linkage->graph.procedures) {
+        if (selector->roles[(*each)->number] >= least && !(*each)->is_resolver) {
+            EACH (caller, (*each)->callers) {
+                note_role(selector, *caller, role);
             }
         }
     }
-    SORT(selector->writers, compare_users);
-    for (int distance = 1; distance < NEAR_TEST; distance++) {
-        EACH (each, linkage->graph.procedures) {
-            for (size_t index = 0; selector->test_distances[(*each)->number] == distance &&
-                                   !(*each)->is_resolver && index < (*each)->callers.count;
-                 index++) {
-                uint8_t *known = &selector->test_distances[(*each)->callers.items[index]->number];
-                *known = *known ? *known : (uint8_t)(distance + 1);
+}
+
+static void note_readers(Selector *selector, const Procedure *keeper, Map *seen) {
+    EACH (mention, keeper->data) {
+        DataUsers users =
+            mention->kind != MENTION_LOAD && section_is_variable(mention->place.section)
+                ? data_users_near(selector->linkage->data_users, mention->place, 0)
+                : (DataUsers){0};
+        if (users.count && is_first_visit(selector, seen, users.items)) {
+            EACH (user, users) {
+                if (user->procedure) {
+                    note_role(selector, user->procedure, TEST_USED);
+                }
             }
         }
     }
 }
 
-/* Whoever names the start of a table that holds such a function leads to it too. */
-static void follow_tables(Selector *selector, const Image *image) {
-    Linkage *linkage = selector->linkage;
-    EACH (pointer, procedures_of(&linkage->graph, image)->pointers) {
-        Procedure *procedure = procedure_at(&linkage->graph, image, pointer->to);
-        size_t end =
-            procedure && linkage->links[procedure->number].leads_to_extension
-                ? writers_before(selector, pointer->from.section, pointer->from.address + 1)
-                : 0;
-        const DataUser *users = selector->writers.items;
-        for (size_t index = end; index > 0 && users[index - 1].section == pointer->from.section &&
-                                 users[index - 1].address == users[end - 1].address;
-             index--) {
-            PUSH(linkage->arena, selector->at_distance[3], users[index - 1].procedure);
+/* This only orders the lifting, so it may guess. */
+static void find_roles(Selector *selector) {
+    const ProcedureList procedures = selector->linkage->graph.procedures;
+    Map seen = {0};
+    EACH (each, procedures) {
+        note_role(selector, *each,
+                  (*each)->asks_cpu || (*each)->is_resolver ? TEST_ASKED : TEST_FAR);
+    }
+    note_callers(selector, TEST_ASKED, TEST_KEPT);
+    EACH (each, procedures) {
+        if (selector->roles[(*each)->number] >= TEST_KEPT) {
+            note_readers(selector, *each, &seen);
         }
+    }
+    for (unsigned length = 0; length < LONGEST_QUERY_CHAIN; length++) {
+        note_callers(selector, TEST_RETURNED, TEST_USED);
     }
 }
 
 static void offer(Selector *selector, Procedure *procedure, unsigned cost) {
-    procedure = procedure->whole;
-    unsigned test_distance = selector->test_distances[procedure->number];
-    unsigned distance =
-        selector->distance + (test_distance && test_distance <= cost ? test_distance - 1 : cost);
-    if (distance < FARTHEST && !selector->linkage->links[procedure->number].is_lifted) {
-        PUSH(selector->linkage->arena, selector->at_distance[distance], procedure);
+    unsigned distance = selector->distance + cost;
+    if (distance < FARTHEST && link_of(selector, procedure)->detail != DETAIL_LIFTED) {
+        PUSH(selector->linkage->arena, selector->at_distance[distance], procedure->whole);
     }
 }
 
+static TestRole role_of(const Selector *selector, const Procedure *procedure) {
+    return selector->roles[procedure->whole->number];
+}
+
 static void offer_writers(Selector *selector, Spot place) {
-    uint64_t start = place.address > NEIGHBOURHOOD ? place.address - NEIGHBOURHOOD : 0;
-    size_t first = writers_before(selector, place.section, start);
-    size_t end = writers_before(selector, place.section, place.address + 1);
-    for (size_t index = end; index > first && !selector->writers.items[index - 1].is_spread;
-         index--) {
-        selector->writers.items[index - 1].is_spread = true;
-        offer(selector, selector->writers.items[index - 1].procedure, 1);
+    DataUsers users = data_users_near(selector->linkage->data_users, place, NEIGHBOURHOOD);
+    if (!users.count || !is_first_visit(selector, &selector->variables_seen, &LAST(users))) {
+        return;
+    }
+    EACH (user, users) {
+        if (user->procedure && user->kind != MENTION_LOAD) {
+            offer(selector, user->procedure, role_of(selector, user->procedure) ? 0 : 2);
+        }
+    }
+}
+
+static void offer_users(Selector *selector, const Procedure *procedure) {
+    ProcedureList users = users_of(selector, procedure, &selector->tables_seen);
+    EACH (user, users) {
+        offer(selector, *user, role_of(selector, *user) ? 0 : 1);
     }
 }
 
 static void offer_neighbours(Selector *selector, const Procedure *procedure) {
-    bool leads = selector->linkage->links[procedure->number].leads_to_extension;
-    for (size_t index = 0; !procedure->is_resolver && index <= procedure->parts.count; index++) {
-        EACH (caller, (index ? procedure->parts.items[index - 1] : procedure)->callers) {
-            offer(selector, *caller, leads ? 1 : 4);
+    TestRole role = role_of(selector, procedure);
+    if (link_of(selector, procedure)->leads_to_extension) {
+        offer_users(selector, procedure);
+    } else if (role == TEST_ASKED && !procedure->is_resolver) {
+        EACH (caller, procedure->callers) {
+            offer(selector, *caller, 1);
         }
     }
     EACH (callee, procedure->callees) {
-        offer(selector, *callee, (*callee)->whole->size <= SMALL_FUNCTION ? 1 : 4);
+        if (role_of(selector, *callee) >= TEST_RETURNED) {
+            offer(selector, *callee, 0);
+        } else if (!is_kernel(selector, (*callee)->whole)) {
+            bool is_small = (*callee)->whole->size <= SMALL_FUNCTION;
+            offer(selector, *callee, role >= TEST_KEPT ? !is_small : is_small ? 2 : 4);
+        }
     }
     EACH (mention, procedure->data) {
-        if (!mention->place.section->is_constant) {
+        if (section_is_variable(mention->place.section)) {
             offer_writers(selector, mention->place);
         }
     }
 }
 
-static void spread(Linkage *linkage, ProcedureList seeds) {
-    Selector selector = {linkage, .at_distance = {seeds},
-                         .test_distances =
-                             NEW_ARRAY(linkage->arena, uint8_t, linkage->graph.procedures.count)};
-    survey(&selector);
-    EACH (image, linkage->code->images) {
-        follow_tables(&selector, *image);
+static bool try_lifting(Selector *selector, const Procedure *procedure, size_t *budget) {
+    ProcedureLink *link = link_of(selector, procedure);
+    if (link->detail == DETAIL_LIFTED || procedure->size > *budget) {
+        return false;
     }
-    size_t budget = LEAST_LIFTED + linkage->graph.instructions / SHARE_LIFTED;
-    for (; selector.distance < FARTHEST; selector.distance++) {
-        const ProcedureList *list = &selector.at_distance[selector.distance];
-        for (size_t next = 0; next < list->count; next++) {
-            const Procedure *procedure = list->items[next];
-            ProcedureLink *link = &linkage->links[procedure->number];
-            size_t cost = selector.distance ? procedure->size : 0;
-            if (!link->is_lifted && cost <= budget) {
-                budget -= cost;
-                link->is_lifted = true;
-                offer_neighbours(&selector, procedure);
-            }
+    *budget -= procedure->size;
+    link->detail = DETAIL_LIFTED;
+    offer_neighbours(selector, procedure);
+    return true;
+}
+
+/* Its outline says all that lifting would: every CPU that enters it runs what needs a feature. */
+static bool is_told_by_outline(const Selector *selector, const Procedure *kernel) {
+    EACH (first, kernel->firsts) {
+        if (first->decoded->need->alternatives[0] & ~selector->floor &&
+            !surely_runs(kernel, first->address)) {
+            return false;
+        }
+    }
+    return !kernel->has_unknown_words && !(kernel->features & FEATURE_BIT(SME));
+}
+
+static void lift_kernels(Selector *selector) {
+    size_t budget = LEAST_NEAR + selector->linkage->graph.instructions / SHARE_NEAR;
+    for (size_t index = 0; index < selector->kernel_count; index++) {
+        Procedure *kernel = selector->leading.items[index];
+        if (role_of(selector, kernel) || is_told_by_outline(selector, kernel) ||
+            !try_lifting(selector, kernel, &budget)) {
+            offer_users(selector, kernel);
         }
     }
 }
 
+static void lift_nearest(Selector *selector) {
+    size_t instructions = selector->linkage->graph.instructions;
+    size_t near_budget = LEAST_NEAR + instructions / SHARE_NEAR;
+    size_t budget = LEAST_LIFTED + instructions / SHARE_LIFTED;
+    for (; selector->distance < FARTHEST; selector->distance++) {
+        const ProcedureList *list = &selector->at_distance[selector->distance];
+        for (size_t next = 0; next < list->count; next++) {
+            try_lifting(selector, list->items[next],
+                        selector->distance < 2 ? &near_budget : &budget);
+        }
+    }
+}
+
+static void outline_nearest(Selector *selector) {
+    Linkage *linkage = selector->linkage;
+    size_t count = selector->kernel_count + LEAST_OUTLINED +
+                   linkage->graph.instructions / INSTRUCTIONS_FOR_AN_OUTLINE;
+    for (size_t index = 0; index < count && index < selector->leading.count; index++) {
+        Procedure *procedure = selector->leading.items[index];
+        link_of(selector, procedure)->detail = DETAIL_OUTLINED;
+        if (role_of(selector, procedure)) {
+            offer(selector, procedure, 0);
+        }
+    }
+    EACH (each, linkage->graph.procedures) {
+        Procedure *procedure = *each;
+        if (procedure->start_order) {
+            link_of(selector, procedure)->detail = DETAIL_OUTLINED;
+        }
+        /* The other files may rely on its tests. */
+        if (!linkage->code->is_alone && procedure->is_exported &&
+            role_of(selector, procedure) >= TEST_RETURNED) {
+            offer(selector, procedure, 0);
+        }
+    }
+}
+
+static bool has_query(const Linkage *linkage) {
+    EACH (procedure, linkage->graph.procedures) {
+        if ((*procedure)->asks_cpu) {
+            return !linkage->code->is_alone;
+        }
+    }
+    return false;
+}
+
 bool procedures_select(Linkage *linkage) {
-    FeatureSet floor = floor_of(linkage) | linkage->code->floor;
-    ProcedureList pending = {0};
-    EACH (procedure, linkage->graph.procedures) {
-        if ((*procedure)->features & ~floor || (*procedure)->has_unknown_words) {
-            note_leading(linkage, &pending, *procedure);
-        }
-    }
-    size_t seed_count = pending.count;
-    for (size_t next = 0; next < pending.count; next++) {
-        const Procedure *procedure = pending.items[next];
-        for (size_t index = 0; !procedure->is_resolver && index < procedure->callers.count;
-             index++) {
-            note_leading(linkage, &pending, procedure->callers.items[index]);
-        }
-        EACH (part, procedure->parts) {
-            note_leading(linkage, &pending, *part);
-        }
-    }
     const MachineCode *code = linkage->code;
-    bool is_linked_here = !code->is_alone && code->images.items[0]->is_object;
-    bool is_small = linkage->graph.instructions <= ALWAYS_LIFTED;
-    bool lifts_all = is_linked_here || (is_small && (seed_count || !code->is_alone));
-    /* The other files may rely on its tests. */
-    ProcedureList seeds = {pending.items, seed_count};
-    EACH (procedure, linkage->graph.procedures) {
-        if (!code->is_alone && (*procedure)->asks_cpu && (*procedure)->is_exported) {
-            PUSH(linkage->arena, seeds, *procedure);
+    const ProcedureGraph *graph = &linkage->graph;
+    Selector selector = {linkage, floor_of(linkage) | code->floor,
+                         NEW_ARRAY(linkage->arena, uint8_t, graph->procedures.count)};
+    EACH (procedure, graph->procedures) {
+        if (is_kernel(&selector, *procedure)) {
+            note_leading(&selector, *procedure);
         }
     }
-    EACH (procedure, linkage->graph.procedures) {
-        linkage->links[(*procedure)->number].is_lifted =
-            lifts_all && *procedure == (*procedure)->whole;
+    selector.kernel_count = selector.leading.count;
+    bool is_small = graph->instructions <= ALWAYS_LIFTED;
+    bool lifts_all = code->is_alone ? is_small && selector.kernel_count
+                                    : is_small || code->images.items[0]->is_object;
+    if (!lifts_all && !selector.kernel_count && !has_query(linkage)) {
+        return false;
     }
-    if (seeds.count && !lifts_all) {
-        spread(linkage, seeds);
+    linkage->data_users = data_users_find(linkage->arena, graph);
+    find_leading(&selector);
+    if (lifts_all) {
+        EACH (procedure, graph->procedures) {
+            link_of(&selector, *procedure)->detail = DETAIL_LIFTED;
+        }
+        return true;
     }
-    return seeds.count || lifts_all;
+    find_roles(&selector);
+    outline_nearest(&selector);
+    lift_kernels(&selector);
+    lift_nearest(&selector);
+    return true;
 }

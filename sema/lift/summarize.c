@@ -7,24 +7,22 @@
 #include "sema/lift/outlines.h"
 #include "sema/lift/selection.h"
 
-size_t machine_summarize_steps(const MachineCode *code, SummaryList *summaries);
-
 static FunctionSummary summary_head(Linkage *linkage, const Procedure *procedure) {
     const MachineCode *code = linkage->code;
     const ProcedureLink *link = procedure_link(linkage, procedure);
-    FunctionSummary summary = {SUMMARY_FUNCTION,
-                               link->symbol,
-                               .name = link->name,
-                               .span = code->locate(code->context, procedure->image,
-                                                    procedure->function->section, procedure->entry),
-                               .is_machine_code = true,
-                               .is_built = !code->is_source,
-                               .is_hand_written =
-                                   procedure_is_hand_written(&linkage->graph, procedure),
-                               .runs_at_start = procedure->start_order > 0,
-                               .start_order = procedure->start_order,
-                               .runs_at_exit = procedure->runs_at_exit,
-                               .is_exported = procedure->is_exported || !link->is_lifted};
+    FunctionSummary summary = {
+        SUMMARY_FUNCTION,
+        link->symbol,
+        .name = link->name,
+        .span = code->locate(code->context, procedure->image, procedure->function->section,
+                             procedure->entry),
+        .is_machine_code = true,
+        .is_built = !code->is_source,
+        .is_hand_written = procedure_is_hand_written(&linkage->graph, procedure),
+        .runs_at_start = procedure->start_order > 0,
+        .start_order = procedure->start_order,
+        .runs_at_exit = procedure->runs_at_exit,
+        .is_exported = procedure->is_exported || detail_of(linkage, procedure) == DETAIL_NONE};
     EACH (symbol, procedure->function->symbols) {
         if (procedure_owns(linkage, procedure, *symbol)) {
             summary.is_weak =
@@ -52,22 +50,25 @@ static void split_off_ifunc(Linkage *linkage, FunctionSummary *resolver) {
 }
 
 static void add_procedure(Linkage *linkage, Conventions *conventions, Procedure *procedure) {
-    bool is_lifted = linkage->links[procedure->whole->number].is_lifted;
+    Detail detail = detail_of(linkage, procedure);
     bool is_checked = convention_applies(conventions, procedure);
     bool is_padding = !procedure->function->symbols.count && !procedure->callers.count &&
                       !procedure->features && procedure->is_filler;
-    if (is_padding || (!is_lifted && !is_checked && !procedure->features)) {
+    if (is_padding || (!detail && !is_checked && !(procedure->features & ~linkage->code->floor))) {
         return;
     }
     FunctionSummary summary = summary_head(linkage, procedure);
     if (is_checked) {
         convention_check(conventions, procedure, &summary);
     }
-    if (is_lifted && procedure->is_resolver) {
+    if (detail && procedure->is_resolver) {
         split_off_ifunc(linkage, &summary);
     }
-    if (!is_lifted || procedure->whole->is_toolchain) {
-        outline_uses(linkage, procedure, &summary);
+    linkage->links[procedure->number].summary = linkage->summaries->count;
+    if (procedure->whole->is_toolchain) {
+        outline_toolchain(linkage, procedure, &summary);
+    } else if (detail != DETAIL_LIFTED) {
+        outline_procedure(linkage, procedure, &summary);
     } else if (procedure->is_resolver && toolchain_wrote_resolver(procedure->function)) {
         outline_resolver(linkage, procedure, &summary);
     } else {
@@ -83,30 +84,46 @@ static void add_parts(Linkage *linkage, Conventions *conventions) {
     }
 }
 
-static bool has_unlifted_caller(const Linkage *linkage, const Procedure *procedure) {
+static bool has_caller_below(const Linkage *linkage, const Procedure *procedure, Detail detail) {
     EACH (caller, procedure->callers) {
-        if (!linkage->links[(*caller)->number].is_lifted) {
+        if (detail_of(linkage, *caller) < detail) {
             return true;
         }
     }
     return false;
 }
 
+/* Outlines name only what leads to a kernel, and only tables of such code have summaries. */
+static bool has_unseen_caller(const Linkage *linkage, const Procedure *procedure) {
+    Detail detail = detail_of(linkage, procedure);
+    if (detail == DETAIL_NONE || procedure->is_resolver) {
+        return false;
+    }
+    if (linkage->links[procedure->whole->number].leads_to_extension) {
+        return has_caller_below(linkage, procedure, DETAIL_OUTLINED);
+    }
+    bool writes = false;
+    EACH (mention, procedure->whole->data) {
+        writes |= mention->kind != MENTION_LOAD && section_is_variable(mention->place.section);
+    }
+    EACH (callee, procedure->whole->callees) {
+        writes |= detail_of(linkage, *callee) == DETAIL_LIFTED;
+    }
+    return detail == DETAIL_LIFTED && writes && has_caller_below(linkage, procedure, DETAIL_LIFTED);
+}
+
 static void add_unlifted(Linkage *linkage) {
     ProcedureList callees = {0};
+    bool leads_at_start = false, omits_leading = false;
     EACH (each, linkage->graph.procedures) {
-        Procedure *procedure = *each;
-        const ProcedureLink *link = &linkage->links[procedure->number];
-        bool writes = false;
-        EACH (mention, procedure->data) {
-            writes |= mention->kind != MENTION_LOAD;
-        }
-        if (link->is_lifted && !procedure->is_resolver && (link->leads_to_extension || writes) &&
-            has_unlifted_caller(linkage, procedure)) {
-            PUSH(linkage->arena, callees, procedure);
+        const ProcedureLink *link = &linkage->links[(*each)->number];
+        leads_at_start |= link->leads_to_extension && (*each)->start_order;
+        omits_leading |= link->leads_to_extension && link->detail == DETAIL_NONE;
+        if (has_unseen_caller(linkage, *each)) {
+            PUSH(linkage->arena, callees, *each);
         }
     }
-    if (callees.count || linkage->unlifted_writes.count) {
+    if (callees.count || linkage->unlifted_accesses.count) {
         FunctionSummary summary = {
             SUMMARY_FUNCTION,
             "(" UNLIFTED_CODE ")",
@@ -114,6 +131,7 @@ static void add_unlifted(Linkage *linkage) {
             .span = summary_head(linkage, linkage->graph.procedures.items[0]).span,
             .is_machine_code = true,
             .is_built = true,
+            .runs_at_start = leads_at_start && omits_leading,
             .is_exported = true};
         outline_unlifted(linkage, callees, &summary);
         PUSH(linkage->code->arena, *linkage->summaries, summary);
@@ -156,6 +174,11 @@ size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
     EACH (procedure, linkage.graph.procedures) {
         if (*procedure == (*procedure)->whole) {
             add_procedure(&linkage, conventions, *procedure);
+        }
+    }
+    EACH (procedure, linkage.graph.procedures) {
+        if (has_unseen_caller(&linkage, *procedure)) {
+            procedure_reference(&linkage, *procedure, REFERENCE_CALL, (Span){0});
         }
     }
     add_parts(&linkage, conventions);

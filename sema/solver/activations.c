@@ -144,6 +144,9 @@ static Cond doubt_of_plain(Frame *frame) {
         return cond_graded(ALL_WORLDS, GRADE_DOUBTED,
                            solver_cause(solver, CAUSE_BUDGET, "", (Span){0}));
     }
+    if (is_outlined(symbol->function->summary)) {
+        return cond_graded(ALL_WORLDS, GRADE_DOUBTED, unlifted_cause(solver));
+    }
     if (is_function && symbol->function->summary->body.blocks.count &&
         symbol_is_far(&solver->slice, symbol) &&
         frame->run->activation->context.kind != ACTIVATION_PLAIN) {
@@ -170,22 +173,24 @@ static void run_plain(Frame *frame) {
     node_of(frame)->entered = ALL_WORLDS;
     frame->values->work += summary->references.count / 4;
     for (uint32_t index = 0; symbol->has_own_needs && index < summary->uses.count; index++) {
-        PUSH(&frame->solver->round->arena, node_of(frame)->uses, (Occurrence){when, index});
+        PUSH(&frame->solver->round->arena, node_of(frame)->uses,
+             (Occurrence){summary->uses.items[index].is_certain ? always : when, index});
     }
     for (uint32_t index = 0; index < summary->references.count; index++) {
         frame->solver->round->is_mentioned[symbol->first_mention + index] = true;
         EACH (each, *function->targets[index]) {
             Symbol *target = symbol_of(&frame->solver->slice, *each);
             bool is_call = summary->references.items[index].kind == REFERENCE_CALL;
+            bool is_sure =
+                summary->references.items[index].is_certain || (is_certain && is_certain[index]);
             if (!symbol_is_relevant(target) || target == symbol) {
                 continue;
             }
             if (symbol_is(target, SUMMARY_VARIABLE)) {
-                region_lose(frame->solver, &target->region);
+                region_lose(frame->solver, &target->region, NO_END);
             }
             activate_open(frame, target, ACTIVATION_HANDED,
-                          (Link){is_certain && is_certain[index] ? always : when,
-                                 .kind = is_call ? LINK_CALL : LINK_HANDED,
+                          (Link){is_sure ? always : when, .kind = is_call ? LINK_CALL : LINK_HANDED,
                                  .mention = symbol->first_mention + index});
         }
     }

@@ -4,7 +4,7 @@
 /* In instructions. */
 enum { TINY = 80, SMALL = 400, MEDIUM = 3000, LARGE = 20000 };
 enum { DEEPEST_IN_PLACE = 24, DEEPEST_HELPER = 6, MOST_CONTEXTS = 32, NOTABLE_DEPTH = 2 };
-enum { FARTHEST_QUERY = 8 };
+enum { FARTHEST_QUERY = 8, SHARE_IN_PLACE = 128 };
 
 void give_results(Frame *frame, const Value *value) {
     for (size_t index = 0; index < MOST_RESULTS; index++) {
@@ -117,8 +117,9 @@ static void call_in_place(Frame *frame, Symbol *callee, uint32_t mention, Invoca
                    .outer = cond_and(&frame->outer, &before.path),
                    .flow = {cond_sure(cond_worlds(&before.path)), before.state}};
     frame->values->work += 8;
-    uint64_t ticks = frame->run->ticks;
+    uint64_t ticks = frame->run->ticks, work = frame->values->work;
     run_frame(&inner);
+    callee->work_in_place += frame->values->work - work;
     /* A loop is not unrolled for the sake of a dispatcher that it calls. */
     frame->run->ticks = symbol_leads(callee) ? ticks : frame->run->ticks;
     if (inner.scope->node) {
@@ -137,6 +138,9 @@ static void call_in_place(Frame *frame, Symbol *callee, uint32_t mention, Invoca
 
 /* A further round can follow a function, unless this one already does. */
 static Atom unfollowed_in(Frame *frame, Symbol *callee) {
+    if (is_outlined(callee->function->summary)) {
+        return atom_unknown(64, ORIGIN_DOUBT, unlifted_cause(frame->solver));
+    }
     return callee->region.is_hot
                ? atom_unknown(64, ORIGIN_DOUBT,
                               symbol_cause(frame->solver, CAUSE_UNFOLLOWED, callee))
@@ -289,6 +293,11 @@ static bool can_run_in_place(const Frame *frame, const Symbol *callee) {
 
 static size_t largest_in_place(const Frame *frame, const Symbol *callee, Given given) {
     Effort effort = frame->solver->slice.effort;
+    /* A lazy detection is named at each test. An activation runs it once for them all. */
+    if (callee->work_in_place > frame->solver->budget / SHARE_IN_PLACE && !given.has_private &&
+        !given.is_notable && symbol_is_relevant(callee)) {
+        return 0;
+    }
     if (!has_fuel(frame)) {
         return is_query(callee) && callee->test_distance <= 1 ? TINY : 0;
     }

@@ -30,6 +30,8 @@
     CAUSE(NO_LIVE_CALLER, "no caller in this run gets there, but @ is exported",                   \
           "test the CPU in @, or make it static")                                                  \
     CAUSE(NO_CALLER, "nothing was found that leads to @", "check a build that has its symbols")    \
+    CAUSE(UNLIFTED, "it depends on code that is too far from the CPU tests to be followed",        \
+          "check the sources, or test the CPU nearer to the kernel")                               \
     CAUSE(NO_CODE, "@", "make Clang compile the file")                                             \
     CAUSE(UNSEEN_READER, "it is in @, whose readers are not in this run",                          \
           "add the files that read @")                                                             \
@@ -57,6 +59,7 @@
           "set the variable to 0 before the call, or test the call's result")                      \
     CAUSE(JUMP, "it depends on a longjmp that may come back to @", CALL_THE_TEST)                  \
     CAUSE(SIGNAL, "it depends on a signal that @ catches", NAME_THE_TEST)                          \
+    CAUSE(MODEL, "it depends on the model of the CPU, which @ reads", "test for the feature")      \
     CAUSE(CPUINFO, "it depends on text from /proc/cpuinfo or /sys", NAME_THE_TEST)                 \
     CAUSE(AUXV_HANDLE, "it depends on the handle of /proc/self/auxv", NAME_THE_TEST)               \
     CAUSE(AUXV, "it depends on bytes from /proc/self/auxv", NAME_THE_TEST)                         \

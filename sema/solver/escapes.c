@@ -66,7 +66,7 @@ void hand_on(Frame *frame, const Value *value, Handing handing) {
             }
             /* What the root returns goes to code that writes none of our variables. */
             if (handing.kind != LINK_ROOT) {
-                region_lose(frame->solver, &symbol->region);
+                region_lose(frame->solver, &symbol->region, atom->offset);
             }
         }
         Cond when = when_atom(frame, part, atom);

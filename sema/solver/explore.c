@@ -139,6 +139,7 @@ void round_run(Solver *solver, Round *round, bool is_blind) {
     slice_update(slice);
     EACH (symbol, slice->symbols) {
         (*symbol)->context_count = 0;
+        (*symbol)->work_in_place = 0;
         (*symbol)->is_activated = (*symbol)->region.is_lost = false;
     }
     solver->values.work += slice->mentions.count / 8;

@@ -369,6 +369,9 @@ static const Value *ask(Frame *frame, const SsaInstruction *instruction) {
     System *system = &frame->solver->system;
     const Value *answer = instruction->opcode == SSA_TEST ? answer_for_features(system, name)
                                                           : answer_in_register(system, name);
+    if (!answer && tells_the_model(name)) {
+        answer = doubted(frame, 64, symbol_cause(frame->solver, CAUSE_MODEL, frame->symbol));
+    }
     return value_truncate(frame->values, answer ? answer : frame->values->data,
                           width_of(frame, frame->at));
 }

@@ -123,13 +123,16 @@ static void call_library(Frame *frame, const Symbol *symbol, Invocation call) {
 }
 
 static void call_stranger(Frame *frame, const Symbol *symbol, Invocation call) {
+    bool is_unlifted = symbol->reference->kind == REFERENCE_UNLIFTED;
     Atom unknown =
-        atom_unknown(64, ORIGIN_DOUBT, symbol_cause(frame->solver, CAUSE_EXTERNAL_RESULT, symbol));
+        atom_unknown(64, ORIGIN_DOUBT,
+                     is_unlifted ? unlifted_cause(frame->solver)
+                                 : symbol_cause(frame->solver, CAUSE_EXTERNAL_RESULT, symbol));
     for (size_t index = 0; index < call.arguments.count; index++) {
         taint_objects(frame, call.arguments.items[index], &unknown);
         hand_on(frame, call.arguments.items[index], handing_by_call(frame));
     }
-    flush_escaped(frame, 0);
+    forget_shared(frame, is_unlifted ? ALL_VARIABLES : 0);
     frame->thrown = frame->flow;
     note_jump(frame, GRADE_DOUBTED);
     give_results(frame, value_of_atom(frame->values, unknown));

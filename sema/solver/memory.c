@@ -90,7 +90,7 @@ static const Value *load_strided(Frame *frame, const MemoryPlace *place) {
 static const Value *add_blind_stores(Frame *frame, const MemoryPlace *place, const Value *value) {
     Solver *solver = frame->solver;
     Region *region = &place->symbol->region;
-    if (!region_is_lost(solver, frame->run->activation, region)) {
+    if (!region_is_lost(solver, frame->run->activation, region, place->access)) {
         return value;
     }
     return value_join(frame->values, value,
@@ -101,8 +101,21 @@ static const Value *add_blind_stores(Frame *frame, const MemoryPlace *place, con
                                               symbol_cause(solver, CAUSE_ESCAPED, place->symbol)));
 }
 
+/* Machine code does not say which words an index chooses among, so all would be followed. */
+static bool is_long_table(const MemoryPlace *place) {
+    enum { MOST_POINTERS_CHOSEN = 48 };
+    const FunctionSummary *table = place->symbol->function->summary;
+    return place->access.stride && table->is_built &&
+           table->body.relocations.count > MOST_POINTERS_CHOSEN;
+}
+
 static const Value *load_atom(Frame *frame, const Atom *atom, uint32_t size) {
     MemoryPlace place = place_of(frame, atom, size);
+    if (place_is_constant(&place) && is_long_table(&place)) {
+        lose_track(frame, value_of_atom(frame->values, *atom));
+        return doubted(frame, 8 * size,
+                       symbol_cause(frame->solver, CAUSE_UNFOLLOWED, place.symbol));
+    }
     if (place_is_constant(&place)) {
         return initial_read(frame->solver, place.symbol, place.access, atom->mention);
     }

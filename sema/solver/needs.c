@@ -215,6 +215,7 @@ static void need_own(CallGraph *graph, const CallNode *node) {
     EACH (run, node->uses) {
         need_use(graph, node, run);
     }
+    needs->own = features_required(function->unit->arch->features, needs->used);
     FeatureSet features = compiler_may_use(function);
     add_harm(needs, &(Harm){NEVER, cond_sure(worlds_lacking(&solver->slice.worlds, features))});
     add_reason(graph, needs, (Reason){features, true});
@@ -243,6 +244,10 @@ static bool is_for_callers(const CallGraph *graph, const Link *link, const Harm 
                          missing & callee->used & ~graph->needs[from->number].assured &&
                          caller->summary->kind == SUMMARY_FUNCTION;
         return !fails || callee->is_unread || (!from->is_root && !is_capped);
+    }
+    /* A built file does not say which functions are kernels, but one that needs as much is. */
+    if (caller->summary->is_built && !(missing & ~graph->needs[from->number].own) && missing) {
+        return !from->is_root || !fails;
     }
     /* Once some caller tests for what a function lacks, testing is the callers' job. */
     const Symbol *owner =

@@ -22,6 +22,7 @@ typedef struct {
 struct RegionContents {
     LIST(RegionCell) cells;
     ActivationList readers;
+    LIST(int64_t) lost; /* the offsets whose addresses were lost */
 };
 
 static RegionContents *contents_of(Solver *solver, Region *region) {
@@ -83,6 +84,26 @@ static bool holds_answer(const Region *region, Access access) {
         }
     }
     return false;
+}
+
+/* A variable of machine code may be several that lie side by side. An answer that has a place of
+ * its own in it is taken not to be overwritten through the address of another place. */
+static bool is_answer_apart(const Region *region, Access access) {
+    bool is_built =
+        region->symbol && region->symbol->function && region->symbol->function->summary->is_built;
+    for (size_t index = 0; is_built && !access.stride && index < region->answers.count; index++) {
+        const Access *answer = &region->answers.items[index];
+        if (!answer->stride && answer->offset <= access.offset && access.end <= answer->end) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool misses(const RegionCell *cell, Access access, bool is_apart) {
+    return meeting_point(cell->access, access) < 0 ||
+           (is_apart && cell->access.end == NO_END && cell->access.offset < access.offset &&
+            is_run_of_bytes(cell->access));
 }
 
 /* The first values of the variables that have such a member. */
@@ -161,10 +182,11 @@ static const Value *weigh(Solver *solver, const Region *region, bool is_answered
 static const Value *read_cells(Solver *solver, Region *region, Access access, ReadKind kind) {
     Values *values = &solver->values;
     const Value *held[HELD_COUNT] = {values->nothing, values->nothing, values->nothing};
-    bool is_started = false, is_split = false;
+    bool is_started = false, is_split = false, is_apart = is_answer_apart(region, access);
     values->work += region->contents->cells.count / 16;
     EACH (cell, region->contents->cells) {
-        is_split |= !access.stride && access.size > 1 && !is_simple(cell, access);
+        is_split |= !access.stride && access.size > 1 && !misses(cell, access, is_apart) &&
+                    !is_simple(cell, access);
     }
     if (is_split) {
         uint32_t half = access.size / 2;
@@ -174,7 +196,7 @@ static const Value *read_cells(Solver *solver, Region *region, Access access, Re
         return value_append(values, low, half, high, access.size);
     }
     EACH (cell, region->contents->cells) {
-        if (meeting_point(cell->access, access) < 0) {
+        if (misses(cell, access, is_apart)) {
             continue;
         }
         for (HeldKind each = 0; each < (kind == READ_ALL ? HELD_COUNT : HELD_STARTED); each++) {
@@ -278,15 +300,31 @@ void region_start(Solver *solver, Region *region, Access access, const Value *va
     hold(solver, region, access, HELD_STARTED, value);
 }
 
-void region_lose(Solver *solver, Region *region) {
-    if (region->is_hot && !region->is_lost) {
-        contents_of(solver, region);
+static bool is_lost_at(const Region *region, int64_t offset) {
+    EACH (lost, region->contents->lost) {
+        if (*lost == offset || *lost == NO_END) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void region_lose(Solver *solver, Region *region, int64_t offset) {
+    if (!region->is_hot) {
+        return;
+    }
+    RegionContents *contents = contents_of(solver, region);
+    if (!is_lost_at(region, offset)) {
+        PUSH(&solver->round->arena, contents->lost, offset);
+        if (!region->is_lost || is_answer_apart(region, access_at(offset, 1)) || offset == NO_END) {
+            wake_readers(solver, region);
+        }
         region->is_lost = true;
-        wake_readers(solver, region);
     }
 }
 
-bool region_is_lost(Solver *solver, Activation *reader, Region *region) {
+bool region_is_lost(Solver *solver, Activation *reader, Region *region, Access access) {
     solver_depend(solver, &contents_of(solver, region)->readers, reader);
-    return region->is_lost;
+    return region->is_lost &&
+           (!is_answer_apart(region, access) || is_lost_at(region, access.offset));
 }

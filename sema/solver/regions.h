@@ -35,7 +35,9 @@ void region_write(Solver *solver, Region *region, Access access, const Cond *whe
                   const Value *value);
 /* What it holds once the initialisers have run, in place of its first value. */
 void region_start(Solver *solver, Region *region, Access access, const Value *value);
-void region_lose(Solver *solver, Region *region);
-bool region_is_lost(Solver *solver, Activation *reader, Region *region);
+/* The address of that byte, or with NO_END of any, went where it is not followed. */
+void region_lose(Solver *solver, Region *region, int64_t offset);
+/* Whether stores through unknown pointers may have changed the bytes. */
+bool region_is_lost(Solver *solver, Activation *reader, Region *region, Access access);
 
 #endif

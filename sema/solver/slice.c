@@ -93,7 +93,8 @@ static void scan_body(Symbol *symbol) {
         SsaOpcode opcode = instruction->opcode;
         symbol->is_prober |=
             opcode == SSA_TEST ||
-            (opcode == SSA_REGISTER && id_register_named(body->names.items[instruction->a]));
+            (opcode == SSA_REGISTER && (id_register_named(body->names.items[instruction->a]) ||
+                                        tells_the_model(body->names.items[instruction->a])));
         symbol->calls_pointer |=
             opcode == SSA_CALL && ssa_at(body, instruction->a)->opcode != SSA_ADDRESS;
         symbol->can_return |= opcode == SSA_RETURN;
@@ -102,6 +103,7 @@ static void scan_body(Symbol *symbol) {
         }
     }
     symbol->can_return |= !body->blocks.count;
+    symbol->calls_pointer |= is_outlined(symbol->function->summary);
     if (symbol->function->summary->is_variadic || !body->blocks.count) {
         symbol->parameters = UINT32_MAX;
     }
@@ -123,6 +125,7 @@ static void scan_references(Slice *slice, Symbol *symbol) {
         PUSH(slice->arena, slice->mentions, (Mention){symbol, reference});
         if (!function->targets[index]->count) {
             symbol->is_prober |= asks_the_system(reference->symbol);
+            symbol->calls_pointer |= reference->kind == REFERENCE_UNLIFTED;
             symbol->names_missing |= is_missing(reference) && !summary->is_machine_code;
         }
     }

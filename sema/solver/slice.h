@@ -57,6 +57,7 @@ struct Symbol {
     const struct LibraryFunction *model; /* of one that the run does not define */
     CauseId blur;
     unsigned context_count; /* in this round */
+    uint64_t work_in_place; /* likewise */
     bool is_activated;
 };
 

@@ -135,6 +135,10 @@ static inline CauseId symbol_cause(Solver *solver, CauseKind kind, const Symbol 
                                          : symbol->reference->span);
 }
 
+static inline CauseId unlifted_cause(Solver *solver) {
+    return solver_cause(solver, CAUSE_UNLIFTED, "", (Span){0});
+}
+
 static inline CauseId cold_cause(Solver *solver, Region *region) {
     if (!region->cold) {
         const ProjectFunction *function = region->symbol ? region->symbol->function : NULL;

@@ -19,6 +19,9 @@ typedef struct {
 /* Whether a call of this library function makes its caller worth following. */
 bool asks_the_system(const char *function);
 
+/* Whether the system register says who made the CPU, which is not followed. */
+bool tells_the_model(const char *name);
+
 /* 1 or 0. The features are a list for features_listed. */
 const Value *answer_for_features(System *system, const char *features);
 /* The entry of the auxiliary vector with that key, or NULL if it tells of no feature. */
