@@ -8,36 +8,37 @@ file(GLOB generator_sources CONFIGURE_DEPENDS families/neon/generator/*.c)
 add_executable(generate_tables ${generator_sources})
 target_link_libraries(generate_tables PRIVATE records)
 
-set(tables ${PROJECT_BINARY_DIR}/generated/tables.c)
-set(clang_files
-    ${CLANG_RESOURCE_DIR}/include/arm_neon.h ${CLANG_RESOURCE_DIR}/include/arm_fp16.h
-    ${CLANG_RECORDS_DIR}/arm_neon.inc ${CLANG_RECORDS_DIR}/arm_fp16.inc)
-add_custom_command(OUTPUT ${tables}
-    COMMAND generate_tables ${tables} ${clang_files}
-    DEPENDS generate_tables ${clang_files}
-    COMMENT "Reading the records and headers of Clang ${NEONCHECK_CLANG}"
-    VERBATIM)
-set_source_files_properties(${tables} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
-
 file(GLOB_RECURSE builtins_sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM builtins_sources ${records_sources})
 list(FILTER builtins_sources EXCLUDE REGEX "/(records|families/[a-z]+)/generator/")
-add_library(builtins STATIC ${builtins_sources} ${tables})
+add_library(builtins STATIC ${builtins_sources})
 target_link_libraries(builtins PUBLIC records)
+
+# add_generated(NAME GENERATOR [WORDS WORD...] FILES FILE...) links in the source that
+# `GENERATOR NAME.c WORD... FILE...` writes from files of Clang's.
+function(add_generated name generator)
+    cmake_parse_arguments(PARSE_ARGV 2 given "" "" "WORDS;FILES")
+    set(source ${PROJECT_BINARY_DIR}/generated/${name}.c)
+    add_custom_command(OUTPUT ${source}
+        COMMAND ${generator} ${source} ${given_WORDS} ${given_FILES}
+        DEPENDS ${generator} ${given_FILES}
+        COMMENT "Writing ${name} from the files of Clang ${NEONCHECK_CLANG}"
+        VERBATIM)
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+    add_library(${name} OBJECT ${source})
+    target_sources(builtins PRIVATE $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+add_generated(tables generate_tables FILES
+    ${CLANG_RESOURCE_DIR}/include/arm_neon.h ${CLANG_RESOURCE_DIR}/include/arm_fp16.h
+    ${CLANG_RECORDS_DIR}/arm_neon.inc ${CLANG_RECORDS_DIR}/arm_fp16.inc)
 
 add_executable(embed_records records/generator/main.c)
 target_link_libraries(embed_records PRIVATE records)
 
 # embed_records(NAME FILE...) links in `const Registry *NAME(void)`, with the files' records.
 function(embed_records name)
-    set(source ${PROJECT_BINARY_DIR}/generated/${name}.c)
-    add_custom_command(OUTPUT ${source}
-        COMMAND embed_records ${source} ${name} ${ARGN}
-        DEPENDS embed_records ${ARGN}
-        COMMENT "Reading the ${name} of Clang ${NEONCHECK_CLANG}"
-        VERBATIM)
-    add_library(${name} STATIC ${source})
-    target_link_libraries(builtins PUBLIC ${name})
+    add_generated(${name} embed_records WORDS ${name} FILES ${ARGN})
 endfunction()
 
 add_executable(generate_packed_tables
@@ -47,15 +48,7 @@ target_link_libraries(generate_packed_tables PRIVATE records)
 # pack_tables(NAME FAMILIES FILE...) links in the catalogs and records of headers of aliases. The
 # generator's main.c explains the arguments.
 function(pack_tables name families)
-    set(source ${PROJECT_BINARY_DIR}/generated/${name}_tables.c)
-    add_custom_command(OUTPUT ${source}
-        COMMAND generate_packed_tables ${source} ${name} ${families} ${ARGN}
-        DEPENDS generate_packed_tables ${ARGN}
-        COMMENT "Reading the ${name} records and headers of Clang ${NEONCHECK_CLANG}"
-        VERBATIM)
-    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
-    add_library(${name}_tables OBJECT ${source})
-    target_sources(builtins PRIVATE $<TARGET_OBJECTS:${name}_tables>)
+    add_generated(${name}_tables generate_packed_tables WORDS ${name} ${families} FILES ${ARGN})
 endfunction()
 
 file(GLOB family_lists CONFIGURE_DEPENDS families/*/CMakeLists.txt)
