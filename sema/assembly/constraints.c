@@ -18,7 +18,10 @@ static RegisterSet usable_general(InstructionSet set) {
 }
 
 static Wish general_wish(InstructionSet set, const AsmOperand *operand, RegisterSet allowed) {
-    unsigned count = operand->size == 2 * (long long)cell_size(set) && !operand->is_pointer ? 2 : 1;
+    enum { LS64_REGISTERS = 8 }; /* that hold a data512_t */
+    long long cells = operand->is_pointer ? 1 : operand->size / (long long)cell_size(set);
+    bool is_several = cells == 2 || (set == SET_A64 && cells == LS64_REGISTERS);
+    unsigned count = is_several ? (unsigned)cells : 1;
     return (Wish){HELD_IN_REGISTER, allowed & usable_general(set), count};
 }
 
