@@ -16,7 +16,8 @@ static void consider(Guesses *guesses, const char *candidate) {
     /* To leave off a last letter that chooses a form, as in svadd_s8_x, is the commonest slip. */
     const char *rest = after_prefix(candidate, guesses->name);
     bool is_form = rest && rest[0] == '_' && strlen(rest) == 2;
-    size_t distance = is_form ? 0 : edit_distance(guesses->name, candidate, guesses->distance);
+    bool is_meant = is_form || strcasecmp(guesses->name, candidate) == 0;
+    size_t distance = is_meant ? 0 : edit_distance(guesses->name, candidate, guesses->distance);
     if (distance < guesses->distance) {
         *guesses = (Guesses){guesses->arena, guesses->name, distance};
     }

@@ -33,17 +33,45 @@ typedef struct {
     bool are_flags_exact; /* the zero flag says that its value is 0 */
 } OperandTracker;
 
+/* Clang's builtins also take "3:0:0:6:0". */
+static const char *assembler_spelling(Arena *arena, const char *name) {
+    StringList numbers = strings_split(arena, name, ":");
+    const char **part = numbers.items;
+    return numbers.count == 5
+               ? format(arena, "S%s_%s_C%s_C%s_%s", equal(part[0], "1") ? "3" : part[0], part[1],
+                        part[2], part[3], part[4])
+               : name;
+}
+
 SsaValue lower_system_register(Lowering *lowering, const char *name, SsaType type) {
-    /* Clang's builtins also take "3:0:0:6:0". */
-    StringList numbers = strings_split(lowering->arena, name, ":");
-    if (numbers.count == 5) {
-        const char **part = numbers.items;
-        name = format(lowering->arena, "S%s_%s_C%s_C%s_%s", equal(part[0], "1") ? "3" : part[0],
-                      part[1], part[2], part[3], part[4]);
-    }
+    name = assembler_spelling(lowering->arena, name);
     const char *usual = id_register_named(name);
     return ir_emit(lowering, SSA_REGISTER, type,
                    ssa_add_name(&lowering->builder, usual ? usual : name), 0);
+}
+
+void use_system_register(Lowering *lowering, const char *name, bool is_written) {
+    name = assembler_spelling(lowering->arena, name);
+    const char *end = name;
+    while (is_word_byte(*end)) {
+        end++;
+    }
+    if (lowering->module->arch->id != ARCH_AARCH64 || *end) {
+        return;
+    }
+    const char *text = is_written ? format(lowering->arena, "msr %s, x0", name)
+                                  : format(lowering->arena, "mrs x0, %s", name);
+    const Decoded *decoded = instruction_of_text(lowering->module, text, lowering->target);
+    FeatureSet features =
+        decoded && decoded->need ? need_nearest(decoded->need, lowering->target.features) : 0;
+    if (features) {
+        ir_use(lowering,
+               (FeatureUse){format(lowering->arena, "%s %s", is_written ? "msr" : "mrs", name),
+                            features, .span = location_span(lowering->location),
+                            .is_instruction = true,
+                            .is_requested = features & ~lowering->summary.enabled},
+               false);
+    }
 }
 
 static Span span_of_step(const OperandTracker *tracker, const AsmStep *step) {

@@ -8,5 +8,7 @@
 void lower_asm_statement(Lowering *lowering, LLVMValueRef call);
 /* Takes any spelling of the register's name. */
 SsaValue lower_system_register(Lowering *lowering, const char *name, SsaType type);
+/* For __arm_rsr and its kin, whose records do not tell what the register needs. */
+void use_system_register(Lowering *lowering, const char *name, bool is_written);
 
 #endif

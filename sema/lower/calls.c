@@ -87,6 +87,10 @@ static void lower_own_intrinsic(Lowering *lowering, LLVMValueRef call, const cha
     if (starts_with(name, "llvm.arm.cde.") && !lowering->summary.unreadable) {
         lowering->summary.unreadable = "it calls intrinsics that neoncheck does not know";
     }
+    if (starts_with(name, "llvm.write_register.")) {
+        use_system_register(lowering, register_name(lowering->arena, LLVMGetOperand(call, 0)),
+                            true);
+    }
     if (is_among(name, IDENTITIES)) {
         ir_define_one(lowering, call, ir_operand(lowering, call, 0));
     } else if (memory_opcode(name)) {
@@ -98,6 +102,7 @@ static void lower_own_intrinsic(Lowering *lowering, LLVMValueRef call, const cha
                       ir_emit(lowering, opcode, type, ir_operand(lowering, call, 0), 0));
     } else if (is_among(name, "llvm.read_register.* llvm.read_volatile_register.*")) {
         const char *read = register_name(lowering->arena, LLVMGetOperand(call, 0));
+        use_system_register(lowering, read, false);
         ir_define_one(lowering, call, lower_system_register(lowering, read, type));
     } else if (is_among(name, "llvm.is.constant.* llvm.objectsize.* llvm.eh.typeid.*")) {
         ir_define_results(lowering, call, SSA_UNKNOWN, 0, (SsaList){0});

@@ -145,6 +145,16 @@ static const AsmOutline *assemble_statement(Module *module, const IrStatement *g
     return outline_statement(arena, code, location_span(location));
 }
 
+const Decoded *instruction_of_text(Module *module, const char *text, FunctionTarget target) {
+    Arena *arena = module->scratch;
+    Function function = {"", .target = target};
+    AsmStatement statement = {.site = {.function = &function}, .template = text};
+    statement.offsets = NEW_ARRAY(arena, unsigned, strlen(text) + 1);
+    const InlineCode *code =
+        assembly_read_statement(arena, module->pass, module->decoder, &statement);
+    return code->instructions.count == 1 ? code->instructions.items[0].decoded : NULL;
+}
+
 IrStatement statement_of(Module *module, LLVMValueRef call, Location location,
                          FunctionTarget target) {
     IrStatement statement = read_statement(module->scratch, call);

@@ -21,5 +21,7 @@ typedef struct {
 /* One that the walk did not meet is assembled here, for the function's `target`. */
 IrStatement statement_of(Module *module, LLVMValueRef call, Location location,
                          FunctionTarget target);
+/* NULL unless it assembles to one instruction, under some features. */
+const Decoded *instruction_of_text(Module *module, const char *text, FunctionTarget target);
 
 #endif

@@ -4,6 +4,7 @@ import json
 import re
 
 from harness import A32, A64, CLANG, CLANG_MAJOR, ProjectTest
+from lsp_client import ServerTest, codes, place
 
 RANDOM = """\
 #include <arm_acle.h>
@@ -58,6 +59,18 @@ class Acle(ProjectTest):
                              [(["rand"], verdict)])
             self.assertEqual([each["rule"] for each in report["diagnostics"]], rules)
 
+    def test_a_system_register_needs_its_feature(self):
+        for access in '__arm_rsr64("s3_3_c2_c4_0")', '__arm_rsr64("rndrrs")':
+            text = RANDOM.replace("__rndr(word)", access)
+            for bit, status in (HWCAP2_RNG, 0), (HWCAP2_I8MM, 1):
+                self.write("a.c", text)
+                self.neoncheck("a.c", "--baseline=cortex-a53", "--", f"-DBIT={bit}", status=status)
+        self.write("a.c", '#include <arm_acle.h>\nvoid f(void) {\n'
+                          '    __arm_wsr64("fpcr", __arm_rsr64("cntvct_el0"));\n'
+                          '    __arm_wsr64("s3_3_c4_c2_5", 0);\n}\n')
+        self.assertEqual(self.found("a.c", "--baseline=cortex-a53"), [("above-baseline", 4)])
+        self.assertEqual(self.found("a.c", "--baseline=armv8.4-a"), [])
+
     def test_jcvt_needs_only_its_own_bit_of_armv8_3(self):
         self.write("a.c", "#include <arm_acle.h>\n#include <sys/auxv.h>\n"
                           '__attribute__((target("arch=armv8.3-a")))\n'
@@ -94,3 +107,22 @@ class Acle(ProjectTest):
                                                status=0).stdout)["topics"]
         self.assertEqual((ssat["features"], ssat["operands"]), ("sat", ["width: 1 to 32"]))
         self.assertEqual(rand["intrinsics"], ["__rndr", "__rndrrs"])
+
+
+class Editor(ServerTest):
+    def test_hover_and_fix(self):
+        text = ("#include <arm_acle.h>\nint f(double x) { return __jcvt(x); }\n"
+                "unsigned g(unsigned x) { return __crc32cW(x, x) + __crc32b(x, 1); }\n")
+        self.start("--for=cortex-a53")
+        self.assertEqual(codes(self.open("a.c", text)),
+                         [("missing-feature", 2), ("unknown-intrinsic", 3)])
+        for name, page in (("__jcvt", "^Not available here.*jsconv.*int32_t __jcvt"),
+                           ("__crc32b", "^Available with cortex-a53.*arm_acle.h")):
+            hover = self.request("textDocument/hover", textDocument=self.named("a.c"),
+                                 position=place(text, name))["result"]["contents"]["value"]
+            self.assertRegex(hover, "(?s)" + page)
+        at = place(text, "__crc32cW")
+        action = self.request("textDocument/codeAction", textDocument=self.named("a.c"),
+                              range={"start": at, "end": at}, context={})["result"][0]
+        [edit] = action["edit"]["changes"][self.uri("a.c")]
+        self.assertEqual((edit["range"]["start"], edit["newText"]), (at, "__crc32cw"))
