@@ -385,6 +385,7 @@ static Result analyze_source(Analyzer *analyzer, Arena *arena, const Unit *unit,
     result->arch = pass.target->arch;
     result->triple = pass.target->triple;
     result->target_name = pass.target->name;
+    result->assembled_for = pass.target->instructions;
     if (is_assembly_unit(unit)) {
         /* The flags add no instruction to what is written, so they enable nothing. */
         result->enabled = pass.target->hardware & pass.target->arch->universal;

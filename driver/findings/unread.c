@@ -1,5 +1,6 @@
 #include "driver/findings/unread.h"
 
+#include "builtins/arch/arm/features.h"
 #include "driver/inputs/source_files.h"
 #include "driver/text/output.h"
 #include "sema/built/built.h"
@@ -203,11 +204,31 @@ static void add_unreached(const Project *project, const ProjectUnit *unit, const
     }
 }
 
+/* No feature tells Thumb-2 from the few wide instructions that a Cortex-M0 or M23 has. So on those
+ * it takes the assembler's word that there is none. */
+static void add_thumb2(const Project *project, const ProjectUnit *unit, const Result *result,
+                       UnreadList *all) {
+    FeatureSet of_mainline = FEATURE_BIT(SAT) | FEATURE_BIT(HWDIV);
+    if (unit->arch->id == ARCH_ARM32 && result->instructions &&
+        (unit->baseline & (FEATURE_BIT(M_PROFILE) | FEATURE_BIT(SAT))) == FEATURE_BIT(M_PROFILE) &&
+        result->assembled_for & of_mainline & ~unit->baseline) {
+        PUSH(project->arena, *all,
+             (Unread){{unit->file},
+                      "it is assembled for a larger core than the baseline, and may have Thumb-2 "
+                      "instructions that the baseline lacks",
+                      "assemble it for the baseline",
+                      true,
+                      unit->member});
+    }
+}
+
 UnreadList unread_of_project(const Project *project, ResultList results) {
     UnreadList all = {0};
     add_undefined_functions(project, &all);
     EACH (unit, project->units) {
-        add_unreached(project, unit, &results.items[unit - project->units.items], &all);
+        const Result *result = &results.items[unit - project->units.items];
+        add_unreached(project, unit, result, &all);
+        add_thumb2(project, unit, result, &all);
     }
     if (project->policy->baseline) {
         add_outside_baseline(project, &all);

@@ -3,6 +3,7 @@
 #include "sema/built/lines.h"
 #include "sema/built/symbols.h"
 #include "sema/disassembly/recovery.h"
+#include "sema/formats/attributes.h"
 #include "sema/lift/summarize.h"
 
 #include <inttypes.h>
@@ -110,10 +111,28 @@ static void add_unreached(Arena *arena, const BuiltRequest *request, const Membe
     }
 }
 
+/* The highest of its members'. Assembly often says nothing. */
+static CoreProfile profile_of(const Container *container) {
+    CoreProfile highest = PROFILE_OTHER;
+    EACH (member, container->members) {
+        CoreProfile profile = image_profile(&(*member)->image);
+        highest = profile > highest ? profile : highest;
+    }
+    return highest;
+}
+
+static void note_profile(CoreProfile profile, Result *result) {
+    result->enabled |= profile ? FEATURE_BIT(M_PROFILE) : 0;
+    result->assembled_for = profile == PROFILE_ARMV6_M      ? 0
+                            : profile == PROFILE_M_BASELINE ? FEATURE_BIT(HWDIV)
+                                                            : FEATURE_BIT(HWDIV) | FEATURE_BIT(SAT);
+}
+
 Result built_summarize(Arena *arena, const BuiltRequest *request, Container *container) {
     LineLocator locator = {arena, request->file, request->is_packed};
+    CoreProfile profile = profile_of(container);
     MachineCode code = {arena,
-                        request->decoder,
+                        profile ? decoder_for_m_profile(request->decoder) : request->decoder,
                         .is_alone = request->is_alone,
                         .context = &locator,
                         .locate = locate,
@@ -129,7 +148,7 @@ Result built_summarize(Arena *arena, const BuiltRequest *request, Container *con
         Image *image = &(*member)->image;
         image->is_hand_written &= !is_unsigned;
         image->has_frames |= has_frames;
-        Recovery recovery = image_recover(container->arena, request->decoder, image);
+        Recovery recovery = image_recover(container->arena, code.decoder, image);
         unread_bytes += recovery.unread_bytes;
         add_unreached(arena, request, *member, recovery.needs, &result);
         has_names &= image->has_symbol_table || !recovery.was_needed ||
@@ -148,6 +167,7 @@ Result built_summarize(Arena *arena, const BuiltRequest *request, Container *con
                       .target_name = arch->name,
                       .enabled = arch->universal,
                       .unreached = result.unreached};
+    note_profile(profile, &result);
     result.instructions = machine_summarize(&code, &result.functions);
     if (locator.lines) {
         lines_close(locator.lines);

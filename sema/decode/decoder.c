@@ -40,9 +40,8 @@ Decoder *decoder_open(void) {
     return decoder;
 }
 
-Decoder *decoder_for(Decoder *decoder, const Target *target) {
-    if (decoder->is_for_m_profile || target->arch->id != ARCH_ARM32 ||
-        !(target->features & FEATURE_BIT(M_PROFILE))) {
+Decoder *decoder_for_m_profile(Decoder *decoder) {
+    if (decoder->is_for_m_profile) {
         return decoder;
     }
     if (!decoder->for_m_profile) {
@@ -50,6 +49,12 @@ Decoder *decoder_for(Decoder *decoder, const Target *target) {
         decoder->for_m_profile->is_for_m_profile = true;
     }
     return decoder->for_m_profile;
+}
+
+Decoder *decoder_for(Decoder *decoder, const Target *target) {
+    return target->arch->id == ARCH_ARM32 && target->features & FEATURE_BIT(M_PROFILE)
+               ? decoder_for_m_profile(decoder)
+               : decoder;
 }
 
 void decoder_close(Decoder *decoder) {

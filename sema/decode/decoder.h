@@ -28,6 +28,7 @@ Decoder *decoder_open(void);
 void decoder_close(Decoder *decoder);
 /* The decoder for a target's code: itself, or one that it owns. Helium and NEON share encodings. */
 Decoder *decoder_for(Decoder *decoder, const Target *target);
+Decoder *decoder_for_m_profile(Decoder *decoder);
 
 /* The answer lives as long as the decoder. */
 const Decoded *decode(Decoder *decoder, Word word);

@@ -115,7 +115,8 @@ STORED_STRUCT(UnreachedUse, UNREACHED_USE_FIELDS)
     FIELD(ONE, MaybeString, triple)                                                                \
     FIELD(ONE, MaybeString, target_name)                                                           \
     FIELD(ONE, FeatureSet, enabled)                                                                \
-    FIELD(ONE, FeatureSet, accepted) /* whose intrinsics Clang takes under the flags alone */      \
+    FIELD(ONE, FeatureSet, accepted)      /* whose intrinsics Clang takes under the flags alone */ \
+    FIELD(ONE, FeatureSet, assembled_for) /* of a built file, only the steps of Cortex-M */        \
     FIELD(ONE, RetargetedList, retargeted) /* each before those inside it */                       \
     FIELD(MANY, SourceFile, files)                                                                 \
     FIELD(ONE, PackedSummaries, packed) /* in the driver, in place of the next */                  \

@@ -82,6 +82,25 @@ class Helium(ProjectTest):
         self.assertRegex(self.neoncheck("features", "a.c", "--", *M55).stdout,
                          r"Features used +mve\n")
 
+    def test_a_built_file_says_that_it_is_for_cortex_m(self):
+        self.write("a.c", "#include <arm_mve.h>\nvoid f(int32x4_t *p) { *p = vaddq(p[1], p[2]); }\n")
+        self.execute(CLANG, "--target=arm-none-eabi", "-mcpu=cortex-m55", "-mfloat-abi=hard",
+                     "-ffreestanding", "-O1", "-c", "a.c")
+        self.neoncheck("a.o", "--baseline=cortex-m85", status=0)
+        for policy in "--baseline=cortex-m7", "--deny=mve":
+            self.assertIn("needs mve,", self.neoncheck("a.o", policy, status=1).stdout)
+        self.assertRegex(self.neoncheck("features", "a.o").stdout, "Can run on +cortex-m55")
+
+    def test_thumb_2_is_not_passed_on_a_core_without_it(self):
+        self.write("a.s", ".syntax unified\n.thumb\n.globl f\n.type f,%function\nf: bx lr\n")
+        for core, rules in ("cortex-m0", []), ("cortex-m23", ["unverified-code"]):
+            flags = "--target=arm-none-eabi", f"-mcpu={core}"
+            self.execute(CLANG, *flags, "-c", "a.s")
+            for inputs in ["a.o"], ["a.s", "--", *flags]:
+                self.assertEqual([rule for rule, _ in self.found("--baseline=cortex-m0", *inputs)],
+                                 rules)
+                self.assertEqual(self.found("--baseline=cortex-m33", *inputs), [])
+
     def test_a_tail_predicated_loop_in_assembly_is_read(self):
         source = ('int sum(const signed char *bytes, int count) {\n  int total = 0;\n'
                   '  __asm__("wlstp.8 lr, %2, 1f; 2: vldrb.8 q0, [%1], #16; vaddva.s8 %0, q0;"\n'
