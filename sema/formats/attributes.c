@@ -26,8 +26,8 @@ CoreProfile image_profile(const Image *image) {
         stream_string(&stream, &is_damaged);
     }
     uint64_t arch = stream_uleb128(&stream, &is_damaged);
-    if (stream_uleb128(&stream, &is_damaged) != TAG_PROFILE ||
-        stream_uleb128(&stream, &is_damaged) != 'M' || is_damaged) {
+    uint64_t next_tag = stream_uleb128(&stream, &is_damaged);
+    if (next_tag != TAG_PROFILE || stream_uleb128(&stream, &is_damaged) != 'M' || is_damaged) {
         return PROFILE_OTHER;
     }
     return arch == ARCH_V6_M || arch == ARCH_V6S_M ? PROFILE_ARMV6_M

@@ -83,7 +83,7 @@ class Helium(ProjectTest):
                          r"Features used +mve\n")
 
     def test_a_built_file_says_that_it_is_for_cortex_m(self):
-        self.write("a.c", "#include <arm_mve.h>\nvoid f(int32x4_t *p) { *p = vaddq(p[1], p[2]); }\n")
+        self.write("a.c", "#include <arm_mve.h>\nvoid f(int32x4_t *p) { *p = vaddq(*p, *p); }\n")
         self.execute(CLANG, "--target=arm-none-eabi", "-mcpu=cortex-m55", "-mfloat-abi=hard",
                      "-ffreestanding", "-O1", "-c", "a.c")
         self.neoncheck("a.o", "--baseline=cortex-m85", status=0)
