@@ -1,6 +1,7 @@
 #include "driver/findings/widening.h"
 
 #include "driver/engine/run.h"
+#include "sema/rules/rule.h"
 
 static bool is_covered(const Coverage *coverage, Span span) {
     return span.file && map_get(&coverage->by_path, span.file);
@@ -76,6 +77,11 @@ GateOutcome gate_widen(Arena *arena, const Settings *settings, const Plan *plan,
         return narrow;
     }
     wide.findings = findings_about(arena, coverage, wide.findings);
+    EACH (finding, narrow.findings) {
+        if (finding->rule == &rule_unused_allowance) { /* which lies in the configuration */
+            PUSH(arena, wide.findings, *finding);
+        }
+    }
     wide.dispatch = dispatch_within(arena, coverage, wide.dispatch);
     wide.dispatch.unread = still_unread(arena, &narrow, &wide);
     return wide;
