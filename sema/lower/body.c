@@ -61,6 +61,23 @@ void ir_use(Lowering *lowering, FeatureUse use, bool is_plain) {
     }
 }
 
+/* The lint reports a call that lacks its features, and the gate then leaves it alone. But Clang
+ * also makes a call of one through a constant, such as a template's argument, which no compiler
+ * checks. */
+static bool escapes_lint(const Lowering *lowering, const Global *global) {
+    FeatureSet lacking = global->needs & ~lowering->target.features;
+    if (!lacking || !lowering->definition) {
+        return false;
+    }
+    EACH (use, lowering->definition->uses) {
+        if (!use->is_instruction &&
+            (use->features & lacking || equal(use->intrinsic, global->name))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void use_intrinsic(Lowering *lowering, Global *global) {
     const Module *module = lowering->module;
     const Callee *callee = &global->callee;
@@ -79,7 +96,10 @@ void use_intrinsic(Lowering *lowering, Global *global) {
     if (global->needs && !(is_plain && lowering->last_plain_use == lowering->builder.block + 1 &&
                            lowering->last_plain_needs == global->needs)) {
         Span span = span_of_callee(&lowering->finder, lowering->location, global->word);
-        ir_use(lowering, (FeatureUse){global->name, global->needs, .span = span}, is_plain);
+        ir_use(lowering,
+               (FeatureUse){global->name, global->needs, .span = span,
+                            .is_requested = escapes_lint(lowering, global)},
+               is_plain);
         if (is_plain) {
             lowering->last_plain_use = lowering->builder.block + 1;
             lowering->last_plain_needs = global->needs;

@@ -14,7 +14,8 @@ typedef struct {
     FunctionSummary summary;
     Mode mode;
     FunctionTarget target;
-    bool is_in_library; /* of C++, whose text is not worth reading */
+    const Definition *definition; /* or NULL */
+    bool is_in_library;           /* of C++, whose text is not worth reading */
 
     Location location; /* the last that an instruction had */
     SpanFinder finder;

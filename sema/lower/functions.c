@@ -95,6 +95,7 @@ static void take_definition(Lowering *lowering, const Definition *definition) {
     Module *module = lowering->module;
     FunctionSummary *summary = &lowering->summary;
     lowering->target = definition->target;
+    lowering->definition = definition;
     summary->name = copy_string(module->arena, definition->name);
     summary->span = definition_span(module, definition);
     summary->unreadable =

@@ -238,6 +238,20 @@ class NowJudged(UnreadTest):
             self.neoncheck("a.c", "--baseline=armv8-a", status=status)
             self.neoncheck("a.c", "--baseline=armv8.4-a", status=0)
 
+    def test_an_intrinsic_that_is_called_through_a_constant(self):
+        start = (HEAD + "#include <sys/auxv.h>\nconstexpr auto dot = vdotq_u32;\n"
+                 "template <auto F> auto apply(uint32x4_t a, uint8x16_t b) {return F(a, b, b);}\n"
+                 "uint32x4_t f(uint32x4_t a, uint8x16_t b) {\n")
+        for body, status in (("return dot(a, b, b);", 1),
+                             ("return apply<vdotq_u32>(a, b);", 1),
+                             ("return (&vdotq_u32)(a, b, b);", 1),
+                             ("auto &named = vdotq_u32; return named(a, b, b);", 1),
+                             ("return getauxval(AT_HWCAP) & HWCAP_ASIMDDP ? dot(a, b, b) : a;", 0)):
+            with self.subTest(body):
+                self.write("a.cc", start + body + "}\n")
+                self.neoncheck("a.cc", "--baseline=armv8-a", "--", "-std=c++17", status=status)
+                self.neoncheck("a.cc", "--baseline=armv8.4-a", "--", "-std=c++17", status=0)
+
     def test_a_result_that_depends_on_the_clock_is_not_stored(self):
         silence = '#pragma clang diagnostic ignored "-Wdate-time"\n'
         for start in "", silence:
