@@ -7,6 +7,7 @@
 #include "sema/assembler/other_formats.h"
 #include "support/words.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,13 +39,27 @@ static bool is_gnu_remark(const Statement *statement) {
                     ".func .endfunc .list .nolist .title .sbttl .psize .eject .version .stab*");
 }
 
+/* GNU as takes `movk x0, name, lsl 16`, where LLVM wants a # before the name. */
+static const char *with_immediate_marked(Arena *arena, const Statement *statement) {
+    const char *text = statement->text, *comma = strchr(text, ',');
+    const char *operand = comma ? comma + 1 + strspn(comma + 1, " \t") : "";
+    return is_among(statement->head, "movk movn movz movi mvni") &&
+                   (isalpha((unsigned char)*operand) || *operand == '_')
+               ? format(arena, "%.*s#%s", (int)(operand - text), text, operand)
+               : text;
+}
+
 /* LLVM takes these names, and then stops dead when it writes the object's attributes. */
-static const char *text_for_llvm(InstructionSet set, const Statement *statement) {
+static const char *text_for_llvm(Arena *arena, const AssemblerTarget *target,
+                                 const Statement *statement) {
     const char *name = equal(statement->head, ".arch") ? statement_operands(statement) : "";
     if (name[0] && is_among(name, "armv7ve armv7s armv7k")) {
         return ".arch armv7-a; .arch_extension virt; .arch_extension idiv; .arch_extension mp";
     }
-    return equal(name, "armv8-r") && set != SET_A64 ? ".arch armv8-a" : statement->text;
+    if (target->set == SET_A64) {
+        return target->is_for_gnu ? with_immediate_marked(arena, statement) : statement->text;
+    }
+    return equal(name, "armv8-r") ? ".arch armv8-a" : statement->text;
 }
 
 static const char *text_of(Arena *arena, const Script *script, bool is_marked, bool is_widened) {
@@ -62,7 +77,8 @@ static const char *text_of(Arena *arena, const Script *script, bool is_marked, b
             (script->target->is_for_gnu && is_gnu_remark(statement))) {
             continue;
         }
-        text_printf(&text, "%s" TAG "%zu\n", text_for_llvm(script->target->set, statement), number);
+        text_printf(&text, "%s" TAG "%zu\n", text_for_llvm(arena, script->target, statement),
+                    number);
     }
     return text_string(&text);
 }

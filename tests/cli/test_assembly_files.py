@@ -106,7 +106,8 @@ class Refusals(AssemblyTest):
 
     def test_what_only_gnu_as_takes_is_unverified(self):
         self.write("lane.S", function("f", "umov w0, v3.4s[2]"))
-        self.write("remarks.S", function("g", ".func g", ".endfunc"))
+        self.write("remarks.S", function("g", ".func g", ".endfunc", ".equ high, 3",
+                                         "movk x0, high, lsl 16"))
         self.write("asked.S", function("h", DOT))
         self.write("dot.S", function("i", DOT))
         commands = ["lane.S", "remarks.S", "-Wa,-march=armv8.2-a+dotprod asked.S", "dot.S"]
