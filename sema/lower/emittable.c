@@ -12,11 +12,14 @@
 #define FOR_DIVISION (FEATURE_BIT(HWDIV) | FEATURE_BIT(HWDIV_ARM))
 #define FOR_BLOCKS (FEATURE_BIT(MOPS) | FEATURE_BIT(NEON))
 #define FOR_INTEGERS (FEATURE_BIT(CSSC) | FEATURE_BIT(CMPBR))
-#define FOR_FLOATS                                                                                 \
-    (FEATURE_BIT(FULLFP16) | FEATURE_BIT(FP16FML) | FEATURE_BIT(BF16) | FEATURE_BIT(V8_3A) |       \
-     FEATURE_BIT(V8_5A) | FEATURE_BIT(FAMINMAX))
+#define FOR_HALVES (FEATURE_BIT(FULLFP16) | FEATURE_BIT(FP16FML) | FEATURE_BIT(BF16))
+#define FOR_ROUNDING FEATURE_BIT(V8_5A)
+#define FOR_FLOATS (FEATURE_BIT(V8_3A) | FEATURE_BIT(FAMINMAX))
+#define FOR_SUMS (FEATURE_BIT(DOTPROD) | FEATURE_BIT(I8MM))
 /* All others are for any work on vectors, except that only intrinsics give v8.1a's sqrdmlah. */
-#define FOR_WORK (~(FOR_ATOMICS | FOR_DIVISION | FOR_FLOATS | FEATURE_BIT(V8_1A)))
+#define FOR_WORK                                                                                   \
+    (~(FOR_ATOMICS | FOR_DIVISION | FOR_HALVES | FOR_ROUNDING | FOR_FLOATS | FOR_SUMS |            \
+       FEATURE_BIT(V8_1A)))
 
 /* So many stores in one block may be joined into a vector's. */
 enum { FEWEST_JOINED = 4 };
@@ -24,8 +27,47 @@ enum { FEWEST_JOINED = 4 };
 typedef struct FeatureUser {
     FunctionSummary *summary;
     FeatureSet features;
+    bool widens_bytes;
     LIST(struct FeatureUser *) callers; /* that it may be inlined into */
 } FeatureUser;
+
+/* The first operand of that kind and, unless it is 0, that width. NULL if it has none. */
+static const SsaInstruction *operand_like(const SsaBody *body, const SsaInstruction *instruction,
+                                          SsaKind kind, unsigned bits) {
+    for (size_t index = 0; index < ssa_operand_count(instruction); index++) {
+        const SsaInstruction *operand = ssa_at(body, ssa_operand(body, instruction, index));
+        if (operand->type.kind == kind && (!bits || operand->type.bits == bits)) {
+            return operand;
+        }
+    }
+    return NULL;
+}
+
+/* A dot product adds up bytes, or the counts of their bits. */
+static bool widens_bytes(const SsaBody *body, const SsaInstruction *instruction) {
+    if (instruction->opcode == SSA_AND) {
+        const SsaInstruction *mask = ssa_at(body, instruction->b);
+        return mask->opcode == SSA_CONSTANT && ssa_constant(mask) == UINT8_MAX;
+    }
+    bool is_intrinsic = instruction->opcode == SSA_INTRINSIC;
+    if (is_intrinsic && starts_with(body->names.items[instruction->a], "llvm.ctpop")) {
+        return true;
+    }
+    return (is_intrinsic || instruction->opcode == SSA_CONVERT) && instruction->type.bits > 8 &&
+           operand_like(body, instruction, SSA_INTEGER, 8);
+}
+
+/* frint32z stands for a conversion to an integer and back. */
+static FeatureSet cause_in_floats(const SsaBody *body, const SsaInstruction *instruction) {
+    bool is_float = instruction->type.kind == SSA_FLOAT;
+    const SsaInstruction *integer = is_float && ssa_operand_count(instruction) == 1
+                                        ? operand_like(body, instruction, SSA_INTEGER, 0)
+                                        : NULL;
+    bool has_half = (is_float && instruction->type.bits == 16) ||
+                    operand_like(body, instruction, SSA_FLOAT, 16);
+    return (is_float ? FOR_FLOATS : 0) | (has_half ? FOR_HALVES : 0) |
+           (integer && operand_like(body, integer, SSA_FLOAT, 0) ? FOR_ROUNDING : 0);
+}
 
 static FeatureSet cause_of(const SsaBody *body, const SsaInstruction *instruction) {
     bool is_wide = instruction->type.lanes || instruction->type.kind == SSA_FLOAT;
@@ -71,14 +113,15 @@ static FeatureUser *callee_of(const Map *causes, const FunctionSummary *summary,
                : NULL;
 }
 
-/* A loop is not vectorised if it makes a call that stays one. */
-static void study(Arena *arena, const Map *causes, FeatureUser *cause) {
+/* A loop is vectorised only if it counts, which those within assembly do not, and if it makes no
+ * call that stays one. */
+static void find_causes(Arena *arena, const Map *causes, FeatureUser *cause) {
     FunctionSummary *summary = cause->summary;
     const SsaBody *body = &summary->body;
     Arena scratch = {0};
     Graph graph = graph_of(&scratch, body);
     bool *calls_out = NEW_ARRAY(&scratch, bool, body->blocks.count);
-    bool *is_head = NEW_ARRAY(&scratch, bool, body->blocks.count);
+    bool *counts = NEW_ARRAY(&scratch, bool, body->blocks.count);
     for (uint32_t number = 0; number < body->blocks.count; number++) {
         const SsaBlock *block = &body->blocks.items[number];
         uint32_t loop = graph.nodes[number].loop;
@@ -93,20 +136,24 @@ static void study(Arena *arena, const Map *causes, FeatureUser *cause) {
                 calls_out[loop] |= loop == number || graph.nodes[loop].post_dominator == number ||
                                    graph.nodes[number].dominator == loop;
             }
+            if (loop != NO_BLOCK &&
+                (instruction->opcode == SSA_ADD || instruction->opcode == SSA_SUBTRACT || callee)) {
+                counts[loop] = true;
+            }
+            cause->widens_bytes |= widens_bytes(body, instruction);
             FeatureSet features = cause_of(body, instruction);
-            cause->features |=
-                features | (features && instruction->type.kind == SSA_FLOAT ? FOR_FLOATS : 0);
+            cause->features |= features ? features | cause_in_floats(body, instruction) : 0;
             stores += instruction->opcode == SSA_STORE && instruction->type.kind == SSA_INTEGER &&
                       ssa_at(body, instruction->b)->opcode != SSA_CONSTANT &&
                       !(instruction->flags & SSA_VOLATILE);
         }
         cause->features |= stores >= FEWEST_JOINED ? FOR_WORK : 0;
         if (loop != NO_BLOCK) {
-            is_head[loop] = summary->has_loop = true;
+            summary->has_loop = true;
         }
     }
     for (uint32_t number = 0; number < body->blocks.count; number++) {
-        cause->features |= is_head[number] && !calls_out[number] ? FOR_WORK : 0;
+        cause->features |= counts[number] && !calls_out[number] ? FOR_WORK : 0;
     }
     arena_close(&scratch);
 }
@@ -125,15 +172,19 @@ void find_emittable(const Arch *arch, SummaryList summaries) {
         }
     }
     EACH (cause, pending) {
-        study(&arena, &causes, *cause);
+        find_causes(&arena, &causes, *cause);
     }
     while (pending.count) {
         FeatureUser *cause = pending.items[--pending.count];
         FunctionSummary *summary = cause->summary;
-        summary->emittable =
-            arch->features == &arm_features ? summary->enabled & cause->features : summary->enabled;
+        bool may_sum = cause->widens_bytes && (cause->features & FOR_WORK) == FOR_WORK;
+        summary->emittable = arch->features == &arm_features
+                                 ? summary->enabled & (cause->features | (may_sum ? FOR_SUMS : 0))
+                                 : summary->enabled;
         EACH (caller, cause->callers) {
-            if (cause->features & ~(*caller)->features) {
+            if (cause->features & ~(*caller)->features ||
+                cause->widens_bytes > (*caller)->widens_bytes) {
+                (*caller)->widens_bytes |= cause->widens_bytes;
                 (*caller)->features |= cause->features;
                 PUSH(&arena, pending, *caller);
             }

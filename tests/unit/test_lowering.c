@@ -154,6 +154,25 @@ TEST(only_a_cause_makes_a_feature_emittable) {
     assert_false(named("mixes")->emittable & FEATURE_BIT(LSE));
 }
 
+TEST(dot_products_need_bytes_and_halves_need_their_type) {
+    lower("#define RAISED __attribute__((target(\"arch=armv8.5-a+i8mm+fp16+sve\")))\n"
+          "static int item(unsigned char *p, int i) { return p[i]; }\n"
+          "RAISED int bytes(unsigned char *p, int n) { int s = 0; while (n--) s += item(p, n); "
+          "return s; }\n"
+          "RAISED float floats(float *p, int n) { float s = 0; while (n--) s += p[n]; return s; }\n"
+          "RAISED _Float16 halves(_Float16 a) { return a * a; }\n"
+          "RAISED float rounds(float a) { return (float)(int)a; }\n"
+          "RAISED void spins(long n) { __asm__ volatile(\"1: subs %0, %0, 1; b.gt 1b\" : "
+          "\"+r\"(n) : : \"cc\"); }\n");
+    const FeatureSet special = FEATURE_BIT(DOTPROD) | FEATURE_BIT(FULLFP16) | FEATURE_BIT(V8_5A);
+    assert_true((named("bytes")->emittable & special) == FEATURE_BIT(DOTPROD));
+    assert_true((named("halves")->emittable & special) == FEATURE_BIT(FULLFP16));
+    assert_true((named("rounds")->emittable & special) == FEATURE_BIT(V8_5A));
+    assert_false(named("floats")->emittable & special);
+    assert_true(named("floats")->emittable & FEATURE_BIT(SVE));
+    assert_false(named("spins")->emittable);
+}
+
 TEST(the_linker_and_the_loader_are_told) {
     lower("static void real(void) {}\n"
           "void strong(void) __attribute__((alias(\"real\")));\n"
@@ -212,6 +231,7 @@ int main(void) {
         cmocka_unit_test(uses_and_tests_are_marked),
         cmocka_unit_test(a_system_header_is_lowered_too),
         cmocka_unit_test(only_a_cause_makes_a_feature_emittable),
+        cmocka_unit_test(dot_products_need_bytes_and_halves_need_their_type),
         cmocka_unit_test(the_linker_and_the_loader_are_told),
         cmocka_unit_test(nothing_implicit_in_cpp_is_hidden),
         cmocka_unit_test(a_unit_without_ir_says_why),
