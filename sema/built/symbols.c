@@ -14,6 +14,10 @@ char *cxa_demangle(const char *symbol, char *buffer, size_t *size,
 
 static void cut_parameters(char *name) {
     char *at = strrchr(name, ')');
+    const char *scope = "(anonymous namespace";
+    if (at && (size_t)(at - name) >= strlen(scope) && starts_with(at - strlen(scope), scope)) {
+        return; /* a variable in it has no parameters */
+    }
     for (int depth = 0; at && at > name; at--) {
         depth += (*at == ')') - (*at == '(');
         if (!depth) {
