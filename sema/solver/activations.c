@@ -45,25 +45,33 @@ static Context with_time(const Frame *frame, Context context) {
     return context;
 }
 
+static size_t key_size(const Context *context) {
+    size_t count = MOST_ARGUMENTS;
+    while (count && !context->arguments[count - 1]) {
+        count--;
+    }
+    return offsetof(Context, arguments) + count * sizeof(Value *);
+}
+
 bool is_known_context(Frame *frame, Context context) {
     context = with_time(frame, context);
-    return map_get_bytes(&frame->solver->round->contexts, &context, sizeof context);
+    return map_get_bytes(&frame->solver->round->contexts, &context, key_size(&context));
 }
 
 Activation *activate(Frame *frame, Context context, Link link) {
     Solver *solver = frame->solver;
     Round *round = solver->round;
     context = with_time(frame, context);
-    Activation *activation = map_get_bytes(&round->contexts, &context, sizeof context);
+    Activation *activation = map_get_bytes(&round->contexts, &context, key_size(&context));
     if (!activation) {
         activation = NEW(&round->arena, Activation);
         *activation = (Activation){{context.symbol}, .context = context};
         for (size_t index = 0; index < MOST_RESULTS; index++) {
             activation->results[index] = solver->values.nothing;
         }
-        map_put_bytes(&round->arena, &round->contexts, &context, sizeof context, activation);
+        map_put_bytes(&round->arena, &round->contexts, &context, key_size(&context), activation);
         context.symbol->context_count++;
-        solver->round_bytes += sizeof *activation + 2 * sizeof context;
+        solver->round_bytes += sizeof *activation + 2 * key_size(&context);
     }
     link.to = &activation->node;
     add_link(frame, link);

@@ -13,7 +13,8 @@ enum {
 };
 
 bool has_fuel(const Frame *frame) {
-    return frame->run->steps < (frame->solver->slice.effort == EFFORT_CLOSE ? 8 * FUEL : FUEL);
+    return frame->run->steps - frame->first_step <
+           (frame->solver->slice.effort == EFFORT_CLOSE ? 8 * FUEL : FUEL);
 }
 
 bool is_out_of_budget(Execution *run) {

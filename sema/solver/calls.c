@@ -116,6 +116,9 @@ static void call_in_place(Frame *frame, Symbol *callee, uint32_t mention, Invoca
                    .is_caught = call.has_handler,
                    .outer = cond_and(&frame->outer, &before.path),
                    .flow = {cond_sure(cond_worlds(&before.path)), before.state}};
+    /* A test that ran dry half way would spoil the answers for everyone. */
+    bool starts_query = is_query(callee) && !(frame->symbol && is_query(frame->symbol));
+    inner.first_step = starts_query ? frame->run->steps : frame->first_step;
     frame->values->work += 8;
     uint64_t ticks = frame->run->ticks, work = frame->values->work;
     run_frame(&inner);
@@ -303,6 +306,11 @@ static size_t largest_in_place(const Frame *frame, const Symbol *callee, Given g
     }
     if (effort == EFFORT_CLOSE) {
         return symbol_is_relevant(callee) || given.is_notable ? LARGE : SMALL;
+    }
+    /* Work that only passes a level on to its kernels is the same for all its callers. */
+    if (symbol_leads(callee) && callee->function->summary->has_loop && !given.has_notable_pointer &&
+        callee->test_distance > 1) {
+        return 0;
     }
     if (given.is_notable) {
         return given.has_private || given.has_notable_pointer ? MEDIUM : SMALL;

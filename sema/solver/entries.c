@@ -19,8 +19,7 @@ typedef struct {
     Arena *arena; /* of the entries */
     Map sites;
     LIST(EntrySite *) order;
-    bool *is_judged;          /* by mention */
-    LIST(Region *) stored_in; /* by links that fail */
+    bool *is_judged; /* by mention */
     Verdicts verdicts;
 } Judging;
 
@@ -50,41 +49,51 @@ static EntryVerdict verdict_at(const EntrySite *site, const Outcome *outcome) {
     return outcome->verdict == ENTRY_PROVED && is_only_wished ? ENTRY_UNVERIFIED : outcome->verdict;
 }
 
-static void want(Judging *judging, Region *region) {
-    judging->verdicts.wants_more |= region && slice_want(&judging->solver->slice, region);
+static void add_lead(Judging *judging, RegionList *leads, Region *region) {
+    if (region && !region->is_hot) {
+        PUSH(judging->graph->arena, *leads, region);
+    }
 }
 
-static void want_tested(Judging *judging, const CallNode *node) {
+static void add_tested(Judging *judging, const CallNode *node) {
     const Code *code = node->symbol ? node->symbol->code : NULL;
     for (size_t index = 0; code && index < code->cold_tested.count; index++) {
-        Region *region = code->cold_tested.items[index];
-        if (region->holds_flags || judging->solver->slice.effort != EFFORT_NEAR ||
-            (region->symbol && symbol_is(region->symbol, SUMMARY_VARIABLE))) {
-            want(judging, region);
-        }
+        add_lead(judging, &judging->verdicts.leads.tested, code->cold_tested.items[index]);
     }
 }
 
-/* Asks the next round to follow what a failing verdict may depend on. */
-static void want_causes(Judging *judging, const Outcome *outcome) {
+/* What the run lacks, no further round can supply. */
+static bool is_beyond_help(const Judging *judging, const Cond *harm) {
+    CauseKind kind = cause_at(&judging->solver->causes, cause_of(harm))->kind;
+    return !harm->at[GRADE_EARLY] && harm->at[GRADE_DOUBTED] & WORLD_BEST &&
+           (kind == CAUSE_UNREADABLE || kind == CAUSE_NO_CODE);
+}
+
+static void add_leads(Judging *judging, const Outcome *outcome) {
     const Cond *harm = &outcome->harm.by_flags;
-    judging->verdicts.has_any_failure = true;
-    if (outcome->link && outcome->link->region) {
-        PUSH(judging->graph->arena, judging->stored_in, outcome->link->region);
+    Leads *leads = &judging->verdicts.leads;
+    bool is_in_open_table = outcome->node->is_root &&
+                            !symbol_is(outcome->node->symbol, SUMMARY_FUNCTION) &&
+                            !outcome->node->symbol->function->users.count;
+    if (is_in_open_table || is_beyond_help(judging, harm)) {
+        return;
     }
+    leads->has_failures = true;
+    add_lead(judging, &leads->stored_in, outcome->link ? outcome->link->region : NULL);
     if (harm->at[GRADE_SURE] && (!outcome->link || outcome->link->kind != LINK_STORE)) {
         return;
     }
-    judging->verdicts.has_failures = true;
+    leads->has_doubts = true;
     for (Grade grade = 0; grade < GRADE_SURE; grade++) {
-        want(judging, cause_at(&judging->solver->causes, harm->why[grade])->region);
+        add_lead(judging, &leads->causes,
+                 cause_at(&judging->solver->causes, harm->why[grade])->region);
     }
-    want_tested(judging, outcome->node);
+    add_tested(judging, outcome->node);
     if (outcome->link) {
-        want_tested(judging, outcome->link->to);
+        add_tested(judging, outcome->link->to);
     }
     EACH (caller, outcome->node->callers) {
-        want_tested(judging, (*caller)->from);
+        add_tested(judging, (*caller)->from);
     }
 }
 
@@ -141,6 +150,11 @@ static void doubt_handing(const Judging *judging, Outcome *outcome) {
     }
 }
 
+/* Whoever chose what to store by the CPU's answers does not count on a test at each call. */
+static bool is_chosen_wrongly(const EntrySite *site) {
+    return site->stored.verdict == ENTRY_UNGUARDED && site->stored.node->is_dispatcher;
+}
+
 static void judge_link(Judging *judging, const Link *link) {
     CallGraph *graph = judging->graph;
     const Needs *callee = &graph->needs[link->to->number];
@@ -173,14 +187,16 @@ static void judge_link(Judging *judging, const Link *link) {
     bool is_followed = link->kind == LINK_STORE && link->region->is_hot && !link->region->is_lost;
     site->has_pointer_call |= link->kind == LINK_POINTER_CALL;
     note_outcome(judging, is_followed ? &site->stored : &site->other, outcome);
-    if (outcome.verdict != ENTRY_PROVED) {
-        want_causes(judging, &plain);
+    if (outcome.verdict != ENTRY_PROVED && !is_chosen_wrongly(site)) {
+        add_leads(judging, &plain);
     }
 }
 
 static void add_link_entry(Judging *judging, const EntrySite *site) {
     /* A pointer that is stored without a test is safe if each call through it has one. */
-    bool is_store_excused = site->has_pointer_call && site->other.verdict < ENTRY_UNGUARDED;
+    bool is_store_excused =
+        site->has_pointer_call &&
+        site->other.verdict < (is_chosen_wrongly(site) ? ENTRY_UNVERIFIED : ENTRY_UNGUARDED);
     bool is_store =
         !site->other.node || (site->stored.verdict > site->other.verdict && !is_store_excused);
     const Outcome *outcome = is_store ? &site->stored : &site->other;
@@ -225,14 +241,17 @@ static void judge_use(Judging *judging, const CallNode *node, const Occurrence *
     bool is_guarded_here = !(failing & (cond_worlds(&run->when) | ~node->entered));
     bool is_last_word = node->is_root && (!is_kernel(node) || outcome.verdict != ENTRY_PROVED);
     if (outcome.verdict != ENTRY_PROVED && (function->excess[run->index] || is_last_word)) {
-        want_causes(judging, &outcome);
+        add_leads(judging, &outcome);
     }
     EntrySite *site =
         site_at(judging, use_key(judging, node->symbol, use), node->symbol, use->span);
     if (function->excess[run->index] || (!is_guarded_here && !is_last_word)) {
         return;
     }
-    outcome.verdict = outcome.verdict == ENTRY_PROVED ? ENTRY_PROVED : ENTRY_UNVERIFIED;
+    if (outcome.verdict == ENTRY_UNGUARDED) {
+        outcome.verdict = ENTRY_UNVERIFIED;
+        outcome.cause = symbol_cause(judging->solver, CAUSE_NO_LIVE_CALLER, node->symbol);
+    }
     outcome.use = use;
     note_outcome(judging, &site->other, outcome);
 }
@@ -315,30 +334,32 @@ static void judge_rest(Judging *judging, const Symbol *owner) {
     }
 }
 
+static void judge_links(Judging *judging, bool are_stores) {
+    EACH (node, judging->graph->nodes) {
+        EACH (link, cond_worlds(&(*node)->reach) ? (*node)->links : (LinkList){0}) {
+            if (((*link)->kind == LINK_STORE) == are_stores) {
+                judge_link(judging, *link);
+            }
+        }
+    }
+}
+
 Verdicts entries_judge(CallGraph *graph, Arena *arena) {
     Slice *slice = &graph->solver->slice;
     Judging judging = {graph, graph->solver, arena,
                        .is_judged = NEW_ARRAY(graph->arena, bool, slice->mentions.count + 1)};
+    judge_links(&judging, true);
+    judge_links(&judging, false);
     EACH (each, graph->nodes) {
         const CallNode *node = *each;
         if (!cond_worlds(&node->reach)) {
             continue;
-        }
-        EACH (link, node->links) {
-            judge_link(&judging, *link);
         }
         EACH (run, node->uses) {
             judge_use(&judging, node, run);
         }
         if (node->symbol) {
             judge_unreadable(&judging, node);
-        }
-    }
-    /* Following a table of pointers is dear, so all else is tried first. */
-    if (!judging.verdicts.wants_more && slice->effort != EFFORT_NEAR &&
-        !graph->solver->round->is_unsure) {
-        EACH (region, judging.stored_in) {
-            want(&judging, *region);
         }
     }
     EACH (site, judging.order) {

@@ -3,6 +3,7 @@
 #define NEONCHECK_SEMA_SOLVER_ENTRIES_H
 
 #include "sema/solver/needs.h"
+#include "sema/solver/plan.h"
 
 /* The verdict on one way to an entry. */
 typedef struct {
@@ -18,10 +19,8 @@ typedef struct {
 typedef LIST(DispatchEntry) EntryList;
 
 typedef struct {
-    EntryList entries; /* in the project's arena */
-    bool has_any_failure;
-    bool has_failures; /* that are not certain */
-    bool wants_more;   /* it made regions wanted, since a verdict may depend on them */
+    EntryList entries;
+    Leads leads; /* in the graph's arena */
 } Verdicts;
 
 Verdicts entries_judge(CallGraph *graph, Arena *arena);

@@ -117,8 +117,14 @@ void publish(Frame *frame, Region *region, Access access, const Cond *when, cons
     frame->flow.path = *when;
     hand_on(frame, value, (Handing){LINK_STORE, region, GRADE_SURE});
     frame->flow.path = path;
+    /* Only capable CPUs run a kernel and its callees, but the constants that they store are work.
+     */
+    bool is_work = !value_tells_of_cpu(value) &&
+                   cond_worlds(&absolute) == cond_worlds(&frame->run->activation->reach);
+    bool held_flags = region->holds_flags;
     region_write(frame->solver, region, access, &absolute,
                  region->is_hot ? make_shareable(frame, value) : value);
+    region->holds_flags = is_work ? held_flags : region->holds_flags;
 }
 
 const Value *beside_flags(Frame *frame, const Value *value) {
@@ -201,7 +207,21 @@ static void publish_variable(Frame *frame, TrieEntry entry) {
     }
 }
 
-/* All are published, and the cells of those that the set names are dropped. */
+static const Value *with_later_stores(Frame *frame, Symbol *variable, TrieEntry cell) {
+    return value_join(frame->values, cell.slot->value,
+                      region_read(frame->solver, frame->run->activation, &variable->region,
+                                  access_at(key_offset(cell.key), cell.slot->size), READ_STORES));
+}
+
+/* A word that has left its first value gets that back only by a store, which the region has. Where
+ * the first value is 0, the distinction seldom pays for the readers that it wakes. */
+static bool may_have_left_first_value(Frame *frame, const Symbol *variable, const Slot *slot) {
+    return variable->function && slot->size == variable->region.size && !slot->is_pattern &&
+           initial_read(frame->solver, variable, access_at(0, slot->size), 0) !=
+               frame->values->zero;
+}
+
+/* All are published, and those that the set names may hold anything that is stored in them. */
 void flush_variables(Frame *frame, VariableSet variables) {
     State *state = &frame->flow.state;
     if (!state->has_dirty_variables && !variables) {
@@ -213,12 +233,16 @@ void flush_variables(Frame *frame, VariableSet variables) {
     state->has_dirty_variables = false;
     state->stale |= variables;
     EACH (entry, cells) {
-        const Symbol *variable = symbol_at(&frame->solver->slice, (uint32_t)(entry->key >> 32));
+        Symbol *variable = symbol_at(&frame->solver->slice, (uint32_t)(entry->key >> 32));
         Slot clean = *entry->slot;
         clean.is_dirty = false;
-        state->cells = variable->own & variables
-                           ? trie_remove(heap, state->cells, entry->key, entry->key)
-                           : trie_put(heap, state->cells, entry->key, clean);
+        bool is_named = variable->own & variables;
+        if (is_named && !may_have_left_first_value(frame, variable, &clean)) {
+            state->cells = trie_remove(heap, state->cells, entry->key, entry->key);
+        } else {
+            clean.value = is_named ? with_later_stores(frame, variable, *entry) : clean.value;
+            state->cells = trie_put(heap, state->cells, entry->key, clean);
+        }
         if (entry->slot->is_dirty) {
             publish_variable(frame, *entry);
         }
@@ -240,10 +264,7 @@ void allow_later_stores(Frame *frame, const Trie *before) {
         Symbol *variable = is_private(object) ? NULL : symbol_at(&frame->solver->slice, object);
         if (variable && state->stale & variable->own) {
             Slot slot = *entry->slot;
-            slot.value =
-                value_join(frame->values, slot.value,
-                           region_read(frame->solver, frame->run->activation, &variable->region,
-                                       access_at(key_offset(entry->key), slot.size), READ_STORES));
+            slot.value = with_later_stores(frame, variable, *entry);
             state->cells = trie_put(&frame->run->heap, state->cells, entry->key, slot);
         }
     }

@@ -56,7 +56,7 @@ typedef struct {
     Map scopes, links, places;
     uint32_t escape_count;
     uint64_t steps;        /* instructions, which use up its fuel */
-    uint64_t ticks;        /* counts the instructions that meet an answer or a relevant pointer */
+    uint64_t ticks;        /* counts the instructions that give a new answer or relevant pointer */
     uint32_t error_number; /* the object that errno is, or 0 */
     bool is_starting;      /* the initialisers are running */
 } Execution;
@@ -83,6 +83,7 @@ struct Frame {
     bool is_dispatcher, reads_answers;
     bool has_set_jump;        /* in this pass over its body */
     bool has_unknown_objects; /* that address_operand made */
+    uint64_t first_step;      /* from which its fuel counts */
     Cond outer;               /* when it is entered */
     Worlds entered;
 

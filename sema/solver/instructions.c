@@ -75,14 +75,14 @@ static const Value *compute(Frame *frame, const SsaInstruction *instruction) {
         lose_track(frame, left);
         lose_track(frame, right);
     }
-    if (value_tells_of_cpu(left) || value_tells_of_cpu(right)) {
-        frame->run->ticks++;
-    }
     if (is_comparison(instruction->opcode)) {
         left = auxv_compared(frame, left);
         right = auxv_compared(frame, right);
     }
     const Value *result = value_compute(frame->values, &computation, left, right);
+    frame->symbol->mixes_answers |= result->origin == ORIGIN_COLD && value_tells_of_cpu(result) &&
+                                    instruction->opcode >= SSA_AND &&
+                                    instruction->opcode <= SSA_XOR;
     if (result->origin == ORIGIN_DOUBT && instruction->opcode != SSA_CONVERT) {
         result = forget_auxv_field(frame, result);
     }
@@ -169,9 +169,6 @@ static const Value *load(Frame *frame, const SsaInstruction *instruction) {
         cause_at(&frame->solver->causes, only->cause)->kind != CAUSE_ENVIRONMENT &&
         !frame->symbol->function->summary->is_machine_code) {
         value = value_unknown(frame->values, 8, ORIGIN_BLURRED, frame->values->blur);
-    }
-    if (value->count > 1 || (value->has_pointer && is_notable(frame, value, 0))) {
-        frame->run->ticks++;
     }
     return instruction->type.bits % 8 ? value_truncate(frame->values, value, instruction->type.bits)
                                       : value;
@@ -428,6 +425,15 @@ static const Value *evaluate(Frame *frame, const SsaInstruction *instruction) {
     }
 }
 
+/* A loop that only uses the same answer in each turn gains nothing from being unrolled. */
+static bool is_news(Frame *frame, const SsaInstruction *instruction, const Value *value) {
+    if (value == frame->defined[frame->at]) {
+        return false;
+    }
+    return value_tells_of_cpu(value) ||
+           (instruction->opcode == SSA_LOAD && value->has_pointer && is_notable(frame, value, 0));
+}
+
 void execute(Frame *frame, const SsaInstruction *instruction) {
     SsaValue at = frame->at;
     frame->values->work++;
@@ -438,6 +444,7 @@ void execute(Frame *frame, const SsaInstruction *instruction) {
         frame->last_call = at;
     }
     if (value) {
+        frame->run->ticks += is_news(frame, instruction, value);
         frame->defined[at] = value->count ? value : frame->values->data;
     }
 }

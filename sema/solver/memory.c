@@ -11,7 +11,7 @@ MemoryPlace place_of(Frame *frame, const Atom *atom, uint32_t size) {
     const Region *member = atom->member ? member_at(&frame->solver->slice, atom->member) : NULL;
     int64_t inner = (int64_t)atom->offset - atom->start;
     int64_t extent = member && member->size ? member->size : NO_END;
-    bool is_within = member && atom->stride && atom->stride < extent;
+    bool is_within = member && atom->stride && atom->stride < extent && size < extent;
     if (member && (is_within || (inner >= 0 && inner + size <= extent))) {
         place.member = atom->member;
         place.in_member =
@@ -120,7 +120,7 @@ static const Value *load_atom(Frame *frame, const Atom *atom, uint32_t size) {
         return initial_read(frame->solver, place.symbol, place.access, atom->mention);
     }
     if (place_is_escaped(frame, &place) && is_hot_member(frame, &place)) {
-        flush_escaped(frame, place.object);
+        flush_escaped(frame, place.access.stride ? 0 : place.object);
     }
     if (!place.object) {
         if (is_hot_member(frame, &place)) {
@@ -291,9 +291,31 @@ void notice_thread(Frame *frame, const MemoryPlace *place) {
     }
 }
 
+/* A struct at an unknown offset could be anywhere in its object, whose members had then better go
+ * by their names. */
+static bool may_lie_over_others(Frame *frame, const MemoryPlace *place) {
+    Access access = place->access;
+    if (!place->member || !access.stride || access.end != NO_END || place->symbol ||
+        place_is_escaped(frame, place)) {
+        return false;
+    }
+    TrieEntryList cells =
+        cells_within(frame, &frame->flow.state, place->object, access.offset, access.end);
+    EACH (entry, cells) {
+        if (entry->slot->member && entry->slot->member != place->member &&
+            first_step(access, *entry) < key_offset(entry->key) + entry->slot->size) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void store_atom(Frame *frame, const MemoryPlace *place, const Cond *when, bool is_only,
                        const Value *value) {
     notice_thread(frame, place);
+    if (may_lie_over_others(frame, place)) {
+        make_shareable(frame, value_of_atom(frame->values, atom_pointer(place->object, 0)));
+    }
     bool is_shared = place->symbol || place_is_escaped(frame, place);
     if (!is_kept_in_cells(frame, place, value) || (is_shared && place->access.stride)) {
         release_cells(frame, place);

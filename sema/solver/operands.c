@@ -326,7 +326,6 @@ void note_decision(Frame *frame, const Value *value, const Cond *truth, uint32_t
         return;
     }
     frame->is_dispatcher = true;
-    frame->run->ticks++;
     if (!(excluded & WORLD_BARE || worlds_prove(&frame->solver->slice.worlds, ~excluded)) ||
         !cond_worlds(truth)) {
         return;

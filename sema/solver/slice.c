@@ -260,6 +260,10 @@ bool slice_open(Slice *slice, Arena *arena, const Project *project, const Progra
         if (symbol->is_prober && summary->kind == SUMMARY_FUNCTION) {
             want_variables_of(slice, symbol);
         }
+        EACH (user,
+              holds_cpu_file(symbol->function) ? symbol->function->users : (FunctionList){0}) {
+            want_variables_of(slice, symbol_of(slice, *user));
+        }
     }
     add_test_worlds(slice);
     worlds_add_having(&slice->worlds, used);

@@ -47,6 +47,7 @@ struct Symbol {
     uint8_t kernel_distance, test_distance;
     bool is_prober, is_main, calls_pointer, can_return;
     bool has_own_needs;
+    bool mixes_answers;  /* with something that is not followed, as some round has seen */
     bool names_missing;  /* it is, or its unit leads from it to, a function that the run lacks */
     uint32_t parameters; /* a bit for each of the first that its body reads */
     Worlds wants;        /* the worlds that it, or what it leads to, may not run in */

@@ -1,6 +1,6 @@
 /* The first round follows only the variables next to the tests. Each further one also follows those
- * that a failing verdict depended on. Every round is sound by itself, so when the budget ends, the
- * last whole one gives the verdicts. */
+ * that a failing verdict depended on. Every round is sound by itself, so the best whole one gives
+ * the verdicts. */
 #include "sema/solver/solve.h"
 
 #include "sema/gate/linker.h"
@@ -68,74 +68,83 @@ static void judge_unnamed(const Project *project, ProjectFunction *function) {
 typedef struct {
     Verdicts verdicts;
     StringList missing;
+    ProjectFunction *functions; /* copies of the program's, as the round left them */
 } Judgement;
 
 static Judgement judge_round(Solver *solver, Arena *arena, bool trusts_cold) {
-    Arena scratch = {0};
-    CallGraph graph = {solver, &scratch, trusts_cold};
+    CallGraph graph = {solver, &solver->round->arena, trusts_cold};
     needs_solve(&graph);
-    Judgement judgement = {entries_judge(&graph, arena), missing_functions(&graph, arena)};
-    arena_close(&scratch);
-    return judgement;
-}
-
-/* Where answers are kept is followed once something fails. Variables also are while tests may be
- * choosing functions that the run lacks. */
-static bool want_answers(Slice *slice, bool has_failures, bool is_first) {
-    bool is_new = false, lacks_functions = false;
-    EACH (symbol, slice->symbols) {
-        lacks_functions |= is_first && (*symbol)->function && (*symbol)->names_missing;
-    }
-    EACH (symbol, slice->symbols) {
-        is_new |= (has_failures || lacks_functions) && (*symbol)->region.holds_flags &&
-                  slice_want(slice, &(*symbol)->region);
-    }
-    has_failures &= slice->effort != EFFORT_NEAR;
-    for (size_t index = 0; has_failures && index < slice->members.count; index++) {
-        is_new |= slice->members.items[index]->holds_flags &&
-                  slice_want(slice, slice->members.items[index]);
-    }
-    return is_new;
+    return (Judgement){entries_judge(&graph, arena), missing_functions(&graph, arena)};
 }
 
 /* Returns whether another round may decide more. */
 static bool judge_and_plan(Solver *solver, Arena *arena, bool is_first, Judgement *judgement) {
-    Slice *slice = &solver->slice;
     *judgement = judge_round(solver, arena, false);
-    Verdicts verdicts = judgement->verdicts;
-    bool wants_more =
-        want_answers(slice, verdicts.has_any_failure, is_first) || verdicts.wants_more;
-    if (wants_more || !verdicts.has_any_failure || solver->round->is_unsure) {
-        return wants_more || verdicts.has_any_failure;
-    }
-    if (slice->effort != EFFORT_NEAR && verdicts.has_failures) {
+    Leads leads = judgement->verdicts.leads;
+    NextStep next = plan_next(solver, &leads, is_first);
+    if (next != PLAN_REFINE && solver->slice.effort != EFFORT_NEAR && leads.has_doubts) {
         *judgement = judge_round(solver, arena, true);
     }
-    if (slice->effort == EFFORT_CLOSE || (slice->effort == EFFORT_ALL && !slice->is_small)) {
-        return false;
+    if (next == PLAN_WIDEN) {
+        plan_widen(solver);
     }
-    slice->effort++;
-    solver->has_loose_answers = false;
-    return true;
+    return next != PLAN_STOP;
+}
+
+static EntryCounts count_verdicts(const Judgement *judgement) {
+    EntryCounts counts = {0};
+    EACH (entry, judgement->verdicts.entries) {
+        counts.of[entry->verdict]++;
+    }
+    return counts;
+}
+
+/* A round that follows more has more to widen, and may end with less. */
+static bool is_setback(const Judgement *earlier, const Judgement *later) {
+    EntryCounts old = count_verdicts(earlier), new = count_verdicts(later);
+    return earlier->functions && new.of[ENTRY_PROVED] < old.of[ENTRY_PROVED] &&
+           new.of[ENTRY_UNVERIFIED] > old.of[ENTRY_UNVERIFIED] &&
+           new.of[ENTRY_UNGUARDED] <= old.of[ENTRY_UNGUARDED];
+}
+
+static void keep_functions(const Solver *solver, Arena *arena, Judgement *judgement) {
+    FunctionList functions = solver->slice.program->functions;
+    judgement->functions = NEW_ARRAY(solver->arena, ProjectFunction, functions.count);
+    EACH (each, functions) {
+        ProjectFunction *copy = &judgement->functions[(*each)->number];
+        *copy = **each;
+        if (copy->summary->uses.count) {
+            copy->excess =
+                arena_copy(arena, copy->excess, copy->summary->uses.count * sizeof(FeatureSet));
+        }
+    }
 }
 
 static Judgement run_rounds(Solver *solver, Arena *arena) {
-    Judgement judgement = {0};
+    Judgement best = {0}, judgement = {0};
     Round round;
     unsigned whole_rounds = 0;
     for (bool goes_on = true; goes_on && whole_rounds < MOST_ROUNDS;) {
         round_run(solver, &round, false);
         goes_on = !solver->is_exhausted && judge_and_plan(solver, arena, !whole_rounds, &judgement);
         whole_rounds += !solver->is_exhausted;
+        if (!solver->is_exhausted && !is_setback(&best, &judgement)) {
+            best = judgement;
+            keep_functions(solver, arena, &best);
+        }
         round_close(solver);
     }
     if (!whole_rounds) {
         solver->is_exhausted = false;
         round_run(solver, &round, true);
-        judgement = judge_round(solver, arena, false);
+        best = judge_round(solver, arena, false);
         round_close(solver);
     }
-    return judgement;
+    for (size_t index = 0; best.functions && index < solver->slice.program->functions.count;
+         index++) {
+        *solver->slice.program->functions.items[index] = best.functions[index];
+    }
+    return best;
 }
 
 static uint64_t usual_budget(const Program *program) {

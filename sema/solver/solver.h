@@ -61,9 +61,9 @@ typedef enum {
     ACTIVATION_PLAIN /* not interpreted: all that it names may run */
 } ActivationKind;
 
-enum { MOST_ARGUMENTS = 12, MOST_RESULTS = 4 };
+enum { MOST_ARGUMENTS = 32, MOST_RESULTS = 4 };
 
-/* All of it is the key of an activation. */
+/* The key of an activation. */
 typedef struct {
     Symbol *symbol;
     uint32_t kind;

@@ -3,6 +3,56 @@ holds. What is above a line of dashes goes into another file, and what is above 
 signs into both. A name that ends in @ is made unique."""
 
 C = {
+    "word that starts with all bits set, and is read again after calls": """
+static unsigned word@ = ~0u;
+int warm@(void);
+unsigned get@(void) {
+    if (word@ != ~0u) return word@;
+    word@ = DOT ? 2 : 0;
+    for (int turn = 0; turn < 2; turn++) warm@();
+    return word@;
+}
+int warm@(void) { return get@() & 2 ? dot() : 0; }
+int run@(int n) { return get@() & 2 ? dot() : 0; }""",
+    "level in a struct at a computed offset, passed as a late argument": """
+struct inner@ { char mode; int level; };
+struct outer@ { int offset, level; };
+int work@(struct inner@ *);
+int late@(int, int, int, int, int, int, int, int, int, int, int, int, int, int);
+===
+int late@(int a, int b, int c, int d, int e, int f, int g, int h, int i, int j, int k, int l, int m,
+          int level) {
+    static kernel *const table[] = {plain, dot};
+    while (a-- > 0) table[level & 1]();
+    return 0;
+}
+int work@(struct inner@ *in) {
+    return late@(in->mode, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, in->level);
+}
+---
+int run@(int n) {
+    struct outer@ *out = calloc(1, 256);
+    out->offset = 8 + 4 * n;
+    out->level = DOT != 0;
+    struct inner@ *in = (struct inner@ *)((char *)out + out->offset);
+    in->mode = (char)n;
+    in->level = out->level;
+    return work@(in);
+}""",
+    "slot that a test fills, called under a callback's argument": """
+struct slots@ { kernel *run; };
+int use@(struct slots@ *, int);
+extern int (*volatile hook@)(struct slots@ *, int);
+===
+int use@(struct slots@ *slots, int on) { return on & 1 ? slots->run() : 0; }
+int (*volatile hook@)(struct slots@ *, int) = use@;
+---
+struct slots@ *made@;
+int run@(int n) {
+    made@ = malloc(sizeof *made@);
+    made@->run = DOT ? dot : plain;
+    return hook@(made@, n);
+}""",
     "word with a mask from the environment": """
 int caps@(void);
 ===

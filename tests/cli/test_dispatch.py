@@ -265,6 +265,22 @@ void b(int *p) { if (HAS(HWCAP, SVE)) fill(p); }
 void c(int *p) { if (HAS(HWCAP2, SME)) fill(p); } // unguarded-call warning, proves only sme
 """)
 
+    def test_a_cycle_is_entered_by_what_it_exports(self):
+        self.write("kernel.s", ".arch armv8.2-a+dotprod\n.globl fast\n.type fast, %function\n"
+                               "fast: udot v0.4s, v1.16b, v2.16b\nret\n")
+        self.write("a.c", """#include <sys/auxv.h>
+void fast(void), entry(void);
+static void choose(void);
+static void (*slot)(void) = choose;
+static void plain(void) {}
+static void choose(void) { slot = getauxval(AT_HWCAP) & HWCAP_ASIMDDP ? fast : plain; entry(); }
+void entry(void) { slot(); }
+""")
+        for files in (["kernel.s", "a.c"], ["a.c", "kernel.s"]):
+            report = self.report("--baseline=armv8-a", *files, "--", A64)
+            self.assertEqual([(e["callee"], e["verdict"]) for e in report["entries"]],
+                             [("fast", "proved")])
+
     def test_what_a_test_implies(self):
         self.assert_verdicts(KERNELS + """
 #define HAS(word, bit) (getauxval(AT_##word) & word##_##bit)

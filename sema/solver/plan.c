@@ -1,0 +1,102 @@
+/* Answers are followed forward before doubts are followed backward: the first leads to a few words
+ * and members, and the second to any data that a branch on the way reads. */
+#include "sema/solver/plan.h"
+
+static bool lacks_functions(const Slice *slice) {
+    EACH (symbol, slice->symbols) {
+        if ((*symbol)->function && (*symbol)->names_missing) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Such as a mask, or a word that overrides the answers. */
+static bool want_words_of(Slice *slice, const ProjectFunction *function) {
+    bool is_new = false;
+    for (size_t index = 0; index < function->summary->references.count; index++) {
+        EACH (target, *function->targets[index]) {
+            const FunctionSummary *summary = (*target)->summary;
+            is_new |= summary->kind == SUMMARY_VARIABLE && summary->body.size <= sizeof(uint64_t) &&
+                      slice_want(slice, &symbol_of(slice, *target)->region);
+        }
+    }
+    return is_new;
+}
+
+static bool want_flag_words(Slice *slice) {
+    bool is_new = false;
+    EACH (symbol, slice->symbols) {
+        is_new |= (*symbol)->mixes_answers && want_words_of(slice, (*symbol)->function);
+        is_new |= (*symbol)->region.holds_flags && slice_want(slice, &(*symbol)->region);
+    }
+    return is_new;
+}
+
+static bool want_flag_members(Slice *slice) {
+    bool is_new = false;
+    /* Wanting one may add members. */
+    for (size_t index = 0; index < slice->members.count; index++) {
+        Region *member = slice->members.items[index];
+        is_new |= member->holds_flags && slice_want(slice, member);
+    }
+    return is_new;
+}
+
+static bool has_flag_member(const Slice *slice) {
+    EACH (member, slice->members) {
+        if ((*member)->holds_flags) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool want_all(Slice *slice, RegionList regions, bool only_variables) {
+    bool is_new = false;
+    EACH (each, regions) {
+        Region *region = *each;
+        if (!only_variables || (region->symbol && symbol_is(region->symbol, SUMMARY_VARIABLE))) {
+            is_new |= slice_want(slice, region);
+        }
+    }
+    return is_new;
+}
+
+void plan_widen(Solver *solver) {
+    solver->slice.effort++;
+    solver->has_loose_answers = false;
+}
+
+NextStep plan_next(Solver *solver, const Leads *leads, bool is_first) {
+    Slice *slice = &solver->slice;
+    bool is_near = slice->effort == EFFORT_NEAR;
+    if (!leads->has_failures) {
+        /* Tests may be choosing functions that the run lacks. */
+        return is_first && lacks_functions(slice) && want_flag_words(slice) ? PLAN_REFINE
+                                                                            : PLAN_STOP;
+    }
+    bool has_new_answers = want_flag_words(slice);
+    has_new_answers |= want_flag_members(slice);
+    /* A struct carries its answer far from the test, and explains the doubts on the way. */
+    if (is_near && has_flag_member(slice)) {
+        EACH (symbol, slice->symbols) {
+            (*symbol)->region.is_wanted &= !symbol_is(*symbol, SUMMARY_FUNCTION);
+        }
+        plan_widen(solver);
+        return PLAN_REFINE;
+    }
+    if (has_new_answers && !is_near) {
+        return PLAN_REFINE;
+    }
+    bool is_new = want_all(slice, leads->causes, false);
+    is_new |= want_all(slice, leads->tested, is_near);
+    if (has_new_answers || is_new || solver->round->is_unsure) {
+        return PLAN_REFINE;
+    }
+    /* Following a table of pointers is dear, so all else is tried first. */
+    if (!is_near && want_all(slice, leads->stored_in, false)) {
+        return PLAN_REFINE;
+    }
+    return is_near || (slice->effort == EFFORT_ALL && slice->is_small) ? PLAN_WIDEN : PLAN_STOP;
+}
