@@ -2,15 +2,20 @@
 
 import os
 import shutil
+import time
 
 from harness import ProjectTest
 from selenium import webdriver
-from selenium.common.exceptions import StaleElementReferenceException, TimeoutException
+from selenium.common.exceptions import (ElementClickInterceptedException,
+                                        ElementNotInteractableException,
+                                        StaleElementReferenceException, TimeoutException)
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import WebDriverWait
 
-PATIENCE = 120  # seconds
+PATIENCE = 600  # seconds; only a failing test waits so long
+WHILE_REDRAWN = [ElementClickInterceptedException, ElementNotInteractableException,
+                 StaleElementReferenceException]
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
          "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=1280,900"]
@@ -36,11 +41,26 @@ class BrowserTest(ProjectTest):
                 if element.is_displayed()]
 
     def wait_until(self, condition, description):
-        wait = WebDriverWait(self.browser, PATIENCE, 0.3, [StaleElementReferenceException])
+        wait = WebDriverWait(self.browser, PATIENCE, 0.5, WHILE_REDRAWN)
         try:
             return wait.until(lambda _: condition())
         except TimeoutException:
             self.fail(f"never saw {description}; the window shows: {self.texts('body')}")
+
+    def repeat_until(self, action, condition, description):
+        """For an action that is lost if the window is not ready for it. Doing it again may cancel
+        the first, so each try is given twice as long as the last."""
+        pause, next_try = 2, 0
+
+        def is_done():
+            nonlocal pause, next_try
+            if next_try and condition():
+                return True
+            if time.monotonic() >= next_try:
+                action()
+                pause, next_try = 2 * pause, time.monotonic() + pause
+            return False
+        self.wait_until(is_done, description)
 
     def shown(self, selector, text):
         return [element for element in self.elements(selector)

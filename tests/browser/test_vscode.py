@@ -17,6 +17,7 @@ CODE_SERVER = os.environ["CODE_SERVER"]
 USER_SETTINGS = {
     "chat.disableAIFeatures": True,
     "editor.autoClosingBrackets": "never",
+    "editor.minimap.enabled": False,
     "editor.quickSuggestions": {"other": "off", "comments": "off", "strings": "off"},
     "extensions.autoCheckUpdates": False,
     "files.autoSave": "off",
@@ -57,8 +58,9 @@ class VsCodeTest(BrowserTest):
                  "--disable-update-check", "--disable-proxy", *options],
                 env=self.environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         self.addCleanup(self.stop)
-        address = wait_for(lambda: re.search(r"http://127\.0\.0\.1:\d+", log.read_text()))[0]
         self.open_browser()
+        address = self.wait_until(lambda: re.search(r"http://127\.0\.0\.1:\d+", log.read_text()),
+                                  "the server's address")[0]
         self.browser.get(f"{address}/?folder={self.folder}")
 
     def stop(self):
@@ -78,29 +80,41 @@ class VsCodeTest(BrowserTest):
         ActionChains(self.browser).key_down(Keys.CONTROL).send_keys(keys).key_up(
             Keys.CONTROL).perform()
 
+    def show(self, action, selector, text=""):
+        self.repeat_until(action, lambda: self.shown(selector, text), f"{selector} with '{text}'")
+
+    def command(self, keys):
+        """Closes whatever an earlier try has left open."""
+        self.type(Keys.ESCAPE)
+        self.with_control(keys)
+
     def open(self, name):
-        self.click(".explorer-item", name)
-        self.await_element(".tab.active", name)
-        self.click(f'.monaco-editor[data-uri$="{name}"]')
+        editor = f'.monaco-editor[data-uri$="{name}"]'
+        self.show(lambda: self.click(".explorer-item", name), editor)
+        self.show(lambda: self.click(editor), f"{editor}.focused")
 
     def go_to(self, line, column):
-        self.with_control("g")
-        self.await_element(".quick-input-widget")
-        self.type(f"{line}:{column}")
-        self.await_element(".quick-input-list", f"line {line}")
-        self.type(Keys.ENTER)
-        self.await_element(".statusbar", f"Ln {line}, Col {column}")
+        def try_once():
+            self.show(lambda: self.command("g"), ".quick-input-widget input:focus")
+            self.type(f"{line}:{column}")
+            self.await_element(".quick-input-list", f"line {line}")
+            self.type(Keys.ENTER)
+        self.repeat_until(try_once, lambda: self.shown(".statusbar", f"Ln {line}, Col {column}")
+                          and self.shown(".monaco-editor.focused", ""), f"line {line}")
+
+    def write_at(self, line, column, text):
+        self.go_to(line, column)
+        self.type(text)
+        self.await_element(".view-line", text)
 
     def await_hover(self, text):
-        def shows_it():
-            self.with_control("ki")
-            return any(text in shown for shown in self.texts(".monaco-hover"))
-        self.wait_until(shows_it, f"a hover with '{text}'")
+        self.show(lambda: self.command("ki"), ".monaco-hover", text)
         self.type(Keys.ESCAPE)
 
     def await_errors(self, count):
-        self.wait_until(lambda: self.texts('[id="status.problems"]')[0].split()[0] == str(count),
-                        f"{count} errors")
+        def counts():
+            return [text.split()[:1] for text in self.texts('[id="status.problems"]')]
+        self.wait_until(lambda: counts() == [[str(count)]], f"{count} errors")
 
     def test_finding_quick_fix_hover_lens_and_schema(self):
         self.write("kernel.c", KERNEL)
@@ -113,17 +127,17 @@ class VsCodeTest(BrowserTest):
                    {"neoncheck.buildDirectory": "out/arm", "neoncheck.baseline": "cortex-a53"})
         self.start("--disable-workspace-trust")
         self.open("kernel.c")
-        self.click(".codelens-decoration a", "needs dotprod: 1 entry proved")
-        self.await_element(".peekview-widget", "caller.c")
+        self.show(lambda: self.click(".codelens-decoration a", "needs dotprod: 1 entry proved"),
+                  ".peekview-widget", "caller.c")
         self.click(".peekview-actions .codicon-close")
+        self.wait_until(lambda: not self.shown(".peekview-widget", ""), "the list close")
+        self.open("kernel.c")
 
-        self.go_to(4, 1)
-        self.type("int32x2_t twice(int32x2_t a) { return vaddd_s32(a, a); }")
+        self.write_at(4, 1, "int32x2_t twice(int32x2_t a) { return vaddd_s32(a, a); }")
         self.await_errors(1)
         self.go_to(4, 41)
         self.await_hover("unknown-intrinsic")
-        self.with_control(".")
-        self.await_element(".action-widget .focused", "vadd_s32")
+        self.show(lambda: self.command("."), ".action-widget .focused", "vadd_s32")
         self.type(Keys.ENTER)
         self.await_element(".view-line", "return vadd_s32(a, a);")
         self.await_errors(0)
@@ -131,8 +145,7 @@ class VsCodeTest(BrowserTest):
         self.await_hover("int32x2_t vadd_s32(")
 
         self.open("caller.c")
-        self.go_to(7, 5)
-        self.type("a = dot(a, b);")
+        self.write_at(7, 5, "a = dot(a, b);")
         self.await_errors(1)
         self.go_to(7, 10)
         self.await_hover("the baseline cortex-a53")
@@ -154,6 +167,6 @@ class VsCodeTest(BrowserTest):
         self.await_element(".notification-toast", "neoncheck was not found on the PATH")
         self.assertFalse(mark.exists())
 
-        self.click('[id="status.workspaceTrust"]')
+        self.show(lambda: self.click('[id="status.workspaceTrust"]'), ".workspace-trust-editor")
         self.click(".workspace-trust-editor .monaco-button", "Trust")
-        wait_for(mark.exists)
+        self.wait_until(mark.exists, "the workspace's program run")
