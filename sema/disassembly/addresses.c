@@ -335,12 +335,35 @@ CrossReference tracker_step_plain(AddressTracker *tracker, uint32_t bits) {
         known.place.address += (bits >> 10 & 0xFFF) << scale;
         return loads ? load(tracker, bits >> 22 == 0x3E5 ? target : NO_CELL, known)
                      : store(tracker, known, 1U << scale);
+    } else if (is_known && (bits & 0x3F000000) == 0x08000000) { /* ordered or exclusive */
+        return bits >> 22 & 1 ? load(tracker, NO_CELL, known)
+                              : store(tracker, known, 1U << (bits >> 30));
     } else if (is_known && is_pair && !loads) {
         unsigned size = is_vector ? 4U << (bits >> 30) : 4U << (bits >> 31);
         known.place.address += (uint64_t)((int64_t)((bits >> 15 & 127) ^ 64) - 64) * size;
         return store(tracker, known, 2 * size);
     }
     return (CrossReference){0};
+}
+
+uint32_t registers_handed_on(uint32_t bits, bool is_followed) {
+    uint32_t first = is_followed ? 0 : 1U << (bits >> 5 & 31);
+    uint32_t second = 1U << (bits >> 16 & 31);
+    if ((bits & 0x0A000000) == 0x08000000) { /* a load or a store */
+        bool is_pair = (bits & 0x38000000) == 0x28000000;
+        bool stores = !(bits >> 26 & 1) && !(bits >> 22 & (is_pair || !(bits >> 29 & 1) ? 1U : 3U));
+        return first | (stores ? 1U << (bits & 31) : 0) |
+               (stores && is_pair ? 1U << (bits >> 10 & 31) : 0) |
+               ((bits & 0x3B200000) == 0x38200000 ? second : 0);
+    }
+    if ((bits & 0x0E000000) == 0x0A000000) { /* on registers */
+        return first | second;
+    }
+    bool has_number = (bits & 0x1C000000) == 0x10000000 && (bits & 0x1F000000) != 0x10000000 &&
+                      (bits & 0x1F800000) != 0x12800000;
+    bool fills_vector = (bits & 0xFFF7FC00) == 0x9EA70000 || (bits & 0xFFFFFC00) == 0x9E670000 ||
+                        (bits & 0xBFE0EC00) == 0x0E000C00;
+    return has_number || fills_vector ? first : 0;
 }
 
 bool section_is_stubs(const ImageSection *section) {

@@ -26,6 +26,8 @@ typedef struct {
     MentionKind kind;
     Spot place;
     unsigned size; /* of a store */
+    /* Of an address, in a listing: what the instructions that follow do with it. */
+    bool is_base, is_handed_on;
 } CrossReference;
 
 typedef struct {
@@ -46,6 +48,10 @@ typedef struct {
 CrossReference tracker_step(AddressTracker *tracker, const Instruction *instruction);
 /* Likewise for a plain word of AArch64's with no relocation, which need not be decoded. */
 CrossReference tracker_step_plain(AddressTracker *tracker, uint32_t bits);
+
+/* The general registers whose values a word of AArch64's computes with or stores, roughly. The
+ * base of an access is not among them if `is_followed`. */
+uint32_t registers_handed_on(uint32_t bits, bool is_followed);
 
 Spot place_of_symbol(const ImageSymbol *symbol, int64_t addend);
 /* The one that changes the bytes at the address, or NULL. */

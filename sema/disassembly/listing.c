@@ -11,24 +11,70 @@ static Spot behind_stub(Listing *listing, Spot stub) {
     return *known;
 }
 
+/* The addresses in the registers, and the mentions that formed those of `held`. */
+typedef struct {
+    AddressTracker tracker;
+    uint32_t held;
+    uint32_t mentions[GENERAL_CELLS];
+} Bases;
+
 /* What the registers held at forward branches, for the code that only they lead to. */
 typedef struct {
     Arena arena;
-    const AddressTracker **at; /* by instruction */
+    const Bases **at; /* by instruction */
 } Handover;
 
-static void hand_over(Handover *handover, const Listing *listing, const AddressTracker *tracker,
-                      Spot target) {
+static void hand_over(Handover *handover, const Listing *listing, const Bases *bases, Spot target) {
     InstructionList list = listing->instructions;
     size_t index = listing_holds(listing, target) ? instruction_index(list, target.address) : 0;
     if (index && index < list.count && !instruction_falls_through(&list.items[index - 1])) {
-        handover->at = handover->at
-                           ? handover->at
-                           : NEW_ARRAY(&handover->arena, const AddressTracker *, list.count);
+        handover->at =
+            handover->at ? handover->at : NEW_ARRAY(&handover->arena, const Bases *, list.count);
         handover->at[index] = handover->at[index]
                                   ? handover->at[index]
-                                  : arena_copy(&handover->arena, tracker, sizeof *tracker);
+                                  : arena_copy(&handover->arena, bases, sizeof *bases);
     }
+}
+
+/* An address that has served as a base is left over at a call, unless it is the first argument. */
+static void follow_bases(Bases *bases, Listing *listing, const Instruction *instruction,
+                         MentionKind kind) {
+    uint32_t bits = instruction->is_skimmed ? instruction->bits : instruction->decoded->word.bits;
+    FlowKind flow = instruction->decoded->flow.kind;
+    unsigned base = bits >> 5 & 31;
+    if (kind >= MENTION_LOAD && bases->held >> base & 1 &&
+        !instruction->decoded->flow.is_relative) {
+        listing->mentions.items[bases->mentions[base]].is_base = true;
+    }
+    bool leaves = flow != FLOW_NEXT && !instruction->is_conditional &&
+                  (flow != FLOW_JUMP ||
+                   !listing_holds(listing, listing_mention(listing, instruction)->place));
+    uint32_t handed = bases->held & (leaves ? 1 : registers_handed_on(bits, kind > MENTION_BRANCH));
+    for (bases->held &= ~handed; handed; handed &= handed - 1) {
+        listing->mentions.items[bases->mentions[__builtin_ctz(handed)]].is_handed_on = true;
+    }
+}
+
+static void note_base(Bases *bases, const Instruction *instruction, MentionKind kind) {
+    unsigned cell =
+        (instruction->is_skimmed ? instruction->bits : instruction->decoded->word.bits) & 31;
+    if (kind == MENTION_ADDRESS) {
+        bases->held |= 1U << cell;
+        bases->mentions[cell] = instruction->mention - 1;
+    } else if (instruction->decoded->flow.kind == FLOW_NEXT) {
+        bases->held &= ~(1U << cell);
+    }
+}
+
+static void add_mention(Listing *listing, Instruction *instruction, CrossReference mention) {
+    if (mention.kind < MENTION_LOAD && section_is_code(mention.place.section)) {
+        if (!listing->image->is_object && section_is_stubs(mention.place.section)) {
+            mention.place = behind_stub(listing, mention.place);
+        }
+        mention.place.address &= ~(uint64_t)1;
+    }
+    PUSH(listing->arena, listing->mentions, mention);
+    instruction->mention = (uint32_t)listing->mentions.count;
 }
 
 void listing_read(Listing *listing, const Image *image, const ImageFunction *function,
@@ -38,38 +84,39 @@ void listing_read(Listing *listing, const Image *image, const ImageFunction *fun
     listing->mentions.count = 0;
     (depth == LISTING_SKIMMED ? instructions_skim : instructions_read)(
         listing->arena, listing->decoder, image, function, &listing->instructions);
-    AddressTracker tracker = {image, true};
+    Bases bases = {{image, true}};
+    AddressTracker *tracker = &bases.tracker;
     Handover handover = {0};
     EACH (instruction, listing->instructions) {
-        const AddressTracker *handed =
+        const Bases *handed =
             handover.at ? handover.at[instruction - listing->instructions.items] : NULL;
         if (handed) {
-            tracker = *handed;
+            bases = *handed;
         }
-        if (instruction->is_skimmed && !tracker.live) {
+        if (instruction->is_skimmed && !tracker->live) {
             continue;
         }
         if (instruction->is_skimmed && instruction->decoded->word.set != SET_A64) {
             instruction_unskim(listing->decoder, instruction);
         }
         CrossReference mention = instruction->is_skimmed
-                                     ? tracker_step_plain(&tracker, instruction->bits)
-                                     : tracker_step(&tracker, instruction);
-        if (tracker.live && instruction->decoded->flow.kind == FLOW_JUMP &&
+                                     ? tracker_step_plain(tracker, instruction->bits)
+                                     : tracker_step(tracker, instruction);
+        if (tracker->live && instruction->decoded->flow.kind == FLOW_JUMP &&
             mention.place.address > instruction->address) {
-            hand_over(&handover, listing, &tracker, mention.place);
+            hand_over(&handover, listing, &bases, mention.place);
         }
-        if (!mention.kind) {
-            continue;
+        if (mention.kind) {
+            add_mention(listing, instruction, mention);
         }
-        if (mention.kind < MENTION_LOAD && section_is_code(mention.place.section)) {
-            if (!image->is_object && section_is_stubs(mention.place.section)) {
-                mention.place = behind_stub(listing, mention.place);
-            }
-            mention.place.address &= ~(uint64_t)1;
+        if (bases.held) {
+            follow_bases(&bases, listing, instruction, mention.kind);
         }
-        PUSH(listing->arena, listing->mentions, mention);
-        instruction->mention = (uint32_t)listing->mentions.count;
+        bases.held &= tracker->live;
+        if (instruction->decoded->word.set == SET_A64 &&
+            (mention.kind == MENTION_ADDRESS || instruction->decoded->flow.is_relative)) {
+            note_base(&bases, instruction, mention.kind);
+        }
     }
     arena_close(&handover.arena);
 }

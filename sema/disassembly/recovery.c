@@ -81,8 +81,15 @@ static bool may_open_frame(const Descent *descent, uint64_t address) {
     return !word.bits || word.bits >> 12 == 0xD5032 || (word.bits >> 5 & 31) == stack_cell(SET_A64);
 }
 
+static bool is_computed_jump(const Descent *descent, uint64_t address) {
+    Word word = {SET_A64};
+    word_read(descent->image, descent->section, address, section_end(descent), &word);
+    return (word.bits & 0xFFFFFC1F) == 0xD61F0000;
+}
+
 /* Tries what nothing leads to: the cases of a switch, handlers of exceptions and unused functions.
  * Nearly any bytes are 32-bit Arm code, so there it takes a prologue or an indirect jump before it.
+ * What follows a computed jump of AArch64's, and opens no frame, is one of its cases.
  * Returns how many bytes remain unexplained. */
 static uint64_t try_the_rest(Descent *descent) {
     bool has_one_set = !descent->image->arch->objects->has_thumb;
@@ -90,10 +97,14 @@ static uint64_t try_the_rest(Descent *descent) {
     uint64_t unread = 0;
     InstructionSet set = abi_of(descent->image)->set;
     bool follows_code = true;
+    bool has_computed_jump = false; /* in the function so far */
     for (uint64_t address = descent->section->address; address + step <= section_end(descent);
          address += step) {
         const uint8_t *marks = mark_at(descent, address);
         if (*marks & (MARK_CODE | MARK_LITERAL)) {
+            has_computed_jump = has_one_set && !(*marks & MARK_SIZED) &&
+                                ((has_computed_jump && !(*marks & MARK_START)) ||
+                                 is_computed_jump(descent, address));
             set = *marks & MARK_LITERAL ? set : set_at(descent->image, *marks & MARK_THUMB);
             follows_code = true;
             continue;
@@ -114,10 +125,12 @@ static uint64_t try_the_rest(Descent *descent) {
                             : is_thumb || opens_frame(decoded_at(descent, address, SET_A32)) ||
                                   (follows_code && set == SET_A32);
         if (is_start) {
-            descent_add(descent, (CodeCandidate){address | is_thumb, true, true});
+            descent_add(descent, (CodeCandidate){address | is_thumb, true,
+                                                 !has_computed_jump || opens_frame(decoded)});
             descent_run(descent);
         }
         follows_code = *marks & MARK_CODE;
+        has_computed_jump &= !(*marks & MARK_START);
         unread += follows_code ? 0 : step;
     }
     return unread;

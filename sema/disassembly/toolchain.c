@@ -151,7 +151,7 @@ bool toolchain_dispatches(const Listing *listing) {
 
 bool is_shared_glibc(const Image *image) {
     EACH (symbol, image->symbols) {
-        if (symbol->section && equal(symbol->name, "__libc_early_init")) {
+        if (equal(symbol->name, symbol->section ? "__libc_early_init" : "__tunable_get_val")) {
             return !image->is_object && image_section_named(image, ".gnu.version_d");
         }
     }

@@ -18,7 +18,7 @@ const char *identification_register(const Decoded *decoded);
 bool toolchain_dispatches(const Listing *listing);
 /* Whether the compiler or the C library wrote this ifunc resolver. */
 bool toolchain_wrote_resolver(const ImageFunction *function);
-/* Whether it is libc.so.6 itself. */
+/* Whether it is libc.so.6, or another of glibc's libraries that reads the loader's private data. */
 bool is_shared_glibc(const Image *image);
 
 #endif

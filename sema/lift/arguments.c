@@ -50,7 +50,7 @@ static bool is_leftover(const Trimmer *trimmer, OpId id, unsigned depth) {
 
 static bool is_fresh(const Ops *ops, OpId id) {
     const Op *op = op_at(ops, id);
-    return !op->is_read && !op->may_be_unset && op->opcode != SSA_PARAMETER &&
+    return id != OP_ID_DATA && !op->is_read && !op->may_be_unset && op->opcode != SSA_PARAMETER &&
            op->opcode != SSA_PHI && op->opcode != SSA_RESULT;
 }
 
@@ -71,7 +71,11 @@ static void trim_call(Ops *ops, const ProcedureGraph *graph, Op *call) {
     while (call->c && call->c <= registers && op_at(ops, arguments[call->c - 1])->may_be_unset) {
         call->c--;
     }
-    Trimmer trimmer = {ops, graph, procedure_at(graph, ops->image, callee) != NULL};
+    const Procedure *procedure = procedure_at(graph, ops->image, callee);
+    for (uint32_t index = 0; procedure && index < registers && index < call->c; index++) {
+        arguments[index] = procedure->ignored >> index & 1 ? OP_ID_DATA : arguments[index];
+    }
+    Trimmer trimmer = {ops, graph, procedure && (procedure->ignored || graph->is_source)};
     for (uint32_t index = known == SIZE_MAX ? call->c : 0; index-- > 0;) {
         if (is_fresh(ops, arguments[index])) {
             break;

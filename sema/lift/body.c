@@ -26,6 +26,7 @@ typedef struct {
     SsaValue stack;     /* the part of the frame that was not promoted */
     int64_t stack_base; /* where that starts */
     LIST(UseSeen) uses;
+    uint32_t arguments_read; /* by register */
     StreamingMode entry_mode;
     Map named; /* the procedures that it refers to */
 } BodyWriter;
@@ -118,6 +119,7 @@ static bool is_count(const BodyWriter *writer, const Op *parameter) {
 
 static SsaValue parameter_value(BodyWriter *writer, const Op *op) {
     unsigned registers = argument_register_count(&writer->linkage->graph, writer->ops->abi);
+    writer->arguments_read |= op->a < registers ? 1U << op->a : 0;
     if ((op->a >= registers && op->a < VARIABLE_COUNT) || is_count(writer, op)) {
         return 0;
     }
@@ -420,6 +422,8 @@ void body_lift(Linkage *linkage, Procedure *procedure, FunctionSummary *summary)
     add_blocks(&writer);
     summary->body = ssa_finish(&writer.builder, linkage->code->arena);
     summary->has_loop = ops->region.has_loop;
+    procedure->ignored =
+        procedure->is_resolver || summary->is_weak || graph->is_source ? 0 : ~writer.arguments_read;
     size_t unknown_words = survey_region(linkage, procedure, &ops->region);
     if (unknown_words) {
         summary->unreadable = format(linkage->code->arena,

@@ -12,8 +12,8 @@ enum { DEEPEST_CALL = 16 };
 typedef struct {
     ProcedureGraph *graph;
     ImageProcedures *own;
-    uint8_t *cpu_askers;  /* by symbol: 0 until it is looked up, and then one more than the truth */
-    bool is_shared_glibc; /* whose allocator tags memory only if the loader found MTE */
+    uint8_t *cpu_askers; /* by symbol: 0 until it is looked up, and then one more than the truth */
+    bool is_shared_glibc;
 } ProcedureScanner;
 
 const ImageProcedures *procedures_of(const ProcedureGraph *graph, const Image *image) {
@@ -267,12 +267,21 @@ static void scan_instruction(ProcedureScanner *scanner, Procedure *procedure,
             procedure->first_callee = to;
         }
     }
-    if (mention->kind > MENTION_BRANCH && !section_is_code(mention->place.section)) {
+    if (mention->kind > MENTION_BRANCH && (!mention->is_base || mention->is_handed_on) &&
+        !section_is_code(mention->place.section)) {
         add_data(scanner->graph, procedure, *mention);
     }
     if (scanner->graph->is_source && mention->kind > MENTION_BRANCH && mention->place.section) {
         add_table(scanner, procedure, mention->place);
     }
+}
+
+/* glibc tests for these in its loader, which is another file. Its code for SME also reads the
+ * length of SVE's vectors. */
+static bool is_glibcs_choice(FeatureSet features) {
+    FeatureSet chosen = FEATURE_BIT(MTE) | FEATURE_BIT(GCS) |
+                        (features & FEATURE_BIT(SME) ? FEATURE_BIT(SME) | FEATURE_BIT(SVE) : 0);
+    return features && !(features & ~chosen);
 }
 
 static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
@@ -310,7 +319,7 @@ static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
         }
         FeatureSet optional = procedure->features & ~image->arch->universal;
         procedure->is_toolchain = toolchain_dispatches(listing) ||
-                                  (scanner->is_shared_glibc && optional == FEATURE_BIT(MTE));
+                                  (scanner->is_shared_glibc && is_glibcs_choice(optional));
     }
 }
 

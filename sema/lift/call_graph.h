@@ -29,12 +29,14 @@ struct Procedure {
     Procedure *first_callee; /* if that surely leads to another function */
     uint32_t size;           /* in instructions */
     uint32_t written;        /* for registers_written */
+    uint32_t ignored;        /* the registers of arguments that lifting showed it not to read */
     unsigned start_order;    /* from 1, if it runs at the start */
     bool is_written_known;
     bool never_returns, has_unknown_words, is_toolchain, is_resolver;
     bool calls_unseen; /* through a pointer, or in another file */
     bool asks_cpu, is_filler;
-    bool saves_link; /* it makes a call, and so must have a frame */
+    bool saves_link;            /* it makes a call, and so must have a frame */
+    bool is_dead, is_near_jump; /* dead_code.c sets these */
     bool is_taken, is_exported, runs_at_exit;
 };
 

@@ -366,7 +366,7 @@ static void list_unlifted_accesses(DataCutter *cutter) {
     EACH (procedure, linkage->graph.procedures) {
         if (detail_of(linkage, *procedure) != DETAIL_LIFTED) {
             add_unlifted_mentions(cutter, *procedure, &seen);
-            omits_code = true;
+            omits_code |= !(*procedure)->whole->is_dead;
         }
     }
     EACH (user, omits_code ? linkage->data_users : (DataUsers){0}) {

@@ -76,8 +76,9 @@ static void load_operands(RegisterFile *file, OpId address) {
         const Operand *operand = &operands->items[index];
         unsigned size = size_of(access, operand);
         if (operand->kind == OPERAND_PREDICATE) {
-            register_write(file, first_variable(operand),
-                           op_convert(ops, load(ops, address, 0, 16), ops->word_bits, false));
+            register_write(
+                file, first_variable(operand),
+                op_add(ops, SSA_CONVERT, ops->word_bits, load(ops, address, 0, 16), true, 0));
         } else if (operand->cell_count > 1) {
             for (unsigned cell = 0; cell < operand->cell_count; cell++) {
                 register_write(file, operand->cell + cell,
@@ -124,8 +125,8 @@ static void store_operands(RegisterFile *file, OpId address) {
             continue;
         }
         if (operand->kind == OPERAND_PREDICATE) {
-            OpId value = register_read(file, first_variable(operand));
-            store(ops, address, 0, op_convert(ops, value, 16, false));
+            /* It is not cut to size, so that what is restored is seen to be the same value. */
+            op_add(ops, SSA_STORE, 16, address, register_read(file, first_variable(operand)), 0);
         } else if (operand->cell_count > 1) {
             for (unsigned cell = 0; cell < operand->cell_count; cell++) {
                 store(ops, address, offset + (uint64_t)cell * ops->abi->word_size,

@@ -86,6 +86,15 @@ void outline_procedure(Linkage *linkage, const Procedure *procedure, FunctionSum
     }
 }
 
+void outline_dead(Linkage *linkage, const Procedure *procedure, FunctionSummary *summary) {
+    Arena scratch = {0};
+    BodySketch outline = outline_open(linkage, &scratch, summary);
+    EACH (first, procedure->firsts) {
+        PUSH(linkage->code->arena, summary->uses, first_use(linkage, procedure, first));
+    }
+    outline_close(&outline, 0);
+}
+
 void outline_toolchain(Linkage *linkage, const Procedure *procedure, FunctionSummary *summary) {
     enum { MOST_TOOLCHAIN_ARGUMENTS = 3 };
     Arena scratch = {0};
@@ -158,44 +167,16 @@ static void add_access(BodySketch *outline, const UnliftedAccess *access, SsaVal
                     (SsaList){(SsaValue[]){pointer, anything}, 2});
 }
 
-/* Each thing that it does is a path of its own, so that none relies on another to have run. */
-static void begin_choice(BodySketch *outline, uint32_t fork) {
-    outline->builder.block = ssa_add_block(&outline->builder);
-    ssa_add_edge(&outline->builder, fork, outline->builder.block);
-}
-
-static void end_choice(BodySketch *outline) {
-    ssa_append_list(&outline->builder, SSA_RETURN, SSA_NO_TYPE, 0, (SsaList){0});
-}
-
-void outline_unlifted(Linkage *linkage, ProcedureList callees, FunctionSummary *summary) {
-    enum { ARGUMENTS = 9 };
+void outline_accesses(Linkage *linkage, bool are_loads, FunctionSummary *summary) {
     Arena scratch = {0};
     BodySketch outline = outline_open(linkage, &scratch, summary);
-    SsaBuilder *builder = &outline.builder;
-    SsaValue anything[ARGUMENTS] = {add_anything(&outline)};
-    for (size_t index = 1; index < ARGUMENTS; index++) {
-        anything[index] = anything[0];
-    }
-    /* It may run at any time, so no variable is known to have its first value. */
-    ssa_append_list(
-        builder, SSA_CALL, outline.word,
-        add_address(&outline, (Reference){REFERENCE_UNLIFTED, UNLIFTED_CODE, NULL, summary->span}),
-        (SsaList){0});
+    SsaValue anything = add_anything(&outline);
     uint32_t after = begin_if(&outline, add_anything(&outline));
-    uint32_t fork = builder->block;
-    EACH (callee, callees) {
-        begin_choice(&outline, fork);
-        SsaValue address = add_address(
-            &outline, procedure_reference(linkage, *callee, REFERENCE_CALL, summary->span));
-        ssa_append_list(builder, SSA_CALL, outline.word, address, (SsaList){anything, ARGUMENTS});
-        end_choice(&outline);
-    }
     EACH (access, linkage->unlifted_accesses) {
-        begin_choice(&outline, fork);
-        add_access(&outline, access, anything[0]);
-        end_choice(&outline);
+        if ((access->kind == MENTION_LOAD) == are_loads) {
+            add_access(&outline, access, anything);
+        }
     }
-    builder->block = after;
+    end_if(&outline, after);
     outline_close(&outline, 0);
 }

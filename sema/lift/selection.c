@@ -5,10 +5,12 @@
  * it. */
 #include "sema/lift/selection.h"
 
+#include "sema/lift/dead_code.h"
+
 enum { FEWEST_FOR_A_FLOOR = 40, SHARE_FOR_A_FLOOR = 8 };
 
 /* In instructions. Kernels have a share of their own, and so has the code near a test. */
-enum { ALWAYS_LIFTED = 16000, SMALL_FUNCTION = 48 };
+enum { ALWAYS_LIFTED = 16000, SMALL_FUNCTION = 48, LARGE_FUNCTION = 1500 };
 enum { LEAST_LIFTED = 4000, SHARE_LIFTED = 128, LEAST_NEAR = 16000, SHARE_NEAR = 32 };
 
 /* In functions, besides the kernels. */
@@ -67,7 +69,7 @@ static bool is_first_visit(const Selector *selector, Map *seen, const void *plac
 
 static bool is_kernel(const Selector *selector, const Procedure *procedure) {
     return (procedure->features & ~selector->floor || procedure->has_unknown_words) &&
-           !procedure->is_toolchain;
+           !procedure->is_toolchain && !procedure->is_dead;
 }
 
 static void note_leading(Selector *selector, Procedure *procedure) {
@@ -225,9 +227,20 @@ static void offer_neighbours(Selector *selector, const Procedure *procedure) {
     }
 }
 
+/* A large function is dear to follow, and is worth that only if it may choose a kernel itself. */
+static bool is_too_large(const Selector *selector, const Procedure *procedure) {
+    bool names_kernel = is_kernel(selector, procedure);
+    for (size_t index = 0; procedure->size > LARGE_FUNCTION && index < procedure->callees.count;
+         index++) {
+        names_kernel |= is_kernel(selector, procedure->callees.items[index]->whole);
+    }
+    return procedure->size > LARGE_FUNCTION && !names_kernel;
+}
+
 static bool try_lifting(Selector *selector, const Procedure *procedure, size_t *budget) {
     ProcedureLink *link = link_of(selector, procedure);
-    if (link->detail == DETAIL_LIFTED || procedure->size > *budget) {
+    if (link->detail == DETAIL_LIFTED || procedure->size > *budget ||
+        is_too_large(selector, procedure)) {
         return false;
     }
     *budget -= procedure->size;
@@ -295,6 +308,15 @@ static void outline_nearest(Selector *selector) {
     }
 }
 
+static bool has_kernel(const Selector *selector) {
+    EACH (procedure, selector->linkage->graph.procedures) {
+        if (is_kernel(selector, *procedure)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool has_query(const Linkage *linkage) {
     EACH (procedure, linkage->graph.procedures) {
         if ((*procedure)->asks_cpu) {
@@ -309,6 +331,9 @@ bool procedures_select(Linkage *linkage) {
     const ProcedureGraph *graph = &linkage->graph;
     Selector selector = {linkage, floor_of(linkage) | code->floor,
                          NEW_ARRAY(linkage->arena, uint8_t, graph->procedures.count)};
+    if (has_kernel(&selector)) {
+        dead_code_remove(&linkage->graph);
+    }
     EACH (procedure, graph->procedures) {
         if (is_kernel(&selector, *procedure)) {
             note_leading(&selector, *procedure);
@@ -325,7 +350,8 @@ bool procedures_select(Linkage *linkage) {
     find_leading(&selector);
     if (lifts_all) {
         EACH (procedure, graph->procedures) {
-            link_of(&selector, *procedure)->detail = DETAIL_LIFTED;
+            link_of(&selector, *procedure)->detail =
+                (*procedure)->whole->is_dead ? DETAIL_NONE : DETAIL_LIFTED;
         }
         return true;
     }

@@ -1,5 +1,6 @@
 #include "sema/lift/summarize.h"
 
+#include "sema/disassembly/saves.h"
 #include "sema/disassembly/toolchain.h"
 #include "sema/lift/body.h"
 #include "sema/lift/convention.h"
@@ -49,9 +50,21 @@ static void split_off_ifunc(Linkage *linkage, FunctionSummary *resolver) {
     PUSH(arena, *linkage->summaries, ifunc);
 }
 
+/* Lifting is dear, and nearly all that a library exports was compiled. A function that leaves by
+ * a jump into the middle of another shares its frame with that. */
+static bool is_plainly_compiled(const Procedure *procedure) {
+    EACH (callee, procedure->callees) {
+        if (*callee != (*callee)->whole) {
+            return false;
+        }
+    }
+    return !procedure->image->is_object && procedure->image->word_size == 8 &&
+           saves_as_compiled(procedure->image, procedure->function);
+}
+
 static void add_procedure(Linkage *linkage, Conventions *conventions, Procedure *procedure) {
     Detail detail = detail_of(linkage, procedure);
-    bool is_checked = convention_applies(conventions, procedure);
+    bool is_checked = convention_applies(conventions, procedure) && !is_plainly_compiled(procedure);
     bool is_padding = !procedure->function->symbols.count && !procedure->callers.count &&
                       !procedure->features && procedure->is_filler;
     if (is_padding || (!detail && !is_checked && !(procedure->features & ~linkage->code->floor))) {
@@ -65,7 +78,9 @@ static void add_procedure(Linkage *linkage, Conventions *conventions, Procedure 
         split_off_ifunc(linkage, &summary);
     }
     linkage->links[procedure->number].summary = linkage->summaries->count;
-    if (procedure->whole->is_toolchain) {
+    if (procedure->is_dead) {
+        outline_dead(linkage, procedure, &summary);
+    } else if (procedure->whole->is_toolchain) {
         outline_toolchain(linkage, procedure, &summary);
     } else if (detail != DETAIL_LIFTED) {
         outline_procedure(linkage, procedure, &summary);
@@ -75,6 +90,23 @@ static void add_procedure(Linkage *linkage, Conventions *conventions, Procedure 
         body_lift(linkage, procedure, &summary);
     }
     PUSH(linkage->code->arena, *linkage->summaries, summary);
+}
+
+/* Callees come first, so that a call is known to pass only what its callee reads. */
+static void add_with_callees(Linkage *linkage, Conventions *conventions, Procedure *procedure,
+                             unsigned depth) {
+    enum { DEEPEST_CALLEE = 64 };
+    ProcedureLink *link = &linkage->links[procedure->number];
+    if (link->is_added || procedure != procedure->whole) {
+        return;
+    }
+    link->is_added = true;
+    for (size_t index = 0; !linkage->code->is_source && link->detail == DETAIL_LIFTED &&
+                           depth < DEEPEST_CALLEE && index < procedure->callees.count;
+         index++) {
+        add_with_callees(linkage, conventions, procedure->callees.items[index], depth + 1);
+    }
+    add_procedure(linkage, conventions, procedure);
 }
 
 static void add_parts(Linkage *linkage, Conventions *conventions) {
@@ -112,28 +144,47 @@ static bool has_unseen_caller(const Linkage *linkage, const Procedure *procedure
     return detail == DETAIL_LIFTED && writes && has_caller_below(linkage, procedure, DETAIL_LIFTED);
 }
 
-static void add_unlifted(Linkage *linkage) {
-    ProcedureList callees = {0};
+static FunctionSummary unlifted_head(Linkage *linkage, const char *symbol) {
+    const Procedure *first = linkage->graph.procedures.items[0];
+    return (FunctionSummary){SUMMARY_FUNCTION,
+                             symbol,
+                             .name = UNLIFTED_CODE,
+                             .span = linkage->code->locate(linkage->code->context, first->image,
+                                                           first->function->section, first->entry),
+                             .is_machine_code = true,
+                             .is_built = true,
+                             .is_exported = true};
+}
+
+/* One outline stands for all the code that has none, and a second if that may run at the start. */
+static void add_unlifted_calls(Linkage *linkage) {
+    Arena *arena = linkage->code->arena;
+    FunctionSummary summary = unlifted_head(linkage, "(unlifted calls)");
     bool leads_at_start = false, omits_leading = false;
     EACH (each, linkage->graph.procedures) {
         const ProcedureLink *link = &linkage->links[(*each)->number];
         leads_at_start |= link->leads_to_extension && (*each)->start_order;
         omits_leading |= link->leads_to_extension && link->detail == DETAIL_NONE;
         if (has_unseen_caller(linkage, *each)) {
-            PUSH(linkage->arena, callees, *each);
+            PUSH(arena, summary.references,
+                 procedure_reference(linkage, *each, REFERENCE_CALL, summary.span));
         }
     }
-    if (callees.count || linkage->unlifted_accesses.count) {
-        FunctionSummary summary = {
-            SUMMARY_FUNCTION,
-            "(" UNLIFTED_CODE ")",
-            .name = UNLIFTED_CODE,
-            .span = summary_head(linkage, linkage->graph.procedures.items[0]).span,
-            .is_machine_code = true,
-            .is_built = true,
-            .runs_at_start = leads_at_start && omits_leading,
-            .is_exported = true};
-        outline_unlifted(linkage, callees, &summary);
+    if (summary.references.count) {
+        PUSH(arena, *linkage->summaries, summary);
+    }
+    if (summary.references.count && leads_at_start && omits_leading) {
+        summary.symbol = "(unlifted calls at the start)";
+        summary.runs_at_start = true;
+        PUSH(arena, *linkage->summaries, summary);
+    }
+}
+
+static void add_unlifted_accesses(Linkage *linkage) {
+    for (size_t are_loads = 0; linkage->unlifted_accesses.count && are_loads < 2; are_loads++) {
+        FunctionSummary summary =
+            unlifted_head(linkage, are_loads ? "(unlifted loads)" : "(unlifted stores)");
+        outline_accesses(linkage, are_loads, &summary);
         PUSH(linkage->code->arena, *linkage->summaries, summary);
     }
 }
@@ -172,20 +223,16 @@ size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
     bool lifts = procedures_select(&linkage);
     Conventions *conventions = conventions_open(&scratch, code, &linkage.graph);
     EACH (procedure, linkage.graph.procedures) {
-        if (*procedure == (*procedure)->whole) {
-            add_procedure(&linkage, conventions, *procedure);
-        }
+        add_with_callees(&linkage, conventions, *procedure, 0);
     }
-    EACH (procedure, linkage.graph.procedures) {
-        if (has_unseen_caller(&linkage, *procedure)) {
-            procedure_reference(&linkage, *procedure, REFERENCE_CALL, (Span){0});
-        }
+    if (lifts && linkage.graph.procedures.count) {
+        add_unlifted_calls(&linkage);
     }
-    add_parts(&linkage, conventions);
     if (lifts) {
+        add_parts(&linkage, conventions);
         data_summarize(&linkage, first);
+        add_unlifted_accesses(&linkage);
     }
-    add_unlifted(&linkage);
     add_parts(&linkage, conventions);
     drop_joined(&linkage, first);
     arena_close(&scratch);

@@ -169,6 +169,14 @@ static Cond doubt_of_plain(Frame *frame) {
     return cond_sure(ALL_WORLDS);
 }
 
+/* Where in its variable a table's pointer points, or NO_END if a function names that. */
+static int64_t offset_held(const FunctionSummary *summary, uint32_t reference) {
+    const SsaRelocation *relocation = reference < summary->body.relocations.count
+                                          ? &summary->body.relocations.items[reference]
+                                          : NULL;
+    return relocation && relocation->reference == reference ? relocation->addend : NO_END;
+}
+
 static void run_plain(Frame *frame) {
     Symbol *symbol = frame->symbol;
     const ProjectFunction *function = symbol->function;
@@ -195,7 +203,7 @@ static void run_plain(Frame *frame) {
                 continue;
             }
             if (symbol_is(target, SUMMARY_VARIABLE)) {
-                region_lose(frame->solver, &target->region, NO_END);
+                region_lose(frame->solver, &target->region, offset_held(summary, index));
             }
             activate_open(frame, target, ACTIVATION_HANDED,
                           (Link){is_sure ? always : when, .kind = is_call ? LINK_CALL : LINK_HANDED,

@@ -13,7 +13,9 @@ void give_results(Frame *frame, const Value *value) {
 }
 
 bool is_close(const Solver *solver, const Symbol *symbol) {
-    return solver->slice.effort == EFFORT_CLOSE || symbol->kernel_distance <= 1 ||
+    /* Most of what is next to a kernel in a built file is long, and has no test. */
+    bool is_built = symbol->function && symbol->function->summary->is_built;
+    return solver->slice.effort == EFFORT_CLOSE || (symbol->kernel_distance <= 1 && !is_built) ||
            symbol->test_distance <= 1;
 }
 

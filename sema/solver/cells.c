@@ -66,12 +66,28 @@ static const Value *read_background(Frame *frame, const State *state, uint32_t o
     return value_unknown(frame->values, 8 * access.size, ORIGIN_BLURRED, frame->values->blur);
 }
 
+/* Machine code spills a variable's address to its frame, and later puts something smaller there. */
+static bool is_reused_slot(const Frame *frame, TrieEntry entry) {
+    uint32_t object = (uint32_t)(entry.key >> 32);
+    EACH_ATOM(part, atom, entry.slot->value) {
+        const Symbol *symbol = atom_symbol(frame, atom);
+        if (atom->object &&
+            (!symbol || !symbol_is(symbol, SUMMARY_VARIABLE) || symbol_leads(symbol))) {
+            return false;
+        }
+    }
+    return is_private(object) && object_at(frame, object)->is_frame;
+}
+
 static const Value *piece_of(Frame *frame, TrieEntry entry, int64_t offset, uint32_t size) {
     const Slot *slot = entry.slot;
     if (slot->is_pattern) {
         return value_repeat(frame->values, slot->value, size);
     }
     if (slot->value->has_pointer && size != slot->size) {
+        if (is_reused_slot(frame, entry)) {
+            return doubted(frame, 8 * size, frame->values->blur);
+        }
         lose_track(frame, slot->value);
     }
     return value_extract(frame->values, slot->value, slot->size,

@@ -149,6 +149,14 @@ static Access access_of(const Slot *slot, int64_t offset) {
                             : access_at(offset, slot->size);
 }
 
+/* A frame of machine code escapes whole, with the addresses that were only spilled to it. They lose
+ * their variables, but not the answers in them. */
+static bool point_at_no_answer(Atom *atom, const void *frame) {
+    const Symbol *symbol = atom_symbol(frame, atom);
+    atom->offset = symbol && symbol_is(symbol, SUMMARY_VARIABLE) ? -1 : atom->offset;
+    return true;
+}
+
 static void publish_escaped(Frame *frame, uint32_t object, const Slot *slot) {
     Cond path = frame->flow.path;
     const Value *value =
@@ -157,6 +165,9 @@ static void publish_escaped(Frame *frame, uint32_t object, const Slot *slot) {
         publish(frame, member_at(&frame->solver->slice, slot->member), access_of(slot, slot->inner),
                 &path, value);
         return;
+    }
+    if (object_at(frame, object)->is_frame && value->has_pointer) {
+        value = value_change(frame->values, value, point_at_no_answer, frame);
     }
     publish_unnamed(frame, value);
     if (value_tells_of_cpu(slot->value) && !slot->value->has_pointer) {
