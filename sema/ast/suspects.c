@@ -45,9 +45,31 @@ static bool is_handed_on(Node *call) {
     return parent && (parent->kind == CXCursor_CallExpr || parent->kind == CXCursor_ReturnStmt);
 }
 
+static bool names_variable_or_call(const Node *call) {
+    for (const Node *node = node_following(call, call); node; node = node_following(node, call)) {
+        if (node->kind == CXCursor_CallExpr ||
+            (node->kind == CXCursor_DeclRefExpr &&
+             clang_getCursorReferenced(node->cursor).kind == CXCursor_VarDecl)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The whole body of a function that only passes its parameters on, for other units to call. */
+static bool is_exported_wrapper(Node *call) {
+    const Node *statement = node_outermost(call)->parent;
+    const Node *body =
+        statement && statement->kind == CXCursor_ReturnStmt ? statement->parent : NULL;
+    const Node *function = body && body->first == body->last ? body->parent : NULL;
+    return function && function->kind == CXCursor_FunctionDecl && !names_variable_or_call(call) &&
+           clang_getCursorLinkage(function->cursor) == CXLinkage_External &&
+           !clang_Cursor_isFunctionInlined(function->cursor);
+}
+
 static bool is_suspect(const Call *call, Meaning meaning) {
     Node *node = ((const ReadCall *)call)->node;
-    if (is_discarded(node)) {
+    if (is_discarded(node) || is_exported_wrapper(node)) {
         return false;
     }
     switch (meaning.action) {
