@@ -30,6 +30,29 @@ static const char *reason_of(Arena *arena, const DispatchEntry *entry) {
     return entry->is_dead ? "no CPU gets there" : entry->reason;
 }
 
+/* The solver does not enter a kernel that no CPU gets to, so it has not added up its helpers. */
+static FeatureSet needs_with_helpers(Arena *arena, const ProjectFunction *kernel) {
+    FeatureSet needs = 0;
+    Map seen = {0};
+    LIST(const ProjectFunction *) pending = {0};
+    PUSH(arena, pending, kernel);
+    while (pending.count) {
+        const ProjectFunction *function = pending.items[--pending.count];
+        needs |= function->reach;
+        EACH (reference, function->summary->references) {
+            const FunctionList *targets =
+                function->targets[reference - function->summary->references.items];
+            const ProjectFunction *callee = targets->count ? targets->items[0] : NULL;
+            if (callee && reference->kind == REFERENCE_CALL && !callee->summary->is_exported &&
+                !map_get(&seen, reference->symbol)) {
+                map_put(arena, &seen, reference->symbol, callee);
+                PUSH(arena, pending, callee);
+            }
+        }
+    }
+    return needs & ~kernel->unit->baseline;
+}
+
 static GateEntry plain_entry(Arena *arena, const DispatchEntry *entry) {
     GateEntry plain = {entry->verdict,
                        entry->kind,
@@ -44,6 +67,9 @@ static GateEntry plain_entry(Arena *arena, const DispatchEntry *entry) {
                        .member = entry->function->unit->member,
                        .assumptions = entry->assumptions,
                        .reason = reason_of(arena, entry)};
+    if (entry->is_dead && entry->target) {
+        plain.needs |= needs_with_helpers(arena, entry->target);
+    }
     EACH (test, entry->tests) {
         PUSH(arena, plain.tests, (GateTest){test->span, test->gives});
     }

@@ -25,6 +25,18 @@ class Entries(GateTest):
         self.assertIn("sha3", entries[1]["reason"])
         self.assertIn("vendor_says", entries[2]["reason"])
 
+    def test_a_kernel_that_no_cpu_gets_to_needs_what_its_helpers_do(self):
+        self.write("a.c", KERNELS + """
+__attribute__((target("arch=armv8.2-a+dotprod+sha3"))) static int both(void) {
+    return dot() + vaddvq_u8(veor3q_u8(vdupq_n_u8(seed), vdupq_n_u8(1), vdupq_n_u8(2)));
+}
+int never(void) { unsigned long flags = getauxval(AT_HWCAP) & 0; return flags ? both() : 0; }
+""")
+        [entry] = [each for each in self.report("--baseline=armv8-a", "a.c")["entries"]
+                   if each["callee"] == "both"]
+        self.assertEqual((entry["reason"], sorted(entry["needs"])),
+                         ("no CPU gets there", ["dotprod", "sha3"]))
+
     def test_features_lists_the_same(self):
         self.write("a.c", CALLERS)
         for baseline, count in ("armv8-a", 3), ("cortex-a76", 1):
