@@ -34,6 +34,6 @@ set_tests_properties(cli/test_distribution cli/test_fixture_labels cli/test_gcc_
 # `scripts/test -L quick`: under half a minute in all.
 list(TRANSFORM unit_tests REPLACE ".*/(.*)\\.c$" "unit/\\1")
 list(REMOVE_ITEM unit_tests unit/test_gcc)
-set(quick_cli_tests config entries fixtures manual options page reports)
+set(quick_cli_tests config entries fixtures manual options reports)
 list(TRANSFORM quick_cli_tests PREPEND cli/test_)
 set_tests_properties(${unit_tests} ${quick_cli_tests} PROPERTIES LABELS quick)
