@@ -57,6 +57,9 @@ void analyzer_close(Analyzer *analyzer) {
 }
 
 void analyzer_expect(Analyzer *analyzer, Outlook outlook) {
+    if (outlook.run != analyzer->parser.outlook.run) {
+        jobs_forget(&analyzer->resident.jobs);
+    }
     parser_expect(&analyzer->parser, outlook);
 }
 

@@ -1,6 +1,7 @@
 /* The flags are those of the parse, which the driver has cut down to a list of harmless ones. */
 #include "sema/lower/compile.h"
 
+#include "build_info.h"
 #include "sema/parse/input.h"
 #include "sema/parse/precompile/prefix.h"
 #include "sema/parse/program.h"
@@ -9,6 +10,7 @@
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Core.h>
+#include <llvm-c/Support.h>
 #include <string.h>
 
 #define IR_FLAGS                                                                                   \
@@ -51,6 +53,16 @@ static void ignore_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *context) {
     (void)context;
 }
 
+/* LLVM would verify each module that has line tables, which takes half as long as reading it. */
+static void trust_line_tables(void) {
+    static bool is_told;
+    if (NEONCHECK_CLANG_MAJOR >= 17 && !is_told) {
+        const char *words[] = {"neoncheck", "-disable-auto-upgrade-debug-info"};
+        LLVMParseCommandLineOptions(COUNT_OF(words), words, "");
+        is_told = true;
+    }
+}
+
 Compiled compile_unit(Arena *arena, const Parsed *parsed, bool emits_all) {
     Arena scratch = {0};
     const char *more = emits_all ? "-femit-all-decls" : "";
@@ -76,6 +88,7 @@ Compiled compile_unit(Arena *arena, const Parsed *parsed, bool emits_all) {
     } else if (run.complaint) {
         compiled.failure = format(arena, "Clang does not compile it: %s", run.complaint);
     } else {
+        trust_line_tables();
         compiled.context = LLVMContextCreate();
         LLVMContextSetDiagnosticHandler(compiled.context, ignore_diagnostic, NULL);
         LLVMMemoryBufferRef bitcode =

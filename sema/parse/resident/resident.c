@@ -26,6 +26,7 @@ void resident_close(Resident *resident) {
         close(resident->socket);
         command_await(resident->pid);
     }
+    jobs_forget(&resident->jobs);
     *resident = (Resident){.is_unavailable = resident->is_unavailable};
 }
 
@@ -113,37 +114,17 @@ static int ask(Resident *resident, Arena *arena, const ClangCommand *command) {
     return status;
 }
 
-/* Each is in quotes, with a backslash before a quote, a backslash or a dollar sign. There are none
- * unless the listing ends with the line. */
-static StringList words_of_job(Arena *arena, const char *line) {
-    StringList words = {0};
-    while (starts_with(line, " \"")) {
-        Text word = {.arena = arena};
-        for (line += 2; *line && *line != '"'; line++) {
-            line += *line == '\\' && line[1];
-            text_add_bytes(&word, line, 1);
-        }
-        line += *line == '"';
-        PUSH(arena, words, text_string(&word));
-    }
-    return equal(line, "\n") ? words : (StringList){0};
-}
-
-/* The `clang -cc1` that the driver would run. No words unless it would run that alone. */
-static StringList job_of(Resident *resident, Arena *arena, const ClangCommand *command) {
+/* What the driver prints for -###, or NULL. */
+static const char *list_jobs(Resident *resident, Arena *arena, const ClangCommand *command,
+                             StringList words) {
     int listing = memfd_create("neoncheck", MFD_CLOEXEC);
-    ClangCommand query = {.directory = command->directory};
-    strings_append(arena, &query.words, command->words);
-    PUSH(arena, query.words, "-###");
+    ClangCommand query = {words, command->directory};
     PUSH(arena, query.files, (LentFile){listing, STDERR_FILENO});
     Buffer text = {0};
     bool is_listed = listing >= 0 && ask(resident, arena, &query) == 0 &&
-                     file_read(arena, format(arena, "/proc/self/fd/%d", listing), &text) &&
-                     !strstr(text.bytes, " error: ");
+                     file_read(arena, format(arena, "/proc/self/fd/%d", listing), &text);
     close(listing);
-    const char *line = is_listed ? strstr(text.bytes, "\n \"") : NULL;
-    StringList job = line ? words_of_job(arena, line + 1) : (StringList){0};
-    return job.count > 1 && equal(job.items[1], "-cc1") ? job : (StringList){0};
+    return is_listed ? text.bytes : NULL;
 }
 
 int resident_run(Resident *resident, Arena *arena, const ClangCommand *command) {
@@ -157,14 +138,15 @@ int resident_run(Resident *resident, Arena *arena, const ClangCommand *command) 
     if (!resident->pid) {
         start(resident, arena);
     }
-    StringList job = resident->pid ? job_of(resident, arena, command) : (StringList){0};
-    /* The driver tells a job to free nothing, and before Clang 22 no flag takes that back. */
-    ClangCommand own = *command;
-    own.words = (StringList){0};
-    EACH (word, job) {
-        if (!equal(*word, "-disable-free")) {
-            PUSH(arena, own.words, *word);
-        }
+    if (!resident->pid) {
+        return -1;
     }
-    return job.count ? ask(resident, arena, &own) : -1;
+    JobQuery query = job_query(arena, command);
+    ClangCommand job = *command;
+    job.words = job_recall(&resident->jobs, arena, &query);
+    if (!job.words.count) {
+        const char *listing = list_jobs(resident, arena, command, query.words);
+        job.words = listing ? job_learn(&resident->jobs, arena, &query, listing) : job.words;
+    }
+    return job.words.count ? ask(resident, arena, &job) : -1;
 }

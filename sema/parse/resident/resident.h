@@ -3,12 +3,13 @@
 #ifndef NEONCHECK_SEMA_PARSE_RESIDENT_RESIDENT_H
 #define NEONCHECK_SEMA_PARSE_RESIDENT_RESIDENT_H
 
-#include "sema/parse/resident/command.h"
+#include "sema/parse/resident/jobs.h"
 
 /* An all-zero Resident is ready for use, and starts with its first command. */
 typedef struct Resident {
     pid_t pid;
     int socket;
+    Jobs jobs;
     unsigned served;     /* by this process */
     bool is_unavailable; /* as where Clang is linked statically */
 } Resident;
