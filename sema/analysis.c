@@ -35,6 +35,7 @@ typedef struct {
     Map reported;
     bool is_only_for_summaries;
     bool awaits_gcc_branches; /* the summaries are to come from those */
+    bool has_errors;          /* in Clang's eyes */
     const char *ir_failure;
 } Analysis;
 
@@ -150,6 +151,9 @@ static bool start_round(Analysis *analysis, const Pass *pass, PassResult *round)
     EACH (notice, round->parsed.notices) {
         strings_add_once(analysis->arena, &analysis->result.notices, *notice);
     }
+    EACH (diagnostic, round->parsed.diagnostics) {
+        analysis->has_errors |= !diagnostic->is_warning;
+    }
     round->reading = reading_of(&round->parsed);
     judge_round(analysis, round);
     return true;
@@ -240,8 +244,7 @@ static void find_prefix(const Analysis *analysis, Pass *pass) {
     if (outlook.run > FIRST_RUN || pass->checks->skips_ir) {
         prefix = learnt_opening(openings, arena, pass, outlook.run, &pass->prefix_size);
     } else {
-        const Recipe *recipe =
-            plan_for(&parser->plan, &parser->scanner, pass->unit, outlook.next_files);
+        const Recipe *recipe = plan_for(&parser->plan, &parser->scanner, pass, outlook.next_files);
         const Prefix *library =
             recipe && recipe->is_led_to ? parser_library(parser, arena, pass) : NULL;
         prefix = recipe
@@ -296,7 +299,11 @@ static void summarize_gcc_branches(Analysis *analysis, Pass pass) {
     const Analysis blank = {analysis->analyzer, arena, analysis->dependencies,
                             .is_only_for_summaries = true};
     Analysis trial = blank;
-    run_pass(&trial, pass_through_gcc_branches(arena, pass));
+    run_pass(&trial, pass_through_gcc_branches(arena, pass, false));
+    if (trial.has_errors || trial.ir_failure) {
+        trial = blank;
+        run_pass(&trial, pass_through_gcc_branches(arena, pass, true));
+    }
     const char *failure = trial.result.failure ? trial.result.failure : trial.ir_failure;
     if (failure) {
         trial = blank;

@@ -2,7 +2,9 @@
 
 #include "build_info.h"
 #include "sema/parse/compilers/disguise.h"
+#include "sema/source/truth.h"
 #include "support/text.h"
+#include "support/words.h"
 
 #include <string.h>
 
@@ -15,10 +17,83 @@ static const char *const names[] = {
     "__clang__",         "__clang_major__", "__clang_minor__", "__clang_patchlevel__",
     "__clang_version__", "__llvm__",        "__GNUC__",        "__GNUC_MINOR__"};
 
-static bool asks_for_compiler(const char *bytes, size_t size) {
+static int major_of(const Unit *unit) {
+    return unit->gcc_major ? unit->gcc_major : USUAL_GCC;
+}
+
+static bool names_compiler(const char *bytes, size_t size) {
     return memmem(bytes, size, "__clang", strlen("__clang")) ||
            memmem(bytes, size, "__GNUC", strlen("__GNUC")) ||
            memmem(bytes, size, "__llvm__", strlen("__llvm__"));
+}
+
+/* One compiler's reading of a condition. */
+typedef struct {
+    bool is_clang;
+    const char *gnuc; /* the value of __GNUC__ */
+    bool has_met_difference;
+    bool is_garbled; /* a macro in it may stand for operators */
+} CompilerView;
+
+static MacroValue meaning_for(void *context, const char *name, bool is_expanded) {
+    CompilerView *view = context;
+    if (is_among(name, "__GNUC__ __GNUC_MINOR__")) {
+        bool is_major = equal(name, "__GNUC__");
+        view->has_met_difference |= is_major && is_expanded;
+        return (MacroValue){TRUTH_YES, is_major ? view->gnuc : "2"};
+    }
+    view->has_met_difference |= names_compiler(name, strlen(name));
+    if (is_among(name, "__clang__ __llvm__")) {
+        return (MacroValue){view->is_clang ? TRUTH_YES : TRUTH_NO, "1"};
+    }
+    view->is_garbled |= is_expanded;
+    return (MacroValue){TRUTH_MAYBE, ""};
+}
+
+/* As `defined(__GNUC__) && defined(X)` and `defined(__clang__) || __GNUC__ >= 3` do. */
+static bool comes_out_alike(Arena *arena, Lexer condition, int gcc_major) {
+    CompilerView clang = {true, "4"};
+    CompilerView gcc = {false, format(arena, "%d", gcc_major)};
+    Truth truth = condition_truth(&(Glossary){arena, meaning_for, &clang}, condition);
+    bool is_alike = truth == condition_truth(&(Glossary){arena, meaning_for, &gcc}, condition);
+    /* The evaluator passes over what it does not follow, such as a macro's arguments. */
+    for (Token token; (token = lexer_next(&condition)).kind;) {
+        if (token.kind == TOKEN_MARK &&
+            !is_among(copy_bytes(arena, token.start, token.size), "( ) ! && || < <= > >= == !=")) {
+            return false;
+        }
+    }
+    return is_alike && !clang.is_garbled && (truth != TRUTH_MAYBE || !clang.has_met_difference);
+}
+
+static bool is_alike_for_both(Arena *arena, Lexer line, int gcc_major) {
+    bool is_directive = token_is(lexer_next(&line), "#");
+    Token keyword = lexer_next(&line);
+    if (is_directive && (token_is(keyword, "ifdef") || token_is(keyword, "ifndef"))) {
+        return token_is(lexer_next(&line), "__GNUC__");
+    }
+    return is_directive && (token_is(keyword, "if") || token_is(keyword, "elif")) &&
+           comes_out_alike(arena, line, gcc_major);
+}
+
+/* Lines that were skipped count too: a file may be read more than once. */
+static bool tells_compilers_apart(Arena *arena, Lexer text, int gcc_major) {
+    if (lexer_may_err(text)) {
+        return true;
+    }
+    for (Token token; (token = lexer_next(&text)).kind;) {
+        Lexer line = {token.start};
+        bool is_named = false;
+        for (; token.kind; token = lexer_next_in_line(&text)) {
+            is_named |= token.kind == TOKEN_WORD && token.start[0] == '_' &&
+                        names_compiler(token.start, token.size);
+        }
+        line.end = text.at;
+        if (is_named && !is_alike_for_both(arena, line, gcc_major)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool may_take_other_branches(const Parsed *parsed) {
@@ -29,6 +104,14 @@ bool may_take_other_branches(const Parsed *parsed) {
         strstr(triple, "apple") || strstr(triple, "android") || strstr(triple, "freebsd")) {
         return false;
     }
+    /* In these cases Clang may not pass for GCC 4.2. */
+    bool reads_conditions = !pass->checks->takes_no_shortcuts && !strstr(triple, "windows");
+    EACH (flag, pass->unit->flags) {
+        if (is_among(*flag, "-D* -U*") && names_compiler(*flag, strlen(*flag))) {
+            return true;
+        }
+        reads_conditions &= !is_among(*flag, "-fgnuc-version* -fms-compatibility* -undef");
+    }
     EACH (file, parsed->files) {
         Buffer text = {0};
         if (file->source) {
@@ -36,24 +119,25 @@ bool may_take_other_branches(const Parsed *parsed) {
         } else if (!file_read(parsed->arena, file->lines.path, &text)) {
             return true;
         }
-        if (asks_for_compiler(text.bytes, text.size)) {
+        Lexer lexer = {text.bytes, text.bytes + text.size};
+        if (names_compiler(text.bytes, text.size) &&
+            (!reads_conditions ||
+             tells_compilers_apart(parsed->arena, lexer, major_of(pass->unit)))) {
             return true;
         }
     }
     return false;
 }
 
-static const char *identity(Arena *arena, int gcc_major) {
-    Text text = {.arena = arena};
-    text_add(&text, OPENING);
+/* Flags, unlike a forced header, leave the unit its precompiled headers. */
+static void add_identity(Arena *arena, Unit *unit) {
     for (size_t index = 0; index < COUNT_OF(names); index++) {
-        text_printf(&text, "#undef %s\n", names[index]);
+        PUSH(arena, unit->flags, format(arena, "-U%s", names[index]));
     }
-    text_printf(&text, "#define __GNUC__ %d\n#define __GNUC_MINOR__ 2\n%s", gcc_major,
-                gcc_builtins);
+    PUSH(arena, unit->flags, format(arena, "-D__GNUC__=%d", major_of(unit)));
+    PUSH(arena, unit->flags, "-D__GNUC_MINOR__=2");
     /* Before 21, Clang refuses the name of a deallocator there. */
-    text_add(&text, "#define __malloc__(...) __malloc__\n");
-    return text_string(&text);
+    PUSH(arena, unit->flags, "-D__malloc__(...)=__malloc__");
 }
 
 /* The libraries choose attributes and types by compiler in these headers, and must choose Clang's.
@@ -83,20 +167,26 @@ static void add_header(Arena *arena, Checks *checks, const char *name, const cha
     PUSH(arena, checks->buffers, (Buffer){format(arena, FOLDER "%s", name), text, strlen(text)});
 }
 
-Pass pass_through_gcc_branches(Arena *arena, Pass pass) {
+Pass pass_through_gcc_branches(Arena *arena, Pass pass, bool has_builtins) {
     Unit *unit = arena_copy(arena, pass.unit, sizeof *unit);
     Checks *checks = arena_copy(arena, pass.checks, sizeof *checks);
     checks->buffers.capacity = 0; /* makes PUSH copy */
-    int major = unit->gcc_major ? unit->gcc_major : USUAL_GCC;
-    add_header(arena, checks, format(arena, "gcc-%d.h", major), identity(arena, major));
-    const char *flags[] = {"-isystem" FOLDER, "-include", LAST(checks->buffers).path};
+    unit->flags = (StringList){0};
+    PUSH(arena, unit->flags, "-isystem" FOLDER);
+    if (has_builtins) {
+        add_header(arena, checks, "builtins.h", format(arena, OPENING "%s", gcc_builtins));
+        PUSH(arena, unit->flags, "-include");
+        PUSH(arena, unit->flags, LAST(checks->buffers).path);
+    } else {
+        PUSH(arena, unit->flags, "-D__builtin_shuffle(...)=@");
+        PUSH(arena, unit->flags, "-D__builtin_assoc_barrier(...)=@");
+    }
     static const char *const shielded[] = {"features.h", "bits/c++config.h"};
     for (size_t index = 0; index < COUNT_OF(shielded); index++) {
         add_header(arena, checks, shielded[index], shield(arena, shielded[index]));
     }
-    unit->flags = (StringList){0};
-    strings_append(arena, &unit->flags, (StringList){flags, COUNT_OF(flags)});
     strings_append(arena, &unit->flags, pass.unit->flags);
+    add_identity(arena, unit);
     pass.unit = unit;
     pass.checks = checks;
     return pass;

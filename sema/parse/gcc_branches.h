@@ -5,8 +5,9 @@
 
 #include "sema/parse/parsed.h"
 
-/* Whether GCC builds the unit, and a file of the user's asks which compiler reads it. */
+/* Whether GCC builds the unit, and a file of the user's may read otherwise for it. */
 bool may_take_other_branches(const Parsed *parsed);
-Pass pass_through_gcc_branches(Arena *arena, Pass pass);
+/* Declaring GCC's own builtins costs the precompiled headers. Without them, a use is an error. */
+Pass pass_through_gcc_branches(Arena *arena, Pass pass, bool has_builtins);
 
 #endif

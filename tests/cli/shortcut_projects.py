@@ -192,7 +192,7 @@ def led_files(name, suffix):
     """The same, but each unit comes to the shared header through one of its own."""
     folder = f"p{list(PIECES).index(name):02}"
     header, use = PIECES[name]
-    weight = "extern int @w" + ", @w" * 3000 + ";\n"  # makes it worth precompiling
+    weight = "extern int @w" + ", @w" * 6000 + ";\n"  # makes it worth precompiling
     files = {"shared.h": f"#pragma once\n#include <arm_neon.h>\n{weight}{header}"}
     for unit in "abcdefz":
         guard = f"@{unit.upper()}_H"
@@ -206,7 +206,7 @@ def library_files(suffix):
     """Units with different openings, which make a library of the standard headers."""
     extra = "#ifdef __cplusplus\n#include <cstring>\n#include <string>\n#endif\n"
     return {f"a{number}{suffix}": includes(STANDARD[number:] + STANDARD[:number]) + extra
-            for number in range(3)}
+            for number in range(3 if suffix == ".cc" else 10)}
 
 
 def random_project(seed, suffix):

@@ -136,6 +136,34 @@ class Differential(ProjectTest):
         self.assert_pieces(["GCC target", "FP_CONTRACT", "undefined flag", "tested macro"], ".c",
                            "--compilers=gcc-12,msvc")
 
+    def test_the_branches_of_gcc(self):
+        """GCC itself tells where the kernel is called without its test."""
+        conditions = [
+            "defined(__GNUC__)", "!defined __GNUC__", "defined(__clang__)", "__GNUC__ >= 3",
+            "__GNUC__ > 4", "defined(__clang__) || __GNUC__ >= 3", "!__llvm__", "NEW_GCC",
+            "defined(__GNUC__) && !defined(__clang__)", "__GNUC__ > 4 && !defined(OTHER)",
+            "__GNUC__ - 4", "AT_LEAST(__GNUC__, 5)", "__clang_major__ < 1", "__GNUC__ > FOUR",
+            "!defined(OTHER) && defined(__GNUC__)", "0\n#elif !defined(__clang__)"]
+        self.write("shared.h", "#include <arm_neon.h>\n#define FOUR 4\n"
+                   "#define AT_LEAST(a, b) (a >= b)\nstatic int32x4_t s; static int8x16_t b;\n")
+        entries = []
+        for number, condition in enumerate(conditions):
+            self.write(f"u{number}.c", '#include "shared.h"\n'
+                       + ("#define NEW_GCC (__GNUC__ > 4)\n" if "NEW_GCC" in condition else "") +
+                       '__attribute__((target("arch=armv8.2-a+dotprod")))\n'
+                       "static void kernel(void) { s = vdotq_s32(s, b, b); }\n"
+                       f"void f{number}(void) {{\n#if {condition}\n"
+                       "    kernel(/*call*/);\n#endif\n}\n")
+            entries.append({"directory": str(self.folder), "file": f"u{number}.c",
+                            "command": f"aarch64-linux-gnu-gcc -c u{number}.c"})
+        self.write("compile_commands.json", entries)
+        calling = {entry["file"] for entry in entries if "/*call*/" in self.execute(
+            "aarch64-linux-gnu-gcc", "-E", "-C", "-D_AARCH64_NEON_H_", entry["file"]).stdout}
+        report = self.assert_same(["-p", "."], GATE)
+        accused = {file for file, _, rule, _ in findings(report) if rule == "unguarded-call"}
+        self.assertEqual(accused, calling)
+        self.assertEqual(len(calling), len(conditions) - 2)
+
     def test_random_projects(self):
         for seed in SEEDS:
             with self.subTest(seed=seed):
@@ -198,6 +226,16 @@ class ShortcutsAreTaken(ProjectTest):
         self.write("core.h", '#pragma once\n#include "first.h"\n#include <arm_neon.h>\n'
                    '#include "inner.h"\n')
         self.assert_read_seldom(self.write("inner.h", "typedef int inner;\n"))
+
+    def test_the_gate_in_the_branches_of_gcc(self):
+        self.write("shared.h",
+                   '#include <stdio.h>\n#ifndef __clang__\n#include "inner.h"\n#endif\n')
+        units = [self.write(f"u{number}.c", f'#include "shared.h"\nint i{number};\n')
+                 for number in range(self.UNITS)]
+        self.write("compile_commands.json", [
+            {"directory": str(self.folder), "file": unit.name,
+             "command": f"aarch64-linux-gnu-gcc -c {unit.name}"} for unit in units])
+        self.assert_read_seldom(self.write("inner.h", "typedef int inner;\n"), GATE, "-p", ".")
 
     def test_standard_headers_after_different_openings(self):
         self.write("system/stdio.h", "#pragma once\n#include_next <stdio.h>\n#include <inner.h>\n")

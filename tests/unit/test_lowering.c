@@ -219,6 +219,12 @@ TEST(gcc_takes_its_own_branches) {
     assert_true(find("for_gcc") && !find("for_clang"));
     lower_as("/unsaved/a.c", text, false);
     assert_true(!find("for_gcc") && find("for_clang"));
+    const char *shuffles = "typedef int V __attribute__((vector_size(16)));\n#ifndef __clang__\n"
+                           "V turn(V v, V m) { return __builtin_shuffle(v, m); }\n#endif\n";
+    for (int is_cpp = 0; is_cpp < 2; is_cpp++) {
+        lower_as(is_cpp ? "/unsaved/a.cc" : "/unsaved/a.c", shuffles, true);
+        assert_true(named("turn")->body.blocks.count && !result.unread.count);
+    }
     lower_as("/unsaved/a.c", "void f(void) {\n#ifndef __clang__\nvoid nested(void) {}\n#endif\n}\n",
              true);
     assert_true(find("f") && result.unread.count == 1 && result.unread.items->may_hide_feature);

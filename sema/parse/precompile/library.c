@@ -160,5 +160,12 @@ Library *library_read(Arena *arena, const Trace *trace, StringList flags, const 
             word_of(&reader, lexer_next(&text))->is_undefined_somewhere = true;
         }
     }
+    EACH (flag, flags) {
+        const char *name = after_prefix(*flag, "-U");
+        if (name) {
+            word_of(&reader, (Token){TOKEN_WORD, name, strlen(name)})->is_undefined_somewhere =
+                true;
+        }
+    }
     return macro_bodies_add_flags(&library->macros, flags) ? library : NULL;
 }

@@ -10,9 +10,8 @@
 #include <string.h>
 
 enum {
-    LIBRARY_USERS = 4,
-    DEEPEST_LEAD = 4, /* in files that are entered on the way */
-    LONGEST_DESTINATION = 3,
+    DEEPEST_LEAD = 6, /* in files that are entered on the way */
+    LONGEST_DESTINATION = 5,
 };
 
 typedef struct {
@@ -29,6 +28,7 @@ typedef struct RecipeCandidate {
 
 typedef struct {
     HeaderPlan *plan;
+    const Checks *checks;
     Arena *arena;
     IncludeSurvey survey;
     const char *flags_key;
@@ -198,14 +198,16 @@ static void weigh(HeaderPlanner *planner, RecipeCandidate *candidate) {
         extent_add(survey, &extent, *header);
     }
     size_t work = cost_of_tokens(extent.tokens, planner->is_cpp);
-    size_t header_cost = cost_of_standard_headers(1, planner->is_cpp);
+    size_t header_cost = cost_of_further_headers(1, planner->is_cpp);
     size_t precompiled = work;
-    candidate->gain = work;
+    candidate->gain = saving_of(work, planner->checks);
     /* Without the library, a unit parses the standard headers that the prefix lacks. Those alone
      * make no prefix, as the library has the unit's other ones too. */
     if (!recipe->is_led_to && work) {
         size_t loss = header_cost * count_left_over(planner, candidate) / candidate->users.count;
-        candidate->gain = work + AUDIT_COST > loss ? work + AUDIT_COST - loss : 0;
+        size_t gain = candidate->gain + AUDIT_COST;
+        loss = saving_of(loss, planner->checks);
+        candidate->gain = gain > loss ? gain - loss : 0;
         precompiled += header_cost * extent.standard_headers.count;
     }
     bool is_built = map_get(&planner->plan->recipes, key_of(planner, recipe->key)) != NULL;
@@ -257,13 +259,17 @@ static StringList plan_library(HeaderPlanner *planner) {
     Arena *arena = planner->arena;
     StringList seen = {0};
     StringList lines = {0};
-    size_t users = 0;
+    size_t gain = 0;
     EACH (member, planner->members) {
         const RecipeCandidate *choice = (*member)->choice;
         if (choice && !choice->recipe.is_led_to) {
             continue;
         }
-        users += choice || (*member)->extent.standard_headers.count;
+        size_t headers = (*member)->extent.standard_headers.count;
+        size_t saving =
+            saving_of(cost_of_standard_headers(headers, planner->is_cpp), planner->checks) +
+            (choice ? choice->gain : 0);
+        gain += saving > AUDIT_COST ? saving - AUDIT_COST : 0;
         if (choice) { /* a prefix needs some library to rest on */
             strings_add_once(arena, &lines, "#include <stdint.h>");
         }
@@ -274,7 +280,8 @@ static StringList plan_library(HeaderPlanner *planner) {
             }
         }
     }
-    return users < LIBRARY_USERS ? (StringList){0} : strings_copy(&planner->plan->arena, lines);
+    size_t cost = cost_of_building(cost_of_standard_headers(lines.count, planner->is_cpp));
+    return gain <= cost ? (StringList){0} : strings_copy(&planner->plan->arena, lines);
 }
 
 static void plan_units(HeaderPlanner *planner, const Unit *unit, StringList next_files) {
@@ -302,11 +309,13 @@ static void plan_units(HeaderPlanner *planner, const Unit *unit, StringList next
     plan->library = plan_library(planner);
 }
 
-const Recipe *plan_for(HeaderPlan *plan, Scanner *scanner, const Unit *unit,
+const Recipe *plan_for(HeaderPlan *plan, Scanner *scanner, const Pass *pass,
                        StringList next_files) {
+    const Unit *unit = pass->unit;
     Arena arena = {0};
     const char *flags = strings_join(&arena, unit->flags, "\n");
     HeaderPlanner planner = {plan,
+                             pass->checks,
                              &arena,
                              {scanner, &arena, unit->flags},
                              format(&arena, "%jx", (uintmax_t)contents_hash(flags, strlen(flags))),

@@ -4,6 +4,7 @@
 #define NEONCHECK_SEMA_PARSE_PRECOMPILE_PLAN_H
 
 #include "sema/parse/stand_ins/scan.h"
+#include "sema/target/pass.h"
 
 /* A prefix that is worth building. */
 typedef struct {
@@ -24,6 +25,6 @@ typedef struct {
 } HeaderPlan;
 
 /* The unit's prefix, or NULL. A unit that has no plan yet is planned with those that follow it. */
-const Recipe *plan_for(HeaderPlan *plan, Scanner *scanner, const Unit *unit, StringList next_files);
+const Recipe *plan_for(HeaderPlan *plan, Scanner *scanner, const Pass *pass, StringList next_files);
 
 #endif

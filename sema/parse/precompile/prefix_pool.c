@@ -1,12 +1,13 @@
 #include "sema/parse/precompile/prefix_pool.h"
 
+#include "sema/parse/precompile/cost.h"
 #include "sema/parse/precompile/opening.h"
 #include "support/text.h"
 
 #include <string.h>
 
-/* Precompiling costs about two parses of the prefix, so it waits for a pattern. */
-enum { EDITS_NEEDED = 3 };
+/* Precompiling waits for a pattern that would have repaid it. */
+enum { EDITS_NEEDED = PARSES_TO_BUILD };
 
 static void cohort_close(Cohort *cohort) {
     prefix_close(&cohort->prefix);
