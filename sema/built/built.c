@@ -56,11 +56,7 @@ static void add_coded(BuiltReading *reading, const char *name, Result *result) {
     arena_close(&scratch);
 }
 
-/* Each member of a package is a program of its own: two may well define the same names. */
-static void set_apart(Arena *arena, const char *name, Result *result) {
-    EACH (function, result->functions) {
-        function->is_shared = false;
-    }
+static void name_member(Arena *arena, const char *name, Result *result) {
     EACH (unread, result->unread) {
         unread->subject = unread->subject ? format(arena, "%s: %s", name, unread->subject) : name;
     }
@@ -94,7 +90,7 @@ static void add_member(BuiltReading *reading, const char *name, bool is_packed, 
     } else {
         result_sum_up(&scratch, reading->unit->file, &result);
         if (is_packed) {
-            set_apart(&scratch, name, &result);
+            name_member(&scratch, name, &result);
         }
         add_coded(reading, name, &result);
     }

@@ -134,6 +134,7 @@ Result built_summarize(Arena *arena, const BuiltRequest *request, Container *con
     MachineCode code = {arena,
                         profile ? decoder_for_m_profile(request->decoder) : request->decoder,
                         .is_alone = request->is_alone,
+                        .is_packed = request->is_packed,
                         .context = &locator,
                         .locate = locate,
                         .describe = describe,

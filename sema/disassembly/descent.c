@@ -1,5 +1,6 @@
 #include "sema/disassembly/descent.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_TABLE_ENTRIES = 1024 };
@@ -43,6 +44,29 @@ static void follow_table(Descent *descent, const Instruction *instruction) {
     note_literal(descent, table, at - table);
 }
 
+/* GCC's Thumb takes the address of a table of words that follows the jump, and adds an entry. */
+static void follow_word_table(Descent *descent, const Instruction *jump) {
+    enum { FARTHEST_CASE = 1 << 20 };
+    uint64_t table = (jump->address + word_size(jump->decoded->word) + 3) & ~(uint64_t)3;
+    if (!descent->found.count || LAST(descent->found).address != table) {
+        return;
+    }
+    uint64_t end = end_of(descent);
+    uint64_t at = table;
+    for (; at + 4 <= end && at - table < (uint64_t)MOST_TABLE_ENTRIES * 4; at += 4) {
+        int64_t distance = (int32_t)image_number(descent->image, descent->section, at, 4);
+        uint64_t target = table + (uint64_t)distance;
+        if (distance % 2 == 0 || llabs(distance) > FARTHEST_CASE ||
+            (target > table && target < at + 4)) {
+            break;
+        }
+        end = target > table && target < end ? target : end;
+        PUSH(descent->arena, descent->branches, (CodeCandidate){target});
+    }
+    descent->found.count -= at > table;
+    note_literal(descent, table, at - table);
+}
+
 /* False if it names a place that code would not. */
 static bool follow_mention(Descent *descent, const Instruction *instruction,
                            CrossReference mention) {
@@ -56,6 +80,8 @@ static bool follow_mention(Descent *descent, const Instruction *instruction,
                      instruction->relocation ? 0 : operands->access.size * operands->count);
     } else if (is_thumb && starts_with(decoded->text, "tb") && strstr(decoded->text, "[pc")) {
         follow_table(descent, instruction);
+    } else if (is_thumb && decoded->flow.kind == FLOW_JUMP_INDIRECT) {
+        follow_word_table(descent, instruction);
     }
     if (mention.place.section != descent->section) {
         return mention.kind != MENTION_BRANCH || mention.place.symbol ||

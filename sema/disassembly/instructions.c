@@ -125,6 +125,25 @@ static uint32_t without_distance(uint32_t bits, int64_t *distance) {
     return bits;
 }
 
+/* Likewise for 32-bit Arm: A32's b and bl, and Thumb's b.w, bl and blx. */
+static uint32_t without_distance_32(Word word, int64_t *distance) {
+    uint32_t bits = word.bits;
+    if (word.set == SET_A32 && (bits & 0x0E000000) == 0x0A000000 && bits >> 28 != 0xF) {
+        *distance = 4 * ((int64_t)((bits & 0xFFFFFF) ^ 0x800000) - 0x800000);
+        return bits & 0xFF000000;
+    }
+    bool is_wide_branch = word.set == SET_T32 && (bits & 0xF8008000) == 0xF0008000 &&
+                          (bits & 0x1000 || (bits & 0x4001) == 0x4000);
+    if (!is_wide_branch) {
+        return bits;
+    }
+    uint32_t sign = bits >> 26 & 1;
+    uint32_t field = (bits >> 13 & 1) << 22 | (bits >> 11 & 1) << 21;
+    field = (sign ? field : field ^ 3U << 21) | (bits >> 16 & 0x3FF) << 11 | (bits & 0x7FF);
+    *distance = 2 * ((int64_t)field - (sign ? 1 << 23 : 0));
+    return (bits & 0xF800D000) | 0x2800;
+}
+
 bool word_is_plain(Word word) {
     /* Its group is not that of branches, of addresses from the counter, of literals or of udf. */
     uint32_t bits = word.bits;
@@ -135,8 +154,9 @@ bool word_is_plain(Word word) {
 Instruction instruction_at(Decoder *decoder, const Image *image, const ImageSection *section,
                            uint64_t address, Word word) {
     Instruction instruction = {address, .section = section};
-    if (word.set == SET_A64 && !image->is_object && !word_is_plain(word)) {
-        word.bits = without_distance(word.bits, &instruction.distance);
+    if (!image->is_object && !word_is_plain(word)) {
+        word.bits = word.set == SET_A64 ? without_distance(word.bits, &instruction.distance)
+                                        : without_distance_32(word, &instruction.distance);
     }
     instruction.decoded = decode(decoder, word);
     instruction.is_conditional = instruction.decoded->flow.is_conditional;

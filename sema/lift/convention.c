@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { STACK_ALIGNMENT = 16, GUARD_PAGE = 4096, APPLE_SCRATCH_CELL = 9 };
+enum { STACK_ALIGNMENT = 16, GUARD_PAGE = 4096, APPLE_SCRATCH_CELL = 9, IP_CELL = 12 };
 
 struct Conventions {
     const MachineCode *code;
@@ -126,8 +126,9 @@ static void check_stack(Conventions *conventions, const Lifted *lifted) {
         }
         int64_t address = (int32_t)op_at(ops, step->address)->offset;
         int64_t depth = (before < after ? before : after) - address;
-        /* A store of zero there only probes the stack. */
+        /* A store of zero there only probes the stack, and so does GCC's through ip. */
         if (access->stores && depth > conventions->red_zone &&
+            (is_a64 || access->base != IP_CELL) &&
             operands_of(at->decoded)->items[access->first].kind == OPERAND_REGISTER) {
             add_breach(conventions, BREACH_BELOW_STACK, at, format(arena, "%" PRId64, depth));
         }

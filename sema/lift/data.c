@@ -348,7 +348,8 @@ static void add_unlifted_mentions(DataCutter *cutter, const Procedure *procedure
     EACH (mention, procedure->data) {
         const DataObject *object =
             wanted_at(cutter, mention->place.section, mention->place.address);
-        if (link->detail == DETAIL_NONE || section_is_variable(mention->place.section)) {
+        if (link->detail == DETAIL_NONE || !link->is_summarised ||
+            section_is_variable(mention->place.section)) {
             add_unlifted_mention(cutter, procedure->image, *mention, seen);
         } else if (object && object != last) {
             FunctionSummary *summary = &linkage->summaries->items[link->summary];

@@ -14,6 +14,7 @@ typedef struct {
     ImageList images; /* an archive's members, or just one */
     bool is_source;   /* it was assembled from the user's text */
     bool is_alone;    /* the run has no other file, so what it calls elsewhere does not matter */
+    bool is_packed;   /* it is judged alone, but the rest of its package may call its CPU tests */
     bool reserves_x18;
     const char *triple; /* NULL if the images tell their platform */
     FeatureSet enabled; /* helps to choose among an instruction's alternatives */

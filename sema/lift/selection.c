@@ -296,16 +296,27 @@ static void outline_nearest(Selector *selector) {
         }
     }
     EACH (each, linkage->graph.procedures) {
-        Procedure *procedure = *each;
-        if (procedure->start_order) {
-            link_of(selector, procedure)->detail = DETAIL_OUTLINED;
+        if ((*each)->start_order) {
+            link_of(selector, *each)->detail = DETAIL_OUTLINED;
         }
-        /* The other files may rely on its tests. */
-        if (!linkage->code->is_alone && procedure->is_exported &&
-            role_of(selector, procedure) >= TEST_RETURNED) {
-            offer(selector, procedure, 0);
+        if (link_of(selector, *each)->is_offered) {
+            offer(selector, *each, 0);
         }
     }
+}
+
+/* Returns whether other files may call a test of this one's. */
+static bool offer_tests(const Selector *selector) {
+    const MachineCode *code = selector->linkage->code;
+    bool has_any = false;
+    EACH (each, selector->linkage->graph.procedures) {
+        ProcedureLink *link = link_of(selector, *each);
+        link->is_offered |= (code->is_packed ? !(*each)->image->is_object : !code->is_alone) &&
+                            (*each)->is_exported && !(*each)->is_resolver &&
+                            role_of(selector, *each) >= TEST_RETURNED && !link->leads_to_extension;
+        has_any |= link->is_offered;
+    }
+    return has_any;
 }
 
 static bool has_kernel(const Selector *selector) {
@@ -317,10 +328,10 @@ static bool has_kernel(const Selector *selector) {
     return false;
 }
 
-static bool has_query(const Linkage *linkage) {
+static bool has_test_for_others(const Linkage *linkage) {
     EACH (procedure, linkage->graph.procedures) {
         if ((*procedure)->asks_cpu) {
-            return !linkage->code->is_alone;
+            return !linkage->code->is_alone || linkage->code->is_packed;
         }
     }
     return false;
@@ -343,11 +354,15 @@ bool procedures_select(Linkage *linkage) {
     bool is_small = graph->instructions <= ALWAYS_LIFTED;
     bool lifts_all = code->is_alone ? is_small && selector.kernel_count
                                     : is_small || code->images.items[0]->is_object;
-    if (!lifts_all && !selector.kernel_count && !has_query(linkage)) {
+    if (!lifts_all && !selector.kernel_count && !has_test_for_others(linkage)) {
         return false;
     }
     linkage->data_users = data_users_find(linkage->arena, graph);
     find_leading(&selector);
+    find_roles(&selector);
+    if (!offer_tests(&selector) && !lifts_all && !selector.kernel_count) {
+        return false;
+    }
     if (lifts_all) {
         EACH (procedure, graph->procedures) {
             link_of(&selector, *procedure)->detail =
@@ -355,7 +370,6 @@ bool procedures_select(Linkage *linkage) {
         }
         return true;
     }
-    find_roles(&selector);
     outline_nearest(&selector);
     lift_kernels(&selector);
     lift_nearest(&selector);

@@ -77,6 +77,7 @@ static void add_procedure(Linkage *linkage, Conventions *conventions, Procedure 
     if (detail && procedure->is_resolver) {
         split_off_ifunc(linkage, &summary);
     }
+    linkage->links[procedure->number].is_summarised = true;
     linkage->links[procedure->number].summary = linkage->summaries->count;
     if (procedure->is_dead) {
         outline_dead(linkage, procedure, &summary);
@@ -189,6 +190,20 @@ static void add_unlifted_accesses(Linkage *linkage) {
     }
 }
 
+/* Two members of a package may well define the same names, so only their tests are linked. */
+static void set_apart(Linkage *linkage, size_t first) {
+    SummaryList *all = linkage->summaries;
+    for (size_t index = first; index < all->count; index++) {
+        all->items[index].is_shared = false;
+    }
+    EACH (procedure, linkage->graph.procedures) {
+        const ProcedureLink *link = &linkage->links[(*procedure)->number];
+        if (link->is_offered && link->detail == DETAIL_LIFTED && link->is_summarised) {
+            all->items[link->summary].is_shared = (*procedure)->function->symbols.count > 0;
+        }
+    }
+}
+
 /* A cold part runs only as part of its function. */
 static void drop_joined(Linkage *linkage, size_t first) {
     Map joined = {0};
@@ -234,6 +249,9 @@ size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
         add_unlifted_accesses(&linkage);
     }
     add_parts(&linkage, conventions);
+    if (code->is_packed) {
+        set_apart(&linkage, first);
+    }
     drop_joined(&linkage, first);
     arena_close(&scratch);
     return linkage.graph.instructions;
