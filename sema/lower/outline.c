@@ -4,6 +4,7 @@
 #include "builtins/arch/arm/runtime_tests.h"
 #include "sema/assembly/inline_code.h"
 #include "sema/lift/uses.h"
+#include "sema/lower/shapes.h"
 #include "sema/parse/precompile/prefix.h"
 #include "sema/target/function_target.h"
 #include "support/text.h"
@@ -363,6 +364,7 @@ const Outline *outline_read(Arena *arena, const Reading *reading) {
             add_tested_members(&outliner, body->node);
         }
     }
+    outline->shapes = shapes_read(arena, reading);
     /* An object of C++ may be made and registered in too many ways to tell. */
     outline->may_emit = reading->facts.is_cpp || (outline->prefix && outline->prefix->may_emit);
     EACH (definition, outline->definitions) {

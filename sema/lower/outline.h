@@ -62,6 +62,7 @@ typedef struct Outline {
     const struct Outline *prefix; /* that of the precompiled lines before it, or NULL */
     DefinitionList definitions;
     Map by_line, by_name, marks;
+    Map shapes;   /* see shapes.h */
     Map declared; /* the unqualified names of the functions that the user's files declare */
     bool has_builtins, has_tests;
     bool may_emit; /* else it only declares, and defines what is compiled only if it is used */

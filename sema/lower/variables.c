@@ -1,5 +1,6 @@
 #include "sema/lower/variables.h"
 
+#include "sema/lower/shapes.h"
 #include "sema/lower/spans.h"
 #include "sema/lower/types.h"
 #include "sema/ssa/builder.h"
@@ -168,6 +169,42 @@ static void put_slots(Layout *layout, uint64_t offset, LLVMTypeRef type, size_t 
     }
 }
 
+static void put_declared_slots(Layout *layout, uint32_t offset, const TypeShape *shape,
+                               size_t most) {
+    SsaBody *body = &layout->builder.body;
+    const TypeShape *element = shape->element;
+    for (uint32_t index = 0; element && index < shape->size / element->size && index <= most &&
+                             body->slots.count <= most;
+         index++) {
+        put_declared_slots(layout, offset + index * element->size, element, most);
+    }
+    EACH (field, shape->fields) {
+        if (field->shape) {
+            put_declared_slots(layout, offset + field->offset, field->shape, most);
+            continue;
+        }
+        SsaMember member = {shape->name, shape->size, field->offset, field->size};
+        PUSH(layout->arena, body->slots,
+             (SsaSlot){offset + field->offset, ssa_add_member(&layout->builder, member)});
+    }
+}
+
+static bool holds_unnamed_struct(LLVMTypeRef type) {
+    while (LLVMGetTypeKind(type) == LLVMArrayTypeKind) {
+        type = LLVMGetElementType(type);
+    }
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind && LLVMIsLiteralStruct(type);
+}
+
+static const TypeShape *declared_shape(Layout *layout, const Global *variable, uint64_t size) {
+    const TypeShape *shape = NULL;
+    for (const Outline *outline = layout->module->outline; outline && !shape;
+         outline = outline->prefix) {
+        shape = shape_of_symbol(layout->arena, &outline->shapes, variable->symbol, size);
+    }
+    return shape;
+}
+
 /* An instruction that leads to the value, by way of constants and tables. */
 static LLVMValueRef some_user(LLVMValueRef value) {
     enum { LONGEST_WAY = 8 };
@@ -217,7 +254,14 @@ FunctionSummary lower_variable(Module *module, const Global *variable) {
     put_value(&layout, 0, LLVMGetInitializer(variable->value));
     body->bytes.count = body->lacks_bytes ? layout.kept : body->bytes.count;
     body->bytes.items = body->bytes.count ? body->bytes.items : NULL;
-    put_slots(&layout, 0, type, is_constant ? MOST_SLOTS_OF_CONSTANT : MOST_BYTES_WITH_POINTERS);
+    size_t most_slots = is_constant ? MOST_SLOTS_OF_CONSTANT : MOST_BYTES_WITH_POINTERS;
+    const TypeShape *shape =
+        holds_unnamed_struct(type) ? declared_shape(&layout, variable, size) : NULL;
+    if (shape) {
+        put_declared_slots(&layout, 0, shape, most_slots);
+    } else {
+        put_slots(&layout, 0, type, most_slots);
+    }
     if (is_constant && body->slots.count > MOST_SLOTS_OF_CONSTANT) {
         body->slots.count = body->members.count = 0;
     }

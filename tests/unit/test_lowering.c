@@ -91,7 +91,6 @@ TEST(an_address_stays_under_its_test) {
 }
 
 TEST(each_item_of_a_table_has_its_place) {
-    /* Without padding, for which Clang 22 gives the value a type with no name. */
     lower(KERNELS "struct ops { long level; F run; };\n"
                   "struct ops table[] = {{0x102, fast},\n"
                   "                      {0, fast}};\n");
@@ -104,6 +103,37 @@ TEST(each_item_of_a_table_has_its_place) {
     assert_int_equal(table->body.relocations.items[1].offset, 24);
     assert_int_equal(table->references.items[0].span.column, 31);
     assert_int_equal(table->references.items[1].span.line, 4);
+}
+
+/* Whether the member that the function names is in the variable's first value, at that offset. */
+static bool is_tied(const char *function, const char *variable, uint32_t offset) {
+    const SsaMember *used = &LAST(named(function)->body.members);
+    const SsaBody *body = &named(variable)->body;
+    EACH (slot, body->slots) {
+        const SsaMember *member = &body->members.items[slot->member];
+        if (slot->offset == offset) {
+            return equal(member->owner, used->owner) && member->owner_size == used->owner_size &&
+                   member->offset == used->offset && member->size == used->size;
+        }
+    }
+    return false;
+}
+
+TEST(a_first_value_keeps_its_members_beside_padding_and_bit_fields) {
+    lower(KERNELS "struct P { char c; F f; }; typedef struct { int b : 3; F f; } B;\n"
+                  "struct O { int n; struct P p[2]; struct { char c; F f; }; };\n"
+                  "F of_p(struct P *p) { return p->f; } F of_b(B *b) { return b->f; }\n"
+                  "F of_o(struct O *o) { return o->f; }\n"
+                  "struct P one = {1, fast}, many[300] = {{1, fast}}; B bits = {1, fast};\n"
+                  "struct O outer = {1, {{1, fast}}, {2, slow}};\n"
+                  "union { long n; struct P p; } either = {.p = {1, fast}};\n"
+                  "void *f(void) { static struct P own = {1, fast}; return &own; }\n");
+    assert_true(is_tied("of_p", "one", 8));
+    assert_true(is_tied("of_p", "many", 299 * 16 + 8));
+    assert_true(is_tied("of_b", "bits", 8));
+    assert_true(is_tied("of_p", "outer", 32) && is_tied("of_o", "outer", 48));
+    assert_true(is_tied("of_p", "either", 8));
+    assert_true(is_tied("of_p", "own", 8));
 }
 
 TEST(uses_and_tests_are_marked) {
@@ -234,6 +264,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_address_stays_under_its_test),
         cmocka_unit_test(each_item_of_a_table_has_its_place),
+        cmocka_unit_test(a_first_value_keeps_its_members_beside_padding_and_bit_fields),
         cmocka_unit_test(uses_and_tests_are_marked),
         cmocka_unit_test(a_system_header_is_lowered_too),
         cmocka_unit_test(only_a_cause_makes_a_feature_emittable),
