@@ -150,6 +150,26 @@ static bool doubt_choice(Atom *atom, const void *pointer) {
     return true;
 }
 
+static bool is_got_without_answers(const Value *item, uint32_t object) {
+    EACH_ATOM(part, atom, item) {
+        if (part->worlds & WORLD_MUTE && atom->is_pointer && atom->object == object) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The item was read from a place that the CPU's answers select. */
+static void pick_missing(Frame *frame, const Value *item) {
+    EACH_ATOM(part, atom, item) {
+        Symbol *symbol = atom_symbol(frame, atom);
+        if (symbol && !symbol->function && symbol->names_missing &&
+            !is_got_without_answers(item, atom->object)) {
+            symbol->is_picked = true;
+        }
+    }
+}
+
 const Value *memory_load(Frame *frame, const Value *pointer, uint32_t size) {
     Mix mix;
     mix_open(&mix, frame->values);
@@ -175,7 +195,12 @@ const Value *memory_load(Frame *frame, const Value *pointer, uint32_t size) {
             cond_graded(part->worlds, part->set->count > 1 ? atom->grade : GRADE_SURE, atom->why);
         mix_add_when(&mix, &when, value);
     }
-    return mix_finish(&mix);
+    const Value *item = mix_finish(&mix);
+    if (pointer->count > 1 && item->has_pointer &&
+        !frame->symbol->function->summary->is_machine_code) {
+        pick_missing(frame, item);
+    }
+    return item;
 }
 
 void write_shared(Frame *frame, const MemoryPlace *place, const Cond *when, const Value *value) {

@@ -60,5 +60,10 @@ StringList missing_functions(const CallGraph *graph, Arena *arena) {
     for (size_t next = 0; next < search.pending.count; next++) {
         visit(&search, search.pending.items[next]);
     }
+    EACH (symbol, slice->symbols) {
+        if ((*symbol)->is_picked) {
+            strings_add_once(arena, &search.names, reference_name((*symbol)->reference));
+        }
+    }
     return search.names;
 }

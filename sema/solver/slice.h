@@ -48,6 +48,7 @@ struct Symbol {
     bool is_prober, is_main, calls_pointer, can_return;
     bool has_own_needs;
     bool mixes_answers;  /* with something that is not followed, as some round has seen */
+    bool is_picked;      /* a missing function in a row of a table that the CPU's answers select */
     bool names_missing;  /* it is, or its unit leads from it to, a function that the run lacks */
     uint32_t parameters; /* a bit for each of the first that its body reads */
     Worlds wants;        /* the worlds that it, or what it leads to, may not run in */

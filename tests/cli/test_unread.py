@@ -86,6 +86,15 @@ class UnderAPolicy(UnreadTest):
         # A test that the baseline passes may be the wrong one too.
         self.assertEqual(self.unread("a.c", "--baseline=armv8.4-a", status=1), ["a.c"])
 
+    def test_a_kernel_in_a_row_that_a_test_selects(self):
+        start = ("#include <sys/auxv.h>\nvoid dot(void), plain(void);\n"
+                 "const struct { int n; void (*run)(void); } ops[] = {{1, plain}, {2, dot}};\n"
+                 "void f(int mode) {\n    int level = !!(getauxval(AT_HWCAP) & HWCAP_CRC32);\n")
+        for index, missing in ("level", ["dot"]), ("mode", []):
+            self.write("a.c", f"{start}    ops[{index}].run();\n}}\n")
+            report = self.report("a.c", "--baseline=armv8-a", status=len(missing))
+            self.assertEqual([each["reason"].split(":")[0] for each in report["unread"]], missing)
+
     def test_a_named_file_is_judged_with_the_kernels_of_its_database(self):
         chooser = ("#include <sys/auxv.h>\nvoid dot(void *), plain(void *);\nvoid f(void *p) {\n"
                    "    if (getauxval(AT_HWCAP) & %s) dot(p); else plain(p);\n}\n")
