@@ -74,6 +74,12 @@ static void add_counts(Values *values, const Computation *computation, const Ato
     }
 }
 
+/* A flag that is packed beside other bits is listed, or it would take on their origin for good. */
+static bool is_packing(const Computation *computation, const Atom *flag, const Atom *rest) {
+    return computation->opcode == SSA_OR && flag->unknown && !flag->origin && rest->origin &&
+           __builtin_popcountll(flag->unknown) <= FEW_BITS && !(rest->unknown & UINT8_MAX);
+}
+
 static void add_results(Values *values, const Computation *computation, const Atom *left,
                         const Atom *right, bool is_answer) {
     if (computation->opcode >= SSA_TRAILING_ZEROS && left->unknown && computation->bits <= 64 &&
@@ -81,7 +87,9 @@ static void add_results(Values *values, const Computation *computation, const At
         add_counts(values, computation, left);
         return;
     }
-    if (is_bitwise(computation, right) || (!left->unknown && !right->unknown)) {
+    bool is_packed =
+        is_answer && (is_packing(computation, left, right) || is_packing(computation, right, left));
+    if ((is_bitwise(computation, right) && !is_packed) || (!left->unknown && !right->unknown)) {
         Atom result = atom_compute(computation, left, right);
         /* An answer that is added to a first value is as sure as the answer. */
         const Atom *other = left->grade == GRADE_EARLY ? right : left;
@@ -102,7 +110,7 @@ static void add_results(Values *values, const Computation *computation, const At
         /* Carries blur what is known of a word of flags, but data stays data. */
         bool is_blurred = first->unknown ? first->unknown < mask_of(computation->bits) >> 1
                                          : second->unknown < mask_of(computation->bits) >> 1;
-        if (is_answer && is_blurred && (result.unknown || result.stride)) {
+        if (is_answer && is_blurred && !is_packed && (result.unknown || result.stride)) {
             atom_taint(&result, ORIGIN_DOUBT, values->blur);
         }
         bag_add(values, result);
@@ -201,6 +209,10 @@ static const Value *as_mask_on(Values *values, const Value *mask, const Value *w
 
 const Value *value_compute(Values *values, const Computation *computation, const Value *left,
                            const Value *right) {
+    /* A caller's flags are masked, and only its lengths are divided. */
+    if (computation->opcode == SSA_REMAINDER && left->origin) {
+        left = value_change(values, left, take_for_data, NULL);
+    }
     if (left->count == 1 && right->count == 1) {
         return compute_sets(values, computation, left->items->set, right->items->set, false)
             ->everywhere;

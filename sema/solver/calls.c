@@ -175,20 +175,24 @@ void note_jump(Frame *frame, Grade grade) {
     }
 }
 
-/* Whatever it is given is handed on, and what it gives is not known. */
-static void call_unread(Frame *frame, Symbol *callee, Invocation call) {
-    Atom unknown = unfollowed_in(frame, callee);
-    for (size_t index = 0; index < call.arguments.count; index++) {
-        if (is_read(callee, index)) {
-            taint_objects(frame, call.arguments.items[index], &unknown);
-            hand_on(frame, call.arguments.items[index],
-                    (Handing){LINK_HANDED, .grade = GRADE_SURE});
+void call_opaque(Frame *frame, Arguments arguments, OpaqueCallee callee) {
+    for (size_t index = 0; index < arguments.count; index++) {
+        if (!callee.symbol || is_read(callee.symbol, index)) {
+            taint_objects(frame, arguments.items[index], &callee.unknown);
+            hand_on(frame, arguments.items[index],
+                    callee.symbol ? (Handing){LINK_HANDED, .grade = GRADE_SURE}
+                                  : handing_by_call(frame));
         }
     }
-    forget_shared(frame, callee->names);
-    give_results(frame, value_of_atom(frame->values, unknown));
+    forget_shared(frame, callee.names);
+    give_results(frame, value_of_atom(frame->values, callee.unknown));
     frame->thrown = frame->flow;
     note_jump(frame, GRADE_DOUBTED);
+}
+
+static void call_unread(Frame *frame, Symbol *callee, Invocation call) {
+    call_opaque(frame, call.arguments,
+                (OpaqueCallee){unfollowed_in(frame, callee), callee->names, callee});
     if (!callee->can_return) {
         frame->stopped |= cond_worlds(&frame->flow.path);
         frame->flow.path = NEVER;
@@ -378,14 +382,7 @@ static void call_unknown(Frame *frame, const Atom *target, Invocation call) {
         unknown = atom_unknown(64, ORIGIN_COLD, target->cause);
     }
     solver->round->guarded_pointer_calls |= frame->entered & ~cond_worlds(&frame->flow.path);
-    for (size_t index = 0; index < call.arguments.count; index++) {
-        taint_objects(frame, call.arguments.items[index], &unknown);
-        hand_on(frame, call.arguments.items[index], handing_by_call(frame));
-    }
-    forget_shared(frame, ALL_VARIABLES);
-    give_results(frame, value_of_atom(frame->values, unknown));
-    frame->thrown = frame->flow;
-    note_jump(frame, GRADE_DOUBTED);
+    call_opaque(frame, call.arguments, (OpaqueCallee){unknown, ALL_VARIABLES});
 }
 
 static void call_atom(Frame *frame, const Atom *target, Invocation call) {

@@ -152,7 +152,8 @@ static void doubt_handing(const Judging *judging, Outcome *outcome) {
 
 /* Whoever chose what to store by the CPU's answers does not count on a test at each call. */
 static bool is_chosen_wrongly(const EntrySite *site) {
-    return site->stored.verdict == ENTRY_UNGUARDED && site->stored.node->is_dispatcher;
+    return site->stored.verdict == ENTRY_UNGUARDED && site->owner->code &&
+           site->owner->code->guards.count;
 }
 
 static void judge_link(Judging *judging, const Link *link) {

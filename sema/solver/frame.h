@@ -131,6 +131,13 @@ static inline const Value *doubted(const Frame *frame, unsigned bits, CauseId ca
     return value_unknown(frame->values, bits, ORIGIN_DOUBT, cause);
 }
 
+/* Of a value that is one unknown integer. */
+static inline CauseKind cause_kind_of(const Frame *frame, const Value *value) {
+    const Atom *atom = value_atom(value);
+    return atom && !atom->is_pointer ? cause_at(&frame->solver->causes, atom->cause)->kind
+                                     : CAUSE_NONE;
+}
+
 /* When the path is taken and the value is that atom. */
 static inline Cond when_atom(const Frame *frame, const Part *part, const Atom *atom) {
     Cond own = cond_graded(part->worlds, atom->grade, atom->why);
@@ -229,6 +236,8 @@ void note_decision(Frame *frame, const Value *value, const Cond *truth, uint32_t
 void execute(Frame *frame, const SsaInstruction *instruction);
 uint32_t size_in_memory(const Frame *frame, SsaType type);
 bool is_scalar(const Frame *frame, const SsaInstruction *instruction);
+/* Whether memory may change between two instructions of the body. */
+bool may_write_between(const Frame *frame, SsaValue first, SsaValue last, uint32_t widest_store);
 /* An object for the running instruction. `byte` is NULL if it is left unset. */
 const Value *allocate(Frame *frame, const Value *count, const Value *byte);
 /* Data, unless an input may tell of the CPU. */
@@ -248,6 +257,14 @@ typedef struct {
     bool is_forced_in; /* it runs in place whatever its size */
 } Invocation;
 
+typedef struct {
+    Atom unknown;         /* what it gives, and may leave in its arguments' objects */
+    VariableSet names;    /* that it may read or write */
+    const Symbol *symbol; /* NULL unless the run defines it */
+} OpaqueCallee;
+
+/* A call that is not interpreted: whatever it is given is handed on. */
+void call_opaque(Frame *frame, Arguments arguments, OpaqueCallee callee);
 /* Leaves the flow after the call, `results` and `thrown`. */
 void call_value(Frame *frame, const Value *target, Invocation call);
 void give_results(Frame *frame, const Value *value);

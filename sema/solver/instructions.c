@@ -174,21 +174,26 @@ static const Value *load(Frame *frame, const SsaInstruction *instruction) {
                                       : value;
 }
 
-static bool writes_between(const Frame *frame, SsaValue first, SsaValue last) {
-    const SsaBody *body = frame->code->body;
+bool may_write_between(const Frame *frame, SsaValue first, SsaValue last, uint32_t widest_store) {
     if (frame->code->graph.block_of[first] != frame->code->graph.block_of[last]) {
         return true;
     }
     for (SsaValue at = first; at < last; at++) {
-        const SsaInstruction *instruction = ssa_at(body, at);
-        /* Vectors are moved in groups, to places that do not overlap their sources. */
-        bool is_vector =
-            instruction->opcode == SSA_STORE && size_in_memory(frame, instruction->type) > 8;
-        if (instruction->opcode >= SSA_STORE && instruction->opcode <= SSA_CALL && !is_vector) {
+        const SsaInstruction *instruction = ssa_at(frame->code->body, at);
+        SsaOpcode opcode = instruction->opcode;
+        if (opcode == SSA_STORE
+                ? size_in_memory(frame, instruction->type) <= widest_store
+                : (opcode > SSA_STORE && opcode <= SSA_CALL) ||
+                      (opcode == SSA_INTRINSIC && instruction->flags & SSA_WRITES)) {
             return true;
         }
     }
     return false;
+}
+
+/* Vectors are moved in groups, to places that do not overlap their sources. */
+static bool is_plain_move(const Frame *frame, SsaValue load_value, SsaValue store_value) {
+    return !may_write_between(frame, load_value, store_value, sizeof(uint64_t));
 }
 
 /* Whether all that is done with a wide load is to store it at once. */
@@ -197,7 +202,7 @@ static bool is_only_moved(const Frame *frame, SsaValue load_value) {
     SsaValue last = body->blocks.items[frame->code->graph.block_of[load_value]].last;
     for (SsaValue at = load_value + 1; at < last && at < load_value + 16; at++) {
         if (ssa_at(body, at)->opcode == SSA_STORE && ssa_at(body, at)->b == load_value) {
-            return !writes_between(frame, load_value, at);
+            return is_plain_move(frame, load_value, at);
         }
     }
     return false;
@@ -223,7 +228,7 @@ static void store(Frame *frame, const SsaInstruction *instruction) {
     }
     const Value *count =
         instruction->type.is_scalable ? frame->values->data : value_number(frame->values, size);
-    if (source->opcode == SSA_LOAD && !writes_between(frame, instruction->b, frame->at)) {
+    if (source->opcode == SSA_LOAD && is_plain_move(frame, instruction->b, frame->at)) {
         memory_copy(frame, pointer, value_of(frame, source->a), count);
     } else {
         lose_track(frame, value);

@@ -128,14 +128,7 @@ static void call_stranger(Frame *frame, const Symbol *symbol, Invocation call) {
         atom_unknown(64, ORIGIN_DOUBT,
                      is_unlifted ? unlifted_cause(frame->solver)
                                  : symbol_cause(frame->solver, CAUSE_EXTERNAL_RESULT, symbol));
-    for (size_t index = 0; index < call.arguments.count; index++) {
-        taint_objects(frame, call.arguments.items[index], &unknown);
-        hand_on(frame, call.arguments.items[index], handing_by_call(frame));
-    }
-    forget_shared(frame, is_unlifted ? ALL_VARIABLES : 0);
-    frame->thrown = frame->flow;
-    note_jump(frame, GRADE_DOUBTED);
-    give_results(frame, value_of_atom(frame->values, unknown));
+    call_opaque(frame, call.arguments, (OpaqueCallee){unknown, is_unlifted ? ALL_VARIABLES : 0});
 }
 
 /* std::min and std::max return a reference, which would part the value from its comparison. */

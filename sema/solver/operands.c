@@ -36,15 +36,10 @@ static bool drop_failure(Atom *atom, const void *cause) {
     return atom->why != *(const CauseId *)cause;
 }
 
-static bool has_cause(const Frame *frame, const Value *value, CauseKind kind) {
-    const Atom *atom = value_atom(value);
-    return atom && !atom->is_pointer && cause_at(&frame->solver->causes, atom->cause)->kind == kind;
-}
-
 /* What the path knows of the system's last answers. */
 static const Value *with_premises(Frame *frame, const Value *value, unsigned bits) {
     const State *state = &frame->flow.state;
-    if (state->auxv_key && has_cause(frame, value, CAUSE_AUXV_VALUE)) {
+    if (state->auxv_key && cause_kind_of(frame, value) == CAUSE_AUXV_VALUE) {
         const Value *word = answer_in_auxv(&frame->solver->system, state->auxv_key, false);
         uint64_t unknown = value_atom(value)->unknown;
         /* Only a whole one: what was computed from it before the key was compared stays unread. */
@@ -169,25 +164,13 @@ const Value *twin_fact(Frame *frame, SsaValue comparison) {
     return fact ? fact->value : NULL;
 }
 
-static bool is_unchanged_since(const Frame *frame, SsaValue load) {
-    if (frame->code->graph.block_of[load] != frame->code->graph.block_of[frame->at]) {
-        return false;
-    }
-    for (SsaValue at = load; at < frame->at; at++) {
-        SsaOpcode opcode = instruction_at(frame, at)->opcode;
-        if ((opcode >= SSA_STORE && opcode <= SSA_CALL) || opcode == SSA_INTRINSIC) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* The next load of the same bytes then gives the narrowed value. */
 static void narrow_memory(Frame *frame, SsaValue load, const Value *known) {
     const SsaInstruction *instruction = instruction_at(frame, load);
     const Atom *atom = value_atom(value_of(frame, instruction->a));
     uint32_t size = size_in_memory(frame, instruction->type);
-    if (!atom || !atom->object || atom->stride || size > 8 || !is_unchanged_since(frame, load)) {
+    if (!atom || !atom->object || atom->stride || size > 8 ||
+        may_write_between(frame, load, frame->at, UINT32_MAX)) {
         return;
     }
     const Symbol *variable = atom_symbol(frame, atom);
@@ -221,7 +204,7 @@ static void learn_premises(Frame *frame, const Value *old, const Value *known) {
     if (!value_is_number(known, &number)) {
         return;
     }
-    if (has_cause(frame, old, CAUSE_AUXV_KEY)) {
+    if (cause_kind_of(frame, old) == CAUSE_AUXV_KEY) {
         frame->flow.state.auxv_key = number;
     }
     EACH_ATOM(part, atom, old) {

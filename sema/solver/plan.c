@@ -73,7 +73,7 @@ NextStep plan_next(Solver *solver, const Leads *leads, bool is_first) {
     bool is_near = slice->effort == EFFORT_NEAR;
     if (!leads->has_failures) {
         /* Tests may be choosing functions that the run lacks. */
-        return is_first && lacks_functions(slice) && want_flag_words(slice) ? PLAN_REFINE
+        return is_first && lacks_functions(slice) && want_flag_words(slice) ? PLAN_FOLLOW_ANSWERS
                                                                             : PLAN_STOP;
     }
     bool has_new_answers = want_flag_words(slice);
@@ -84,19 +84,19 @@ NextStep plan_next(Solver *solver, const Leads *leads, bool is_first) {
             (*symbol)->region.is_wanted &= !symbol_is(*symbol, SUMMARY_FUNCTION);
         }
         plan_widen(solver);
-        return PLAN_REFINE;
+        return PLAN_FOLLOW_ANSWERS;
     }
     if (has_new_answers && !is_near) {
-        return PLAN_REFINE;
+        return PLAN_FOLLOW_ANSWERS;
     }
     bool is_new = want_all(slice, leads->causes, false);
     is_new |= want_all(slice, leads->tested, is_near);
     if (has_new_answers || is_new || solver->round->is_unsure) {
-        return PLAN_REFINE;
+        return PLAN_FOLLOW_DOUBTS;
     }
     /* Following a table of pointers is dear, so all else is tried first. */
     if (!is_near && want_all(slice, leads->stored_in, false)) {
-        return PLAN_REFINE;
+        return PLAN_FOLLOW_DOUBTS;
     }
     return is_near || (slice->effort == EFFORT_ALL && slice->is_small) ? PLAN_WIDEN : PLAN_STOP;
 }

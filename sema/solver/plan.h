@@ -16,8 +16,9 @@ typedef struct {
 } Leads;
 
 typedef enum {
-    PLAN_REFINE, /* there is more to follow, so the round's doubts stand */
-    PLAN_WIDEN,  /* nothing that it left is known to matter, but a greater effort may tell */
+    PLAN_FOLLOW_ANSWERS, /* after these two, the round's doubts stand */
+    PLAN_FOLLOW_DOUBTS,
+    PLAN_WIDEN, /* nothing that it left is known to matter, but a greater effort may tell */
     PLAN_STOP
 } NextStep;
 

@@ -106,15 +106,10 @@ bool call_probe(Frame *frame, const Symbol *symbol, Invocation call) {
     return true;
 }
 
-static CauseKind kind_of(const Frame *frame, const Value *value) {
-    const Atom *atom = value_atom(value);
-    return atom ? cause_at(&frame->solver->causes, atom->cause)->kind : CAUSE_NONE;
-}
-
 /* Each entry is two words: a key, and its value. */
 const Value *auxv_field(Frame *frame, const Value *value, const Atom *pointer, uint32_t size) {
     uint32_t word = frame->solver->pointer_size;
-    if (kind_of(frame, value) != CAUSE_AUXV || size != word) {
+    if (cause_kind_of(frame, value) != CAUSE_AUXV || size != word) {
         return value;
     }
     const HeapObject *buffer =
@@ -128,7 +123,7 @@ const Value *auxv_field(Frame *frame, const Value *value, const Atom *pointer, u
 }
 
 const Value *auxv_compared(Frame *frame, const Value *value) {
-    CauseKind kind = value->origin == ORIGIN_DOUBT ? kind_of(frame, value) : CAUSE_NONE;
+    CauseKind kind = value->origin == ORIGIN_DOUBT ? cause_kind_of(frame, value) : CAUSE_NONE;
     if (kind != CAUSE_AUXV_HANDLE && kind != CAUSE_AUXV_KEY) {
         return value;
     }
@@ -138,7 +133,7 @@ const Value *auxv_compared(Frame *frame, const Value *value) {
 }
 
 const Value *forget_auxv_field(Frame *frame, const Value *value) {
-    CauseKind kind = kind_of(frame, value);
+    CauseKind kind = cause_kind_of(frame, value);
     if (kind != CAUSE_AUXV_KEY && kind != CAUSE_AUXV_VALUE) {
         return value;
     }

@@ -1,0 +1,119 @@
+#include "sema/solver/rounds.h"
+
+#include "sema/solver/explore.h"
+#include "sema/solver/missing.h"
+
+enum { MOST_ROUNDS = 32 };
+/* Rounds that change no verdict get this part of the budget, or so many times the last one's work.
+ */
+enum { PATIENT_PART = 4, PATIENT_ROUNDS = 4 };
+
+typedef struct {
+    Judgement judgement;
+    EntryCounts counts;
+    ProjectFunction *functions; /* copies of the program's, as its round left them */
+} BestRound;
+
+static Judgement judge_round(Solver *solver, Arena *arena, bool trusts_cold) {
+    CallGraph graph = {solver, &solver->round->arena, trusts_cold};
+    needs_solve(&graph);
+    return (Judgement){entries_judge(&graph, arena), missing_functions(&graph, arena)};
+}
+
+static NextStep judge_and_plan(Solver *solver, Arena *arena, bool is_first, Judgement *judgement) {
+    *judgement = judge_round(solver, arena, false);
+    Leads leads = judgement->verdicts.leads;
+    NextStep next = plan_next(solver, &leads, is_first);
+    if (next >= PLAN_WIDEN && solver->slice.effort != EFFORT_NEAR && leads.has_doubts) {
+        *judgement = judge_round(solver, arena, true);
+    }
+    if (next == PLAN_WIDEN) {
+        plan_widen(solver);
+    }
+    return next;
+}
+
+static EntryCounts count_verdicts(const Judgement *judgement) {
+    EntryCounts counts = {0};
+    EACH (entry, judgement->verdicts.entries) {
+        counts.of[entry->verdict]++;
+    }
+    return counts;
+}
+
+/* A round that follows more has more to widen, and may end with less. */
+static bool is_setback(EntryCounts earlier, EntryCounts later) {
+    return later.of[ENTRY_PROVED] < earlier.of[ENTRY_PROVED] &&
+           later.of[ENTRY_UNVERIFIED] > earlier.of[ENTRY_UNVERIFIED] &&
+           later.of[ENTRY_UNGUARDED] <= earlier.of[ENTRY_UNGUARDED];
+}
+
+static bool is_progress(EntryCounts earlier, EntryCounts later) {
+    return later.of[ENTRY_PROVED] > earlier.of[ENTRY_PROVED] ||
+           later.of[ENTRY_UNVERIFIED] < earlier.of[ENTRY_UNVERIFIED];
+}
+
+static void keep_round(Solver *solver, Arena *arena, BestRound *best, Judgement judgement) {
+    FunctionList functions = solver->slice.program->functions;
+    if (!best->functions) {
+        best->functions = NEW_ARRAY(solver->arena, ProjectFunction, functions.count);
+    }
+    best->judgement = judgement;
+    best->counts = count_verdicts(&judgement);
+    EACH (each, functions) {
+        ProjectFunction *copy = &best->functions[(*each)->number];
+        size_t count = (*each)->summary->uses.count;
+        FeatureSet *excess = copy->excess ? copy->excess : NEW_ARRAY(arena, FeatureSet, count);
+        for (size_t index = 0; index < count; index++) {
+            excess[index] = (*each)->excess[index];
+        }
+        *copy = **each;
+        copy->excess = excess;
+    }
+}
+
+static Judgement judge_blindly(Solver *solver, Arena *arena) {
+    Round round;
+    solver->is_exhausted = false;
+    round_run(solver, &round, true);
+    Judgement judgement = judge_round(solver, arena, false);
+    round_close(solver);
+    return judgement;
+}
+
+Judgement rounds_run(Solver *solver, Arena *arena) {
+    const uint64_t budget = solver->budget;
+    BestRound best = {0};
+    NextStep next = PLAN_FOLLOW_ANSWERS;
+    for (unsigned count = 0; next != PLAN_STOP && count < MOST_ROUNDS; count++) {
+        Round round;
+        Judgement judgement;
+        uint64_t start = solver->values.work;
+        bool was_near = solver->slice.effort == EFFORT_NEAR;
+        round_run(solver, &round, false);
+        if (solver->is_exhausted) {
+            round_close(solver);
+            break;
+        }
+        next = judge_and_plan(solver, arena, !count, &judgement);
+        EntryCounts counts = count_verdicts(&judgement);
+        if (was_near || next == PLAN_FOLLOW_ANSWERS) {
+            solver->budget = budget;
+        } else if (solver->budget == budget || is_progress(best.counts, counts)) {
+            uint64_t work = solver->values.work, patience = PATIENT_ROUNDS * (work - start);
+            patience = patience > budget / PATIENT_PART ? patience : budget / PATIENT_PART;
+            solver->budget = work + patience < budget ? work + patience : budget;
+        }
+        if (!is_setback(best.counts, counts)) {
+            keep_round(solver, arena, &best, judgement);
+        }
+        round_close(solver);
+    }
+    if (!best.functions) {
+        return judge_blindly(solver, arena);
+    }
+    EACH (function, solver->slice.program->functions) {
+        **function = best.functions[(*function)->number];
+    }
+    return best.judgement;
+}
