@@ -311,3 +311,15 @@ class Names(UnreadTest):
                    f"void f(Leaf e0, int32x4_t v) {{\n{sums}e8.get(v);\n}}\n")
         [finding] = self.report("a.cc")["diagnostics"]
         self.assertIn("instantiation of Sum<...>::get", finding["notes"][0]["message"])
+
+    def test_nor_is_it_in_a_built_file(self):
+        sums = "".join(f"typedef Sum<E{level}, E{level}> E{level + 1};\n" for level in range(22))
+        self.write("a.cc", f"struct E0;\ntemplate <class A, class B> struct Sum;\n{sums}"
+                   'template <class T> void k() { asm(".inst 0x6e829420"); }\n'
+                   "template void k<E22>();\ntemplate void k<E2>();\n")
+        self.execute(CLANG, A64, "-c", "a.cc")
+        short, long = sorted((each["message"] for each in
+                              self.report("a.o", "--baseline=armv8-a")["diagnostics"]), key=len)
+        self.assertIn("k<Sum<Sum<E0, E0>, Sum<E0, E0> > >", short)
+        self.assertIn(", ...>", long)
+        self.assertLess(len(long), 300000)
