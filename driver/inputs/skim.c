@@ -226,20 +226,31 @@ bool skim_needs_arm(Skimmer *skimmer, const char *file, StringList flags) {
            always_reaches(skimmer, &skimmer->needs_arm, file, flags, is_arm_header);
 }
 
-bool skim_is_arm_assembly(const char *file) {
-    static const char pattern[] = "[^a-z0-9_](v[0-9]+\\.(16b|8b|8h|4h|4s|2s|2d)|z[0-9]+\\.[bhsd]|"
-                                  "v(ld|st)[1-4]\\.[0-9]|\\.fpu[ \t]+neon|\\.arch[ \t]+armv)";
+#define VECTOR_ASSEMBLY                                                                            \
+    "((v[0-9]+|%[0-9]+|%\\[[a-z0-9_]+\\])\\.(16b|8b|8h|4h|4s|2s|2d)|z[0-9]+\\.[bhsd]|"             \
+    "v(ld|st)[1-4]\\.[0-9]|\\.fpu[ \t]+neon|\\.arch[ \t]+armv)"
+
+/* Most files lack the word, and are spared the search for the pattern. */
+static bool has_text(const char *file, const char *word, const char *pattern) {
     Arena arena = {0};
     Buffer text;
     regex_t expression;
-    bool is_arm = false;
-    if (!file_defect(&arena, file) && file_read(&arena, file, &text) &&
+    bool is_found = false;
+    if (!file_defect(&arena, file) && file_read(&arena, file, &text) && strstr(text.bytes, word) &&
         regcomp(&expression, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) == 0) {
-        is_arm = regexec(&expression, format(&arena, " %s", text.bytes), 0, NULL, 0) == 0;
+        is_found = regexec(&expression, format(&arena, " %s", text.bytes), 0, NULL, 0) == 0;
         regfree(&expression);
     }
     arena_close(&arena);
-    return is_arm;
+    return is_found;
+}
+
+bool skim_is_arm_assembly(const char *file) {
+    return has_text(file, "", "[^a-z0-9_]" VECTOR_ASSEMBLY);
+}
+
+bool skim_has_inline_arm_assembly(const char *file) {
+    return has_text(file, "asm", "\"([^\"\n]*[^\"\na-z0-9_])?" VECTOR_ASSEMBLY "[^\"\n]*\"");
 }
 
 bool skim_reaches_neon(Skimmer *skimmer, const char *file, StringList flags) {

@@ -26,5 +26,7 @@ bool skim_needs_arm(Skimmer *skimmer, const char *file, StringList flags);
 bool skim_reaches_neon(Skimmer *skimmer, const char *file, StringList flags);
 /* Whether it names registers or directives that only Arm's vector code has. */
 bool skim_is_arm_assembly(const char *file);
+/* The same within a string, in a file of C that speaks of asm. */
+bool skim_has_inline_arm_assembly(const char *file);
 
 #endif

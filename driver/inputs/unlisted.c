@@ -70,7 +70,8 @@ static StringList parsing_flags(Planner *planner, const DatabaseEntry *entry) {
 
 static bool holds_arm_code(Planner *planner, const char *file, StringList flags) {
     return language_of_file(file)->is_assembly ? skim_is_arm_assembly(file)
-                                               : skim_needs_arm(&planner->skimmer, file, flags);
+                                               : skim_needs_arm(&planner->skimmer, file, flags) ||
+                                                     skim_has_inline_arm_assembly(file);
 }
 
 /* A source that another includes is checked there. */

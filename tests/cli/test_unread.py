@@ -196,6 +196,13 @@ class DatabaseForX86(UnreadTest):
         self.assertEqual([d["rule"] for d in report["diagnostics"]], ["immediate-range"])
         self.assertEqual((report["unread"], report["summary"]["instructions"]), ([], 2))
 
+    def test_a_file_whose_vector_code_is_all_inline_assembly(self):
+        self.write("src/row.c", 'void f(char *p) { asm("ld1 {v0.16b}, [%0]" : : "r"(p) : "v0"); }')
+        self.write("src/old.c", 'void f(char *p) { asm("vld1.8 {d0}, [%0]" : : "r"(p) : "d0"); }')
+        self.write("src/x86.c", 'struct { int s; } z0;\nvoid f(void) { asm("" : : "r"(z0.s)); }')
+        self.database((X86, "src/main.c"))
+        self.assertEqual(self.unread("src", status=0), ["src/old.c", "src/row.c"])
+
     def test_a_database_for_arm_has_chosen_its_files(self):
         self.database((f"clang {A64}", "src/main.c"))
         self.assertEqual(self.unread(status=0), [])
