@@ -9,6 +9,8 @@ from . import recipes
 from .recipes import Entry, cmake
 
 TEST = r"\b(?:hwcap2?|flags|cpuMask|getauxval\(AT_HWCAP\)) & (\w+)"
+# Linux before 6.14 reports SVE2 on a CPU that has only SME, such as Apple's M4.
+SVE2_WITHOUT_SVE = r"(SVE2::|sve2|armv9_sve_)\w* needs sve,"
 # The breaks that harm no CPU, with the reason. They are model-labelled.
 HARMLESS = [
     (r"crc32_impl.h: \w+: HAVE_PMULL|cpu_features.c: .*HWCAP_SHA3",
@@ -33,6 +35,7 @@ class Project:
     tables: dict[str, str] = field(default_factory=dict)
     test: str = TEST  # its only group ends with the feature's name
     weakest: str = ""  # a test that every CPU passes, where they are not masks
+    faults: str = "$^"  # a pattern of the findings that are real
     is_32_bit: bool = False  # NEON is then above the baseline
 
 
@@ -52,7 +55,8 @@ PROJECTS = {
                    tables={"b/config/aom_dsp_rtcd.h": "aom_dsp/aom_dsp_rtcd.c",
                            "b/config/av1_rtcd.h": "av1/common/av1_rtcd.c"}),
     "dav1d": Project(recipes.dav1d, ["src/arm/cpu.c", "src/arm/mc.h"], r"/(cpu|mc_tmpl)\.c",
-                     test=r"\b(?:hw_cap2?|flags) & ((?:HWCAP2?_AARCH64|DAV1D_ARM)_\w+)"),
+                     test=r"\b(?:hw_cap2?|flags) & ((?:HWCAP2?_AARCH64|DAV1D_ARM)_\w+)",
+                     faults=SVE2_WITHOUT_SVE),
     "ffmpeg": Project(recipes.ffmpeg, ["libavutil/aarch64/cpu.c", *(
         f"libavcodec/aarch64/{name}.c" for name in (
             "hevcdsp_init_aarch64", "me_cmp_init_aarch64", "mpegvideoencdsp_init",
@@ -60,7 +64,7 @@ PROJECTS = {
         test=r"(?:\bhwcap2? & |\bhave_)(\w+)(?:\(cpu_flags\))?", weakest="have_neon(cpu_flags)"),
     "libgcrypt20": Project(recipes.libgcrypt, ["src/hwf-arm.c", *(f"cipher/{name}.c" for name in (
         "camellia-glue", "cipher-gcm", "crc", "rijndael", "sha1", "sha256", "sha512", "sm3",
-        "sm4"))], r"/hwfeatures\.c|-ce\.c",
+        "sm4"))], r"/hwfeatures\.c|-ce\.c", faults=SVE2_WITHOUT_SVE,
         test=r"(?:\b(?:hwf|hwfeatures|features) & HWF_ARM_|(?<=\{ )HWCAP_)(\w+)"),
     "abseil": Project(partial(cmake, options="-DCMAKE_CXX_STANDARD=17 -DBUILD_TESTING=OFF .",
                               kept="/absl/(crc|random)/"),
@@ -70,11 +74,8 @@ PROJECTS = {
         recipes.boringssl, ["src/crypto/cpu_aarch64_linux.c", "src/crypto/fipsmodule/aes/aes.c",
                             "src/crypto/fipsmodule/modes/gcm.c"], r"/(bcm|crypto)\.c",
         test=r"\b(?:hwcap & k|hw|gcm_)(\w+?)(?:_capable\(\)|(?=\) \{))"),
-    "highway": Project(partial(cmake, options="-DHWY_ENABLE_CONTRIB=OFF -DHWY_ENABLE_TESTS=OFF "
-                                              "-DHWY_ENABLE_EXAMPLES=ON .",
-                               kept=r"/hwy\.dir/|/benchmark\.cc"),
-                       ["hwy/targets.cc"], r"/(per_target|benchmark)\.cc",
-                       test=r"\bhw2? & HWCAP2?_(\w+)"),
+    "highway": Project(recipes.highway, ["hwy/targets.cc"], r"/(per_target|skeleton)\.cc",
+                       test=r"\bhw2? & HWCAP2?_(\w+)", faults=SVE2_WITHOUT_SVE),
     "libdeflate": Project(partial(cmake, options="-DLIBDEFLATE_BUILD_SHARED_LIB=OFF "
                                                  "-DLIBDEFLATE_BUILD_GZIP=OFF ."),
                           [f"lib/arm/{name}" for name in (

@@ -156,6 +156,14 @@ def openssl(folder: Path) -> list[Entry]:
     return entries
 
 
+def highway(folder: Path) -> list[Entry]:
+    """The library, and the skeleton that it offers as the model of a user's code."""
+    entries = cmake(folder, "-DHWY_ENABLE_CONTRIB=OFF -DHWY_ENABLE_TESTS=OFF .", kept="/hwy.dir/")
+    [model] = [entry for entry in entries if entry["file"].endswith("/per_target.cc")]
+    return [*entries, {key: value.replace("/per_target.cc", "/examples/skeleton.cc")
+                       for key, value in model.items()}]
+
+
 def opus(folder: Path) -> list[Entry]:
     """For 32-bit Arm, where it chooses NEON at run time."""
     run("./configure", "-q", f"--host={ARM32}", "--disable-shared", "--disable-doc",

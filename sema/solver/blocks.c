@@ -190,6 +190,9 @@ static void leave(Frame *frame, const SsaInstruction *instruction) {
             index < list.count ? value_of(frame, list.items[index]) : frame->values->data;
         if (index < MOST_RESULTS) {
             flow.values[index] = value;
+            frame->symbol->mixes_answers |= value->origin == ORIGIN_COLD &&
+                                            value_tells_of_cpu(value) &&
+                                            frame->symbol->test_distance <= 2;
         } else {
             lose_track(frame, value);
         }

@@ -18,7 +18,9 @@ CauseId cause_add(Causes *causes, Cause cause) {
         return *known;
     }
     PUSH(causes->arena, causes->all, cause);
-    CauseId added = (CauseId)causes->all.count;
+    bool is_faint = cause.kind == CAUSE_ARGUMENT || cause.kind == CAUSE_CALLBACK_ARGUMENT ||
+                    cause.kind == CAUSE_MEMBER;
+    CauseId added = 2 * (CauseId)causes->all.count + (is_faint ? CAUSE_IS_FAINT : 0);
     map_put_bytes(causes->arena, &causes->known, key, sizeof key,
                   arena_copy(causes->arena, &added, sizeof added));
     return added;
@@ -26,7 +28,7 @@ CauseId cause_add(Causes *causes, Cause cause) {
 
 const Cause *cause_at(const Causes *causes, CauseId cause) {
     static const Cause none = {CAUSE_NONE};
-    return cause ? &causes->all.items[cause - 1] : &none;
+    return cause ? &causes->all.items[cause / 2 - 1] : &none;
 }
 
 static const char *fill_in(Arena *arena, const char *pattern, const char *subject) {

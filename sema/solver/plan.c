@@ -11,14 +11,16 @@ static bool lacks_functions(const Slice *slice) {
     return false;
 }
 
-/* Such as a mask, or a word that overrides the answers. */
 static bool want_words_of(Slice *slice, const ProjectFunction *function) {
     bool is_new = false;
     for (size_t index = 0; index < function->summary->references.count; index++) {
         EACH (target, *function->targets[index]) {
             const FunctionSummary *summary = (*target)->summary;
-            is_new |= summary->kind == SUMMARY_VARIABLE && summary->body.size <= sizeof(uint64_t) &&
-                      slice_want(slice, &symbol_of(slice, *target)->region);
+            Region *region = &symbol_of(slice, *target)->region;
+            if (summary->kind == SUMMARY_VARIABLE && summary->body.size <= sizeof(uint64_t)) {
+                is_new |= slice_want(slice, region);
+                region->meets_answers = region->is_wanted;
+            }
         }
     }
     return is_new;

@@ -162,10 +162,14 @@ static CauseId region_cause(Solver *solver, CauseKind kind, const Region *region
 static const Value *weigh(Solver *solver, const Region *region, bool is_answered,
                           const Value *held[HELD_COUNT]) {
     Values *values = &solver->values;
-    if (!is_answered) {
+    if (!is_answered && !region->meets_answers) {
         return value_join(values, held[HELD_STARTED], held[HELD_PLAIN]);
     }
     CauseId forced = region_cause(solver, CAUSE_FORCED, region);
+    if (!is_answered) {
+        return value_join(values, held[HELD_STARTED],
+                          value_change(values, held[HELD_PLAIN], assume_given, &forced));
+    }
     Cond early =
         cond_graded(ALL_WORLDS, value_tells_of_cpu(held[HELD_STARTED]) ? GRADE_SURE : GRADE_EARLY,
                     region_cause(solver, CAUSE_EARLY, region));

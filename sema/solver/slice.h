@@ -31,6 +31,7 @@ struct Region {
     SymbolList users; /* of a member, once one is hot */
     bool is_hot, is_wanted;
     LIST(Access) answers; /* where what is stored in it depends on the CPU */
+    bool meets_answers;   /* as a mask does, or a word that overrides them */
     bool holds_flags;     /* some of that is integers */
     bool is_lost;         /* its address went where it is not followed */
     CauseId cold;

@@ -135,9 +135,11 @@ static Worlds exactly(const Cond *cond, Grade grade) {
 static void explain(Cond *cond, const Cond *first, const Cond *second) {
     for (Grade grade = 0; grade < GRADE_SURE; grade++) {
         Worlds worlds = exactly(cond, grade);
-        cond->why[grade] = !worlds                          ? 0
-                           : worlds & exactly(first, grade) ? first->why[grade]
-                                                            : second->why[grade];
+        bool yields = first->why[grade] & ~second->why[grade] & CAUSE_IS_FAINT &&
+                      worlds & exactly(second, grade);
+        cond->why[grade] = !worlds                                     ? 0
+                           : worlds & exactly(first, grade) && !yields ? first->why[grade]
+                                                                       : second->why[grade];
     }
 }
 

@@ -55,6 +55,8 @@ typedef enum {
 } Grade;
 
 typedef uint32_t CauseId; /* 0 for none */
+/* Set in the number of a cause that most likely is mere data, so that any other is named first. */
+enum { CAUSE_IS_FAINT = 1 };
 
 /* `at` holds the worlds with at least each grade, so at[0] is all that is possible. */
 typedef struct {

@@ -3,6 +3,19 @@ holds. What is above a line of dashes goes into another file, and what is above 
 signs into both. A name that ends in @ is made unique."""
 
 C = {
+    "word that a setter overrides, and a table that its lowest bit indexes": """
+static unsigned forced@, chosen@ = 4;
+void force@(unsigned word) { forced@ = word; }
+static unsigned supported@(void) {
+    unsigned word = forced@;
+    if (!word) word = DOT ? 3 : 2;
+    return word;
+}
+int run@(int n) {
+    static kernel *const table[] = {dot, plain, plain};
+    chosen@ = supported@() | 4;
+    return table[__builtin_ctz(chosen@)]();
+}""",
     "word that starts with all bits set, and is read again after calls": """
 static unsigned word@ = ~0u;
 int warm@(void);
