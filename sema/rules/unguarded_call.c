@@ -55,6 +55,14 @@ static const char *guard_phrase(Arena *arena, const DispatchEntry *entry) {
     if (entry->kind == ENTRY_START) {
         return "and it runs when the program starts, on every CPU";
     }
+    FeatureSet taken_for_granted = features_required(table, entry->missing) &
+                                   features_required(table, tested) & ~entry->tested;
+    if (table == &arm_features && taken_for_granted & FEATURE_BIT(SVE)) {
+        return format(
+            arena,
+            "but the %s's guard tests only %s, which a CPU with SME and no SVE may report too",
+            what, features_phrase(arena, table, tested));
+    }
     return tested ? format(arena, "but the %s's guard proves only %s", what,
                            features_phrase(arena, table, tested))
                   : format(arena, "and the %s has no run-time test for it", what);

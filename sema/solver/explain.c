@@ -246,7 +246,7 @@ void entry_explain(CallGraph *graph, Arena *arena, DispatchEntry *entry, const O
     Telling telling = {graph, arena, entry};
     WorldTable *table = &graph->solver->slice.worlds;
     Worlds reached = outcome->reached.at[GRADE_DOUBTED];
-    entry->tested = worlds_prove(table, reached);
+    entry->tested = worlds_affirm(table, reached);
     entry->excluded = worlds_exclude(table, cond_worlds(&outcome->reached));
     if (entry->verdict == ENTRY_UNGUARDED) {
         explain_fault(&telling, outcome);

@@ -90,6 +90,15 @@ FeatureSet worlds_prove(const WorldTable *table, Worlds worlds) {
     return proved;
 }
 
+FeatureSet worlds_affirm(const WorldTable *table, Worlds worlds) {
+    FeatureSet affirmed = 0;
+    for (unsigned world = FIXED_WORLDS; worlds && world < table->count; world++) {
+        bool is_single = features_count(table->lacks[world]) == 1;
+        affirmed |= is_single && !(worlds >> world & 1) ? table->lacks[world] : 0;
+    }
+    return affirmed;
+}
+
 void worlds_add_having(WorldTable *table, FeatureSet features) {
     EACH_FEATURE (feature, table->features, features) {
         if (table->count < MOST_WORLDS) {

@@ -41,6 +41,8 @@ void worlds_add_having(WorldTable *table, FeatureSet features);
 Worlds worlds_with(const WorldTable *table, FeatureSet features);
 /* What a CPU lacks if it is in none but these worlds. */
 FeatureSet worlds_exclude(const WorldTable *table, Worlds worlds);
+/* What its tests say yes to. An extension of SVE may be among these, and still not proved. */
+FeatureSet worlds_affirm(const WorldTable *table, Worlds worlds);
 /* What a CPU has if it is in none but these worlds. */
 FeatureSet worlds_prove(const WorldTable *table, Worlds worlds);
 

@@ -263,6 +263,7 @@ static void fill(int *p) { while (*p) *p++ = 1; }
 void a(int *p) { fill(p); } // unguarded-call warning, compiled with sve
 void b(int *p) { if (HAS(HWCAP, SVE)) fill(p); }
 void c(int *p) { if (HAS(HWCAP2, SME)) fill(p); } // unguarded-call warning, proves only sme
+void d(int *p) { if (HAS(HWCAP2, SVE2)) fill(p); } // unguarded-call warning, tests only sve2, SME
 """)
 
     def test_a_cycle_is_entered_by_what_it_exports(self):
