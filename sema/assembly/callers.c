@@ -92,6 +92,10 @@ static bool reaches(Callers *callers, CXCursor function, const Need *need, Map *
 }
 
 bool reaches_assembler(Callers *callers, const Function *function, const Need *need) {
+    /* Only its instantiations are assembled. */
+    if (function->is_template) {
+        return is_in_main_file(callers, function_cursor(function));
+    }
     if (!callers->is_filled) {
         fill(callers);
     }

@@ -35,6 +35,14 @@ class Refusals(ProjectTest):
                               "nope"); } // FAULT
             """, A64)
 
+    def test_a_headers_template_counts_only_once_it_is_instantiated(self):
+        self.write("h.h", f"template <int N> inline void dot() {{ {DOT} }}\n")
+        self.assert_as_clang("a.cpp", '#include "h.h"\n', A64)
+        self.write("b.cpp", '#include "h.h"\nvoid f() { dot<1>(); }\n')
+        self.execute(CLANG, A64, "-c", "b.cpp", status=1)
+        self.assertEqual([d["rule"] for d in self.report("b.cpp", "--", A64)["diagnostics"]],
+                         ["missing-feature"])
+
     def test_features_follow_inlining_and_directives(self):
         self.write("h.h", f"static inline void unused(void) {{ {DOT} }}\n")
         inlined = ('#include "h.h"\n'
