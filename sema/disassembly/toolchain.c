@@ -79,12 +79,20 @@ static size_t count_of(InstructionList list, const char *texts) {
     return count;
 }
 
+static InstructionList unskimmed(const Listing *listing) {
+    EACH (instruction, listing->instructions) {
+        instruction_unskim(listing->decoder, instruction);
+    }
+    return listing->instructions;
+}
+
 /* It tests a byte, or in Microsoft's library a bit, and then takes an LSE instruction or a loop of
  * exclusive ones. */
-static bool is_outline_atomic(InstructionList list) {
-    if (list.count > LONGEST_ATOMIC) {
+static bool is_outline_atomic(const Listing *listing) {
+    if (listing->instructions.count > LONGEST_ATOMIC) {
         return false;
     }
+    InstructionList list = unskimmed(listing);
     for (size_t index = 0; index + 3 < list.count; index++) {
         const Instruction *first = &list.items[index];
         const Need *need = first[2].decoded->need;
@@ -100,20 +108,49 @@ static bool is_outline_atomic(InstructionList list) {
 }
 
 /* It reads the vector length for DWARF's register 46, which only SVE code describes. */
-static bool is_sve_unwinder(InstructionList list) {
-    bool names_register = false;
+static bool is_sve_unwinder(const Listing *listing) {
     bool reads_length = false;
+    EACH (instruction, listing->instructions) {
+        const Need *need = instruction->decoded->need;
+        if (need && need->alternatives[0] & ~AARCH64_FEATURES) {
+            if (!starts_with(text_of(instruction), "cntd x")) {
+                return false;
+            }
+            reads_length = true;
+        }
+    }
+    InstructionList list = reads_length ? unskimmed(listing) : (InstructionList){0};
+    EACH (instruction, list) {
+        if (starts_with(text_of(instruction), "cmp ") && ends_with(text_of(instruction), ", #46")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* LLVM's clears the tags of a frame whose unwinding entry says that it has them: under a test of a
+ * byte, it rounds the stack pointer down and runs the one stg of a long function in a loop. */
+static bool is_tag_unwinder(const Listing *listing) {
+    enum { SHORTEST = 200, BEFORE = 6 };
+    InstructionList list = listing->instructions;
+    Instruction *only = NULL;
     EACH (instruction, list) {
         const Need *need = instruction->decoded->need;
-        const char *text = text_of(instruction);
-        bool is_count = starts_with(text, "cntd x");
-        if (need && need->alternatives[0] & ~AARCH64_FEATURES && !is_count) {
-            return false;
+        if (need && need->alternatives[0] & ~AARCH64_FEATURES) {
+            if (only || !starts_with(text_of(instruction), "stg x")) {
+                return false;
+            }
+            only = instruction;
         }
-        reads_length |= is_count;
-        names_register |= starts_with(text, "cmp ") && ends_with(text, ", #46");
     }
-    return names_register && reads_length;
+    if (!only || list.count < SHORTEST || only - list.items < BEFORE) {
+        return false;
+    }
+    unskimmed(listing);
+    return is_among(text_of(only - 6), "ldrb* ldurb*") &&
+           is_among(text_of(only - 5), "tbz* cbz*") &&
+           ends_with(text_of(only - 3), "#0xfffffffffffffff0") &&
+           starts_with(text_of(only - 1), "b.hs");
 }
 
 /* 32-bit Arm's unwinder moves a bank of registers only if the frame says that it was saved. */
@@ -135,7 +172,6 @@ static bool is_bank_mover(InstructionList list) {
 }
 
 bool toolchain_dispatches(const Listing *listing) {
-    InstructionList list = listing->instructions;
     if (is_named(
             listing->function,
             "__arm_za_disable __arm_tpidr2_* __arm_sme_state __arm_get_current_vg __arm_sc_mem* "
@@ -144,9 +180,9 @@ bool toolchain_dispatches(const Listing *listing) {
         return true;
     }
     if (abi_of(listing->image)->set != SET_A64) {
-        return !listing->function->symbols.count && is_bank_mover(list);
+        return !listing->function->symbols.count && is_bank_mover(listing->instructions);
     }
-    return is_outline_atomic(list) || is_sve_unwinder(list);
+    return is_outline_atomic(listing) || is_sve_unwinder(listing) || is_tag_unwinder(listing);
 }
 
 bool is_shared_glibc(const Image *image) {

@@ -14,6 +14,7 @@ typedef struct {
     ImageProcedures *own;
     uint8_t *cpu_askers; /* by symbol: 0 until it is looked up, and then one more than the truth */
     bool is_shared_glibc;
+    Procedure spare; /* its lists serve each function's scan in turn */
 } ProcedureScanner;
 
 const ImageProcedures *procedures_of(const ProcedureGraph *graph, const Image *image) {
@@ -284,6 +285,16 @@ static bool is_glibcs_choice(FeatureSet features) {
     return features && !(features & ~chosen);
 }
 
+/* A list that grows leaves much room unused, and a large file has several for each function. */
+#define KEEP_EXACTLY(arena, list, spare)                                                           \
+    do {                                                                                           \
+        (spare) = (list);                                                                          \
+        (list).items =                                                                             \
+            arena_copy(arena, (void *)(list).items, (list).count * sizeof *(list).items);          \
+        (list).capacity = (list).count;                                                            \
+        (spare).count = 0;                                                                         \
+    } while (0)
+
 static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
     ProcedureGraph *graph = scanner->graph;
     Listing *listing = &graph->listing;
@@ -294,6 +305,9 @@ static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
     graph->instructions += procedure->size;
     procedure->never_returns = procedure->size > 0;
     procedure->is_filler = true;
+    procedure->callees = scanner->spare.callees;
+    procedure->data = scanner->spare.data;
+    procedure->firsts = scanner->spare.firsts;
     procedure->straight_end = function->end;
     EACH (instruction, listing->instructions) {
         const Need *need = instruction->decoded->need;
@@ -311,12 +325,12 @@ static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
         add_edge(scanner, procedure, (Spot){function->section, function->end}, true);
         procedure->never_returns = false;
     }
+    KEEP_EXACTLY(graph->arena, procedure->callees, scanner->spare.callees);
+    KEEP_EXACTLY(graph->arena, procedure->data, scanner->spare.data);
+    KEEP_EXACTLY(graph->arena, procedure->firsts, scanner->spare.firsts);
     procedure->never_returns &= !procedure->has_unknown_words;
     if (!graph->is_source &&
         (procedure->has_unknown_words || procedure->features & ~image->arch->universal)) {
-        EACH (instruction, listing->instructions) {
-            instruction_unskim(listing->decoder, instruction);
-        }
         FeatureSet optional = procedure->features & ~image->arch->universal;
         procedure->is_toolchain = toolchain_dispatches(listing) ||
                                   (scanner->is_shared_glibc && is_glibcs_choice(optional));

@@ -30,6 +30,7 @@ typedef struct {
 
 typedef struct {
     Linkage *linkage;
+    bool is_static_program;
     Map by_section;
     LIST(DataSection *) sections;
     LIST(WantedObject) wanted;
@@ -197,6 +198,16 @@ static void add_pointers(DataCutter *cutter, const DataSection *own, uint64_t st
     }
 }
 
+static bool is_static_program(const Image *image) {
+    EACH (symbol, image->symbols) {
+        if (!symbol->section && symbol->binding == STB_GLOBAL && symbol->type != STT_TLS &&
+            !symbol->address) {
+            return false;
+        }
+    }
+    return image->entry != 0;
+}
+
 static void add_summary(DataCutter *cutter, WantedObject wanted) {
     const MachineCode *code = cutter->linkage->code;
     const ImageSection *section = wanted.section->section;
@@ -214,6 +225,7 @@ static void add_summary(DataCutter *cutter, WantedObject wanted) {
         .span = code->locate(code->context, wanted.section->image, section, start),
         .is_machine_code = true,
         .is_built = !code->is_source,
+        .is_of_static_program = cutter->is_static_program,
         .is_shared = is_global,
         .is_weak = is_global && symbol->binding == STB_WEAK,
         .is_exported = is_global && symbol->visibility != STV_HIDDEN};
@@ -385,7 +397,7 @@ static void list_unlifted_accesses(DataCutter *cutter) {
 }
 
 void data_summarize(Linkage *linkage, size_t first) {
-    DataCutter cutter = {linkage};
+    DataCutter cutter = {linkage, is_static_program(linkage->code->images.items[0])};
     EACH (image, linkage->code->images) {
         add_cuts_of_image(&cutter, *image);
     }

@@ -32,7 +32,7 @@ typedef struct {
     uint8_t *roles;        /* by procedure: a TestRole */
     ProcedureList leading; /* to a kernel, nearest first; the kernels themselves open it */
     size_t kernel_count;
-    Map tables_seen, variables_seen;
+    Map tables_seen, variables_seen, passed;
     ProcedureList at_distance[FARTHEST];
     unsigned distance;
 } Selector;
@@ -237,16 +237,20 @@ static bool is_too_large(const Selector *selector, const Procedure *procedure) {
     return procedure->size > LARGE_FUNCTION && !names_kernel;
 }
 
-static bool try_lifting(Selector *selector, const Procedure *procedure, size_t *budget) {
+/* What is not lifted still leads on to those that may choose it. */
+static void try_lifting(Selector *selector, const Procedure *procedure, size_t *budget) {
     ProcedureLink *link = link_of(selector, procedure);
-    if (link->detail == DETAIL_LIFTED || procedure->size > *budget ||
-        is_too_large(selector, procedure)) {
-        return false;
+    if (link->detail == DETAIL_LIFTED || procedure->is_toolchain) {
+        return;
     }
-    *budget -= procedure->size;
-    link->detail = DETAIL_LIFTED;
-    offer_neighbours(selector, procedure);
-    return true;
+    if (procedure->size <= *budget && !is_too_large(selector, procedure)) {
+        *budget -= procedure->size;
+        link->detail = DETAIL_LIFTED;
+        offer_neighbours(selector, procedure);
+    } else if (link->detail == DETAIL_OUTLINED &&
+               is_first_visit(selector, &selector->passed, link)) {
+        offer_users(selector, procedure);
+    }
 }
 
 /* Its outline says all that lifting would: every CPU that enters it runs what needs a feature. */
@@ -264,9 +268,10 @@ static void lift_kernels(Selector *selector) {
     size_t budget = LEAST_NEAR + selector->linkage->graph.instructions / SHARE_NEAR;
     for (size_t index = 0; index < selector->kernel_count; index++) {
         Procedure *kernel = selector->leading.items[index];
-        if (role_of(selector, kernel) || is_told_by_outline(selector, kernel) ||
-            !try_lifting(selector, kernel, &budget)) {
+        if (role_of(selector, kernel) || is_told_by_outline(selector, kernel)) {
             offer_users(selector, kernel);
+        } else {
+            try_lifting(selector, kernel, &budget);
         }
     }
 }

@@ -59,6 +59,8 @@
           "set the variable to 0 before the call, or test the call's result")                      \
     CAUSE(JUMP, "it depends on a longjmp that may come back to @", CALL_THE_TEST)                  \
     CAUSE(SIGNAL, "it depends on a signal that @ catches", NAME_THE_TEST)                          \
+    CAUSE(STATIC, "it depends on @, where a static program may keep HWCAP",                        \
+          "check the sources, or a dynamically linked build")                                      \
     CAUSE(MODEL, "it depends on the model of the CPU, which @ reads", "test for the feature")      \
     CAUSE(CPUINFO, "it depends on text from /proc/cpuinfo or /sys", NAME_THE_TEST)                 \
     CAUSE(AUXV_HANDLE, "it depends on the handle of /proc/self/auxv", NAME_THE_TEST)               \

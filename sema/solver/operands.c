@@ -54,10 +54,24 @@ static const Value *with_premises(Frame *frame, const Value *value, unsigned bit
     return value;
 }
 
+/* Machine code extends a word as it loads it, and so before the branch that narrows it. */
+static const Value *extended_anew(Frame *frame, SsaValue value) {
+    const SsaInstruction *instruction = instruction_at(frame, value);
+    const Slot *fact = instruction->opcode == SSA_CONVERT && frame->has_fact[instruction->a] &&
+                               frame->symbol->function->summary->is_machine_code
+                           ? trie_get(frame->flow.facts, 2 * (uint64_t)instruction->a)
+                           : NULL;
+    if (!fact || fact->value->has_pointer || !frame->defined[value]) {
+        return frame->defined[value];
+    }
+    Computation extension = computation_of(frame, instruction);
+    return value_compute(frame->values, &extension, fact->value, frame->values->zero);
+}
+
 const Value *value_of(Frame *frame, SsaValue value) {
     const Slot *fact =
         frame->has_fact[value] ? trie_get(frame->flow.facts, 2 * (uint64_t)value) : NULL;
-    const Value *known = fact ? fact->value : frame->defined[value];
+    const Value *known = fact ? fact->value : extended_anew(frame, value);
     if (!known) {
         known = frame->defined[value] = first_value_of(frame, value);
     }

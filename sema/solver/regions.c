@@ -218,6 +218,13 @@ static const Value *read_cells(Solver *solver, Region *region, Access access, Re
     return weigh(solver, region, holds_answer(region, access), held);
 }
 
+static bool doubt_data(Atom *atom, const void *cause) {
+    if (!atom->is_pointer && atom->unknown && atom->origin <= ORIGIN_MERGED) {
+        atom_taint(atom, ORIGIN_DOUBT, *(const CauseId *)cause);
+    }
+    return true;
+}
+
 const Value *region_read(Solver *solver, Activation *reader, Region *region, Access access,
                          ReadKind kind) {
     if (!region->is_hot) {
@@ -225,7 +232,13 @@ const Value *region_read(Solver *solver, Activation *reader, Region *region, Acc
                              cold_cause(solver, region));
     }
     solver_depend(solver, &contents_of(solver, region)->readers, reader);
-    return read_cells(solver, region, access, kind);
+    const Value *value = read_cells(solver, region, access, kind);
+    const ProjectFunction *variable = region->symbol ? region->symbol->function : NULL;
+    if (!variable || !variable->summary->is_of_static_program || value_tells_of_cpu(value)) {
+        return value;
+    }
+    CauseId cause = region_cause(solver, CAUSE_STATIC, region);
+    return value_change(&solver->values, value, doubt_data, &cause);
 }
 
 static void hold(Solver *solver, Region *region, Access access, HeldKind kind, const Value *value) {

@@ -1,0 +1,180 @@
+"""Dispatch in linked files that are stripped, or too large to be lifted whole. QEMU says which of
+the programs die."""
+
+import io
+import unittest
+import zipfile
+
+from harness import ProjectTest
+
+GCC = "aarch64-linux-gnu-gcc"
+PI = "--baseline=raspberry-pi-4"
+PRELUDE = """\
+#include <sys/auxv.h>
+#define APART __attribute__((noipa)) static
+#define KERNEL(name) APART int name(int n) { \\
+    __asm__ volatile(".inst 0x6e829420" ::: "v0"); return n; } /* udot */
+#define HAS_DOT (getauxval(AT_HWCAP) & HWCAP_ASIMDDP)
+/* No function with this is lifted. */
+#define LONG __asm__ volatile(".rept 20000; add x9, x9, 1; .endr" ::: "x9")
+APART int slow(int n) { return n; }
+"""
+FLAG = "static int flag; APART void detect(void) { flag = HAS_DOT != 0; }\n"
+
+
+class BuiltDispatch(ProjectTest):
+    def link(self, text, name, *flags):
+        self.write("main.c", PRELUDE + text)
+        self.execute(GCC, "-O2", "-s", "main.c", "-o", name, *flags)
+
+    def verdict(self, *arguments):
+        report = self.report(*arguments, PI)
+        counts = report["summary"]["dispatch"]
+        rules = {each["rule"] for each in report["diagnostics"]}
+        return ("fault" if rules - {"unverified-code"} else "unverified" if counts["unverified"]
+                else "proved" if counts["proved"] else "silent")
+
+    def check(self, dies, verdicts, text):
+        with self.subTest(text):
+            self.link(text, "program")
+            self.execute("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu", "cortex-a72",
+                         "program", status=-4 if dies else 0)
+            self.assertIn(self.verdict("program"), verdicts)
+
+    def test_what_is_not_lifted_never_proves(self):
+        for text in (
+            # It calls two kernels, of which only the first has a test.
+            "KERNEL(first) KERNEL(second)\n"
+            "APART int tested(int n) { return HAS_DOT ? first(n) : 0; }\n"
+            "APART int untested(int n) { return second(n) + 1; }\n"
+            "int main(int n, char **words) { LONG; return n ? tested(0) + untested(-1) : 1; }",
+            # It sets the flag, between a store and a test.
+            FLAG + "KERNEL(fast) APART void force(void) { LONG; flag = 1; }\n"
+            "int main(void) { detect(); force(); return flag ? fast(0) : 0; }",
+            FLAG + "KERNEL(fast) APART void set(int *to) { LONG; *to = 1; }\n"
+            "int main(void) { detect(); set(&flag); return flag ? fast(0) : 0; }",
+            FLAG + "KERNEL(fast) APART void set(int to) { flag = to; }\n"
+            "APART void force(void) { LONG; set(1); }\n"
+            "int main(void) { detect(); force(); return flag ? fast(0) : 0; }",
+            # It calls through a pointer or a table, as another function does after a test.
+            "KERNEL(fast) static int (*chosen)(int);\n"
+            "APART int far(int n) { LONG; return chosen(n) + 1; }\n"
+            "int main(void) { chosen = fast; return HAS_DOT ? chosen(0) : far(-1); }",
+            "KERNEL(fast) static int (*const table[])(int) = {slow, fast};\n"
+            "APART int far(int n) { LONG; return table[n](-1) + 1; }\n"
+            "int main(int n, char **words) { return HAS_DOT ? table[n](0) : far(n); }",
+        ):
+            self.check(True, ("fault", "unverified"), text)
+
+    def test_what_is_not_lifted_never_accuses(self):
+        self.check(False, ("proved", "unverified"),
+                   "KERNEL(fast) int main(void) { LONG; return HAS_DOT ? fast(0) : 0; }")
+        # The second test does not stand alone.
+        self.check(False, ("proved", "unverified"),
+                   "KERNEL(fast) KERNEL(faster)\n"
+                   "APART int either(int n) {\n"
+                   "    return getauxval(AT_HWCAP) & HWCAP_SHA3 ? faster(n) : fast(n); }\n"
+                   "APART int outer(int n) { return either(n) + 1; }\n"
+                   "int main(void) { LONG; return HAS_DOT ? outer(-1) : 0; }")
+
+    def test_an_outline_lets_a_test_and_a_fault_through(self):
+        wrapper = "KERNEL(fast) APART int far(int n) { n = fast(n); LONG; return n; }\n"
+        self.check(False, ("proved",), wrapper + "int main(void) { return HAS_DOT ? far(0) : 0; }")
+        self.check(True, ("fault",), wrapper + "int main(void) { return far(0); }")
+
+    def test_an_answer_is_not_lost_by_those_that_read_it_or_lie_beside_it(self):
+        self.check(False, ("proved",),
+                   "KERNEL(fast) static struct { char text[8]; int flag; } state;\n"
+                   "APART void detect(void) { state.flag = HAS_DOT != 0; }\n"
+                   "APART int far(void) { LONG; return __builtin_printf(state.text); }\n"
+                   "APART int reads(void) { LONG; return __atomic_load_n(&state.flag, 2); }\n"
+                   "int main(void) { detect(); far(); reads(); return state.flag ? fast(0) : 0; }")
+
+    def test_a_first_value_that_is_compared_away_chooses_nothing(self):
+        self.link("KERNEL(fast) static unsigned flags = -1;\n"
+                  "APART unsigned detect(void) { return HAS_DOT; }\n"
+                  "APART unsigned get(void) { return flags == -1 ? flags = detect() : flags; }\n"
+                  "int run(int n) { return get() & HWCAP_ASIMDDP ? fast(n) : n; }",
+                  "lib.so", "-shared", "-fPIC")
+        self.assertEqual(self.verdict("lib.so"), "proved")
+
+    def test_the_model_of_the_cpu_is_not_data(self):
+        self.check(False, ("unverified",),
+                   "KERNEL(fast) int main(void) { unsigned long model;\n"
+                   '    __asm__("mrs %0, midr_el1" : "=r"(model));\n'
+                   "    return (model >> 4 & 0xfff) == 0xd0b ? fast(0) : 0; }")
+
+    def test_a_static_program_is_not_accused_of_its_own_test(self):
+        self.link("KERNEL(fast) int main(void) { return HAS_DOT ? fast(0) : 0; }", "program",
+                  "-static")
+        self.execute("qemu-aarch64", "-cpu", "cortex-a72", "program")
+        self.assertEqual(self.verdict("program"), "unverified")
+
+    def test_code_is_dead_only_if_no_word_names_it(self):
+        unused = "__attribute__((used)) KERNEL(fast)\n"
+        self.check(False, ("proved",), unused + "int main(void) { return 0; }")
+        self.check(True, ("fault", "unverified"), unused +
+                   '__asm__(".section .rodata; .p2align 2; distance: .word fast - .; .text");\n'
+                   'extern const int distance __attribute__((visibility("hidden")));\n'
+                   "int main(void) { return ((int (*)(int))((long)&distance + distance))(0); }")
+        # Its page comes from a block that lies later.
+        self.check(True, ("fault", "unverified"), unused +
+                   "int main(void) { int (*found)(int);\n"
+                   '    __asm__("b 2f; 1: add %0, %0, :lo12:fast; b 3f; 2: adrp %0, fast; b 1b; 3:"'
+                   ' : "=r"(found));\n'
+                   "    return found(0); }")
+
+    def test_the_cases_of_stripped_assembly_belong_to_their_function(self):
+        text = ('__asm__("pick: adrp x9, 3f; add x9, x9, :lo12:3f; ldrsw x8, [x9, w0, uxtw 2]\\n"\n'
+                '"add x9, x9, x8; br x9; 1: mov w0, 0; ret; 2: .inst 0x6e829420; mov w0, 0; ret\\n"'
+                '".section .rodata; .p2align 2; 3: .word 1b - 3b, 2b - 3b; .text");\n'
+                'int pick(int) __attribute__((visibility("hidden")));\n'
+                "int main(int n, char **words) { return %s ? pick(n) : 0; }")
+        self.check(False, ("proved",), text % "HAS_DOT")
+        self.check(True, ("fault",), text % "n")
+
+    def test_a_member_of_a_package_may_ask_another(self):
+        self.link("KERNEL(fast) int has_dot(void);\n"
+                  "int run(int n) { return has_dot() ? fast(n) : n; }",
+                  "libk.so", "-shared", "-fPIC")
+        self.assertEqual(self.verdict("libk.so"), "unverified")
+        for bit, verdict in (("ASIMDDP", "proved"), ("CRC32", "fault")):
+            self.link(f"int has_dot(void) {{ return (getauxval(AT_HWCAP) & HWCAP_{bit}) != 0; }}\n"
+                      "int run(int n) { return n; }", "libcpu.so", "-shared", "-fPIC")
+            content = io.BytesIO()
+            with zipfile.ZipFile(content, "w") as package:
+                for name in ("libk.so", "libcpu.so"):
+                    package.write(self.folder / name, name)
+            self.write("p.whl", content.getvalue())
+            self.assertEqual(self.verdict("p.whl"), verdict)
+
+    def test_gccs_thumb_has_tables_of_words_and_probes_its_stack(self):
+        cases = "".join(f"case {n}: sum += use(&n, {n * 77}); continue;\n" for n in range(1, 9))
+        self.write("t.c", "int use(int *, int);\n"
+                   "int walk(int n) { for (int sum = 0;;) { switch (use(&n, sum)) {\n"
+                   f"case 0: case 9: case 11: continue;\n{cases}default: return sum; }} }} }}\n"
+                   "int tail(int n) { return walk(n + 1); }\n"
+                   "int deep(int n) { volatile char b[9000]; b[n] = 1; return b[7]; }\n")
+        self.execute("arm-linux-gnueabihf-gcc", "-O2", "-mthumb", "-fstack-clash-protection",
+                     "-shared", "-fPIC", "t.c", "-o", "t.so")
+        listing = self.execute("arm-linux-gnueabihf-objdump", "-d", "t.so").stdout
+        self.assertRegex(listing, r"\.word\s+0xffffff")
+        self.assertRegex(listing, r"str.w\s+r0, \[ip")
+        self.execute("arm-linux-gnueabihf-strip", "t.so")
+        self.assertEqual(self.found("t.so", "--baseline=armv7-a", status=0), [])
+
+    def test_an_unwinding_entry_does_not_excuse_an_unsaved_register(self):
+        text = (".globl {0}; .type {0}, %function; {0}: .cfi_startproc; str d8, [sp, -16]!\n"
+                "{1}; ldr d8, [sp], 16; ret; .cfi_endproc; .size {0}, . - {0}\n")
+        self.write("a.S", text.format("keeps", "ld2 {v7.4s, v8.4s}, [x0]") +
+                   text.format("loses", "ld3 {v7.4s, v8.4s, v9.4s}, [x0]") +
+                   ".arch armv8-a+sve; .globl twice; .variant_pcs twice; .type twice, %function\n"
+                   "twice: addvl sp, sp, -1\n" +
+                   "cbz x0, 1f; str p15, [sp]; pfalse p15.b; ldr p15, [sp]; 1:\n" * 2 +
+                   "addvl sp, sp, 1; ret; .size twice, . - twice\n")
+        self.execute(GCC, "-shared", "-nostdlib", "-s", "a.S", "-o", "a.so")
+        self.assertEqual([d["function"] for d in self.report("a.so")["diagnostics"]], ["loses"])
+
+
+if __name__ == "__main__":
+    unittest.main()
