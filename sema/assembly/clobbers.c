@@ -1,6 +1,7 @@
 #include "sema/assembly/clobbers.h"
 
 #include "sema/assembly/written.h"
+#include "sema/lift/convention.h"
 
 #include <string.h>
 
@@ -296,8 +297,28 @@ static void find_platform_write(const Comparison *comparison, AssemblyFacts *fac
     }
 }
 
+/* An instruction that moves the stack pointer makes its own room. */
+static void find_store_below_stack(const Comparison *comparison, int64_t red_zone,
+                                   AssemblyFacts *facts) {
+    for (size_t index = 0; index < comparison->code->in_line; index++) {
+        const InlineInstruction *instruction = &comparison->code->instructions.items[index];
+        const Operands *operands = operands_of(instruction->decoded);
+        const MemoryOperand *access = &operands->access;
+        if (access->stores && access->base == stack_cell(comparison->set) && !access->moves_base &&
+            access->index == NO_CELL && access->offset < -red_zone &&
+            operands->items[access->first].kind == OPERAND_REGISTER) {
+            Site site = comparison->statement->site;
+            site.place = instruction->place;
+            PUSH(comparison->arena, facts->stores_below_stack, site);
+            return;
+        }
+    }
+}
+
 void clobbers_find(Arena *arena, const InlineCode *code, const StretchChanges *changes,
-                   bool reserves_x18, AssemblyFacts *facts) {
+                   const Pass *pass, AssemblyFacts *facts) {
+    const char *triple = pass->target->triple;
+    bool reserves_x18 = machine_reserves_x18(triple, pass->unit->assembler_flags);
     Comparison comparison = {
         arena,
         code,
@@ -309,6 +330,8 @@ void clobbers_find(Arena *arena, const InlineCode *code, const StretchChanges *c
         comparison.effects[index] = effect_of(code->instructions.items[index].decoded);
     }
     find_platform_write(&comparison, facts);
+    find_store_below_stack(&comparison, red_zone_of(platform_of_triple(triple), comparison.set),
+                           facts);
     if (is_exempt(arena, code)) {
         return;
     }

@@ -6,6 +6,6 @@
 #include "sema/lift/stretch.h"
 
 void clobbers_find(Arena *arena, const InlineCode *code, const StretchChanges *changes,
-                   bool reserves_x18, AssemblyFacts *facts);
+                   const Pass *pass, AssemblyFacts *facts);
 
 #endif

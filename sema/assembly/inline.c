@@ -261,9 +261,7 @@ static void finish_piece(Inliner *inliner, AssemblyPiece *piece, Stretches *stre
             stretch_changes(stretches, piece->section, piece->start, piece->end);
         const Pass *pass = inliner->reading->pass;
         size_t first = inliner->reading->facts.undeclared.count;
-        clobbers_find(inliner->reading->arena, code, &changes,
-                      machine_reserves_x18(pass->target->triple, pass->unit->assembler_flags),
-                      &inliner->reading->facts);
+        clobbers_find(inliner->reading->arena, code, &changes, pass, &inliner->reading->facts);
         judge_insertions(inliner, code->statement, first);
     }
 }

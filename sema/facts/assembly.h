@@ -61,7 +61,8 @@ typedef struct {
     LIST(CopiedLabel) copied_labels;
     LIST(Refused) refused;
     LIST(Undeclared) undeclared;
-    LIST(Site) platform_writes; /* asm statements that write x18 where it is reserved */
+    LIST(Site) platform_writes;    /* asm statements that write x18 where it is reserved */
+    LIST(Site) stores_below_stack; /* those that store where a signal may write */
 } AssemblyFacts;
 
 #endif

@@ -145,6 +145,16 @@ Place value_place(Judge *judge, const LoopCode *code, SsaValue value) {
                : place;
 }
 
+Place operation_place(Judge *judge, const LoopCode *code, SsaValue value) {
+    Place place = value_place(judge, code, value);
+    const char *text = place.source ? place.source->bytes : "";
+    for (unsigned at = place.offset;
+         at && (is_word_byte(text[at - 1]) || strchr(" \t=", text[at - 1])); at--) {
+        place.offset = is_word_byte(text[at - 1]) ? at - 1 : place.offset;
+    }
+    return place;
+}
+
 Excerpt name_excerpt(Judge *judge, const LoopCode *code, SsaValue value) {
     Place place = value_place(judge, code, value);
     Token token = place_token(place);
@@ -158,6 +168,19 @@ const char *shown_name(Judge *judge, const LoopCode *code, SsaValue value) {
     return name.source                   ? excerpt_code(name)
            : code->values[value].meaning ? code->values[value].name
                                          : "this";
+}
+
+void offer_intrinsic(Judge *judge, Finding *finding, const LoopCode *code, SsaValue value,
+                     const char *name) {
+    offer_replacement(judge, finding, name_excerpt(judge, code, value), name,
+                      format(judge->arena, "use %s", name), false);
+}
+
+const char *maker_for_lanes(Judge *judge, const LoopCode *code, SsaValue maker, unsigned bits) {
+    const char *name = shown_name(judge, code, maker);
+    const char *width = name + strcspn(name, "0123456789");
+    return format(judge->arena, "%.*s%u%s", (int)(width - name), name, bits,
+                  width + strspn(width, "0123456789"));
 }
 
 Finding *report_value(Judge *judge, const Rule *rule, const LoopCode *code, SsaValue value,

@@ -18,10 +18,17 @@ typedef void LoopReport(Judge *judge, const LoopSurvey *survey, const void *faul
 void judge_loops(Judge *judge, LoopTest *test, LoopReport *report_fault);
 
 Place value_place(Judge *judge, const LoopCode *code, SsaValue value);
+/* Where `i += 8`, `i = i + 8` or `i < n` starts. The line tables point at the operator. */
+Place operation_place(Judge *judge, const LoopCode *code, SsaValue value);
 /* The intrinsic's name as it is written there. Without a source if a macro holds it. */
 Excerpt name_excerpt(Judge *judge, const LoopCode *code, SsaValue value);
 /* That name, or else the full one. */
 const char *shown_name(Judge *judge, const LoopCode *code, SsaValue value);
+/* Offers, as a fix that is not safe, another intrinsic in the place of that one. */
+void offer_intrinsic(Judge *judge, Finding *finding, const LoopCode *code, SsaValue value,
+                     const char *name);
+/* The name of a maker of predicates, as it is written, for lanes of that width. */
+const char *maker_for_lanes(Judge *judge, const LoopCode *code, SsaValue maker, unsigned bits);
 /* One finding for each place, however often it is instantiated. */
 Finding *report_value(Judge *judge, const Rule *rule, const LoopCode *code, SsaValue value,
                       const char *pattern, ...) PRINTF_LIKE(5, 6);

@@ -14,7 +14,7 @@ struct Conventions {
     FateFinder finder;
     const Abi *abi;
     Platform platform;
-    int64_t red_zone; /* how far below the stack pointer signals leave memory alone */
+    int64_t red_zone;
     /* Of the function that is being checked. */
     Procedure *procedure;
     FunctionSummary *summary;
@@ -25,6 +25,12 @@ static const char *const unfollowed_phrases[] = {
         "a register is restored on some paths only, or from a place that is not known",
     [UNFOLLOWED_JUMP] = "a jump, call or return could not be followed"};
 
+int64_t red_zone_of(Platform platform, InstructionSet set) {
+    return platform == PLATFORM_APPLE     ? (set == SET_A64 ? 128 : 0)
+           : platform == PLATFORM_WINDOWS ? (set == SET_A64 ? 16 : 8)
+                                          : 0;
+}
+
 Conventions *conventions_open(Arena *arena, const MachineCode *code, ProcedureGraph *graph) {
     const Image *image = code->images.items[0];
     Conventions *conventions = NEW(arena, Conventions);
@@ -33,10 +39,7 @@ Conventions *conventions_open(Arena *arena, const MachineCode *code, ProcedureGr
                                  {graph},
                                  abi_of(image),
                                  code->triple ? platform_of_triple(code->triple) : image->platform};
-    bool is_a64 = conventions->abi->set == SET_A64;
-    conventions->red_zone = conventions->platform == PLATFORM_APPLE     ? (is_a64 ? 128 : 0)
-                            : conventions->platform == PLATFORM_WINDOWS ? 2 * image->word_size
-                                                                        : 0;
+    conventions->red_zone = red_zone_of(conventions->platform, conventions->abi->set);
     return conventions;
 }
 

@@ -11,4 +11,7 @@ bool convention_applies(Conventions *conventions, Procedure *procedure);
 /* Fills in the summary's breaches. Whether the function is private is left to the rule. */
 void convention_check(Conventions *conventions, Procedure *procedure, FunctionSummary *summary);
 
+/* How far below the stack pointer signals leave memory alone. */
+int64_t red_zone_of(Platform platform, InstructionSet set);
+
 #endif

@@ -189,6 +189,13 @@ bool runs_in_each_turn(const LoopCode *code, uint32_t head, uint32_t block) {
     return true;
 }
 
+SsaValue value_unconverted(const LoopCode *code, SsaValue value) {
+    while (code_at(code, value)->opcode == SSA_CONVERT) {
+        value = code_at(code, value)->a;
+    }
+    return value;
+}
+
 SsaValue pointer_root(const LoopCode *code, SsaValue pointer) {
     enum { MOST_STEPS = 256 };
     for (int step = 0; step < MOST_STEPS; step++) {

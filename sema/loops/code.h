@@ -81,6 +81,7 @@ ValueList loop_exits(const LoopCode *code, uint32_t head);
 SsaValue loop_test(const LoopCode *code, uint32_t head);
 bool runs_in_each_turn(const LoopCode *code, uint32_t head, uint32_t block);
 
+SsaValue value_unconverted(const LoopCode *code, SsaValue value);
 /* What a pointer first came from, by the first edge of each phi. */
 SsaValue pointer_root(const LoopCode *code, SsaValue pointer);
 /* The unit's function or variable whose address that instruction of `user` is, or NULL. */

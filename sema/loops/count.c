@@ -5,6 +5,7 @@ enum { MOST_INPUTS = 6, MOST_REPEATS = 70000 };
 typedef struct {
     ValueList inputs;
     ValueList phis; /* at the heads of loops */
+    bool has_data;
 } CountSlice;
 
 static CountSlice slice_of(const LoopCode *code, ValueList values) {
@@ -18,8 +19,9 @@ static CountSlice slice_of(const LoopCode *code, ValueList values) {
     for (size_t next = 0; next < pending.count; next++) {
         SsaValue value = pending.items[next];
         const SsaInstruction *instruction = code_at(code, value);
-        if (is_seen[value] || is_data_vector(instruction->type) ||
-            instruction->type.kind == SSA_FLOAT) {
+        bool is_data = is_data_vector(instruction->type) || instruction->type.kind == SSA_FLOAT;
+        slice.has_data |= is_data;
+        if (is_seen[value] || is_data) {
             continue;
         }
         is_seen[value] = true;
@@ -110,6 +112,14 @@ LoopPlan plan_for_count(const LoopCode *code, LoopPlan plan, const Count *count,
         PUSH(code->arena, plan.bindings, *other);
     }
     return plan;
+}
+
+bool is_counted_loop(const LoopCode *code, uint32_t head) {
+    CountSlice slice = slice_of(code, loop_exits(code, head));
+    EACH (input, slice.inputs) {
+        slice.has_data |= code->values[*input].varies;
+    }
+    return !slice.has_data;
 }
 
 unsigned constant_repeats(const LoopCode *code, uint32_t head) {

@@ -22,6 +22,8 @@ CountList counts_behind(LoopRun *run, ValueList values, int64_t unit);
 /* The plan, with the bindings for that count. */
 LoopPlan plan_for_count(const LoopCode *code, LoopPlan plan, const Count *count, int64_t n);
 
+/* Whether its exits depend on numbers alone, and not on any vector. */
+bool is_counted_loop(const LoopCode *code, uint32_t head);
 /* How often the loop goes back to its head, at least, if constants alone decide that. Else 0. */
 unsigned constant_repeats(const LoopCode *code, uint32_t head);
 

@@ -244,6 +244,29 @@ static const Lanes *of_result(const LoopState *state, SsaValue value) {
     return meaning->form ? of_predicated(state, value, predicate) : NULL;
 }
 
+/* A reduction after a loop, under the predicate with which that loop ended. */
+static bool skips_sums(const LoopState *state, SsaValue reader, const Lanes *lanes,
+                       Predicate predicate) {
+    const LoopCode *code = state->code;
+    uint32_t head = lanes && lanes->has_sums && lanes->origin
+                        ? code->graph.nodes[code->graph.block_of[lanes->origin]].loop
+                        : NO_BLOCK;
+    return head != NO_BLOCK && !pointer_operand(code, reader) && is_counting(code, predicate) &&
+           predicate.kind == PREDICATE_PREFIX && !predicate.is_inverse &&
+           !is_full(state, predicate) && loop_holds_value(code, head, predicate.maker) &&
+           code->values[predicate.maker].varies && !loop_holds_value(code, head, reader);
+}
+
+/* The mark of an accumulator's new value. It has an origin once a turn has filled all lanes. */
+static const Lanes *with_sums(const LoopState *state, SsaValue update, const Lanes *lanes) {
+    Predicate predicate = state->cells[predicate_operand(state->code, update)].predicate;
+    bool fills = is_counting(state->code, predicate) && is_full(state, predicate);
+    return lanes && lanes->has_sums && !fills
+               ? lanes
+               : new_lanes(state,
+                           (Lanes){LANES_FILLED, .origin = fills ? update : 0, .has_sums = true});
+}
+
 static void note_read(LoopRun *run, SsaValue reader) {
     LaneFollower *follower = run->plan.observer;
     const LoopState *state = &run->state;
@@ -266,10 +289,16 @@ static void note_read(LoopRun *run, SsaValue reader) {
         }
     }
     for (unsigned index = 0; data_operand(code, reader, index); index++) {
-        const Lanes *lanes = spoilt_under(state, data_operand(code, reader, index), predicate);
+        SsaValue operand = data_operand(code, reader, index);
+        bool is_skipped = skips_sums(state, reader, lanes_of(state, operand), predicate);
+        const Lanes *lanes = is_skipped
+                                 ? new_lanes(state, (Lanes){LANES_FILLED, predicate,
+                                                            lanes_of(state, operand)->origin})
+                                 : spoilt_under(state, operand, predicate);
         if (lanes && code->graph.block_of[lanes->origin] == run->goal) {
             InactiveRead read = follower->witness;
             read.reader = reader;
+            read.is_skipped = is_skipped;
             read.origin = lanes->origin;
             read.accumulator = lanes->accumulator;
             read.maker = lanes->predicate.maker;
@@ -292,8 +321,7 @@ static void observe(LoopRun *run, SsaValue value) {
     } else if (is_data_vector(type)) {
         const Lanes *lanes = of_result(state, value);
         if (follower->is_update[value] && (!lanes || lanes->kind == LANES_FILLED)) {
-            static const Lanes sums = {LANES_FILLED, .has_sums = true};
-            lanes = &sums;
+            lanes = with_sums(state, value, lanes);
         }
         state->cells[value].mark = lanes;
     }

@@ -9,6 +9,8 @@ typedef struct {
     SsaValue origin;      /* an _x form, or an _m or _z form that loses an accumulator */
     SsaValue accumulator; /* the operand that is lost, or 0 */
     SsaValue maker;       /* of the origin's predicate */
+    bool
+        is_skipped; /* the reader has that predicate, and leaves out lanes that the origin filled */
     /* The run that shows it. `active` is negative for a comparison. */
     Count count;
     int64_t n, vector_bytes, active;

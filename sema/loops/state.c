@@ -209,7 +209,7 @@ static void record_vector(LoopState *state, SsaValue value) {
         access->size = 0;
     } else if (governing) {
         access->size = whole * predicate.active / state->vector_bytes;
-        access->is_predicated = is_counting(code, predicate);
+        access->counter = is_counting(code, predicate) ? predicate.maker : 0;
         state->accesses.count -= !access->size;
     }
 }

@@ -44,8 +44,8 @@ typedef struct {
     int64_t size;    /* 0 if it is not known what is done there, as in a call */
     int64_t element; /* in bytes */
     bool is_store;
-    bool is_predicated; /* by a predicate that counts */
-    unsigned turn;      /* of the loop that the run is about, from 1; 0 after that loop */
+    SsaValue counter; /* the maker of its predicate, if that counts; else 0 */
+    unsigned turn;    /* of the loop that the run is about, from 1; 0 after that loop */
 } MemoryAccess;
 
 typedef struct {

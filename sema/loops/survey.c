@@ -134,7 +134,7 @@ static int64_t advance_between(const LoopCode *code, const Stream *stream, const
                                const Footprint *to) {
     bool follows =
         to->tail_end ? to->tail_bytes > from->tail_bytes || is_access(code, to->last_in_tail.value)
-                     : to->last_in_loop.is_predicated;
+                     : to->last_in_loop.counter;
     return from->is_valid && to->is_valid && from->turns == to->turns && follows
                ? footprint_reach(stream, to) - footprint_reach(stream, from)
                : 0;
@@ -146,7 +146,8 @@ static Pace pace_between(int64_t advance, const Footprint *from, const Footprint
 }
 
 /* One advance shows that the tail keeps the loop's pace. It takes two to show another pace,
- * and a tail of narrower vectors shows none, as it may round up. */
+ * and a tail of narrower vectors shows none, as it may round up. But one that takes just as much
+ * as the loop does for each element, and leaves no gaps where the loop does, is believed. */
 static Pace pace_with_grain(const LoopSurvey *survey, const Stream *stream, int64_t grain) {
     const Footprint *prints = stream->footprints.items;
     Pace kept = {0};
@@ -156,11 +157,13 @@ static Pace pace_with_grain(const LoopSurvey *survey, const Stream *stream, int6
         int64_t advance = advance_between(survey->code, stream, print - grain, print);
         bool is_kept = advance * survey->period == stream->stride * grain;
         bool is_exact = print->tail_end ? !is_access(survey->code, print->last_in_tail.value) ||
-                                              print->last_in_tail.is_predicated
-                                        : print->last_in_loop.is_predicated;
+                                              print->last_in_tail.counter
+                                        : print->last_in_loop.counter;
         bool is_last_one = survey->period == 2 && print->tail_bytes == advance;
-        if (advance > 0 && is_exact && !is_kept && !kept.grain &&
-            (advance == previous || is_last_one)) {
+        bool closes_gaps = stream->work < stream->stride && print->tail_bytes == advance &&
+                           advance * survey->period == stream->work * grain;
+        if (advance > 0 && !is_kept && !kept.grain &&
+            (closes_gaps || (is_exact && (advance == previous || is_last_one)))) {
             return pace_between(advance, print - grain, print);
         }
         if (advance > 0 && is_kept && !kept.grain) {

@@ -3,6 +3,7 @@
 #include "builtins/arch/arm/features.h"
 #include "builtins/arch/arm/runtime_tests.h"
 #include "sema/assembly/inline_code.h"
+#include "sema/ast/value_type.h"
 #include "sema/lift/uses.h"
 #include "sema/lower/shapes.h"
 #include "sema/parse/precompile/prefix.h"
@@ -305,7 +306,7 @@ static void add_tested_members(Outliner *outliner, const Node *root) {
             continue;
         }
         CXType record = clang_getCursorType(clang_getCursorSemanticParent(member));
-        const char *type = take_string(scratch, clang_getTypeSpelling(record));
+        const char *type = brief_spelling(scratch, record);
         const char *last = strrchr(type, ':');
         const RuntimeTest *test =
             runtime_test_of_member(last ? last + 1 : type, cursor_name(scratch, member));

@@ -6,6 +6,8 @@
 static const char platform_help[] = "use another register; saving and restoring x18 is not enough, "
                                     "as the system may use it at any time";
 
+static const char below_stack_help[] = "a signal may overwrite it at any time; lower sp first";
+
 /* A function that only assembly calls may have a convention of its own. Its callers are checked. */
 static bool keeps_private_convention(const ProjectFunction *function, const Breach *breach) {
     bool has_caller = breach->is_of_helper;
@@ -46,7 +48,7 @@ static void report_breach(Project *project, const ProjectFunction *function, con
     } else if (breach->kind == BREACH_BELOW_STACK) {
         finding.message =
             format(arena, "%s stores %s bytes below sp%s", name, breach->detail, where);
-        finding.help = "a signal may overwrite it at any time; lower sp first";
+        finding.help = below_stack_help;
     } else if (breach->kind == BREACH_UNPROBED) {
         finding.message = format(arena, "%s skips %s bytes of the stack%s without probing them",
                                  name, breach->detail, where);
@@ -74,6 +76,10 @@ static void check(Judge *judge) {
         report(judge, &rule_calling_convention, *site,
                "the assembly writes x18, which is reserved on this platform")
             ->help = platform_help;
+    }
+    EACH (site, judge->assembly.stores_below_stack) {
+        report(judge, &rule_calling_convention, *site, "the assembly stores below sp")->help =
+            below_stack_help;
     }
 }
 

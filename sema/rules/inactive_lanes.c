@@ -22,6 +22,17 @@ static void note_predicate(Judge *judge, Finding *finding, const LoopCode *code,
                format(judge->arena, "%s may leave some off%s", name, example));
 }
 
+/* SVE's _m form keeps the lanes of its first vector. */
+static void offer_merging(Judge *judge, Finding *finding, const LoopCode *code, SsaValue origin,
+                          SsaValue kept) {
+    const char *name = shown_name(judge, code, origin);
+    if (code_at(code, origin)->type.is_scalable && data_operand(code, origin, 1) &&
+        data_operand(code, origin, 0) == kept && (ends_with(name, "_x") || ends_with(name, "_z"))) {
+        offer_intrinsic(judge, finding, code, origin,
+                        format(judge->arena, "%.*sm", (int)strlen(name) - 1, name));
+    }
+}
+
 static void report_undefined(Judge *judge, const LoopCode *code, const InactiveRead *read) {
     Arena *arena = judge->arena;
     const char *name = shown_name(judge, code, read->origin);
@@ -39,6 +50,9 @@ static void report_undefined(Judge *judge, const LoopCode *code, const InactiveR
                      "predicate",
                      stem, name, stem, name)
             : "keep those lanes with the _m form, or read under the same predicate";
+    if (is_accumulator(code, data_operand(code, read->origin, 0))) {
+        offer_merging(judge, finding, code, read->origin, data_operand(code, read->origin, 0));
+    }
 }
 
 static void report_lost(Judge *judge, const LoopCode *code, const InactiveRead *read) {
@@ -56,6 +70,17 @@ static void report_lost(Judge *judge, const LoopCode *code, const InactiveRead *
                           : "takes from its first vector"));
     note_predicate(judge, finding, code, read);
     finding->help = format(arena, "use an _m form whose first vector is %s", variable);
+    offer_merging(judge, finding, code, read->origin, read->accumulator);
+}
+
+static void report_skipped(Judge *judge, const LoopCode *code, const InactiveRead *read) {
+    Finding *finding = report_value(
+        judge, &rule_inactive_lanes, code, read->reader,
+        "%s has the predicate of the loop's last turn, and skips what earlier turns gathered",
+        shown_name(judge, code, read->reader));
+    note_value(judge, finding, code, read->origin, "it is gathered here");
+    note_predicate(judge, finding, code, read);
+    finding->help = "reduce under a predicate that has all lanes on";
 }
 
 /* Such lanes may be a view of wider ones, of which only the first part is wanted. */
@@ -111,6 +136,20 @@ static bool needs_every_lane(const LoopCode *code, SsaValue value, SsaValue make
             action_at(code, maker) != DOES_SET_ALL);
 }
 
+/* Whether all that the predicate governs has lanes of that width. */
+static bool is_only_for(const LoopCode *code, SsaValue predicate, unsigned bits, int depth) {
+    EACH (user, code->values[predicate].users) {
+        const Meaning *meaning = code->values[*user].meaning;
+        bool agrees = meaning ? !meaning->lane_bits || meaning->lane_bits == bits
+                              : code_at(code, *user)->opcode == SSA_PHI && depth < DEEPEST_VIEW &&
+                                    is_only_for(code, *user, bits, depth + 1);
+        if (!agrees) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void check_width(Judge *judge, const LoopCode *code, SsaValue value) {
     const Meaning *meaning = code->values[value].meaning;
     SsaValue maker = meaning ? maker_of(code, predicate_operand(code, value), 0) : 0;
@@ -127,13 +166,10 @@ static void check_width(Judge *judge, const LoopCode *code, SsaValue value) {
                                     name, made_for / meaning->lane_bits, meaning->lane_bits,
                                     shown_name(judge, code, value));
     note_value(judge, finding, code, value, "it is used here");
-    const char *width = strstr(name, "_b");
-    const char *right = format(arena, "%.*s_b%u%s", (int)(width - name), name, meaning->lane_bits,
-                               width + strlen("_b") + strspn(width + strlen("_b"), "0123456789"));
+    const char *right = maker_for_lanes(judge, code, maker, meaning->lane_bits);
     finding->help = format(arena, "make the predicate with %s", right);
-    if (action_at(code, maker) == DOES_SET_ALL && code->values[maker].users.count == 1) {
-        offer_replacement(judge, finding, name_excerpt(judge, code, maker), right,
-                          format(arena, "use %s", right), false);
+    if (is_only_for(code, maker, meaning->lane_bits, 0)) {
+        offer_intrinsic(judge, finding, code, maker, right);
     }
 }
 
@@ -142,7 +178,9 @@ static void check(Judge *judge) {
     EACH (code, functions) {
         InactiveReadList reads = inactive_reads(*code);
         EACH (read, reads) {
-            (read->accumulator ? report_lost : report_undefined)(judge, *code, read);
+            (read->is_skipped    ? report_skipped
+             : read->accumulator ? report_lost
+                                 : report_undefined)(judge, *code, read);
         }
         for (SsaValue value = 1; value < (*code)->body->instructions.count; value++) {
             check_width(judge, *code, value);
@@ -161,7 +199,8 @@ const Rule rule_inactive_lanes = {
         "compiler or optimisation level picks another instruction. The rule follows such lanes "
         "through arithmetic to a store or a reduction that includes them. It also reports a _z "
         "form, or an _m form with another first vector, that drops an accumulator's sums there, "
-        "and a predicate that was made for wider lanes than it governs.",
+        "a reduction under the predicate of the last turn, and a predicate that was made for wider "
+        "lanes than it governs.",
     .bad = "#include <arm_sve.h>\n"
            "\n"
            "int count_up(svint32_t total, int left) {\n"

@@ -10,8 +10,7 @@ static void offer_widening(Judge *judge, Finding *finding, const LoopCode *code,
     if (rest && judge->pass->target->arch->id == ARCH_AARCH64) {
         const char *name = format(judge->arena, "vaddlv%s", rest);
         finding->help = format(judge->arena, "sum with %s, which widens first", name);
-        offer_replacement(judge, finding, name_excerpt(judge, code, sum), name,
-                          format(judge->arena, "use %s", name), false);
+        offer_intrinsic(judge, finding, code, sum, name);
     }
 }
 

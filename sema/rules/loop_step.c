@@ -30,24 +30,67 @@ static bool takes_both_halves(const LoopCode *code, SsaValue vector) {
     return has_low && has_high;
 }
 
+/* A selection by a comparison of the data itself treats all lanes alike. */
+static bool may_drop_lanes(const LoopCode *code, SsaValue value, const bool *is_derived) {
+    Action action = action_at(code, value);
+    SsaOpcode opcode = code_at(code, value)->opcode;
+    if (action == DOES_SELECT) {
+        SsaValue predicate = predicate_operand(code, value);
+        return !is_derived[predicate ? predicate : data_operand(code, value, 0)];
+    }
+    if (action == DOES_TAKE_LOW_HALF || action == DOES_TAKE_HIGH_HALF) {
+        return !takes_both_halves(code, data_operand(code, value, 0));
+    }
+    return action == DOES_SHUFFLE || action == DOES_TAKE_LOW_BITS || opcode == SSA_CALL ||
+           opcode == SSA_CLOBBER || opcode == SSA_UNKNOWN || opcode == SSA_STORE ||
+           (code->values[value].meaning && action != DOES_LOAD &&
+            strstr(code->values[value].name, "_lane"));
+}
+
+static bool is_load_of(const LoopCode *code, SsaValue value, const Stream *stream) {
+    return action_at(code, value) == DOES_LOAD &&
+           pointer_root(code, pointer_operand(code, value)) ==
+               pointer_root(code, pointer_operand(code, stream->first.value));
+}
+
 /* Else a loop may load more than it needs, and drop the rest. */
-static bool uses_all_lanes(const LoopSurvey *survey) {
+static bool uses_all_lanes(const LoopSurvey *survey, const Stream *stream) {
     const LoopCode *code = survey->code;
+    bool *is_derived = NEW_ARRAY(code->arena, bool, code->body->instructions.count);
+    ValueList derived = {0};
     for (SsaValue value = 1; value < code->body->instructions.count; value++) {
-        Action action = action_at(code, value);
-        bool is_half = action == DOES_TAKE_LOW_HALF || action == DOES_TAKE_HIGH_HALF;
-        const SsaInstruction *instruction = code_at(code, value);
-        bool drops = action == DOES_SHUFFLE || action == DOES_SELECT ||
-                     action == DOES_TAKE_LOW_BITS ||
-                     (is_half && !takes_both_halves(code, data_operand(code, value, 0))) ||
-                     instruction->opcode == SSA_CALL || instruction->opcode == SSA_CLOBBER ||
-                     instruction->opcode == SSA_UNKNOWN ||
-                     (code->values[value].meaning && strstr(code->values[value].name, "_lane"));
-        if (drops && loop_holds_value(code, survey->head, value)) {
+        if (loop_holds_value(code, survey->head, value) && is_load_of(code, value, stream)) {
+            is_derived[value] = true;
+            PUSH(code->arena, derived, value);
+        }
+    }
+    for (size_t next = 0; next < derived.count; next++) {
+        EACH (user, code->values[derived.items[next]].users) {
+            if (!is_derived[*user] && loop_holds_value(code, survey->head, *user)) {
+                is_derived[*user] = true;
+                PUSH(code->arena, derived, *user);
+            }
+        }
+    }
+    EACH (value, derived) {
+        if (may_drop_lanes(code, *value, is_derived)) {
             return false;
         }
     }
     return true;
+}
+
+/* Whether one operation takes, lane by lane, what was loaded from each of the two. */
+static bool are_paired(const LoopCode *code, const Stream *stream, const Stream *other) {
+    EACH (user, code->values[stream->first.value].users) {
+        Action action = action_at(code, *user);
+        if ((action == DOES_ADD || action == DOES_SUBTRACT || action == DOES_DIFFERENCE) &&
+            data_operand(code, *user, data_operand(code, *user, 0) == stream->first.value) ==
+                other->first.value) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* A window that slides by less than its width reads, or adds to, elements again on purpose. */
@@ -65,27 +108,54 @@ static bool repeats(const LoopSurvey *survey, const Stream *stream) {
         takes_each_once = stream->first.is_store ||
                           (stream->first.size > stream->stride && stream->work == stream->solid);
     }
-    return takes_each_once && (stream->first.is_store || uses_all_lanes(survey));
+    return takes_each_once && (stream->first.is_store || uses_all_lanes(survey, stream));
 }
 
-/* With no tail to tell: another stream takes as much in each turn and moves by just that, and the
- * count is one of elements. A loop over records has no such stream. */
-static bool differs_from_twin(const LoopSurvey *survey, const Stream *stream) {
-    bool has_twin = false;
-    EACH (other, survey->streams) {
-        bool is_even = other->work == other->stride && other->covered == other->stride;
-        bool is_alike = other->work == stream->work ||
-                        other->work * stream->first.element == stream->work * other->first.element;
-        has_twin |= is_even && is_alike;
+/* One array may hold records, of which the loop wants the first half. Several hardly do. */
+static bool all_skip_half(const LoopSurvey *survey) {
+    bool has_several = false;
+    EACH (stream, survey->streams) {
+        if (stream->solid != stream->work || stream->stride != 2 * stream->work ||
+            stream->stride != survey->period * stream->first.element) {
+            return false;
+        }
+        has_several |= stream->first.root != survey->streams.items->first.root;
     }
-    if (!has_twin || stream->pace.grain || survey->period < FEWEST_LANES ||
-        stream->stride == stream->work || stream->stride > 2 * stream->work ||
+    return has_several;
+}
+
+/* With no tail to tell, something else shows how far the stream should move: the count falls by as
+ * many elements as a turn takes, or another stream takes as much and moves by just that. A loop
+ * over records counts those, and so falls by less than a vector's lanes. */
+static bool is_out_of_step(const LoopSurvey *survey, const Stream *stream) {
+    int64_t element = stream->first.element;
+    if (stream->pace.grain || stream->stride == stream->work || stream->stride > 2 * stream->work ||
         2 * stream->stride < stream->work) {
         return false;
     }
-    return stream->stride > stream->work ? stream->covered == stream->work
-           : stream->first.is_store      ? stream->span <= stream->work
-                                         : stream->span == stream->work && uses_all_lanes(survey);
+    bool has_twin = false;
+    bool is_paired = false;
+    EACH (other, survey->streams) {
+        bool is_even = other->work == other->stride && other->covered == other->stride;
+        bool is_alike = other->work == stream->work ||
+                        other->work * element == stream->work * other->first.element;
+        has_twin |= is_even && is_alike;
+        is_paired |= is_even && is_alike && are_paired(survey->code, stream, other);
+    }
+    bool counts_elements = survey->period >= FEWEST_LANES;
+    bool is_counted = stream->solid == stream->work &&
+                      (survey->period * element == stream->work || survey->period == stream->work);
+    if (stream->stride > stream->work) {
+        return counts_elements && stream->covered == stream->work &&
+               (has_twin || is_counted || all_skip_half(survey));
+    }
+    if (stream->first.is_store) {
+        return counts_elements && (has_twin || is_counted) && stream->span <= stream->work;
+    }
+    /* Any loop may slide a window by one element. */
+    bool is_shown = counts_elements ? has_twin || is_counted : has_twin && stream->stride > element;
+    return is_shown && stream->span == stream->work &&
+           ((counts_elements && is_paired) || uses_all_lanes(survey, stream));
 }
 
 /* Each turn overwrites what the last one stored, and nothing reads it. */
@@ -135,17 +205,37 @@ static const Footprint *short_tail(const LoopSurvey *survey, const Stream *strea
     return found;
 }
 
+/* A tail may walk a pattern that the loop loads whole in each turn, as with mask[i & 3]. */
+static bool is_pattern(const LoopCode *code, const Stream *stream) {
+    const Footprint *proof = &stream->pace.proof;
+    if (stream->stride || stream->first.is_store || !proof->tail_end ||
+        proof->tail_end > stream->span) {
+        return false;
+    }
+    SsaValue tail = proof->last_in_tail.value;
+    SsaValue pointer = is_access(code, tail) ? pointer_operand(code, tail) : code_at(code, tail)->a;
+    return !is_loop_phi(code, pointer);
+}
+
+/* A scalable predicate for wider lanes has gaps, which runs do not model; inactive-lanes tells. */
+static bool has_gaps(const LoopCode *code, const MemoryAccess *access) {
+    return access->counter && code_at(code, access->counter)->type.is_scalable &&
+           code->values[access->counter].meaning->lane_bits >
+               code->values[access->value].meaning->lane_bits;
+}
+
 static bool find_misstep(const LoopSurvey *survey, const Stream *stream, Misstep *misstep) {
     const Pace *pace = &stream->pace;
     *misstep = (Misstep){STEP_DIFFERS, stream};
     if (pace->grain && !keeps_pace(survey, stream)) {
-        return !pace->proof.is_incomplete;
+        return !pace->proof.is_incomplete && !is_pattern(survey->code, stream) &&
+               !has_gaps(survey->code, &stream->first);
     }
     if (pace->is_dense && stream->covered < stream->stride) {
         misstep->mistake = STEP_SKIPS;
         return true;
     }
-    if (differs_from_twin(survey, stream)) {
+    if (is_out_of_step(survey, stream)) {
         misstep->mistake = stream->stride > stream->work ? STEP_SKIPS : STEP_REPEATS;
         return true;
     }
@@ -186,6 +276,11 @@ static void report_short_tail(Judge *judge, const LoopSurvey *survey, const Miss
                format(judge->arena, "the loop takes %s in each turn",
                       amount_phrase(judge->arena, stream->stride, stream->first.element)));
     finding->help = "make the tail a loop, or handle each remainder that the main loop can leave";
+    if (action_at(survey->code, access->counter) == DOES_SET_THROUGH && !proof->tail_end) {
+        note_value(judge, finding, survey->code, access->counter,
+                   "this predicate includes its bound, and the loop's test does not");
+        finding->help = "use svwhilelt if the bound is the count, or else test with <=";
+    }
 }
 
 /* Only where the loop's one count of lanes is for another width. */
@@ -203,10 +298,27 @@ static void offer_count(Judge *judge, Finding *finding, const LoopSurvey *survey
     for (const char *letter = "bhwd"; counter && *letter; letter++) {
         if (bits * stream->stride == bits_of_letter(*letter) * stream->solid &&
             starts_with(code->values[counter].name, "svcnt")) {
-            const char *name = format(judge->arena, "svcnt%c", *letter);
-            offer_replacement(judge, finding, name_excerpt(judge, code, counter), name,
-                              format(judge->arena, "step by %s()", name), false);
+            offer_intrinsic(judge, finding, code, counter,
+                            format(judge->arena, "svcnt%c", *letter));
         }
+    }
+}
+
+/* The step and the count agree, and only the predicate counts lanes of another width. */
+static void offer_predicate(Judge *judge, Finding *finding, const LoopSurvey *survey,
+                            const Stream *stream) {
+    const LoopCode *code = survey->code;
+    const Footprint *proof = &stream->pace.proof;
+    const MemoryAccess *access = proof->tail_end ? &proof->last_in_tail : &proof->last_in_loop;
+    unsigned bits = access->counter ? code->values[access->value].meaning->lane_bits : 0;
+    unsigned counted = access->counter ? code->values[access->counter].meaning->lane_bits : 0;
+    if (bits != counted && stream->stride == survey->period * access->element) {
+        note_value(judge, finding, code, access->counter,
+                   format(judge->arena, "%s counts %u-bit lanes, and these have %u bits",
+                          shown_name(judge, code, access->counter), counted, bits));
+        const char *right = maker_for_lanes(judge, code, access->counter, bits);
+        finding->help = format(judge->arena, "make the predicate with %s", right);
+        offer_intrinsic(judge, finding, code, access->counter, right);
     }
 }
 
@@ -226,11 +338,11 @@ static void report_misstep(Judge *judge, const LoopSurvey *survey, const void *f
     const char *verb = stream->first.is_store ? "writes" : "reads";
     const char *message = format(arena, "each turn writes the same elements of %s", buffer);
     if (misstep->mistake == STEP_DIFFERS) {
-        message =
-            format(arena, "each turn takes %lld of %s, which is %s of %s, but moves on by %s",
-                   (long long)survey->period, count_name(judge, code, &survey->count),
-                   amount_phrase(arena, pace->advance * survey->period / pace->grain, element),
-                   buffer, step);
+        message = format(
+            arena, "each turn takes %lld of %s, which is %s of %s, but %s",
+            (long long)survey->period, count_name(judge, code, &survey->count),
+            amount_phrase(arena, pace->advance * survey->period / pace->grain, element), buffer,
+            stream->stride ? format(arena, "moves on by %s", step) : "does not move on");
     } else if (misstep->mistake != STEP_STANDS) {
         bool skips = misstep->mistake == STEP_SKIPS;
         message = format(arena, "each turn %s %s of %s but moves on by %s, so it %s", verb,
@@ -250,9 +362,8 @@ static void report_misstep(Judge *judge, const LoopSurvey *survey, const void *f
                           amount_phrase(arena, pace->advance, element)));
     }
     finding->help = "advance the index, the count and each pointer by what one turn covers";
-    if (misstep->mistake != STEP_DIFFERS) {
-        offer_count(judge, finding, survey, stream);
-    }
+    (misstep->mistake == STEP_DIFFERS ? offer_predicate : offer_count)(judge, finding, survey,
+                                                                       stream);
 }
 
 static void check(Judge *judge) {
@@ -267,9 +378,10 @@ const Rule rule_loop_step = {
         "A loop's scalar tail, or its predicate, shows how much data belongs to each unit of the "
         "count. The rule reports a vector loop that moves a pointer at another pace, leaves gaps "
         "that the tail does not, or takes elements twice, and a tail that covers less than the "
-        "loop can leave. A loop with no tail may step over parts of records, so there only stores "
-        "that overwrite each other are reported, and a pointer that falls out of step with the "
-        "others.",
+        "loop can leave. A loop with no tail may step over parts of records, so there the rule "
+        "needs "
+        "other evidence: a count that falls by what a turn covers, another pointer that keeps "
+        "step, or several arrays that all skip every other vector.",
     .bad = "#include <arm_neon.h>\n"
            "\n"
            "void clear(float *cells, int count) {\n"

@@ -3,6 +3,8 @@
 #include "sema/loops/lanes.h"
 #include "sema/rules/rule.h"
 
+enum { DEEPEST_TWIN = 3 };
+
 static bool has_effect(const LoopCode *code, SsaValue value) {
     const SsaInstruction *instruction = code_at(code, value);
     switch (instruction->opcode) {
@@ -106,48 +108,94 @@ static void check_dead(Judge *judge, const LoopCode *code) {
     }
 }
 
-static SsaValue whole_of(const LoopCode *code, SsaValue value) {
-    Action action = action_at(code, value);
-    return action == DOES_TAKE_LOW_HALF || action == DOES_TAKE_HIGH_HALF
-               ? data_operand(code, value, 0)
-               : value;
-}
-
-/* The same operation on the same operands, or on halves of them. */
-static bool are_twins(const LoopCode *code, SsaValue left, SsaValue right) {
+/* The same value, or the same operation on such values. */
+static bool are_twins(const LoopCode *code, SsaValue left, SsaValue right, int depth) {
+    if (left == right || !code->values[left].meaning || depth == DEEPEST_TWIN ||
+        !equal(code->values[left].name, code->values[right].name) || pointer_operand(code, left) ||
+        code->graph.block_of[left] != code->graph.block_of[right]) {
+        return left == right;
+    }
     SsaList first = operands_at(code, left);
     SsaList second = operands_at(code, right);
-    if (left == right || !code->values[left].meaning ||
-        !equal(code->values[left].name, code->values[right].name) ||
-        code->graph.block_of[left] != code->graph.block_of[right]) {
-        return false;
-    }
     for (size_t index = 0; index < first.count && index < second.count; index++) {
-        if (whole_of(code, first.items[index]) != whole_of(code, second.items[index])) {
+        if (!are_twins(code, first.items[index], second.items[index], depth + 1)) {
             return false;
         }
     }
     return true;
 }
 
+/* The work that is done on the half which the value takes of a vector, or 0. */
+static SsaValue work_on_half(const LoopCode *code, SsaValue taker) {
+    Action action = action_at(code, taker);
+    ValueList users = code->values[taker].users;
+    if (action == DOES_TAKE_LOW_HALF || action == DOES_TAKE_HIGH_HALF) {
+        return users.count == 1 ? *users.items : 0;
+    }
+    return code->values[taker].meaning && code->values[taker].meaning->takes_half ? taker : 0;
+}
+
 static void check_halves(Judge *judge, const LoopCode *code, SsaValue vector) {
     ValueList users = code->values[vector].users;
-    if (users.count != 2 || whole_of(code, users.items[0]) != vector ||
-        action_at(code, users.items[0]) != action_at(code, users.items[1])) {
+    SsaValue first = users.count == 2 ? work_on_half(code, users.items[0]) : 0;
+    SsaValue second = users.count == 2 ? work_on_half(code, users.items[1]) : 0;
+    if (!first || !second || first == second || !are_twins(code, first, second, 0) ||
+        !is_data_vector(code_at(code, vector)->type) || action_at(code, vector) == DOES_SPLAT ||
+        (first == users.items[0] &&
+         code_at(code, vector)->type.bits >= code_at(code, first)->type.bits) ||
+        !name_excerpt(judge, code, users.items[1]).source) {
         return;
     }
-    ValueList first = code->values[users.items[0]].users;
-    ValueList second = code->values[users.items[1]].users;
-    if (first.count == 1 && second.count == 1 && are_twins(code, *first.items, *second.items) &&
-        name_excerpt(judge, code, users.items[1]).source) {
-        bool is_low = action_at(code, users.items[0]) == DOES_TAKE_LOW_HALF;
+    bool is_low = action_at(code, users.items[0]) == DOES_TAKE_LOW_HALF;
+    const char *name = shown_name(judge, code, first);
+    Finding *finding =
+        first == users.items[0]
+            ? report_value(judge, &rule_unused_vector, code, second,
+                           "%s takes one half of this vector twice, and the other is never used",
+                           name)
+            : report_value(
+                  judge, &rule_unused_vector, code, users.items[1],
+                  "the %s half of this vector goes into %s twice, and the %s half is never used",
+                  is_low ? "low" : "high", name, is_low ? "high" : "low");
+    note_value(judge, finding, code, users.items[0], "it is taken here too");
+    finding->help = "take the other half in one of the two";
+}
+
+/* The sum across the lanes that alone reads the value after its loop, or 0 if there is none or
+ * the loop reads it too. */
+static SsaValue sum_after(const LoopCode *code, SsaValue value, uint32_t head) {
+    SsaValue sum = 0;
+    EACH (user, code->values[value].users) {
+        bool is_carried = is_loop_phi(code, *user) && code->graph.block_of[*user] == head &&
+                          code_at(code, value)->opcode != SSA_PHI;
+        sum = is_carried                            ? sum_after(code, *user, head)
+              : loop_holds_value(code, head, *user) ? 0
+              : action_at(code, *user) == DOES_SUM  ? *user
+                                                    : 0;
+        if (!sum) {
+            break;
+        }
+    }
+    return sum;
+}
+
+/* As with vmul for vmla. A search that ends early may mean to keep its last turn only. */
+static void check_overwritten(Judge *judge, const LoopCode *code, SsaValue value) {
+    if (!does_work(code, value) || !code->values[value].varies ||
+        !is_data_vector(code_at(code, value)->type)) {
+        return;
+    }
+    uint32_t block = code->graph.block_of[value];
+    uint32_t head = code->graph.nodes[block].loop;
+    SsaValue sum = head == NO_BLOCK ? 0 : sum_after(code, value, head);
+    if (sum && runs_in_each_turn(code, head, block) && loop_exits(code, head).count == 1 &&
+        is_counted_loop(code, head) && name_excerpt(judge, code, value).source) {
         Finding *finding = report_value(
-            judge, &rule_unused_vector, code, users.items[1],
-            "the %s half of this vector goes into %s twice, and the %s half is never used",
-            is_low ? "low" : "high", shown_name(judge, code, *first.items),
-            is_low ? "high" : "low");
-        note_value(judge, finding, code, users.items[0], "it is taken here too");
-        finding->help = "take the other half in one of the two";
+            judge, &rule_unused_vector, code, value,
+            "each turn overwrites what %s gave in the one before, so only the last reaches the sum",
+            shown_name(judge, code, value));
+        note_value(judge, finding, code, sum, "it is summed here");
+        finding->help = "add each turn's result to the earlier ones";
     }
 }
 
@@ -157,6 +205,7 @@ static void check(Judge *judge) {
         check_dead(judge, *code);
         for (SsaValue value = 1; value < (*code)->body->instructions.count; value++) {
             check_halves(judge, *code, value);
+            check_overwritten(judge, *code, value);
         }
     }
 }
@@ -167,7 +216,8 @@ const Rule rule_unused_vector = {
     .summary = "A vector is loaded or computed, and never reaches a result",
     .explanation =
         "One half is narrowed twice and the other is dropped, or one of several accumulators is "
-        "left out of the final sum. Compilers stay silent, because the variable is read: by the "
+        "left out of the final sum, or a turn overwrites a sum that it should add to. Compilers "
+        "stay silent, because the variable is read: by the "
         "next step of work that also leads nowhere. The rule is quiet on what a macro computes, on "
         "shuffles, and on a variable that code outside this build or instantiation may read.",
     .bad = "#include <arm_neon.h>\n"

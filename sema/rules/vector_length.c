@@ -6,7 +6,6 @@
 #include "sema/rules/rule.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A step that fits only longer vectors than any CPU has is taken for a row's stride. */
 enum { LONGEST_BUILT = 512, LARGEST_NUMBER = 1 << 20, DEEPEST_PREDICATE = 8 };
@@ -119,16 +118,6 @@ static bool is_narrowed(const LoopCode *code, SsaValue load) {
     return users.count && action_at(code, *users.items) == DOES_TAKE_LOW_BITS;
 }
 
-/* The line tables point at the operator, and a finding at the start of the statement. */
-static Place start_of_step(Place place) {
-    const char *text = place.source ? place.source->bytes : "";
-    for (unsigned at = place.offset;
-         at && (is_word_byte(text[at - 1]) || strchr(" \t=", text[at - 1])); at--) {
-        place.offset = is_word_byte(text[at - 1]) ? at - 1 : place.offset;
-    }
-    return place;
-}
-
 /* What the AST knows of an intrinsic's call. A macro may hold several, and a template has one for
  * each instance: the one for the array at hand, or else that with most room. */
 static const Call *call_of(Judge *judge, const LoopCode *code, SsaValue value) {
@@ -187,7 +176,7 @@ static bool check_step(LengthJudge *own, SsaValue access) {
     }
     Lengths wrong = possible & ~shortest;
     wrong &= -wrong;
-    Site site = site_at(judge, start_of_step(value_place(judge, code, motion.increment)), NULL);
+    Site site = site_at(judge, operation_place(judge, code, motion.increment), NULL);
     const Call *call = call_of(judge, code, access);
     site.function = call ? call->site.function : site.function;
     Finding *finding =

@@ -43,6 +43,17 @@ int main(void) {
     %s
 }
 """.replace("% 97", "%% 97")
+SUM = """\
+#include <arm_sve.h>
+float sum(const float *cells, int n) {
+    svfloat32_t sums = svdup_f32(0);
+    for (int i = 0; i < n; i += (int)svcntw()) {
+        svbool_t pg = svwhilelt_b32(i, n);
+        sums = svadd_FORM(pg, sums, svld1(pg, cells + i));
+    }
+    return svaddv(svptrue_b32(), sums);
+}
+"""
 
 
 class Runs(ProjectTest):
@@ -66,3 +77,17 @@ class Runs(ProjectTest):
         self.assertFalse("".join(texts[name] for name in found - faulty))
         self.assertLessEqual(len(faulty - found), len(faulty) // 10,
                              "".join(texts[name] for name in faulty - found))
+
+    def test_a_fix_keeps_what_an_accumulator_held(self):
+        for form in "xz":
+            path = self.write("sum.c", SUM.replace("FORM", form))
+            self.neoncheck("sum.c", "--fix", "--unsafe-fixes", "--", A64, MARCH, status=0)
+            self.assertEqual(path.read_text(), SUM.replace("FORM", "m"))
+
+    def test_each_fix_mends_its_loop(self):
+        cases = list(kernels(random.Random(int(os.environ.get("NEONCHECK_SEED", "1"))), 90))
+        path = self.write("kernels.c", HEADER + "".join(case.text for case in cases))
+        self.neoncheck("kernels.c", "--fix", "--unsafe-fixes", "--", A64, MARCH)
+        fixed = [case for case in cases if case.text not in path.read_text()]
+        self.assertGreater(len(fixed), 2)
+        self.assertEqual(self.faulty(fixed), set(), path.read_text())
