@@ -262,8 +262,32 @@ const char *survey_witness(Judge *judge, const LoopSurvey *survey, int64_t n) {
                           loop_is_scalable(survey->code, survey->head) ? survey->vector_bytes : 0);
 }
 
+/* The variable with which an access's address starts, as in `row + x` or `&row[x]`; or NULL. */
+static const char *written_pointer(Judge *judge, const LoopCode *code, SsaValue access) {
+    Excerpt name = name_excerpt(judge, code, access);
+    if (!name.source) {
+        return NULL;
+    }
+    Lexer lexer = place_lexer((Place){name.source, name.end});
+    Token token = lexer_next(&lexer);
+    bool follows_predicate = *operands_at(code, access).items == predicate_operand(code, access);
+    while (follows_predicate && token.kind && !token_is(token, ",")) {
+        token = lexer_next(&lexer);
+        if (token_is(token, "(")) {
+            lexer_skip_group(&lexer);
+        }
+    }
+    token = lexer_next(&lexer);
+    token = token_is(token, "&") ? lexer_next(&lexer) : token;
+    Token next = lexer_next(&lexer);
+    return token.kind == TOKEN_WORD && next.size == 1 && strchr("+[,)", *next.start)
+               ? copy_bytes(judge->arena, token.start, token.size)
+               : NULL;
+}
+
 const char *buffer_name(Judge *judge, const LoopCode *code, const MemoryAccess *access) {
     const char *name = access->root ? variable_name(judge, code, access->root) : NULL;
+    name = name ? name : written_pointer(judge, code, access->value);
     return name ? name : "its buffer";
 }
 

@@ -55,7 +55,8 @@ LoopCode code_open(Arena *arena, const FunctionSummary *function, const SummaryL
                      body,
                      graph_of(arena, body),
                      NEW_ARRAY(arena, ValueInfo, body->instructions.count),
-                     NEW_ARRAY(arena, unsigned, body->blocks.count)};
+                     NEW_ARRAY(arena, unsigned, body->blocks.count),
+                     .meanings = meanings};
     for (uint32_t position = 0; position < code.graph.count; position++) {
         read_block(&code, code.graph.order[position]);
     }

@@ -17,6 +17,8 @@ typedef struct {
     bool varies; /* it depends on a phi at the head of a loop */
 } ValueInfo;
 
+typedef struct Meanings Meanings;
+
 typedef struct {
     Arena *arena;
     const FunctionSummary *function;
@@ -26,16 +28,17 @@ typedef struct {
     ValueInfo *values;
     unsigned *weights; /* by block: the accesses and calls in the blocks that it dominates */
     bool is_scalable;
+    Meanings *meanings;
 } LoopCode;
 
 /* Start from {arena, arch, target}. Without a target, a name that two families share is the
  * first's. */
-typedef struct {
+struct Meanings {
     Arena *arena;
     const Arch *arch;
     const Target *target;
     Map known;
-} Meanings;
+};
 
 /* NULL unless it is an intrinsic of a family that has meanings. */
 const Meaning *meaning_named(Meanings *meanings, const char *name);

@@ -73,7 +73,9 @@ static unsigned weight_of(const LoopCode *code, uint32_t from, uint32_t to) {
                : 0;
 }
 
-/* A loop whose turns the inputs count goes on in spite of a test of data. Any other is left. */
+/* A loop whose turns the inputs count goes on in spite of a test of data. Any other is left. A
+ * branch that only sets variables is skipped: it is for a special case, as when rows are missing.
+ */
 static unsigned appeal_of(const LoopRun *run, uint32_t from, uint32_t to) {
     enum { RETURNS = 1 << 28, KEEPS_TO_LOOP = 1 << 29, LEADS = 1 << 30 };
     const LoopCode *code = run->state.code;
@@ -81,9 +83,10 @@ static unsigned appeal_of(const LoopRun *run, uint32_t from, uint32_t to) {
     bool stays = loop != NO_BLOCK && (loop == run->goal || run->is_counted[loop] ||
                                       (is_around_goal(run, loop) && !run->plan.observe));
     bool stops = code_at(code, code->body->blocks.items[to].last)->opcode == SSA_STOP;
+    bool skips = to == code->graph.nodes[from].post_dominator;
     return (run->phase == BEFORE_GOAL && run->leads[to] ? LEADS : 0U) |
            (!stops && is_exit(&code->graph, from, to) != stays ? KEEPS_TO_LOOP : 0U) |
-           (stops ? 0U : RETURNS) | weight_of(code, from, to) % RETURNS;
+           (stops ? 0U : RETURNS) | (2 * weight_of(code, from, to) + skips) % RETURNS;
 }
 
 static size_t guess(LoopRun *run, uint32_t block, const Cell *test) {

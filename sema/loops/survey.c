@@ -77,6 +77,19 @@ static bool find_count(Surveyor *surveyor) {
     return false;
 }
 
+/* By block: its visits in the last run, and the bytes that it accessed. */
+static const int64_t *work_by_block(const LoopRun *run) {
+    const LoopCode *code = run->state.code;
+    int64_t *work = NEW_ARRAY(code->arena, int64_t, code->body->blocks.count);
+    for (size_t block = 0; block < code->body->blocks.count; block++) {
+        work[block] = run->visits[block];
+    }
+    EACH (access, run->state.accesses) {
+        work[code->graph.block_of[access->value]] += access->size;
+    }
+    return work;
+}
+
 /* A tail does as much for one count as for another with that remainder. What does more is a further
  * pass over the data, and the runs end there. */
 static void find_end_of_tail(Surveyor *surveyor) {
@@ -85,14 +98,14 @@ static void find_end_of_tail(Surveyor *surveyor) {
     LoopPlan plan = surveyor->plan;
     plan.most_turns = (unsigned)(2 * surveyor->large / period) + SPARE_TURNS;
     run_for(surveyor, plan, surveyor->large);
-    const unsigned *visits =
-        arena_copy(code->arena, surveyor->run.visits, code->body->blocks.count * sizeof *visits);
+    const int64_t *work = work_by_block(&surveyor->run);
     run_for(surveyor, plan, surveyor->large + (large_counts[0] / 2 / period + 1) * period);
+    const int64_t *more_work = work_by_block(&surveyor->run);
     uint32_t position = code->graph.nodes[surveyor->survey->head].loop_end;
     for (; position < code->graph.count; position++) {
         uint32_t block = code->graph.order[position];
-        if (visits[block] != surveyor->run.visits[block] ||
-            (is_loop_head(code, block) && visits[block] > period + SPARE_TURNS)) {
+        if (work[block] != more_work[block] ||
+            (is_loop_head(code, block) && surveyor->run.visits[block] > period + SPARE_TURNS)) {
             break;
         }
     }

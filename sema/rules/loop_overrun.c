@@ -103,6 +103,10 @@ static const Overrun *past_tail(const LoopSurvey *survey, const Stream *stream) 
 
 /* No contract can make a remainder right that passes the end whenever it runs. */
 static const Overrun *past_in_remainder(const LoopSurvey *survey, const Stream *stream) {
+    /* What differs between two counts with one remainder has a bound of its own. */
+    if (stream->footprints.items->tail_bytes != LAST(stream->footprints).tail_bytes) {
+        return NULL;
+    }
     const Footprint *right = NULL;
     EACH (print, stream->footprints) {
         if (print->is_valid && !print->tail_end &&
@@ -233,8 +237,7 @@ static int64_t wrapping_count(const LoopSurvey *survey, int64_t *step) {
     }
     bool is_tested_later = false;
     EACH (user, code->values[test->b].users) {
-        is_tested_later |=
-            !loop_holds_value(code, survey->head, *user) && code_at(code, *user)->opcode != SSA_PHI;
+        is_tested_later |= !loop_holds_value(code, survey->head, *user);
     }
     Evolution motion = evolution_of(code, survey->head, test->b);
     uint64_t least = ssa_constant(code_at(code, test->a)) + (test->opcode == SSA_LESS);

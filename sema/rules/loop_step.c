@@ -1,7 +1,6 @@
 #include "sema/judge/vector_code.h"
+#include "sema/loops/use.h"
 #include "sema/rules/rule.h"
-
-#include <string.h>
 
 enum { FEWEST_LANES = 4 };
 
@@ -17,67 +16,6 @@ typedef struct {
 static bool is_callers(const LoopCode *code, const Stream *stream) {
     SsaOpcode object = code_at(code, stream->first.object)->opcode;
     return object != SSA_STACK && (object != SSA_ADDRESS || stream->stride);
-}
-
-static bool takes_both_halves(const LoopCode *code, SsaValue vector) {
-    bool has_low = false;
-    bool has_high = false;
-    EACH (user, code->values[vector].users) {
-        const Meaning *meaning = code->values[*user].meaning;
-        has_low |= action_at(code, *user) == DOES_TAKE_LOW_HALF;
-        has_high |= meaning && meaning->takes_half;
-    }
-    return has_low && has_high;
-}
-
-/* A selection by a comparison of the data itself treats all lanes alike. */
-static bool may_drop_lanes(const LoopCode *code, SsaValue value, const bool *is_derived) {
-    Action action = action_at(code, value);
-    SsaOpcode opcode = code_at(code, value)->opcode;
-    if (action == DOES_SELECT) {
-        SsaValue predicate = predicate_operand(code, value);
-        return !is_derived[predicate ? predicate : data_operand(code, value, 0)];
-    }
-    if (action == DOES_TAKE_LOW_HALF || action == DOES_TAKE_HIGH_HALF) {
-        return !takes_both_halves(code, data_operand(code, value, 0));
-    }
-    return action == DOES_SHUFFLE || action == DOES_TAKE_LOW_BITS || opcode == SSA_CALL ||
-           opcode == SSA_CLOBBER || opcode == SSA_UNKNOWN || opcode == SSA_STORE ||
-           (code->values[value].meaning && action != DOES_LOAD &&
-            strstr(code->values[value].name, "_lane"));
-}
-
-static bool is_load_of(const LoopCode *code, SsaValue value, const Stream *stream) {
-    return action_at(code, value) == DOES_LOAD &&
-           pointer_root(code, pointer_operand(code, value)) ==
-               pointer_root(code, pointer_operand(code, stream->first.value));
-}
-
-/* Else a loop may load more than it needs, and drop the rest. */
-static bool uses_all_lanes(const LoopSurvey *survey, const Stream *stream) {
-    const LoopCode *code = survey->code;
-    bool *is_derived = NEW_ARRAY(code->arena, bool, code->body->instructions.count);
-    ValueList derived = {0};
-    for (SsaValue value = 1; value < code->body->instructions.count; value++) {
-        if (loop_holds_value(code, survey->head, value) && is_load_of(code, value, stream)) {
-            is_derived[value] = true;
-            PUSH(code->arena, derived, value);
-        }
-    }
-    for (size_t next = 0; next < derived.count; next++) {
-        EACH (user, code->values[derived.items[next]].users) {
-            if (!is_derived[*user] && loop_holds_value(code, survey->head, *user)) {
-                is_derived[*user] = true;
-                PUSH(code->arena, derived, *user);
-            }
-        }
-    }
-    EACH (value, derived) {
-        if (may_drop_lanes(code, *value, is_derived)) {
-            return false;
-        }
-    }
-    return true;
 }
 
 /* Whether one operation takes, lane by lane, what was loaded from each of the two. */
@@ -108,20 +46,29 @@ static bool repeats(const LoopSurvey *survey, const Stream *stream) {
         takes_each_once = stream->first.is_store ||
                           (stream->first.size > stream->stride && stream->work == stream->solid);
     }
-    return takes_each_once && (stream->first.is_store || uses_all_lanes(survey, stream));
+    return takes_each_once && (stream->first.is_store ||
+                               uses_all_lanes(survey->code, survey->head, stream->first.value));
 }
 
-/* One array may hold records, of which the loop wants the first half. Several hardly do. */
-static bool all_skip_half(const LoopSurvey *survey) {
+static SsaValue root_of_stream(const LoopCode *code, const Stream *stream) {
+    return pointer_root(code, pointer_operand(code, stream->first.value));
+}
+
+/* Whether the index of several arrays moves by twice, or by half, what a turn covers. One array
+ * alone may hold records, or be read through a window. */
+static bool all_stray_alike(const LoopSurvey *survey, const Stream *model) {
     bool has_several = false;
     EACH (stream, survey->streams) {
-        if (stream->solid != stream->work || stream->stride != 2 * stream->work ||
+        if (stream->solid != stream->work ||
+            stream->stride * model->work != stream->work * model->stride ||
             stream->stride != survey->period * stream->first.element) {
             return false;
         }
-        has_several |= stream->first.root != survey->streams.items->first.root;
+        has_several |= root_of_stream(survey->code, stream) != root_of_stream(survey->code, model);
     }
-    return has_several;
+    return has_several &&
+           (model->stride == 2 * model->work ||
+            (2 * model->stride == model->work && model->stride >= model->first.size));
 }
 
 /* With no tail to tell, something else shows how far the stream should move: the count falls by as
@@ -147,15 +94,17 @@ static bool is_out_of_step(const LoopSurvey *survey, const Stream *stream) {
                       (survey->period * element == stream->work || survey->period == stream->work);
     if (stream->stride > stream->work) {
         return counts_elements && stream->covered == stream->work &&
-               (has_twin || is_counted || all_skip_half(survey));
+               (has_twin || is_counted || all_stray_alike(survey, stream));
     }
     if (stream->first.is_store) {
         return counts_elements && (has_twin || is_counted) && stream->span <= stream->work;
     }
     /* Any loop may slide a window by one element. */
-    bool is_shown = counts_elements ? has_twin || is_counted : has_twin && stream->stride > element;
+    bool is_shown = counts_elements ? has_twin || is_counted || all_stray_alike(survey, stream)
+                                    : has_twin && stream->stride > element;
     return is_shown && stream->span == stream->work &&
-           ((counts_elements && is_paired) || uses_all_lanes(survey, stream));
+           ((counts_elements && is_paired) ||
+            uses_all_lanes(survey->code, survey->head, stream->first.value));
 }
 
 /* Each turn overwrites what the last one stored, and nothing reads it. */
