@@ -27,13 +27,6 @@ static unsigned alignment_behind(const Node *pointer) {
     return alignment > 0 ? (unsigned)alignment : 0;
 }
 
-static Node *root_of(Node *node) {
-    while (node->parent) {
-        node = node->parent;
-    }
-    return node;
-}
-
 /* The initialiser of a local pointer that is never assigned, or NULL. Stepping it keeps its kind.
  */
 static Node *initialiser_of(Reading *reading, Node *use) {
@@ -42,7 +35,7 @@ static Node *initialiser_of(Reading *reading, Node *use) {
         clang_getCanonicalType(clang_getCursorType(variable)).kind != CXType_Pointer) {
         return NULL;
     }
-    Node *root = root_of(use);
+    Node *root = node_root(use);
     Node *value = NULL;
     for (Node *node = root; node; node = node_following(node, root)) {
         if (node->kind == CXCursor_VarDecl && clang_equalCursors(node->cursor, variable)) {

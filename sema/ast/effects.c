@@ -135,13 +135,6 @@ static bool name_one_variable(const Node *left, const Node *right) {
     return is_same_node(variable_of(left), variable_of(right));
 }
 
-static Node *root_of(Node *node) {
-    while (node->parent) {
-        node = node->parent;
-    }
-    return node;
-}
-
 /* Whether the use could give a pointer or a lambda a way to the variable. */
 static bool exposes(Reading *reading, Node *use) {
     for (const Node *outer = use; outer; outer = outer->parent) {
@@ -162,7 +155,7 @@ static bool exposes(Reading *reading, Node *use) {
 }
 
 static bool is_in_memory(Reading *reading, Node *reference) {
-    Node *root = root_of(reference);
+    Node *root = node_root(reference);
     if (root != reading->exposed_root) {
         reading->exposed_root = root;
         for (Node *node = root; node; node = node_following(node, root)) {
@@ -218,7 +211,7 @@ bool is_still_unset(Reading *reading, Node *node) {
         !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(variable))) {
         return false;
     }
-    Node *root = root_of(node);
+    Node *root = node_root(node);
     for (Node *each = root; each && each != reference; each = node_following(each, root)) {
         if (equal(node_operator(reading->arena, each), "=") && each->first != reference &&
             name_one_variable(each->first, reference)) {

@@ -159,10 +159,7 @@ static void read_local_pointers(Reading *reading, Node *root) {
 }
 
 static Object object_behind_variable(Reading *reading, Node *use) {
-    Node *root = use;
-    while (root->parent) {
-        root = root->parent;
-    }
+    Node *root = node_root(use);
     if (reading->local_pointers_root != root) {
         reading->local_pointers_root = root;
         read_local_pointers(reading, root);

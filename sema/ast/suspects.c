@@ -158,10 +158,7 @@ static const char *receiver_of(Arena *arena, Node *node) {
 
 static bool is_named_elsewhere(Reading *reading, const Call *call, const char *name) {
     Arena *arena = reading->arena;
-    Node *root = ((const ReadCall *)call)->node;
-    while (root->parent) {
-        root = root->parent;
-    }
+    Node *root = node_root(((const ReadCall *)call)->node);
     Place start = call->site.place;
     Place end = place_at(reading->places, clang_getRangeEnd(clang_getCursorExtent(root->cursor)));
     long long mentions = 0;

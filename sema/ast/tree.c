@@ -48,6 +48,13 @@ Node *node_child(const Node *node, unsigned index) {
     return child;
 }
 
+Node *node_root(Node *node) {
+    while (node->parent) {
+        node = node->parent;
+    }
+    return node;
+}
+
 Node *node_following(const Node *node, const Node *root) {
     if (node->first) {
         return node->first;

@@ -29,6 +29,7 @@ enum { DEEPEST_TREE = 4000 };
 Node *tree_build(Arena *arena, CXCursor root);
 /* NULL if there are fewer children. */
 Node *node_child(const Node *node, unsigned index);
+Node *node_root(Node *node);
 /* The next node of a walk over `root` and all below it, parents first. NULL at the end. */
 Node *node_following(const Node *node, const Node *root);
 /* Parentheses or an implicit conversion. */

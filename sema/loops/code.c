@@ -16,18 +16,9 @@ const Meaning *meaning_named(Meanings *meanings, const char *name) {
 }
 
 static bool touches_memory(const LoopCode *code, SsaValue value) {
-    const SsaInstruction *instruction = code_at(code, value);
-    switch (instruction->opcode) {
-    case SSA_LOAD:
-    case SSA_STORE:
-    case SSA_COPY:
-    case SSA_FILL:
-    case SSA_CLOBBER:
-    case SSA_CALL:
-        return true;
-    default:
-        return instruction->opcode == SSA_INTRINSIC && pointer_operand(code, value);
-    }
+    SsaOpcode opcode = code_at(code, value)->opcode;
+    return opcode == SSA_LOAD || may_write_memory(opcode) ||
+           (opcode == SSA_INTRINSIC && pointer_operand(code, value));
 }
 
 static void read_block(LoopCode *code, uint32_t block) {

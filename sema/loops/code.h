@@ -62,6 +62,12 @@ static inline bool is_access(const LoopCode *code, SsaValue value) {
     return action_at(code, value) == DOES_LOAD || action_at(code, value) == DOES_STORE;
 }
 
+/* Of the instructions other than intrinsics. */
+static inline bool may_write_memory(SsaOpcode opcode) {
+    return opcode == SSA_STORE || opcode == SSA_COPY || opcode == SSA_FILL ||
+           opcode == SSA_CLOBBER || opcode == SSA_CALL;
+}
+
 static inline SsaList operands_at(const LoopCode *code, SsaValue value) {
     return ssa_list(code->body, code_at(code, value));
 }

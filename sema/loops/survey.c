@@ -172,7 +172,9 @@ static Pace pace_with_grain(const LoopSurvey *survey, const Stream *stream, int6
         bool is_exact = print->tail_end ? !is_access(survey->code, print->last_in_tail.value) ||
                                               print->last_in_tail.counter
                                         : print->last_in_loop.counter;
-        bool is_last_one = survey->period == 2 && print->tail_bytes == advance;
+        /* A single turn of a tail may read only a part of a record that the loop loads whole. */
+        bool is_last_one = survey->period == 2 && print->tail_bytes == advance &&
+                           (stream->first.is_store || stream->work != stream->stride);
         bool closes_gaps = stream->work < stream->stride && print->tail_bytes == advance &&
                            advance * survey->period == stream->work * grain;
         if (advance > 0 && !is_kept && !kept.grain &&

@@ -7,19 +7,10 @@ enum { DEEPEST_TWIN = 3 };
 
 static bool has_effect(const LoopCode *code, SsaValue value) {
     const SsaInstruction *instruction = code_at(code, value);
-    switch (instruction->opcode) {
-    case SSA_STORE:
-    case SSA_COPY:
-    case SSA_FILL:
-    case SSA_CLOBBER:
-    case SSA_CALL:
-        return true;
-    case SSA_INTRINSIC:
-        /* A number may be left for a check that this build leaves out. */
-        return instruction->flags & SSA_WRITES || !is_data_vector(instruction->type);
-    default:
-        return instruction->opcode >= SSA_JUMP;
-    }
+    /* A number may be left for a check that this build leaves out. */
+    return instruction->opcode == SSA_INTRINSIC
+               ? instruction->flags & SSA_WRITES || !is_data_vector(instruction->type)
+               : may_write_memory(instruction->opcode) || instruction->opcode >= SSA_JUMP;
 }
 
 static const bool *find_live(const LoopCode *code) {
