@@ -10,18 +10,7 @@ typedef struct {
     bool is_too_deep;
 } TreeBuilder;
 
-/* One recursive visit is several times cheaper than a visit for each node. */
-static enum CXChildVisitResult add_node(CXCursor cursor, CXCursor parent_cursor,
-                                        CXClientData data) {
-    TreeBuilder *builder = data;
-    while (builder->open->parent && !is_same_node(builder->open->cursor, parent_cursor)) {
-        builder->open = builder->open->parent;
-        builder->depth--;
-    }
-    if (++builder->depth > DEEPEST_TREE) {
-        builder->is_too_deep = true;
-        return CXChildVisit_Break;
-    }
+static void open_node(TreeBuilder *builder, CXCursor cursor) {
     Node *parent = builder->open;
     Node *node = NEW(builder->arena, Node);
     *node = (Node){.cursor = cursor, .kind = cursor.kind, .parent = parent};
@@ -29,7 +18,31 @@ static enum CXChildVisitResult add_node(CXCursor cursor, CXCursor parent_cursor,
     parent->last = node;
     parent->child_count++;
     builder->open = node;
-    return CXChildVisit_Recurse;
+    builder->depth++;
+}
+
+/* libclang visits the children of a capture's initialiser, and skips the initialiser itself. */
+static void reopen(TreeBuilder *builder, CXCursor cursor) {
+    TreeBuilder lambda = {0};
+    while (builder->open->parent && !is_same_node(builder->open->cursor, cursor)) {
+        lambda = !lambda.open && builder->open->kind == CXCursor_LambdaExpr ? *builder : lambda;
+        builder->open = builder->open->parent;
+        builder->depth--;
+    }
+    if (lambda.open && clang_isExpression(cursor.kind) &&
+        !is_same_node(builder->open->cursor, cursor)) {
+        *builder = lambda;
+        open_node(builder, cursor);
+    }
+}
+
+/* One recursive visit is several times cheaper than a visit for each node. */
+static enum CXChildVisitResult add_node(CXCursor cursor, CXCursor parent, CXClientData data) {
+    TreeBuilder *builder = data;
+    reopen(builder, parent);
+    open_node(builder, cursor);
+    builder->is_too_deep = builder->depth > DEEPEST_TREE;
+    return builder->is_too_deep ? CXChildVisit_Break : CXChildVisit_Recurse;
 }
 
 Node *tree_build(Arena *arena, CXCursor root) {
