@@ -288,7 +288,8 @@ Reference reference_to(const Global *global, bool is_called, Span span) {
                        equal(global->name, global->symbol) ? NULL : global->name,
                        span,
                        global->tested != NULL,
-                       kind != REFERENCE_LIBRARY && LLVMIsAFunction(global->value)
-                           ? narrow_arguments_of(global->value)
-                           : 0};
+                       .narrow_arguments =
+                           kind != REFERENCE_LIBRARY && LLVMIsAFunction(global->value)
+                               ? narrow_arguments_of(global->value)
+                               : 0};
 }
