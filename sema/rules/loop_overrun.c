@@ -248,8 +248,25 @@ static int64_t wrapping_count(const LoopSurvey *survey, int64_t *step) {
                : 0;
 }
 
+/* A loop that takes single elements leaves no room for a vector. And a last turn that follows the
+ * loop whatever the count shows that there is a least count. */
+static bool admits_short_counts(const LoopSurvey *survey) {
+    bool takes_vectors = false;
+    EACH (stream, survey->streams) {
+        bool is_peeled = stream->footprints.items->tail_bytes >= stream->stride && stream->stride;
+        EACH (print, stream->footprints) {
+            is_peeled &= print->tail_bytes == stream->footprints.items->tail_bytes;
+        }
+        if (is_peeled) {
+            return false;
+        }
+        takes_vectors |= stream->first.size > stream->first.element;
+    }
+    return takes_vectors;
+}
+
 static const void *test(const LoopSurvey *survey) {
-    if (survey->wrapped_bound) {
+    if (survey->wrapped_bound && admits_short_counts(survey)) {
         return kept(survey,
                     (Overrun){BY_WRAPPING, survey->streams.items->first, survey->wrapped_n});
     }
