@@ -17,6 +17,7 @@ typedef struct {
     const char *symbol, *name; /* once they are asked for */
     Detail detail;             /* of a whole one */
     size_t summary;            /* of an outlined one: its index */
+    bool may_be_chosen;        /* by a test in one of its near users */
     bool is_offered;           /* other files may ask it about the CPU */
     bool is_added, is_summarised, is_referred_to;
     bool is_joined;          /* it was lifted as a part of another function */

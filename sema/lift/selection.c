@@ -16,6 +16,7 @@ enum { LEAST_LIFTED = 4000, SHARE_LIFTED = 128, LEAST_NEAR = 16000, SHARE_NEAR =
 /* In functions, besides the kernels. */
 enum { LEAST_OUTLINED = 400, INSTRUCTIONS_FOR_AN_OUTLINE = 2000 };
 
+enum { FARTHEST_CHOOSER = 3, MOST_CHOOSERS = 64 };
 enum { FARTHEST = 5, NEIGHBOURHOOD = 32, DEEPEST_TABLE = 2, LONGEST_QUERY_CHAIN = 3 };
 
 typedef enum {
@@ -130,7 +131,8 @@ static void note_role(const Selector *selector, const Procedure *procedure, Test
 
 static void note_callers(const Selector *selector, TestRole least, TestRole role) {
     EACH (each, selector->linkage->graph.procedures) {
-        if (selector->roles[(*each)->number] >= least && !(*each)->is_resolver) {
+        bool chooses = link_of(selector, *each)->leads_to_extension;
+        if (selector->roles[(*each)->number] >= least && !(*each)->is_resolver && !chooses) {
             EACH (caller, (*each)->callers) {
                 note_role(selector, *caller, role);
             }
@@ -138,12 +140,16 @@ static void note_callers(const Selector *selector, TestRole least, TestRole role
     }
 }
 
+/* The words that a function on the way to a kernel stores are taken to be its choices. */
 static void note_readers(Selector *selector, const Procedure *keeper, Map *seen) {
+    bool chooses = link_of(selector, keeper)->leads_to_extension;
     EACH (mention, keeper->data) {
-        DataUsers users =
-            mention->kind != MENTION_LOAD && section_is_variable(mention->place.section)
-                ? data_users_near(selector->linkage->data_users, mention->place, 0)
-                : (DataUsers){0};
+        bool may_be_answer = mention->kind != MENTION_LOAD &&
+                             section_is_variable(mention->place.section) &&
+                             (!chooses || (mention->size && mention->size <= sizeof(uint32_t)));
+        DataUsers users = may_be_answer
+                              ? data_users_near(selector->linkage->data_users, mention->place, 0)
+                              : (DataUsers){0};
         if (users.count && is_first_visit(selector, seen, users.items)) {
             EACH (user, users) {
                 if (user->procedure) {
@@ -154,7 +160,7 @@ static void note_readers(Selector *selector, const Procedure *keeper, Map *seen)
     }
 }
 
-/* This only orders the lifting, so it may guess. */
+/* It may guess: this orders the lifting, and tells which functions may rely on another's test. */
 static void find_roles(Selector *selector) {
     const ProcedureList procedures = selector->linkage->graph.procedures;
     Map seen = {0};
@@ -310,6 +316,37 @@ static void outline_nearest(Selector *selector) {
     }
 }
 
+/* Whether a test in one of its near users may decide that it runs. One that asks the system itself
+ * is taken to rely only on others that do. */
+static bool may_be_chosen(const Selector *selector, Procedure *procedure) {
+    TestRole least = role_of(selector, procedure) >= TEST_KEPT ? TEST_KEPT : TEST_USED;
+    Map seen = {0};
+    ProcedureList level = {&procedure, 1};
+    for (unsigned depth = 0; depth < FARTHEST_CHOOSER; depth++) {
+        ProcedureList above = {0};
+        EACH (below, level) {
+            ProcedureList users = users_of(selector, *below, &seen);
+            EACH (user, users) {
+                if ((*user != procedure && role_of(selector, *user) >= least) ||
+                    above.count == MOST_CHOOSERS) {
+                    return true;
+                }
+                PUSH(selector->linkage->arena, above, *user);
+            }
+        }
+        level = above;
+    }
+    return false;
+}
+
+static void find_chosen(const Selector *selector) {
+    EACH (each, selector->linkage->code->is_source ? (ProcedureList){0} : selector->leading) {
+        ProcedureLink *link = link_of(selector, *each);
+        link->may_be_chosen = link->detail == DETAIL_LIFTED && !(*each)->is_exported &&
+                              may_be_chosen(selector, *each);
+    }
+}
+
 /* Returns whether other files may call a test of this one's. */
 static bool offer_tests(const Selector *selector) {
     const MachineCode *code = selector->linkage->code;
@@ -373,10 +410,11 @@ bool procedures_select(Linkage *linkage) {
             link_of(&selector, *procedure)->detail =
                 (*procedure)->whole->is_dead ? DETAIL_NONE : DETAIL_LIFTED;
         }
-        return true;
+    } else {
+        outline_nearest(&selector);
+        lift_kernels(&selector);
+        lift_nearest(&selector);
     }
-    outline_nearest(&selector);
-    lift_kernels(&selector);
-    lift_nearest(&selector);
+    find_chosen(&selector);
     return true;
 }

@@ -20,6 +20,7 @@ static FunctionSummary summary_head(Linkage *linkage, const Procedure *procedure
         .is_machine_code = true,
         .is_built = !code->is_source,
         .is_hand_written = procedure_is_hand_written(&linkage->graph, procedure),
+        .may_be_chosen = linkage->links[procedure->whole->number].may_be_chosen,
         .runs_at_start = procedure->start_order > 0,
         .start_order = procedure->start_order,
         .runs_at_exit = procedure->runs_at_exit,

@@ -112,10 +112,8 @@ static void find_nodes_below_kernels(const CallGraph *graph) {
 static bool spread_reach(CallGraph *graph, Link *link) {
     (void)graph;
     Cond above = link->from->reach, when = link->when;
-    /* In a built file much is not read, and so only what it exports is known to stand alone. */
     const FunctionSummary *callee = link->to->symbol->function->summary;
-    if (link->to->is_dispatcher && !link->to->is_below_kernel &&
-        (!callee->is_built || callee->is_exported)) {
+    if (link->to->is_dispatcher && !link->to->is_below_kernel && !callee->may_be_chosen) {
         above = cond_trusted(&above, GRADE_DOUBTED);
         when = cond_trusted(&when, GRADE_EARLY);
     }

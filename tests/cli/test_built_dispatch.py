@@ -77,6 +77,13 @@ class BuiltDispatch(ProjectTest):
                    "APART int outer(int n) { return either(n) + 1; }\n"
                    "int main(void) { LONG; return HAS_DOT ? outer(-1) : 0; }")
 
+    def test_a_function_that_asks_the_cpu_answers_for_its_own_choices(self):
+        self.check(True, ("fault",),
+                   "KERNEL(fast) APART int choose(int n) {\n"
+                   "    return getauxval(AT_HWCAP) & HWCAP_CRC32 ? fast(n) : n; }\n"
+                   "APART int outer(int n) { return choose(n) + 1; }\n"
+                   "int main(int n, char **words) { LONG; return n ? outer(-1) : 1; }")
+
     def test_an_outline_lets_a_test_and_a_fault_through(self):
         wrapper = "KERNEL(fast) APART int far(int n) { n = fast(n); LONG; return n; }\n"
         self.check(False, ("proved",), wrapper + "int main(void) { return HAS_DOT ? far(0) : 0; }")
