@@ -37,6 +37,7 @@ typedef struct {
     bool awaits_gcc_branches; /* the summaries are to come from those */
     bool has_errors;          /* in Clang's eyes */
     const char *ir_failure;
+    LoweredUnit lowered; /* by a trial of the pass in hand, whose findings were thrown away */
 } Analysis;
 
 Analyzer *analyzer_open(void) {
@@ -70,7 +71,8 @@ typedef struct {
     Reading reading;
     AssemblyReading assembly;
     LoweredUnit lowered;
-    bool is_summarized; /* if it stands */
+    bool is_summarized;  /* if it stands */
+    bool rereads_prefix; /* as the parse found; a rule may add to that */
 } PassResult;
 
 static bool has_fatal_error(const Parsed *parsed) {
@@ -110,7 +112,9 @@ static void judge_round(Analysis *analysis, PassResult *round) {
         round->assembly = assembly_reading(analysis, pass);
         assembly_read_inline(&round->assembly, reading);
         judge.assembly = round->assembly.facts;
-        round->lowered = (LoweredUnit){reading, analysis->analyzer->decoder};
+        round->lowered = analysis->lowered;
+        round->lowered.reading = reading;
+        round->lowered.decoder = analysis->analyzer->decoder;
         bool has_ir = pass->compiler == AS_CLANG && !pass->is_prefix && !pass->checks->skips_ir;
         judge.lowered = has_ir ? &round->lowered : NULL;
         if (!analysis->is_only_for_summaries) {
@@ -154,6 +158,7 @@ static bool start_round(Analysis *analysis, const Pass *pass, PassResult *round)
     EACH (diagnostic, round->parsed.diagnostics) {
         analysis->has_errors |= !diagnostic->is_warning;
     }
+    round->rereads_prefix = round->parsed.rereads_prefix;
     round->reading = reading_of(&round->parsed);
     judge_round(analysis, round);
     return true;
@@ -281,6 +286,8 @@ static bool run_after_prefix(Analysis *analysis, Pass pass) {
         if (analysis->dependencies) {
             dependencies_append(analysis->arena, analysis->dependencies, &prefix->dependencies);
         }
+    } else if (!round.rereads_prefix && !round.reading.has_namesakes && !round.lowered.failure) {
+        analysis->lowered = round.lowered;
     }
     parse_close(&round.parsed);
     return is_independent;
@@ -291,6 +298,7 @@ static void run_pass(Analysis *analysis, Pass pass) {
     if (analysis->result.findings.count || !run_after_prefix(analysis, pass)) {
         run_whole(analysis, &pass);
     }
+    analysis->lowered = (LoweredUnit){0};
 }
 
 /* The lint's findings stay those of Clang's branches, for Clang's rules hold there. */

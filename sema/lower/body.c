@@ -279,7 +279,7 @@ static SsaValue lower_element_address(Lowering *lowering, LLVMValueRef value) {
             uint32_t number = ssa_add_member(&lowering->builder, member);
             const char **name = &lowering->builder.body.members.items[number].name;
             if (!*name && !lowering->is_in_library && LLVMIsAInstruction(value)) {
-                *name = word_behind(&lowering->finder, lowering->location, value_name(value));
+                *name = member_named_at(&lowering->finder, lowering->location, value_name(value));
             }
             address = ir_emit(lowering, SSA_MEMBER, pointer_type(lowering), address, number);
         } else if (ir_size(module, type)) {

@@ -15,7 +15,7 @@
 
 #define IR_FLAGS                                                                                   \
     "-c -emit-llvm -o - -w -gdwarf-4 -gline-tables-only -gcolumn-info -fno-strict-aliasing "       \
-    "-fno-discard-value-names -fno-stack-protector -Xclang -disable-llvm-passes "                  \
+    "-fno-stack-protector -Xclang -disable-llvm-passes "                                           \
     "-Xclang -disable-O0-optnone -Xclang -disable-lifetime-markers "                               \
     "-Xclang -disable-llvm-verifier -Xclang -no-emit-llvm-uselists"
 /* Clang refuses to call an always_inline function that has more features than its caller. */
@@ -63,9 +63,10 @@ static void trust_line_tables(void) {
     }
 }
 
-Compiled compile_unit(Arena *arena, const Parsed *parsed, bool emits_all) {
+Compiled compile_unit(Arena *arena, const Parsed *parsed, bool emits_all, bool names_values) {
     Arena scratch = {0};
-    const char *more = emits_all ? "-femit-all-decls" : "";
+    const char *more = format(&scratch, "-f%sdiscard-value-names %s", names_values ? "no-" : "",
+                              emits_all ? "-femit-all-decls" : "");
     Pass whole = *parsed->pass;
     whole.prefix = whole.library = NULL;
     /* Clang emits nothing of a precompiled header unless it is used. */
@@ -77,7 +78,7 @@ Compiled compile_unit(Arena *arena, const Parsed *parsed, bool emits_all) {
     }
     if (run.complaint && emits_all) {
         arena_close(&scratch);
-        return compile_unit(arena, parsed, false);
+        return compile_unit(arena, parsed, false, names_values);
     }
     Compiled compiled = {0};
     if (run.failure) {
@@ -90,6 +91,7 @@ Compiled compile_unit(Arena *arena, const Parsed *parsed, bool emits_all) {
     } else {
         trust_line_tables();
         compiled.context = LLVMContextCreate();
+        LLVMContextSetDiscardValueNames(compiled.context, !names_values);
         LLVMContextSetDiagnosticHandler(compiled.context, ignore_diagnostic, NULL);
         LLVMMemoryBufferRef bitcode =
             LLVMCreateMemoryBufferWithMemoryRange(run.output.bytes, run.output.size, "", false);

@@ -13,7 +13,7 @@ typedef struct {
 } Compiled;
 
 /* With `emits_all`, also the inline functions that nothing calls. */
-Compiled compile_unit(Arena *arena, const Parsed *parsed, bool emits_all);
+Compiled compile_unit(Arena *arena, const Parsed *parsed, bool emits_all, bool names_values);
 void compiled_close(Compiled *compiled);
 
 #endif

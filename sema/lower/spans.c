@@ -2,6 +2,7 @@
 
 #include "support/text.h"
 
+#include <ctype.h>
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
@@ -166,9 +167,20 @@ Span definition_span(Module *module, const Definition *definition) {
     return span;
 }
 
-const char *word_behind(SpanFinder *finder, Location location, const char *name) {
-    Token token = place_token(place_of(finder->module, location));
-    return token.kind == TOKEN_WORD && strncmp(name, token.start, token.size) == 0
-               ? copy_bytes(finder->arena, token.start, token.size)
-               : NULL;
+static bool follows_member_access(Place place) {
+    const char *start = place.source->bytes;
+    const char *at = start + place.offset;
+    while (at > start && isspace((unsigned char)at[-1])) {
+        at--;
+    }
+    return at - start >= 2 && (at[-1] == '.' || (at[-1] == '>' && at[-2] == '-'));
+}
+
+const char *member_named_at(SpanFinder *finder, Location location, const char *name) {
+    Place place = place_of(finder->module, location);
+    Token token = place_token(place);
+    bool is_member = place.source && token.kind == TOKEN_WORD &&
+                     (finder->module->is_cpp ? strncmp(name, token.start, token.size) == 0
+                                             : follows_member_access(place));
+    return is_member ? copy_bytes(finder->arena, token.start, token.size) : NULL;
 }

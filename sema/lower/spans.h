@@ -26,8 +26,8 @@ Span span_of_callee(SpanFinder *finder, Location location, const char *name);
 Span span_of_mention(SpanFinder *finder, Location location, const char *name);
 /* The first time that the name is written from the location's line on. */
 Span span_of_first(Module *module, Location location, const char *name);
-/* The word that is written there, if LLVM's name for a value starts with it. Else NULL. */
-const char *word_behind(SpanFinder *finder, Location location, const char *name);
+/* The member that is accessed there, or NULL. `name` is that of its address in the IR of C++. */
+const char *member_named_at(SpanFinder *finder, Location location, const char *name);
 /* With its path in the summaries' arena. */
 Span definition_span(Module *module, const Definition *definition);
 /* Without reading the file. */

@@ -128,6 +128,7 @@ TEST(a_first_value_keeps_its_members_beside_padding_and_bit_fields) {
                   "struct O outer = {1, {{1, fast}}, {2, slow}};\n"
                   "union { long n; struct P p; } either = {.p = {1, fast}};\n"
                   "void *f(void) { static struct P own = {1, fast}; return &own; }\n");
+    assert_string_equal(LAST(named("of_p")->body.members).name, "f");
     assert_true(is_tied("of_p", "one", 8));
     assert_true(is_tied("of_p", "many", 299 * 16 + 8));
     assert_true(is_tied("of_b", "bits", 8));
