@@ -40,8 +40,8 @@ uint64_t instruction_target(const Instruction *instruction) {
 
 bool instruction_falls_through(const Instruction *instruction) {
     FlowKind kind = instruction->decoded->flow.kind;
-    return instruction->is_conditional || kind == FLOW_NEXT ||
-           (kind == FLOW_CALL && !instruction->never_returns) || kind == FLOW_CALL_INDIRECT;
+    return instruction->is_conditional || kind == FLOW_NEXT || kind == FLOW_CALL ||
+           kind == FLOW_CALL_INDIRECT;
 }
 
 bool is_padding(const Decoded *decoded) {

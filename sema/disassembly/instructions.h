@@ -14,7 +14,6 @@ typedef struct {
     uint8_t it_condition; /* there, the condition as it is encoded */
     bool is_label;        /* the lifter has found a branch to it */
     bool is_skimmed;      /* its text names other operands than it does */
-    bool never_returns;   /* it calls a function that is known not to */
     uint32_t mention;     /* in a Listing: one more than the index of its mention, or 0 */
     uint32_t bits;        /* of a skimmed one */
     const ImageSection *section;
@@ -53,7 +52,7 @@ size_t instruction_index(InstructionList list, uint64_t address);
 
 /* The address that a relative instruction names, before any relocation. */
 uint64_t instruction_target(const Instruction *instruction);
-/* Whether the next instruction may be run after it. True after most calls. */
+/* Whether the next instruction may be run after it. True after a call. */
 bool instruction_falls_through(const Instruction *instruction);
 
 /* The features that a function's instructions have no choice about. An instruction with

@@ -8,8 +8,7 @@ typedef enum { POINTER_PLAIN, POINTER_AT_START, POINTER_TO_RESOLVER } PointerKin
 
 typedef struct {
     PointerKind kind;
-    Spot from, to;    /* `to` keeps Thumb's bit */
-    bool is_followed; /* code that reads it has been found */
+    Spot from, to; /* `to` keeps Thumb's bit */
 } Pointer;
 
 typedef LIST(Pointer) Pointers;

@@ -112,13 +112,12 @@ void outline_toolchain(Linkage *linkage, const Procedure *procedure, FunctionSum
         }
     }
     SsaValue parameters[MOST_TOOLCHAIN_ARGUMENTS];
-    uint32_t count = MOST_TOOLCHAIN_ARGUMENTS;
-    for (uint32_t number = 0; number < count; number++) {
+    for (uint32_t number = 0; number < COUNT_OF(parameters); number++) {
         parameters[number] = ssa_add_parameter(builder, outline.word, number);
     }
-    builder->body.parameter_count = count;
+    builder->body.parameter_count = COUNT_OF(parameters);
     outline_close(&outline, ssa_append_list(builder, SSA_CLOBBER, outline.word, 0,
-                                            (SsaList){parameters, count}));
+                                            (SsaList){parameters, COUNT_OF(parameters)}));
 }
 
 static FeatureSet features_reached(const Procedure *procedure, unsigned depth) {
