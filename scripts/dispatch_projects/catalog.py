@@ -10,7 +10,7 @@ from .recipes import Entry, cmake
 
 TEST = r"\b(?:hwcap2?|flags|cpuMask|getauxval\(AT_HWCAP\)) & (\w+)"
 # Linux before 6.14 reports SVE2 on a CPU that has only SME, such as Apple's M4.
-SVE2_WITHOUT_SVE = r"(SVE2::|sve2|armv9_sve_)\w* needs sve,"
+SVE2_WITHOUT_SVE = r"(SVE2\w*::|sve2|armv9_sve_)\w* needs sve,"
 # The breaks that harm no CPU, with the reason. They are model-labelled.
 HARMLESS = [
     (r"crc32_impl.h: \w+: HAVE_PMULL|cpu_features.c: .*HWCAP_SHA3",
@@ -22,6 +22,9 @@ HARMLESS = [
     (r"DAV1D_ARM_CPU_FLAG_SVE :", "dav1d has no kernel behind its flag for SVE"),
     (r"swapped.*DAV1D_ARM_CPU_FLAG_SVE2 :", "dav1d's kernels for SVE2 use only SVE"),
     (r"HWF_ARM_SVE }", "libgcrypt has no kernel behind its flag for SVE"),
+    (r"targets.cc: .*at hw2? & HWCAP2?_(AES|BF16|SVEAES)$", "Highway's skeleton has no use for it"),
+    (r"cpudetect.c: .*if \(!\(flags & HAS_(NEON_DOTPROD|NEON_I8MM)\)\)",
+     "it clears SVE or i8mm, and the lines beside it leave no CPU with those and without dotprod"),
     (r"SVESM4.*, at hwf & HWF_ARM_SVE2$", "the test for SVE's SM4 beside it gives SVE2"),
 ]
 
@@ -44,7 +47,9 @@ PROJECTS = {
                         ["src/liblzma/check/crc32_arm64.h"], "crc32_fast"),
     "x265": Project(partial(cmake, options="-DENABLE_LIBNUMA=OFF source"),
                     ["source/common/aarch64/cpu.h", "source/common/aarch64/asm-primitives.cpp"],
-                    r"/(cpu|param|primitives)\.cpp"),
+                    r"/(cpu|param|primitives)\.cpp",
+                    # Its file for i8mm defines two templates of the file for dotprod anew.
+                    faults=r"a copy of x265::interp8_horiz_p._dotprod"),
     "svt-av1": Project(partial(cmake, options="-DSVT_AV1_LTO=OFF .",
                                generated="EbVersionHeaderGen"),
                        [f"Source/Lib/Codec/{name}_dsp_rtcd.c" for name in ("common", "aom")]),
@@ -72,7 +77,7 @@ PROJECTS = {
                       test=r"\(\(hwcap & k(\w+)\) != 0\)"),
     "android-platform-external-boringssl": Project(
         recipes.boringssl, ["src/crypto/cpu_aarch64_linux.c", "src/crypto/fipsmodule/aes/aes.c",
-                            "src/crypto/fipsmodule/modes/gcm.c"], r"/(bcm|crypto)\.c",
+                            "src/crypto/fipsmodule/modes/gcm.c"], r"/(bcm|crypto|cpu_arm|mem)\.c",
         test=r"\b(?:hwcap & k|hw|gcm_)(\w+?)(?:_capable\(\)|(?=\) \{))"),
     "highway": Project(recipes.highway, ["hwy/targets.cc"], r"/(per_target|skeleton)\.cc",
                        test=r"\bhw2? & HWCAP2?_(\w+)", faults=SVE2_WITHOUT_SVE),

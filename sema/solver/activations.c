@@ -283,9 +283,11 @@ static void run_function(Frame *frame, Activation *activation) {
     count = count > MOST_ARGUMENTS ? count : MOST_ARGUMENTS;
     const Value **arguments = NEW_ARRAY(scratch_of(frame), const Value *, count);
     const Value *open = open_argument(frame, context->kind);
+    uint32_t quantities = code_of(&frame->solver->slice, frame->symbol)->quantities;
     Worlds worlds = ALL_WORLDS;
     for (size_t index = 0; index < count; index++) {
         const Value *given = index < MOST_ARGUMENTS ? context->arguments[index] : NULL;
+        given = !given && index < 32 && quantities >> index & 1 ? frame->values->data : given;
         bool is_dropped = index >= MOST_ARGUMENTS && context->kind == ACTIVATION_CALLED;
         arguments[index] =
             given ? given

@@ -132,6 +132,7 @@ static void call_in_place(Frame *frame, Symbol *callee, uint32_t mention, Invoca
                                .mention = mention});
     }
     frame->reads_answers |= inner.reads_answers;
+    frame->is_dispatcher |= inner.reads_answers && is_query(callee);
     frame->stopped |= inner.stopped;
     frame->thrown = back_in_caller(&before, &inner.unwound);
     frame->flow = back_in_caller(&before, &inner.returned);

@@ -57,6 +57,35 @@ static void find_roles(Arena *arena, Code *code) {
     arena_close(&scratch);
 }
 
+static uint32_t parameter_bit(const SsaBody *body, SsaValue value) {
+    const SsaInstruction *instruction = ssa_at(body, value);
+    if (instruction->opcode == SSA_CONVERT) {
+        instruction = ssa_at(body, instruction->a);
+    }
+    return instruction->opcode == SSA_PARAMETER && instruction->type.kind == SSA_INTEGER &&
+                   instruction->a < 32
+               ? 1U << instruction->a
+               : 0;
+}
+
+/* Flags and levels meet only constants, and are not negated or divided. */
+static uint32_t find_quantities(const SsaBody *body) {
+    uint32_t quantities = 0;
+    EACH (instruction, body->instructions) {
+        SsaOpcode opcode = instruction->opcode;
+        if (opcode != SSA_SUBTRACT && opcode != SSA_MULTIPLY && opcode != SSA_DIVIDE) {
+            continue;
+        }
+        bool is_scaled =
+            ssa_at(body, instruction->b)->opcode == SSA_CONSTANT ||
+            (opcode == SSA_MULTIPLY && ssa_at(body, instruction->a)->opcode == SSA_CONSTANT);
+        if (opcode == SSA_DIVIDE || !is_scaled) {
+            quantities |= parameter_bit(body, instruction->a) | parameter_bit(body, instruction->b);
+        }
+    }
+    return quantities;
+}
+
 Code *code_of(Slice *slice, Symbol *symbol) {
     if (symbol->code) {
         return symbol->code;
@@ -81,6 +110,7 @@ Code *code_of(Slice *slice, Symbol *symbol) {
             code->catches_signals |= is_among(name, "signal sigaction __sysv_signal");
         }
     }
+    code->quantities = summary->is_machine_code ? 0 : find_quantities(code->body);
     find_roles(arena, code);
     return code;
 }

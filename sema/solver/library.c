@@ -59,11 +59,22 @@ static void find_symbol(Frame *frame, const Symbol *symbol, Invocation call) {
     const char *name = wanted ? initial_string(frame->solver, scratch_of(frame), wanted) : NULL;
     const Value *found = doubted(frame, 64, library_cause(frame, symbol));
     frame->values->work += slice->program->functions.count / 16;
+    const Value *defined = frame->values->nothing;
     EACH (function, name ? slice->program->functions : (FunctionList){0}) {
-        if ((*function)->summary->is_exported && equal((*function)->summary->symbol, name)) {
-            found =
-                value_of_atom(frame->values, atom_pointer(symbol_of(slice, *function)->object, 0));
+        if ((*function)->summary->is_exported && !(*function)->is_duplicate &&
+            equal((*function)->summary->symbol, name)) {
+            Atom address = atom_pointer(symbol_of(slice, *function)->object, 0);
+            defined = value_join(frame->values, defined, value_of_atom(frame->values, address));
         }
+    }
+    if (value_atom(defined)) {
+        found = defined;
+    } else if (defined->count) {
+        /* The handle says which library's it is, and is not followed. */
+        const Symbol *first = atom_symbol(frame, defined->items->set->items);
+        hand_on(frame, defined,
+                (Handing){LINK_HANDED, .grade = GRADE_DOUBTED,
+                          .why = symbol_cause(frame->solver, CAUSE_RIVALS, first)});
     }
     if (name && asks_the_system(name) && !found->has_pointer) {
         Reference *reference = NEW(frame->solver->arena, Reference);

@@ -98,7 +98,7 @@ NextStep plan_next(Solver *solver, const Leads *leads, bool is_first) {
     }
     /* Following a table of pointers is dear, so all else is tried first. */
     if (!is_near && want_all(slice, leads->stored_in, false)) {
-        return PLAN_FOLLOW_DOUBTS;
+        return PLAN_FOLLOW_POINTERS;
     }
     return is_near || (slice->effort == EFFORT_ALL && slice->is_small) ? PLAN_WIDEN : PLAN_STOP;
 }

@@ -18,6 +18,7 @@ typedef struct {
 typedef enum {
     PLAN_FOLLOW_ANSWERS, /* after these two, the round's doubts stand */
     PLAN_FOLLOW_DOUBTS,
+    PLAN_FOLLOW_POINTERS, /* only a test where a stored pointer is called could still help */
     PLAN_WIDEN, /* nothing that it left is known to matter, but a greater effort may tell */
     PLAN_STOP
 } NextStep;

@@ -118,7 +118,13 @@ static const Value *initial_members(Solver *solver, const Region *region, Access
                             access.size};
             solver->values.work++;
             if (member_at(&solver->slice, member) == region) {
-                all = value_join(&solver->values, all, initial_read(solver, *user, moved, 0));
+                /* It may be another struct that is read. This one is judged where it escapes. */
+                const Value *first = initial_read(solver, *user, moved, 0);
+                if (first->has_pointer && symbol_leads(*user)) {
+                    first = value_cap_grade(&solver->values, first, GRADE_DOUBTED,
+                                            symbol_cause(solver, CAUSE_UNFOLLOWED_POINTER, *user));
+                }
+                all = value_join(&solver->values, all, first);
             }
         }
     }

@@ -20,11 +20,18 @@ static Judgement judge_round(Solver *solver, Arena *arena, bool trusts_cold) {
     return (Judgement){entries_judge(&graph, arena), missing_functions(&graph, arena)};
 }
 
-static NextStep judge_and_plan(Solver *solver, Arena *arena, bool is_first, Judgement *judgement) {
+static NextStep judge_and_plan(Solver *solver, Arena *arena, bool is_first, unsigned *steps_back,
+                               Judgement *judgement) {
     *judgement = judge_round(solver, arena, false);
     Leads leads = judgement->verdicts.leads;
     NextStep next = plan_next(solver, &leads, is_first);
-    if (next >= PLAN_WIDEN && solver->slice.effort != EFFORT_NEAR && leads.has_doubts) {
+    /* Once all answers are followed, and what the nearest conditions read, the rest is data. A
+     * later round may still show that it rules the entry out. */
+    bool is_near = solver->slice.effort == EFFORT_NEAR;
+    *steps_back += !is_near && next == PLAN_FOLLOW_DOUBTS;
+    bool is_data = next >= PLAN_FOLLOW_POINTERS ||
+                   (next == PLAN_FOLLOW_DOUBTS && *steps_back > 1 && !solver->round->is_unsure);
+    if (is_data && !is_near && leads.has_doubts) {
         *judgement = judge_round(solver, arena, true);
     }
     if (next == PLAN_WIDEN) {
@@ -84,6 +91,7 @@ static Judgement judge_blindly(Solver *solver, Arena *arena) {
 Judgement rounds_run(Solver *solver, Arena *arena) {
     const uint64_t budget = solver->budget;
     BestRound best = {0};
+    unsigned steps_back = 0;
     NextStep next = PLAN_FOLLOW_ANSWERS;
     for (unsigned count = 0; next != PLAN_STOP && count < MOST_ROUNDS; count++) {
         Round round;
@@ -95,7 +103,7 @@ Judgement rounds_run(Solver *solver, Arena *arena) {
             round_close(solver);
             break;
         }
-        next = judge_and_plan(solver, arena, !count, &judgement);
+        next = judge_and_plan(solver, arena, !count, &steps_back, &judgement);
         EntryCounts counts = count_verdicts(&judgement);
         if (was_near || next == PLAN_FOLLOW_ANSWERS) {
             solver->budget = budget;

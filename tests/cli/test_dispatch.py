@@ -123,6 +123,13 @@ int (*const exported[])(void) = {dot}; // unverified-code, not in this run
         self.assertRegex(self.neoncheck("a.c", "--", A64, status=1).stdout,
                          r"Dispatch: 1 proved, 3 unguarded, 7 unverified\.\n$")
 
+    def test_a_callers_size_is_no_flag(self):
+        self.assert_verdicts(KERNELS + """
+int a(int rows, int stride) { return rows ? rows * stride + dot() : 0; } // unguarded-call
+int b(unsigned length) { assert(length % 16 == 0); return dot(); } // unguarded-call
+int c(int level) { return level ? 2 * level + dot() : 0; } // unverified-code, an argument of c
+""")
+
     def test_an_unread_condition_may_change_between_turns(self):
         self.assert_verdicts(KERNELS + """
 int more(void), good(void);

@@ -30,6 +30,30 @@ class Libraries(GateTest):
     def rules(self):
         return [rule for rule, _ in self.found()]
 
+    def test_a_plugin_of_several_builds_is_unverified(self):
+        self.write("plugin.c", """#include <arm_neon.h>
+int start(const uint8_t *p) {
+#ifdef __ARM_FEATURE_DOTPROD
+    return vaddvq_u32(vdotq_u32(vdupq_n_u32(0), vld1q_u8(p), vld1q_u8(p)));
+#else
+    return *p;
+#endif
+}
+""")
+        self.write("host.c", """#include <dlfcn.h>
+int run(void *best, char *p) { return ((int (*)(char *))dlsym(best, "start"))(p); }
+""")
+        self.allow("plugin.c")
+        commands = [("plugin.c", f"{DOTPROD} -o libfast.so.p/a.o"),
+                    ("plugin.c", "-o libplain.so.p/a.o"), ("host.c", "-o host.o")]
+        for order in (commands, commands[::-1]):
+            self.write("compile_commands.json", [
+                {"directory": str(self.folder), "file": name,
+                 "command": f"aarch64-linux-gnu-gcc {flags} -c {name}"} for name, flags in order])
+            [finding] = self.report("-p", ".")["diagnostics"]
+            self.assertEqual(finding["rule"], "unverified-code")
+            self.assertIn("start has several definitions", finding["message"])
+
     def test_only_libraries_that_are_linked_alone_keep_their_copies(self):
         self.allow()
         for output, is_merged in (("-Dcpu_{0}_EXPORTS -o CMakeFiles/cpu-{0}.dir/a.cpp.o", False),
