@@ -98,15 +98,18 @@ static void allow(const Project *project, Policy *policy, const ProjectUnit *uni
 
 static void add_allowances(const Project *project, Policy *policy) {
     EACH (unit, project->units) {
-        FeatureSet excess = unit_excess(unit, NULL);
+        FeatureSet excess = unit_excess(unit, NULL), used = 0;
         EACH (function, unit->functions) {
             for (size_t index = 0;
                  !function->summary->is_built && index < function->summary->uses.count; index++) {
                 excess |= function->excess[index];
+                used |= use_lacks(&function->summary->uses.items[index], unit->baseline);
             }
         }
+        /* An allowance caps the whole file, also what its callers' tests covered before. */
         if (excess) {
-            allow(project, policy, unit, features_essential(unit->arch->features, excess));
+            allow(project, policy, unit,
+                  features_essential(unit->arch->features, excess | (used & unit->enabled)));
         }
     }
 }

@@ -63,6 +63,7 @@
           "check the sources, or a dynamically linked build")                                      \
     CAUSE(MODEL, "it depends on the model of the CPU, which @ reads", "test for the feature")      \
     CAUSE(CPUINFO, "it depends on text from /proc/cpuinfo or /sys", NAME_THE_TEST)                 \
+    CAUSE(CPUINFO_HANDLE, "it depends on the handle of /proc/cpuinfo", NAME_THE_TEST)              \
     CAUSE(AUXV_HANDLE, "it depends on the handle of /proc/self/auxv", NAME_THE_TEST)               \
     CAUSE(AUXV, "it depends on bytes from /proc/self/auxv", NAME_THE_TEST)                         \
     CAUSE(AUXV_KEY, "it depends on a key from /proc/self/auxv", NAME_THE_TEST)                     \

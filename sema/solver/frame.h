@@ -302,7 +302,7 @@ bool call_probe(Frame *frame, const Symbol *symbol, Invocation call);
 const Value *argument_of(const Frame *frame, Invocation call, size_t index);
 /* What a load from the bytes of /proc/self/auxv gives. */
 const Value *auxv_field(Frame *frame, const Value *value, const Atom *pointer, uint32_t size);
-/* To a comparison, the file's handle and its keys are data: every CPU has all the keys. */
+/* To a comparison, its keys and the handles of it and of cpuinfo are data: every CPU has them. */
 const Value *auxv_compared(Frame *frame, const Value *value);
 /* What is computed from such a field is not one. */
 const Value *forget_auxv_field(Frame *frame, const Value *value);

@@ -35,19 +35,24 @@ static bool want_flag_words(Slice *slice) {
     return is_new;
 }
 
+/* An array whose contents differ between CPUs is more likely a kernel's output. */
+static bool is_flag_member(const Region *member) {
+    return member->holds_flags && member->size && member->size <= sizeof(uint64_t);
+}
+
 static bool want_flag_members(Slice *slice) {
     bool is_new = false;
     /* Wanting one may add members. */
     for (size_t index = 0; index < slice->members.count; index++) {
         Region *member = slice->members.items[index];
-        is_new |= member->holds_flags && slice_want(slice, member);
+        is_new |= is_flag_member(member) && slice_want(slice, member);
     }
     return is_new;
 }
 
 static bool has_flag_member(const Slice *slice) {
     EACH (member, slice->members) {
-        if ((*member)->holds_flags) {
+        if (is_flag_member(*member)) {
             return true;
         }
     }

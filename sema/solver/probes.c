@@ -124,7 +124,7 @@ const Value *auxv_field(Frame *frame, const Value *value, const Atom *pointer, u
 
 const Value *auxv_compared(Frame *frame, const Value *value) {
     CauseKind kind = value->origin == ORIGIN_DOUBT ? cause_kind_of(frame, value) : CAUSE_NONE;
-    if (kind != CAUSE_AUXV_HANDLE && kind != CAUSE_AUXV_KEY) {
+    if (kind != CAUSE_AUXV_HANDLE && kind != CAUSE_CPUINFO_HANDLE && kind != CAUSE_AUXV_KEY) {
         return value;
     }
     Atom atom = *value_atom(value);

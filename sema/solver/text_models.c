@@ -20,8 +20,10 @@ Atom source_of(Frame *frame, const Value *value) {
             }
         }
     }
-    if (cause_at(&frame->solver->causes, source.cause)->kind == CAUSE_AUXV_HANDLE) {
-        source.cause = solver_cause(frame->solver, CAUSE_AUXV, "", (Span){0});
+    CauseKind kind = cause_at(&frame->solver->causes, source.cause)->kind;
+    if (kind == CAUSE_AUXV_HANDLE || kind == CAUSE_CPUINFO_HANDLE) {
+        source.cause = solver_cause(
+            frame->solver, kind == CAUSE_AUXV_HANDLE ? CAUSE_AUXV : CAUSE_CPUINFO, "", (Span){0});
     }
     return source;
 }
@@ -139,12 +141,13 @@ void model_open(Frame *frame, const Symbol *symbol, Invocation call) {
     const Value *path = argument_of(frame, call, starts_with(symbol->reference->symbol, "openat"));
     EACH_ATOM(part, atom, path) {
         const char *name = initial_string(frame->solver, scratch_of(frame), atom);
-        bool is_auxv = equal(name, AUXV_FILE);
-        if (is_auxv || equal(name, CPUINFO_FILE) ||
-            (name && starts_with(name, "/sys/devices/system/cpu/"))) {
-            atom_taint(&handle, ORIGIN_DOUBT,
-                       solver_cause(frame->solver, is_auxv ? CAUSE_AUXV_HANDLE : CAUSE_CPUINFO, "",
-                                    (Span){0}));
+        /* Under /sys, that a file exists may itself be the answer. */
+        CauseKind kind = equal(name, AUXV_FILE)      ? CAUSE_AUXV_HANDLE
+                         : equal(name, CPUINFO_FILE) ? CAUSE_CPUINFO_HANDLE
+                         : name && starts_with(name, "/sys/devices/system/cpu/") ? CAUSE_CPUINFO
+                                                                                 : CAUSE_NONE;
+        if (kind) {
+            atom_taint(&handle, ORIGIN_DOUBT, solver_cause(frame->solver, kind, "", (Span){0}));
         }
     }
     give_results(frame, value_of_atom(frame->values, handle));

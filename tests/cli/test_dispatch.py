@@ -123,6 +123,12 @@ int (*const exported[])(void) = {dot}; // unverified-code, not in this run
         self.assertRegex(self.neoncheck("a.c", "--", A64, status=1).stdout,
                          r"Dispatch: 1 proved, 3 unguarded, 7 unverified\.\n$")
 
+    def test_cpuinfo_may_not_open_on_any_cpu(self):
+        self.assert_verdicts(KERNELS + """
+int a(void) { return fopen("/proc/cpuinfo", "r") ? 0 : dot(); } // unguarded-call
+int b(void) { return fopen("/sys/devices/system/cpu/x", "r") ? dot() : 0; } // unverified-code
+""")
+
     def test_a_callers_size_is_no_flag(self):
         self.assert_verdicts(KERNELS + """
 int a(int rows, int stride) { return rows ? rows * stride + dot() : 0; } // unguarded-call
