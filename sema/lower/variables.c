@@ -165,6 +165,11 @@ static void put_slots(Layout *layout, uint64_t offset, LLVMTypeRef type, size_t 
         } else if (ir_member(module, type, field, &member)) {
             PUSH(layout->arena, body->slots,
                  (SsaSlot){(uint32_t)start, ssa_add_member(&layout->builder, member)});
+        } else if (LLVMGetTypeKind(inner) == LLVMIntegerTypeKind) {
+            member = (SsaMember){"", (uint32_t)ir_size(module, type), (uint32_t)(start - offset),
+                                 (uint32_t)ir_size(module, inner)};
+            PUSH(layout->arena, body->slots,
+                 (SsaSlot){(uint32_t)start, ssa_add_member(&layout->builder, member)});
         }
     }
 }

@@ -152,7 +152,7 @@ uint32_t initial_member(Solver *solver, const Symbol *variable, int64_t offset, 
     const SsaSlot *slot = &body->slots.items[low - 1];
     const SsaMember *member = &body->members.items[slot->member];
     *inner = (uint32_t)(offset - slot->offset);
-    return *inner < member->size ? member_number(&solver->slice, member) : 0;
+    return *member->owner && *inner < member->size ? member_number(&solver->slice, member) : 0;
 }
 
 const char *initial_string(Solver *solver, Arena *arena, const Atom *pointer) {

@@ -147,6 +147,12 @@ static const Value *first_value(Solver *solver, Region *region, Access access) {
             ? values->zero
             : value_unknown(values, 8 * access.size, ORIGIN_OUTSIDE,
                             solver_cause(solver, CAUSE_MEMBER, region->name, (Span){0}));
+    const Value *untyped =
+        region->untyped ? initial_members(solver, region->untyped, access) : values->nothing;
+    if (untyped->count && untyped != values->zero && holds_answer(region, access)) {
+        CauseId cause = solver_cause(solver, CAUSE_EARLY, region->name, (Span){0});
+        usual = value_join(values, usual, value_cap_grade(values, untyped, GRADE_DOUBTED, cause));
+    }
     return value_join(values, usual, initial_members(solver, region, access));
 }
 

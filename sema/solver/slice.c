@@ -84,6 +84,10 @@ uint32_t member_number(Slice *slice, const SsaMember *member) {
     uint32_t number = (uint32_t)slice->members.count;
     map_put_bytes(slice->arena, &slice->member_numbers, &key, length,
                   arena_copy(slice->arena, &number, sizeof number));
+    if (*member->owner) {
+        SsaMember untyped = {"", member->owner_size, member->offset, member->size};
+        region->untyped = member_at(slice, member_number(slice, &untyped));
+    }
     return number;
 }
 

@@ -29,6 +29,7 @@ struct Region {
     Symbol *symbol;   /* NULL for a member */
     uint32_t size;    /* 0 if it has no bound */
     SymbolList users; /* of a member, once one is hot */
+    Region *untyped;  /* of a member: the same bytes of first values whose struct is not known */
     bool is_hot, is_wanted;
     LIST(Access) answers; /* where what is stored in it depends on the CPU */
     bool meets_answers;   /* as a mask does, or a word that overrides them */

@@ -110,7 +110,8 @@ STORED_STRUCT(SsaInstruction, SSA_INSTRUCTION_FIELDS)
     FIELD(ONE, uint32_t, predecessor_count)
 STORED_STRUCT(SsaBlock, SSA_BLOCK_FIELDS)
 
-/* A member of a struct. Its type's name and its offset identify it in all units. */
+/* A member of a struct. Its type's name and its offset identify it in all units. In a first value,
+ * an empty name stands for any struct of that size. */
 #define SSA_MEMBER_FIELDS(FIELD)                                                                   \
     FIELD(ONE, String, owner) /* without the number that LLVM adds to tell namesakes apart */      \
     FIELD(ONE, uint32_t, owner_size)                                                               \

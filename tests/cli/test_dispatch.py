@@ -129,6 +129,16 @@ int a(void) { return fopen("/proc/cpuinfo", "r") ? 0 : dot(); } // unguarded-cal
 int b(void) { return fopen("/sys/devices/system/cpu/x", "r") ? dot() : 0; } // unverified-code
 """)
 
+    def test_a_first_value_counts_though_its_struct_has_no_name_in_the_ir(self):
+        source = KERNELS + """
+struct Options { union { char a; long b; } mode; int fast; };
+Options defaults = {{1}, FIRST};
+Options *get() { return &defaults; }
+void detect(Options *o) { o->fast = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0; }
+int use(Options *o) { return o->fast ? dot() : 0; }"""
+        self.assert_verdicts(source.replace("FIRST", "0"), "a.cpp")
+        self.assert_verdicts(source.replace("FIRST", "1") + " // unverified-code, fast", "a.cpp")
+
     def test_a_callers_size_is_no_flag(self):
         self.assert_verdicts(KERNELS + """
 int a(int rows, int stride) { return rows ? rows * stride + dot() : 0; } // unguarded-call
