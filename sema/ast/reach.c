@@ -114,6 +114,11 @@ static void follow(DeviceReach *reach, const FunctionVisit *visit) {
     Reading *reading = reach->reading;
     Node *tree = visit->tree ? visit->tree : tree_build(reading->arena, visit->definition);
     for (Node *node = tree; node; node = node_following(node, tree)) {
+        /* Its body is part of this tree, and its calls are read already. */
+        if (node->kind == CXCursor_LambdaExpr && visit->tree) {
+            declaration_map_put(reading->arena, &reach->reached[visit->is_on_device],
+                                lambda_operator(node->cursor), visit);
+        }
         bool is_name = node->kind == CXCursor_DeclRefExpr || node->kind == CXCursor_MemberRefExpr;
         CXCursor callee = is_name || node->kind == CXCursor_CallExpr
                               ? clang_getCursorReferenced(node->cursor)
