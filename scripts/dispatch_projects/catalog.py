@@ -33,7 +33,7 @@ HARMLESS = [
 class Project:
     configure: Callable[[Path], list[Entry]]  # gives the compile database
     tests: list[str]  # the files with CPU tests
-    callers: str = "$^"  # a pattern of further files that lead from the tests to the kernels
+    includers: str = "$^"  # a pattern of the files that compile the tests of a header
     # Headers of one test for each kernel, and the only file that compiles those tests.
     tables: dict[str, str] = field(default_factory=dict)
     test: str = TEST  # its only group ends with the feature's name
@@ -47,7 +47,7 @@ PROJECTS = {
                         ["src/liblzma/check/crc32_arm64.h"], "crc32_fast"),
     "x265": Project(partial(cmake, options="-DENABLE_LIBNUMA=OFF source"),
                     ["source/common/aarch64/cpu.h", "source/common/aarch64/asm-primitives.cpp"],
-                    r"/(cpu|param|primitives)\.cpp",
+                    r"/cpu\.cpp",
                     # Its file for i8mm defines two templates of the file for dotprod anew.
                     faults=r"a copy of x265::interp8_horiz_p._dotprod"),
     "svt-av1": Project(partial(cmake, options="-DSVT_AV1_LTO=OFF .",
@@ -59,27 +59,27 @@ PROJECTS = {
                    ["aom_ports/aarch64_cpudetect.c"],
                    tables={"b/config/aom_dsp_rtcd.h": "aom_dsp/aom_dsp_rtcd.c",
                            "b/config/av1_rtcd.h": "av1/common/av1_rtcd.c"}),
-    "dav1d": Project(recipes.dav1d, ["src/arm/cpu.c", "src/arm/mc.h"], r"/(cpu|mc_tmpl)\.c",
+    "dav1d": Project(recipes.dav1d, ["src/arm/cpu.c", "src/arm/mc.h"], r"/mc_tmpl\.c",
                      test=r"\b(?:hw_cap2?|flags) & ((?:HWCAP2?_AARCH64|DAV1D_ARM)_\w+)",
                      faults=SVE2_WITHOUT_SVE),
     "ffmpeg": Project(recipes.ffmpeg, ["libavutil/aarch64/cpu.c", *(
         f"libavcodec/aarch64/{name}.c" for name in (
             "hevcdsp_init_aarch64", "me_cmp_init_aarch64", "mpegvideoencdsp_init",
-            "vvc/dsp_init"))], r"/cpu\.c",
+            "vvc/dsp_init"))],
         test=r"(?:\bhwcap2? & |\bhave_)(\w+)(?:\(cpu_flags\))?", weakest="have_neon(cpu_flags)"),
     "libgcrypt20": Project(recipes.libgcrypt, ["src/hwf-arm.c", *(f"cipher/{name}.c" for name in (
         "camellia-glue", "cipher-gcm", "crc", "rijndael", "sha1", "sha256", "sha512", "sm3",
-        "sm4"))], r"/hwfeatures\.c|-ce\.c", faults=SVE2_WITHOUT_SVE,
+        "sm4"))], faults=SVE2_WITHOUT_SVE,
         test=r"(?:\b(?:hwf|hwfeatures|features) & HWF_ARM_|(?<=\{ )HWCAP_)(\w+)"),
     "abseil": Project(partial(cmake, options="-DCMAKE_CXX_STANDARD=17 -DBUILD_TESTING=OFF .",
                               kept="/absl/(crc|random)/"),
-                      ["absl/random/internal/randen_detect.cc"], "/random/",
+                      ["absl/random/internal/randen_detect.cc"],
                       test=r"\(\(hwcap & k(\w+)\) != 0\)"),
     "android-platform-external-boringssl": Project(
         recipes.boringssl, ["src/crypto/cpu_aarch64_linux.c", "src/crypto/fipsmodule/aes/aes.c",
-                            "src/crypto/fipsmodule/modes/gcm.c"], r"/(bcm|crypto|cpu_arm|mem)\.c",
+                            "src/crypto/fipsmodule/modes/gcm.c"],
         test=r"\b(?:hwcap & k|hw|gcm_)(\w+?)(?:_capable\(\)|(?=\) \{))"),
-    "highway": Project(recipes.highway, ["hwy/targets.cc"], r"/(per_target|skeleton)\.cc",
+    "highway": Project(recipes.highway, ["hwy/targets.cc"],
                        test=r"\bhw2? & HWCAP2?_(\w+)", faults=SVE2_WITHOUT_SVE),
     "libdeflate": Project(partial(cmake, options="-DLIBDEFLATE_BUILD_SHARED_LIB=OFF "
                                                  "-DLIBDEFLATE_BUILD_GZIP=OFF ."),
@@ -94,13 +94,13 @@ PROJECTS = {
         "-DENABLE_TESTING=OFF -DENABLE_PROGRAMS=OFF -DGEN_FILES=OFF -DCMAKE_C_FLAGS_RELEASE="
         "-DMBEDTLS_SHA256_USE_ARMV8_A_CRYPTO_IF_PRESENT "
         "-DCMAKE_C_FLAGS=-DMBEDTLS_SHA512_USE_A64_CRYPTO_IF_PRESENT .")),
-        [f"library/{name}.c" for name in ("aes", "gcm", "sha256", "sha512")], r"/aesce\.c",
+        [f"library/{name}.c" for name in ("aes", "gcm", "sha256", "sha512")],
         test=r"(?:getauxval\(AT_HWCAP\) & HWCAP_|MBEDTLS_(?=AESCE_HAS)|(?<=\()mbedtls_a64_crypto_)"
              r"(AES|SHA2|SHA512|sha256|sha512)(?:CE_HAS_SUPPORT\(\)|_has_support\(\)|\b)"),
     "nettle": Project(recipes.nettle, ["fat-arm64.c"],
                       test=r"(?:(?<=if \()features\.have_|\(\(hwcap & \(HWCAP_ASIMD \| HWCAP_)"
                            r"(\w+)(?:\)\) == \([^)]*\)\))?"),
-    "opus": Project(recipes.opus, ["celt/arm/armcpu.c"], ".", is_32_bit=True,
+    "opus": Project(recipes.opus, ["celt/arm/armcpu.c"], is_32_bit=True,
                     test=r"\bflags & OPUS_CPU_ARM_(\w+?)_FLAG"),
     "libcrypto++": Project(recipes.cryptopp, [f"{name}.cpp" for name in (
         "cpu", "crc", "gcm", "gf2n", "rijndael", "sha")],
@@ -111,9 +111,8 @@ PROJECTS = {
     "libyuv": Project(partial(cmake, options=".", kept=r"/source/"),
                       [f"source/{name}.cc" for name in ("cpu_id", "compare", "rotate", "scale")],
                       test=r"(?:\bhwcap2? & |TestCpuFlag\(kCpuHas)(\w+)(?:\)(?=\)| &&))?"),
-    "pixman": Project(recipes.pixman, ["pixman/pixman-arm.c"], ".", is_32_bit=True,
+    "pixman": Project(recipes.pixman, ["pixman/pixman-arm.c"], is_32_bit=True,
                       test=r"have_feature \(ARM_(\w+)\)"),
     "openssl": Project(recipes.openssl, ["crypto/armcap.c", "crypto/modes/gcm128.c"],
-                       r"/(gcm128|e_aes|e_sm4|\w+_hw|sha\w+|sm3)\.c",
                        test=r"\b(?:getauxval\(\w+\)|hwcap|OPENSSL_armcap_P) & (\w+)"),
 }
