@@ -25,6 +25,11 @@ HARMLESS = [
     (r"targets.cc: .*at hw2? & HWCAP2?_(AES|BF16|SVEAES)$", "Highway's skeleton has no use for it"),
     (r"cpudetect.c: .*if \(!\(flags & HAS_(NEON_DOTPROD|NEON_I8MM)\)\)",
      "it clears SVE or i8mm, and the lines beside it leave no CPU with those and without dotprod"),
+    (r"line 236 of aarch64_cpudetect.c", "with GCC 12, libvpx builds no kernel for SVE2"),
+    (r"line 1869 of aes.c", "Mbed TLS only prints a note"),
+    (r"line (329 of rotate.c.*inverted|344 of rotate)", "libyuv then calls null, or the C code"),
+    (r"line 238 of igzip_multibinary", "ISA-L's kernel there has no CRC instruction"),
+    (r"OPUS_CPU_ARM_DOTPROD_FLAG$", "on 32-bit Arm, that level has NEON's kernels"),
     (r"SVESM4.*, at hwf & HWF_ARM_SVE2$", "the test for SVE's SM4 beside it gives SVE2"),
 ]
 

@@ -80,10 +80,11 @@ static void add_leads(Judging *judging, const Outcome *outcome) {
     }
     leads->has_failures = true;
     add_lead(judging, &leads->stored_in, outcome->link ? outcome->link->region : NULL);
-    if (harm->at[GRADE_SURE] && (!outcome->link || outcome->link->kind != LINK_STORE)) {
+    leads->has_doubts |=
+        !harm->at[GRADE_SURE] || (outcome->link && outcome->link->kind == LINK_STORE);
+    if (harm->at[GRADE_SURE]) {
         return;
     }
-    leads->has_doubts = true;
     for (Grade grade = 0; grade < GRADE_SURE; grade++) {
         add_lead(judging, &leads->causes,
                  cause_at(&judging->solver->causes, harm->why[grade])->region);
@@ -133,12 +134,12 @@ static EntrySite *site_at(Judging *judging, const char *key, const Symbol *owner
 }
 
 /* A call whose target is not known, and that a test guards, may be the only one of a pointer. */
-static void doubt_handing(const Judging *judging, Outcome *outcome) {
+static void doubt_handing(const Judging *judging, Outcome *outcome, bool is_trusted) {
     Solver *solver = judging->solver;
     const Link *link = outcome->link;
     bool is_cold = link->kind == LINK_STORE && !link->region->is_hot;
     Worlds spared = link->kind == LINK_HANDED || is_cold ? solver->round->guarded_pointer_calls : 0;
-    if (is_cold && !judging->graph->trusts_cold) {
+    if (is_cold && !is_trusted) {
         spared = ALL_WORLDS;
     }
     if (spared) {
@@ -150,10 +151,13 @@ static void doubt_handing(const Judging *judging, Outcome *outcome) {
     }
 }
 
+static bool has_tests(const Symbol *symbol) {
+    return symbol->code && symbol->code->guards.count;
+}
+
 /* Whoever chose what to store by the CPU's answers does not count on a test at each call. */
 static bool is_chosen_wrongly(const EntrySite *site) {
-    return site->stored.verdict == ENTRY_UNGUARDED && site->owner->code &&
-           site->owner->code->guards.count;
+    return site->stored.verdict == ENTRY_UNGUARDED && has_tests(site->owner);
 }
 
 static void judge_link(Judging *judging, const Link *link) {
@@ -171,12 +175,17 @@ static void judge_link(Judging *judging, const Link *link) {
         return;
     }
     const Outcome plain = outcome;
-    doubt_handing(judging, &outcome);
-    decide(judging, &outcome);
     const Symbol *owner = link->mention
                               ? judging->solver->slice.mentions.items[link->mention - 1].owner
                           : link->from->symbol ? link->from->symbol
                                                : link->to->symbol;
+    bool is_choice = graph->trust == TRUST_CHOICES && link->kind == LINK_STORE && has_tests(owner);
+    if (is_choice) {
+        outcome.harm = (Harm){cond_trusted(&outcome.harm.by_use, GRADE_COLD),
+                              cond_trusted(&outcome.harm.by_flags, GRADE_COLD)};
+    }
+    doubt_handing(judging, &outcome, is_choice || graph->trust == TRUST_EVERYWHERE);
+    decide(judging, &outcome);
     Span span = link_span(graph, link);
     EntrySite *site = site_at(
         judging, site_key(graph->arena, span, link->to->symbol->function->summary->symbol, owner),

@@ -31,7 +31,7 @@ Harm harm_when(const Harm *harm, const Cond *when) {
 }
 
 Worlds sure_worlds(const CallGraph *graph, const Cond *cond) {
-    return cond->at[graph->trusts_cold ? GRADE_COLD : GRADE_SURE];
+    return cond->at[graph->trust == TRUST_EVERYWHERE ? GRADE_COLD : GRADE_SURE];
 }
 
 static void list_nodes(CallGraph *graph) {

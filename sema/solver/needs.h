@@ -27,10 +27,17 @@ typedef struct {
     FeatureSet assured; /* by its function's ceiling, and by all its callers */
 } Needs;
 
+/* Where what the round did not follow counts as data. */
+typedef enum {
+    TRUST_NOWHERE,
+    TRUST_CHOICES, /* on the way to a pointer that a test of the CPU chooses */
+    TRUST_EVERYWHERE
+} Trust;
+
 typedef struct {
     Solver *solver;
     Arena *arena;
-    bool trusts_cold; /* nothing more can be followed, so what is not followed is data */
+    Trust trust;
     LIST(CallNode *) nodes;
     Needs *needs;            /* by the nodes' numbers */
     FeatureSet *ever_tested; /* by the functions' numbers: what some caller proves */

@@ -11,10 +11,16 @@ static bool lacks_functions(const Slice *slice) {
     return false;
 }
 
+/* The variables that it loads as integers. */
 static bool want_words_of(Slice *slice, const ProjectFunction *function) {
+    const SsaBody *body = &function->summary->body;
     bool is_new = false;
-    for (size_t index = 0; index < function->summary->references.count; index++) {
-        EACH (target, *function->targets[index]) {
+    EACH (load, body->instructions) {
+        if (load->opcode != SSA_LOAD || load->type.kind != SSA_INTEGER ||
+            ssa_at(body, load->a)->opcode != SSA_ADDRESS) {
+            continue;
+        }
+        EACH (target, *function->targets[ssa_at(body, load->a)->a]) {
             const FunctionSummary *summary = (*target)->summary;
             Region *region = &symbol_of(slice, *target)->region;
             if (summary->kind == SUMMARY_VARIABLE && summary->body.size <= sizeof(uint64_t)) {

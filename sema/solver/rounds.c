@@ -14,25 +14,31 @@ typedef struct {
     ProjectFunction *functions; /* copies of the program's, as its round left them */
 } BestRound;
 
-static Judgement judge_round(Solver *solver, Arena *arena, bool trusts_cold) {
-    CallGraph graph = {solver, &solver->round->arena, trusts_cold};
+static Judgement judge_round(Solver *solver, Arena *arena, Trust trust) {
+    CallGraph graph = {solver, &solver->round->arena, trust};
     needs_solve(&graph);
     return (Judgement){entries_judge(&graph, arena), missing_functions(&graph, arena)};
 }
 
-static NextStep judge_and_plan(Solver *solver, Arena *arena, bool is_first, unsigned *steps_back,
+/* Once all answers are followed, and what the nearest conditions read, the rest is data. A later
+ * round may still show that it rules an entry out. */
+static Trust trust_before(const Solver *solver, NextStep next, bool has_stepped_back) {
+    if (solver->slice.effort == EFFORT_NEAR || next == PLAN_FOLLOW_ANSWERS ||
+        (next == PLAN_FOLLOW_DOUBTS && solver->round->is_unsure)) {
+        return has_stepped_back ? TRUST_CHOICES : TRUST_NOWHERE;
+    }
+    return next == PLAN_FOLLOW_DOUBTS && !has_stepped_back ? TRUST_CHOICES : TRUST_EVERYWHERE;
+}
+
+static NextStep judge_and_plan(Solver *solver, Arena *arena, bool is_first, bool *has_stepped_back,
                                Judgement *judgement) {
-    *judgement = judge_round(solver, arena, false);
+    *judgement = judge_round(solver, arena, TRUST_NOWHERE);
     Leads leads = judgement->verdicts.leads;
     NextStep next = plan_next(solver, &leads, is_first);
-    /* Once all answers are followed, and what the nearest conditions read, the rest is data. A
-     * later round may still show that it rules the entry out. */
-    bool is_near = solver->slice.effort == EFFORT_NEAR;
-    *steps_back += !is_near && next == PLAN_FOLLOW_DOUBTS;
-    bool is_data = next >= PLAN_FOLLOW_POINTERS ||
-                   (next == PLAN_FOLLOW_DOUBTS && *steps_back > 1 && !solver->round->is_unsure);
-    if (is_data && !is_near && leads.has_doubts) {
-        *judgement = judge_round(solver, arena, true);
+    Trust trust = trust_before(solver, next, *has_stepped_back);
+    *has_stepped_back |= solver->slice.effort != EFFORT_NEAR && next != PLAN_FOLLOW_ANSWERS;
+    if (trust && leads.has_doubts) {
+        *judgement = judge_round(solver, arena, trust);
     }
     if (next == PLAN_WIDEN) {
         plan_widen(solver);
@@ -83,7 +89,7 @@ static Judgement judge_blindly(Solver *solver, Arena *arena) {
     Round round;
     solver->is_exhausted = false;
     round_run(solver, &round, true);
-    Judgement judgement = judge_round(solver, arena, false);
+    Judgement judgement = judge_round(solver, arena, TRUST_NOWHERE);
     round_close(solver);
     return judgement;
 }
@@ -91,7 +97,7 @@ static Judgement judge_blindly(Solver *solver, Arena *arena) {
 Judgement rounds_run(Solver *solver, Arena *arena) {
     const uint64_t budget = solver->budget;
     BestRound best = {0};
-    unsigned steps_back = 0;
+    bool has_stepped_back = false;
     NextStep next = PLAN_FOLLOW_ANSWERS;
     for (unsigned count = 0; next != PLAN_STOP && count < MOST_ROUNDS; count++) {
         Round round;
@@ -103,7 +109,7 @@ Judgement rounds_run(Solver *solver, Arena *arena) {
             round_close(solver);
             break;
         }
-        next = judge_and_plan(solver, arena, !count, &steps_back, &judgement);
+        next = judge_and_plan(solver, arena, !count, &has_stepped_back, &judgement);
         EntryCounts counts = count_verdicts(&judgement);
         if (was_near || next == PLAN_FOLLOW_ANSWERS) {
             solver->budget = budget;
