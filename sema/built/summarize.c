@@ -131,10 +131,12 @@ static void note_profile(CoreProfile profile, Result *result) {
 Result built_summarize(Arena *arena, const BuiltRequest *request, Container *container) {
     LineLocator locator = {arena, request->file, request->is_packed};
     CoreProfile profile = profile_of(container);
+    size_t unlifted = 0;
     MachineCode code = {arena,
                         profile ? decoder_for_m_profile(request->decoder) : request->decoder,
                         .is_alone = request->is_alone,
                         .is_packed = request->is_packed,
+                        .unlifted = &unlifted,
                         .context = &locator,
                         .locate = locate,
                         .describe = describe,
@@ -177,5 +179,12 @@ Result built_summarize(Arena *arena, const BuiltRequest *request, Container *con
         return (Result){.failure = "none of its instructions could be read"};
     }
     note_losses(arena, request, unread_bytes, has_names, &result);
+    if (unlifted && request->baseline) {
+        PUSH(arena, result.unread,
+             (Unread){{request->file},
+                      "they are far from its kernels, and were only scanned for their features and "
+                      "for the addresses that they name",
+                      .subject = format(arena, "%zu instructions", unlifted)});
+    }
     return result;
 }

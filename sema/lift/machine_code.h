@@ -19,6 +19,7 @@ typedef struct {
     const char *triple; /* NULL if the images tell their platform */
     FeatureSet enabled; /* helps to choose among an instruction's alternatives */
     FeatureSet floor;   /* what needs no more than this is of no interest */
+    size_t *unlifted;   /* gets the instructions that were only scanned beside kernels; or NULL */
     void *context;
     Span (*locate)(void *context, const Image *image, const ImageSection *section,
                    uint64_t address);

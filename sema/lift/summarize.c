@@ -226,6 +226,21 @@ static void drop_joined(Linkage *linkage, size_t first) {
     all->count = count;
 }
 
+static size_t count_unlifted(const Linkage *linkage) {
+    size_t count = 0;
+    bool has_kernel = false;
+    EACH (each, linkage->graph.procedures) {
+        const Procedure *procedure = *each;
+        const ProcedureLink *link = &linkage->links[procedure->number];
+        has_kernel |= link->leads_to_extension;
+        if (procedure == procedure->whole && !procedure->is_dead && !procedure->is_toolchain &&
+            link->detail != DETAIL_LIFTED) {
+            count += procedure->size;
+        }
+    }
+    return has_kernel ? count : 0;
+}
+
 size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
     if (!code->images.count || !code->images.items[0]->arch) {
         return 0;
@@ -254,6 +269,9 @@ size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
         set_apart(&linkage, first);
     }
     drop_joined(&linkage, first);
+    if (code->unlifted) {
+        *code->unlifted = count_unlifted(&linkage);
+    }
     arena_close(&scratch);
     return linkage.graph.instructions;
 }

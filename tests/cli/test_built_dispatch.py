@@ -66,6 +66,14 @@ class BuiltDispatch(ProjectTest):
         ):
             self.check(True, ("fault", "unverified"), text)
 
+    def test_what_is_not_lifted_is_counted(self):
+        main = "int main(int n, char **words) { return HAS_DOT ? fast(n) : far(n); }"
+        for body, count in (("LONG;", 1), ("", 0)):
+            self.link(f"KERNEL(fast) APART int far(int n) {{ {body} return n; }}\n{main}",
+                      "program")
+            unread = self.report("program", PI, status=0)["unread"]
+            self.assertEqual(sum("only scanned" in each["reason"] for each in unread), count)
+
     def test_what_is_not_lifted_never_accuses(self):
         self.check(False, ("proved", "unverified"),
                    "KERNEL(fast) int main(void) { LONG; return HAS_DOT ? fast(0) : 0; }")
