@@ -138,7 +138,7 @@ class StrippedFiles(UnreadTest):
         self.execute("ld.lld-19", "-shared", "-s", "a.o", "-o", "a.so")
 
     def aarch64(self, hidden):
-        self.library(A64, ".arch armv8.2-a+dotprod\n.globl g\n.type g,%function\ng: ret", hidden)
+        self.library(A64, ".arch armv8.4-a\n.globl g\n.type g,%function\ng: ret", hidden)
 
     def judged(self, policy):
         report = self.report("a.so", policy)
