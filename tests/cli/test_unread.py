@@ -132,13 +132,13 @@ class UnderAPolicy(UnreadTest):
 class StrippedFiles(UnreadTest):
     """A table comes after the one exported function, and nothing leads to what follows it."""
 
-    def library(self, target, start, hidden):
+    def library(self, target, start, hidden, *flags):
         self.write("a.s", f"{start}\n.size g,.-g\n.balign 4\n{hidden}\n")
-        self.execute(CLANG, target, "-c", "a.s")
+        self.execute(CLANG, target, *flags, "-c", "a.s")
         self.execute("ld.lld-19", "-shared", "-s", "a.o", "-o", "a.so")
 
     def aarch64(self, hidden):
-        self.library(A64, ".arch armv8.4-a\n.globl g\n.type g,%function\ng: ret", hidden)
+        self.library(A64, ".globl g\n.type g,%function\ng: ret", hidden, "-march=armv8.2-a+dotprod")
 
     def judged(self, policy):
         report = self.report("a.so", policy)
