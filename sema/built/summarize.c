@@ -98,11 +98,14 @@ static void note_losses(Arena *arena, const BuiltRequest *request, uint64_t unre
     }
 }
 
+static FeatureSet floor_for(const BuiltRequest *request, const Arch *arch) {
+    return request->baseline && request->baseline->arch == arch ? request->baseline->instructions
+                                                                : 0;
+}
+
 static void add_unreached(Arena *arena, const BuiltRequest *request, const Member *member,
                           GapNeeds needs, Result *result) {
-    const Target *baseline = request->baseline;
-    FeatureSet floor =
-        baseline && baseline->arch == member->image.arch ? baseline->instructions : 0;
+    FeatureSet floor = floor_for(request, member->image.arch);
     EACH (gap, needs) {
         const char *place = format(arena, "the code at 0x%" PRIx64 "%s%s", gap->address,
                                    member->name ? " of " : "", member->name ? member->name : "");
@@ -162,8 +165,7 @@ Result built_summarize(Arena *arena, const BuiltRequest *request, Container *con
     code.reserves_x18 =
         platform == PLATFORM_ANDROID || platform == PLATFORM_APPLE || platform == PLATFORM_WINDOWS;
     const Arch *arch = code.images.count ? code.images.items[0]->arch : arches[ARCH_AARCH64];
-    code.floor =
-        request->baseline && request->baseline->arch == arch ? request->baseline->instructions : 0;
+    code.floor = floor_for(request, arch);
     code.triple = platform_triple(arena, platform, arch->triple);
     result = (Result){.arch = arch,
                       .triple = code.triple,

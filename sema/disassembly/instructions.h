@@ -45,6 +45,10 @@ bool word_is_plain(Word word);
 /* A plain word with the same operands as all of its kind, so that few distinct words remain for
  * LLVM to be asked about. If it runs on any AArch64 CPU, so does the original. */
 Word word_skimmed(Word word);
+/* Whether they are those of AArch64's br. */
+static inline bool bits_are_computed_jump(uint32_t bits) {
+    return (bits & 0xFFFFFC1F) == 0xD61F0000;
+}
 /* What assemblers and linkers fill gaps with. */
 bool is_padding(const Decoded *decoded);
 /* The list's count if none is at that address. */

@@ -36,10 +36,14 @@ static void hand_over(Handover *handover, const Listing *listing, const Bases *b
     }
 }
 
+static uint32_t bits_of(const Instruction *instruction) {
+    return instruction->is_skimmed ? instruction->bits : instruction->decoded->word.bits;
+}
+
 /* An address that has served as a base is left over at a call, unless it is the first argument. */
 static void follow_bases(Bases *bases, Listing *listing, const Instruction *instruction,
                          MentionKind kind) {
-    uint32_t bits = instruction->is_skimmed ? instruction->bits : instruction->decoded->word.bits;
+    uint32_t bits = bits_of(instruction);
     FlowKind flow = instruction->decoded->flow.kind;
     unsigned base = bits >> 5 & 31;
     if (kind >= MENTION_LOAD && bases->held >> base & 1 &&
@@ -56,8 +60,7 @@ static void follow_bases(Bases *bases, Listing *listing, const Instruction *inst
 }
 
 static void note_base(Bases *bases, const Instruction *instruction, MentionKind kind) {
-    unsigned cell =
-        (instruction->is_skimmed ? instruction->bits : instruction->decoded->word.bits) & 31;
+    unsigned cell = bits_of(instruction) & 31;
     if (kind == MENTION_ADDRESS) {
         bases->held |= 1U << cell;
         bases->mentions[cell] = instruction->mention - 1;

@@ -84,7 +84,7 @@ static bool may_open_frame(const Descent *descent, uint64_t address) {
 static bool is_computed_jump(const Descent *descent, uint64_t address) {
     Word word = {SET_A64};
     word_read(descent->image, descent->section, address, section_end(descent), &word);
-    return (word.bits & 0xFFFFFC1F) == 0xD61F0000;
+    return bits_are_computed_jump(word.bits);
 }
 
 /* Tries what nothing leads to: the cases of a switch, handlers of exceptions and unused functions.

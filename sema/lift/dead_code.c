@@ -69,7 +69,7 @@ static void find_pages(LiveSearch *search, const Procedure *procedure) {
             if (is_new) {
                 PUSH(search->graph->arena, search->pages, page);
             }
-        } else if ((bits & 0xFFFFFC1F) == 0xD61F0000 &&
+        } else if (bits_are_computed_jump(bits) &&
                    !image_start_at(search->image, procedure->entry)) {
             keep_neighbours(search, procedure);
         }

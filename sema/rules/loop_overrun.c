@@ -224,6 +224,15 @@ static bool is_rounded(const LoopCode *code, SsaValue count, int64_t step) {
             ssa_constant(code_at(code, own->b)) % (uint64_t)step == 0);
 }
 
+static bool is_used_after(const LoopCode *code, uint32_t head, SsaValue value) {
+    EACH (user, code->values[value].users) {
+        if (!loop_holds_value(code, head, *user)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* As in `for (; n > 0; n -= 4)` with an unsigned n. What follows the loop tests n, and so shows
  * that it need not be a multiple. Gives a count with which it wraps, or 0. */
 static int64_t wrapping_count(const LoopSurvey *survey, int64_t *step) {
@@ -235,14 +244,10 @@ static int64_t wrapping_count(const LoopSurvey *survey, int64_t *step) {
         loop_exits(code, survey->head).count != 1) {
         return 0;
     }
-    bool is_tested_later = false;
-    EACH (user, code->values[test->b].users) {
-        is_tested_later |= !loop_holds_value(code, survey->head, *user);
-    }
     Evolution motion = evolution_of(code, survey->head, test->b);
     uint64_t least = ssa_constant(code_at(code, test->a)) + (test->opcode == SSA_LESS);
     *step = motion.is_known && motion.step > -MOST_OBJECT_TURNS ? -motion.step : 0;
-    return is_tested_later && *step > 0 && least < (uint64_t)*step &&
+    return is_used_after(code, survey->head, test->b) && *step > 0 && least < (uint64_t)*step &&
                    !is_rounded(code, *operands_at(code, test->b).items, *step)
                ? (int64_t)least
                : 0;
@@ -347,12 +352,8 @@ static void offer_room(Judge *judge, Finding *finding, const LoopSurvey *survey)
         return;
     }
     SsaValue index = value_unconverted(code, code_at(code, test)->a);
-    bool goes_on = false;
-    EACH (user, code->values[index].users) {
-        goes_on |= !loop_holds_value(code, survey->head, *user);
-    }
     Evolution motion = evolution_of(code, survey->head, index);
-    if (goes_on && motion.is_known && motion.step > 1) {
+    if (is_used_after(code, survey->head, index) && motion.is_known && motion.step > 1) {
         offer_bound(judge, finding, bound, format(judge->arena, "%lld", (long long)motion.step),
                     "<=");
     }

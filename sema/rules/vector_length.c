@@ -25,10 +25,8 @@ static const ProjectFunction *linked_function(LengthJudge *own) {
         PUSH(code->arena, units, (ProjectUnit){.arch = target->arch, .summaries = *code->unit});
         Project *project = project_open(code->arena, NEW(code->arena, Policy), units);
         project_link(project);
-        Meanings *meanings = NEW(code->arena, Meanings);
-        *meanings = (Meanings){code->arena, target->arch, target};
         own->project = project;
-        own->finder = lengths_open(project, meanings, false);
+        own->finder = lengths_open(project, code->meanings, false);
     }
     return own->project->functions.items[code->function - code->unit->items];
 }

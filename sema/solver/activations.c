@@ -62,16 +62,17 @@ Activation *activate(Frame *frame, Context context, Link link) {
     Solver *solver = frame->solver;
     Round *round = solver->round;
     context = with_time(frame, context);
-    Activation *activation = map_get_bytes(&round->contexts, &context, key_size(&context));
+    size_t size = key_size(&context);
+    Activation *activation = map_get_bytes(&round->contexts, &context, size);
     if (!activation) {
         activation = NEW(&round->arena, Activation);
         *activation = (Activation){{context.symbol}, .context = context};
         for (size_t index = 0; index < MOST_RESULTS; index++) {
             activation->results[index] = solver->values.nothing;
         }
-        map_put_bytes(&round->arena, &round->contexts, &context, key_size(&context), activation);
+        map_put_bytes(&round->arena, &round->contexts, &context, size, activation);
         context.symbol->context_count++;
-        solver->round_bytes += sizeof *activation + 2 * key_size(&context);
+        solver->round_bytes += sizeof *activation + 2 * size;
     }
     link.to = &activation->node;
     add_link(frame, link);

@@ -121,10 +121,8 @@ void publish(Frame *frame, Region *region, Access access, const Cond *when, cons
      */
     bool is_work = !value_tells_of_cpu(value) &&
                    cond_worlds(&absolute) == cond_worlds(&frame->run->activation->reach);
-    bool held_flags = region->holds_flags;
     region_write(frame->solver, region, access, &absolute,
-                 region->is_hot ? make_shareable(frame, value) : value);
-    region->holds_flags = is_work ? held_flags : region->holds_flags;
+                 region->is_hot ? make_shareable(frame, value) : value, is_work);
 }
 
 const Value *beside_flags(Frame *frame, const Value *value) {
@@ -214,7 +212,7 @@ static void publish_variable(Frame *frame, TrieEntry entry) {
     if (member) {
         Cond absolute = cond_and(&frame->outer, &path);
         region_write(frame->solver, member, access_of(entry.slot, entry.slot->inner), &absolute,
-                     make_shareable(frame, entry.slot->value));
+                     make_shareable(frame, entry.slot->value), false);
     }
 }
 

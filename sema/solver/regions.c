@@ -287,9 +287,11 @@ static bool is_answer(const Value *value, Worlds worlds) {
            (worlds != ALL_WORLDS && (!atom || !atom->unknown || atom->ones));
 }
 
-static void note_answer(Solver *solver, Region *region, Access access, const Value *value) {
-    region->holds_flags |=
-        value_tells_of_cpu(value) ? value_is_flags(value) : !value->has_pointer && !value->origin;
+static void note_answer(Solver *solver, Region *region, Access access, const Value *value,
+                        bool is_work) {
+    region->holds_flags |= value_tells_of_cpu(value)
+                               ? value_is_flags(value)
+                               : !is_work && !value->has_pointer && !value->origin;
     solver->values.work += region->answers.count / 16;
     EACH (known, region->answers) {
         if (!memcmp(known, &access, sizeof access)) {
@@ -302,11 +304,11 @@ static void note_answer(Solver *solver, Region *region, Access access, const Val
 }
 
 void region_write(Solver *solver, Region *region, Access access, const Cond *when,
-                  const Value *value) {
+                  const Value *value, bool is_work) {
     Worlds worlds = cond_worlds(when), all = solver->round->start->returns.at[GRADE_ASSUMED];
     bool is_tested = is_answer(value, all ? worlds | ~all : worlds);
     if (is_tested && worlds) {
-        note_answer(solver, region, access, value);
+        note_answer(solver, region, access, value, is_work);
     }
     if (!region->is_hot || !worlds) {
         return;
@@ -324,7 +326,7 @@ void region_write(Solver *solver, Region *region, Access access, const Cond *whe
 
 void region_start(Solver *solver, Region *region, Access access, const Value *value) {
     if (value_tells_of_cpu(value)) {
-        note_answer(solver, region, access, value);
+        note_answer(solver, region, access, value, false);
     }
     hold(solver, region, access, HELD_STARTED, value);
 }

@@ -30,9 +30,9 @@ typedef enum { READ_ALL, READ_EARLY, READ_STORES } ReadKind;
 
 const Value *region_read(Solver *solver, Activation *reader, Region *region, Access access,
                          ReadKind kind);
-/* The value holds no pointer to a private object. */
+/* The value holds no pointer to a private object. With `is_work`, it is not taken for flags. */
 void region_write(Solver *solver, Region *region, Access access, const Cond *when,
-                  const Value *value);
+                  const Value *value, bool is_work);
 /* What it holds once the initialisers have run, in place of its first value. */
 void region_start(Solver *solver, Region *region, Access access, const Value *value);
 /* The address of that byte, or with NO_END of any, went where it is not followed. */
