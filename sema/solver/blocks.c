@@ -2,12 +2,13 @@
  * while its exits are decided and it has to do with answers. */
 #include "sema/solver/frame.h"
 
+#include <string.h>
+
 enum {
     FUEL = 20000, /* instructions in one run, after which nothing is unrolled or run in place */
     MOST_TURNS = 320,
     MOST_DULL_TURNS = 8,
     MOST_CHANGES = 200,
-    MOST_SETJMP_RUNS = 12,
     LARGEST_RUN = 120 << 20,
     LARGEST_SOLVE = 260 << 20
 };
@@ -150,7 +151,9 @@ static void choose_case(Frame *frame, uint32_t block, const SsaInstruction *inst
     Cond otherwise = cond_sure(ALL_WORLDS);
     for (size_t index = 0; index < cases.count; index++) {
         const Value *label = value_of(frame, cases.items[index]);
-        const Value *matches = value_compute(values, &test, value, label);
+        frame->flow = before;
+        const Value *matches = model_compared(frame, &test, instruction->a, label);
+        matches = matches ? matches : value_compute(values, &test, value, label);
         Cond truth = value_truth(values, matches, 1, true);
         if (take_way(frame, &before, value, &truth, block, successors.items[index + 1])) {
             if (is_worth_narrowing(frame, value)) {
@@ -243,18 +246,13 @@ static void enter_block(Frame *frame, uint32_t block) {
     }
 }
 
-static void run_block(Frame *frame, uint32_t block) {
+/* From the frame's instruction on. */
+static void run_rest_of_block(Frame *frame, uint32_t block) {
     const SsaBody *body = frame->code->body;
     const SsaBlock *range = &body->blocks.items[block];
-    if (!frame->pending[block] || !is_reached(frame->pending[block]) ||
-        is_out_of_budget(frame->run)) {
-        return;
-    }
-    enter_block(frame, block);
     frame->thrown = (Flow){0};
     const Value **phis = frame->flow.values;
-    for (frame->at = range->first; frame->at < range->last && is_reached(&frame->flow);
-         frame->at++) {
+    for (; frame->at < range->last && is_reached(&frame->flow); frame->at++) {
         const SsaInstruction *instruction = ssa_at(body, frame->at);
         if (instruction->opcode == SSA_PHI) {
             frame->defined[frame->at] = phis[frame->at - range->first];
@@ -270,6 +268,38 @@ static void run_block(Frame *frame, uint32_t block) {
     if (last->opcode == SSA_INVOKED && is_reached(&frame->thrown)) {
         frame->flow = frame->thrown;
         follow_edge(frame, block, ssa_successors(body, block).items[1]);
+    }
+}
+
+/* The two returns of a setjmp stay apart as far as the branch on its result. */
+static void run_second_returns(Frame *frame, uint32_t block) {
+    const SsaBlock *range = &frame->code->body->blocks.items[block];
+    const Value **defined = frame->defined + range->first;
+    size_t count = range->last - range->first;
+    const Value **all = (const Value **)arena_copy(scratch_of(frame), (const void *)defined,
+                                                   count * sizeof(Value *));
+    while (take_second_return(frame)) {
+        frame->at++;
+        run_rest_of_block(frame, block);
+        for (size_t index = 0; index < count; index++) {
+            all[index] = all[index] && defined[index]
+                             ? value_join(frame->values, all[index], defined[index])
+                             : defined[index];
+        }
+    }
+    memcpy((void *)defined, (const void *)all, count * sizeof(Value *));
+}
+
+static void run_block(Frame *frame, uint32_t block) {
+    if (!frame->pending[block] || !is_reached(frame->pending[block]) ||
+        is_out_of_budget(frame->run)) {
+        return;
+    }
+    enter_block(frame, block);
+    frame->at = frame->code->body->blocks.items[block].first;
+    run_rest_of_block(frame, block);
+    if (frame->landings.count) {
+        run_second_returns(frame, block);
     }
 }
 
@@ -393,22 +423,11 @@ void run_body(Frame *frame) {
     frame->values->work += body->instructions.count / 16;
     frame->pending[0] = NEW(arena, Flow);
     const Flow entry = frame->flow;
-    /* Each longjmp adds to what setjmp may return with. */
-    for (unsigned runs = 0;; runs++) {
-        Flow jumped = frame->jumped;
-        frame->has_set_jump = false;
+    unsigned runs = 0;
+    do {
         *frame->pending[0] = entry;
         run_blocks(frame, 0, frame->code->graph.count);
-        if (!frame->code->has_setjmp ||
-            !flow_join(frame, &jumped, &frame->jumped, base_of(frame, NO_BLOCK), 0, NULL, runs)) {
-            break;
-        }
-        frame->jumped = jumped;
-        frame->solver->is_exhausted |= runs > MOST_SETJMP_RUNS;
-        if (frame->solver->is_exhausted) {
-            break;
-        }
-    }
+    } while (settle_landings(frame, runs++));
     Cond restored =
         cond_within(&frame->rejoined_at_exit, cond_worlds(&frame->returned.path) & ~frame->stopped);
     frame->returned.path = cond_or(&frame->returned.path, &restored);

@@ -72,6 +72,9 @@ void run_frame(Frame *frame) {
         hand_on(frame, frame->arguments.items[index], (Handing){LINK_HANDED, .grade = GRADE_SURE});
     }
     run_body(frame);
+    if (frame->landings.count && frame->returned.state.may_block_signal) {
+        solver->round->signal_blocker = symbol;
+    }
     leave_frame(frame, &frame->unwound);
     leave_frame(frame, &frame->returned);
     frame->values->blur = outer_blur;
@@ -163,19 +166,6 @@ void taint_objects(Frame *frame, const Value *value, const Atom *unknown) {
     }
 }
 
-void note_jump(Frame *frame, Grade grade) {
-    Cond path = frame->flow.path;
-    for (Frame *target = frame; target; target = target->caller) {
-        if (target->has_set_jump) {
-            Cond cap = cond_graded(ALL_WORLDS, grade,
-                                   symbol_cause(frame->solver, CAUSE_JUMP, target->symbol));
-            Flow jump = {cond_and(&path, &cap), frame->flow.state};
-            flow_join(target, &target->jumped, &jump, &path, 0, NULL, 0);
-        }
-        path = target->caller ? cond_and(&path, &target->caller->flow.path) : path;
-    }
-}
-
 void call_opaque(Frame *frame, Arguments arguments, OpaqueCallee callee) {
     for (size_t index = 0; index < arguments.count; index++) {
         if (!callee.symbol || is_read(callee.symbol, index)) {
@@ -188,7 +178,7 @@ void call_opaque(Frame *frame, Arguments arguments, OpaqueCallee callee) {
     forget_shared(frame, callee.names);
     give_results(frame, value_of_atom(frame->values, callee.unknown));
     frame->thrown = frame->flow;
-    note_jump(frame, GRADE_DOUBTED);
+    note_unseen_jump(frame, callee.symbol);
 }
 
 static void call_unread(Frame *frame, Symbol *callee, Invocation call) {
@@ -261,7 +251,7 @@ static void call_activation(Frame *frame, Symbol *callee, uint32_t mention, Invo
         activate(frame, context, (Link){frame->flow.path, .kind = call.kind, .mention = mention});
     solver_depend(frame->solver, &activation->callers, frame->run->activation);
     frame->thrown = frame->flow;
-    note_jump(frame, GRADE_DOUBTED);
+    note_unseen_jump(frame, callee);
     frame->stopped |= cond_worlds(&frame->flow.path) & ~cond_worlds(&activation->returns);
     frame->flow.path = cond_and(&frame->flow.path, &activation->returns);
     frame->reads_answers |= activation->node.reads_answers;
@@ -350,12 +340,16 @@ static void call_defined(Frame *frame, Symbol *callee, uint32_t mention, Invocat
     size_t size = summary->body.instructions.count;
     bool is_safe = symbol_leads(callee) && is_safe_unread(frame, callee, &frame->flow.path);
     bool is_skipped = !summary->body.blocks.count || (is_safe && callee->function->is_dispatched);
-    is_skipped |= !given.is_notable && !(frame->is_close && is_query(callee)) &&
+    bool is_probe = is_part_of_probe(frame, callee);
+    is_skipped |= !given.is_notable && !is_probe && !(frame->is_close && is_query(callee)) &&
                   symbol_is_relevant(callee) && symbol_is_far(&frame->solver->slice, callee);
     if (!is_skipped && can_run_in_place(frame, callee) &&
-        (call.is_forced_in || size <= largest_in_place(frame, callee, given))) {
+        (call.is_forced_in || is_probe || size <= largest_in_place(frame, callee, given))) {
         call_in_place(frame, callee, mention, call, given.is_notable);
-    } else if (!is_skipped && (given.is_notable || (symbol_is_relevant(callee) && !is_safe))) {
+        return;
+    }
+    doubt_unseen_probe(frame, callee);
+    if (!is_skipped && (given.is_notable || (symbol_is_relevant(callee) && !is_safe))) {
         call_activation(frame, callee, mention, call);
     } else {
         if (symbol_is_relevant(callee)) {

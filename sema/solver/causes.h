@@ -59,9 +59,17 @@
           "set the variable to 0 before the call, or test the call's result")                      \
     CAUSE(JUMP, "it depends on a longjmp that may come back to @", CALL_THE_TEST)                  \
     CAUSE(SIGNAL, "it depends on a signal that @ catches", NAME_THE_TEST)                          \
+    CAUSE(HANDLER, "it depends on a handler of SIGILL that is not followed",                       \
+          "set the handler beside the sigsetjmp, and let it only call siglongjmp")                 \
+    CAUSE(BLOCKED, "SIGILL may still be blocked in @, after an earlier probe failed",              \
+          "use sigsetjmp(buffer, 1), which restores the mask")                                     \
+    CAUSE(FOLDED, "it depends on a probe in @ that the compiler may fold or drop",                 \
+          "write the probe's instruction in a volatile asm statement")                             \
     CAUSE(STATIC, "it depends on @, where a static program may keep HWCAP",                        \
           "check the sources, or a dynamically linked build")                                      \
     CAUSE(MODEL, "it depends on the model of the CPU, which @ reads", "test for the feature")      \
+    CAUSE(MODEL_FIELD, "it depends on the model of the CPU, which @ reads",                        \
+          "test for the feature")                                                                  \
     CAUSE(CPUINFO, "it depends on text from /proc/cpuinfo or /sys", NAME_THE_TEST)                 \
     CAUSE(CPUINFO_HANDLE, "it depends on the handle of /proc/cpuinfo", NAME_THE_TEST)              \
     CAUSE(AUXV_HANDLE, "it depends on the handle of /proc/self/auxv", NAME_THE_TEST)               \

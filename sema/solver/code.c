@@ -1,8 +1,6 @@
 #include "sema/solver/code.h"
 
 #include "sema/solver/arithmetic.h"
-#include "support/text.h"
-#include "support/words.h"
 
 static uint32_t loop_of(const Graph *graph, SsaValue value) {
     uint32_t block = graph->block_of[value];
@@ -102,13 +100,6 @@ Code *code_of(Slice *slice, Symbol *symbol) {
     code->members = NEW_ARRAY(arena, uint32_t, body->members.count);
     for (size_t index = 0; index < body->members.count; index++) {
         code->members[index] = member_number(slice, &body->members.items[index]);
-    }
-    for (size_t index = 0; index < summary->references.count; index++) {
-        const char *name = summary->references.items[index].symbol;
-        if (!symbol->function->targets[index]->count) {
-            code->has_setjmp |= ends_with(name, "setjmp");
-            code->catches_signals |= is_among(name, "signal sigaction __sysv_signal");
-        }
     }
     code->quantities = summary->is_machine_code ? 0 : find_quantities(code->body);
     find_roles(arena, code);

@@ -31,8 +31,7 @@ struct Code {
     uint32_t *members;      /* the slice's number of each of the body's */
     const Value **fixed;    /* of constants and addresses, once they are read */
     uint32_t quantities;    /* a bit for each of the first parameters that is a size or a count */
-    bool has_setjmp, catches_signals;
-    LIST(Guard) guards;         /* that have been seen */
+    LIST(Guard) guards;     /* that have been seen */
     LIST(Region *) cold_tested; /* likewise: what its branches depend on, and is not followed */
 };
 

@@ -1,8 +1,6 @@
-/* The library's functions that end, jump, or call back. */
+/* The library's functions that end the program, throw, or call back. */
 #include "sema/solver/models.h"
 #include "support/text.h"
-
-#include <string.h>
 
 void model_exit(Frame *frame, const Symbol *symbol, Invocation call) {
     (void)symbol, (void)call;
@@ -18,32 +16,6 @@ void model_throw(Frame *frame, const Symbol *symbol, Invocation call) {
         lose_track(frame, call.arguments.items[index]);
     }
     frame->thrown = frame->flow;
-    model_exit(frame, symbol, call);
-}
-
-void model_setjmp(Frame *frame, const Symbol *symbol, Invocation call) {
-    (void)call;
-    frame->has_set_jump = true;
-    const Flow before = frame->flow;
-    Flow first = before, again = {frame->jumped.path, frame->jumped.state, before.facts};
-    const Value *results[] = {frame->values->zero,
-                              value_unknown(frame->values, 32, ORIGIN_DATA, 0)};
-    first.values = &results[0];
-    again.values = &results[1];
-    /* Only a second return is not 0. */
-    results[1] = value_apply(frame->values, SSA_OR, 32, results[1], frame->values->one);
-    flow_join(frame, &first, &again, &before.path, 1, NULL, 0);
-    give_results(frame, first.values[0]);
-    first.values = NULL;
-    frame->flow = first;
-    if (strstr(symbol->reference->symbol, "sig") || frame->code->catches_signals) {
-        give_results(frame,
-                     doubted(frame, 32, symbol_cause(frame->solver, CAUSE_SIGNAL, frame->symbol)));
-    }
-}
-
-void model_longjmp(Frame *frame, const Symbol *symbol, Invocation call) {
-    note_jump(frame, GRADE_SURE);
     model_exit(frame, symbol, call);
 }
 

@@ -8,6 +8,7 @@ enum { LONGEST_CHAIN = 6, FARTHEST_TEST = 8, MOST_TESTS = 4 };
 #define ASSUMES_TRUTH "the system tells the truth about the CPU"
 #define ASSUMES_NO_WRITES "code outside the run does not write the variables that keep the answers"
 #define ASSUMES_NO_CALLS "code outside the run does not call this function directly"
+#define ASSUMES_PROBE "the compiler keeps the instruction of a probe for SIGILL"
 #define ASSUMES_FORCED "a user who forces a feature on has it"
 
 typedef struct {
@@ -211,6 +212,7 @@ static Worlds add_tests_of_link(const Telling *telling, const Link *link, Worlds
 static void explain_proof(const Telling *telling, const Outcome *outcome, Worlds wanted) {
     DispatchEntry *entry = telling->entry;
     bool reads_answers = false, rests_on_callers = false;
+    bool is_probed = wanted & telling->graph->solver->round->probed_by_compiler;
     for (unsigned pass = 0; pass < 2; pass++) {
         const Link *link = outcome->link;
         const CallNode *node = outcome->node;
@@ -234,7 +236,8 @@ static void explain_proof(const Telling *telling, const Outcome *outcome, Worlds
     }
     const char *assumptions[] = {
         ASSUMES_TRUTH, reads_answers || outcome->node->reads_answers ? ASSUMES_NO_WRITES : NULL,
-        rests_on_callers ? ASSUMES_NO_CALLS : NULL, outcome->cause ? ASSUMES_FORCED : NULL};
+        rests_on_callers ? ASSUMES_NO_CALLS : NULL, outcome->cause ? ASSUMES_FORCED : NULL,
+        is_probed ? ASSUMES_PROBE : NULL};
     for (size_t index = 0; index < COUNT_OF(assumptions); index++) {
         if (assumptions[index]) {
             PUSH(telling->arena, entry->assumptions, assumptions[index]);

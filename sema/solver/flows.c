@@ -106,6 +106,11 @@ static void meet_states(const Meeting *meeting, State *into) {
     if (more->escaped_in_use && more->escaped_in_use != into->escaped_in_use) {
         into->escaped_in_use = into->escaped_in_use ? MANY_OBJECTS : more->escaped_in_use;
     }
+    into->may_block_signal |= more->may_block_signal;
+    if (old->handler != more->handler) {
+        into->handler = meet(meeting, old->handler ? old->handler : unknown_handler(frame),
+                             more->handler ? more->handler : unknown_handler(frame), 64);
+    }
     into->auxv_key = old->auxv_key == more->auxv_key ? old->auxv_key : 0;
     into->succeeded = old->succeeded == more->succeeded ? old->succeeded : 0;
 }
@@ -179,5 +184,6 @@ bool flow_join(Frame *frame, Flow *into, const Flow *more, const Cond *base, siz
     return !cond_equal(&met.path, &old.path) || met.values != old.values ||
            met.facts != old.facts || met.state.cells != old.state.cells ||
            met.state.stale != old.state.stale || met.state.auxv_key != old.state.auxv_key ||
-           met.state.succeeded != old.state.succeeded;
+           met.state.succeeded != old.state.succeeded || met.state.handler != old.state.handler ||
+           met.state.may_block_signal != old.state.may_block_signal;
 }

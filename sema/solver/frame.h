@@ -31,8 +31,10 @@ typedef struct {
     uint32_t escaped_in_use; /* the escaped object that has cells, 0 or MANY_OBJECTS */
     uint32_t escape_count;   /* of the run, when that was last known */
     bool has_dirty_variables;
-    uint64_t auxv_key; /* of the entry of /proc/self/auxv that was last compared */
-    CauseId succeeded; /* the call that is known not to have failed */
+    uint64_t auxv_key;     /* of the entry of /proc/self/auxv that was last compared */
+    CauseId succeeded;     /* the call that is known not to have failed */
+    const Value *handler;  /* of SIGILL, or NULL if it is as this run found it */
+    bool may_block_signal; /* a handler was left by a jump that does not restore the mask */
 } State;
 
 typedef struct {
@@ -59,9 +61,12 @@ typedef struct {
     uint64_t ticks;        /* counts the instructions that give a new answer or relevant pointer */
     uint32_t error_number; /* the object that errno is, or 0 */
     bool is_starting;      /* the initialisers are running */
+    bool is_in_handler;    /* of SIGILL */
+    Worlds landed;         /* those that a longjmp has taken to a setjmp */
 } Execution;
 
 typedef struct Frame Frame;
+typedef struct Landing Landing;
 
 typedef struct {
     const Value *const *items;
@@ -81,7 +86,6 @@ struct Frame {
     bool is_close;  /* to a test or a kernel, so that it is worth more work */
     bool is_caught; /* some caller in this run has a handler around it */
     bool is_dispatcher, reads_answers;
-    bool has_set_jump;        /* in this pass over its body */
     bool has_unknown_objects; /* that address_operand made */
     uint64_t first_step;      /* from which its fuel counts */
     Cond outer;               /* when it is entered */
@@ -96,7 +100,8 @@ struct Frame {
     Cond **rejoined;    /* by block: the paths of the doubted branches that meet there */
     Cond rejoined_at_exit;
     Worlds stopped;
-    Flow returned, unwound, thrown, jumped;
+    Flow returned, unwound, thrown;
+    LIST(Landing *) landings;           /* one for each setjmp */
     const Value *results[MOST_RESULTS]; /* of the last call */
     SsaValue last_call;
     const Trie *before_guard; /* memory when a static's initialiser began */
@@ -231,6 +236,7 @@ void assume_value(Frame *frame, SsaValue value, const Value *known);
 void assume_truth(Frame *frame, SsaValue value, bool is_set);
 /* Notes what a branch or a choice depends on. `truth` is when it goes that way. */
 void note_decision(Frame *frame, const Value *value, const Cond *truth, uint32_t successor);
+void note_guard(Frame *frame, const Cond *truth, uint32_t successor);
 
 /* instructions.c */
 void execute(Frame *frame, const SsaInstruction *instruction);
@@ -274,8 +280,26 @@ bool is_close(const Solver *solver, const Symbol *symbol);
 void taint_objects(Frame *frame, const Value *value, const Atom *unknown);
 /* For the arguments of a function that is not known. */
 Handing handing_by_call(Frame *frame);
-/* A longjmp may come here. */
-void note_jump(Frame *frame, Grade grade);
+
+/* jumps.c */
+/* Code that is not interpreted may call longjmp. `callee` is NULL unless the run defines it. */
+void note_unseen_jump(Frame *frame, const Symbol *callee);
+/* Whether the frame or a caller in this run has called setjmp. */
+bool has_landing(const Frame *frame);
+/* Moves the frame to a setjmp that has just run, as a longjmp leaves it, if there is one. */
+bool take_second_return(Frame *frame);
+/* After a pass over the body. Returns whether the jumps call for another. */
+bool settle_landings(Frame *frame, unsigned runs);
+
+/* signals.c */
+/* Returns whether a handler may catch the use. If so, it gives when the use runs uncaught, and
+ * leaves the path of the CPUs that get past it. */
+bool catch_illegal(Frame *frame, const FeatureUse *use, bool is_movable, Cond *uncaught);
+/* Whether it must run in place, for its SIGILL to be seen. */
+bool is_part_of_probe(const Frame *frame, const Symbol *callee);
+/* Before a call that does not run in place. */
+void doubt_unseen_probe(Frame *frame, const Symbol *callee);
+const Value *unknown_handler(Frame *frame);
 
 /* activations.c */
 CallNode *node_of(Frame *frame);
@@ -293,6 +317,13 @@ void run_activation(Solver *solver, Activation *activation);
 /* start.c */
 void run_start(Frame *frame);
 void run_resolver(Frame *frame);
+
+/* cpu_models.c */
+/* What is computed from MIDR_EL1 may no longer have its bits in their places. */
+const Value *model_computed(Frame *frame, const SsaInstruction *instruction, const Value *result);
+/* For SSA_EQUAL and SSA_UNEQUAL. NULL unless it compares the model with a number. */
+const Value *model_compared(Frame *frame, const Computation *comparison, SsaValue operand,
+                            const Value *constant);
 
 /* library.c and probes.c: functions that the run does not define. */
 void call_external(Frame *frame, Symbol *symbol, Invocation call);

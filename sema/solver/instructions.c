@@ -39,7 +39,7 @@ const Value *unknown_from(Frame *frame, Arguments inputs, unsigned bits, CauseId
     }
     /* It is no longer that field, if it was one. */
     CauseKind kind = cause_at(&frame->solver->causes, result.cause)->kind;
-    if (kind == CAUSE_AUXV_KEY || kind == CAUSE_AUXV_VALUE) {
+    if (kind == CAUSE_AUXV_KEY || kind == CAUSE_AUXV_VALUE || kind == CAUSE_MODEL) {
         result.cause = cause;
     }
     return value_of_atom(frame->values, result);
@@ -79,12 +79,19 @@ static const Value *compute(Frame *frame, const SsaInstruction *instruction) {
         left = auxv_compared(frame, left);
         right = auxv_compared(frame, right);
     }
-    const Value *result = value_compute(frame->values, &computation, left, right);
+    bool is_equality = instruction->opcode == SSA_EQUAL || instruction->opcode == SSA_UNEQUAL;
+    bool is_turned = ssa_at(frame->code->body, instruction->a)->opcode == SSA_CONSTANT;
+    const Value *result = is_equality ? model_compared(frame, &computation,
+                                                       is_turned ? instruction->b : instruction->a,
+                                                       is_turned ? left : right)
+                                      : NULL;
+    result = result ? result : value_compute(frame->values, &computation, left, right);
     frame->symbol->mixes_answers |= result->origin == ORIGIN_COLD && value_tells_of_cpu(result) &&
                                     instruction->opcode >= SSA_AND &&
                                     instruction->opcode <= SSA_XOR;
-    if (result->origin == ORIGIN_DOUBT && instruction->opcode != SSA_CONVERT) {
-        result = forget_auxv_field(frame, result);
+    if (result->origin == ORIGIN_DOUBT) {
+        result = instruction->opcode == SSA_CONVERT ? result : forget_auxv_field(frame, result);
+        result = model_computed(frame, instruction, result);
     }
     const Value *agreed = is_comparison(instruction->opcode) ? twin_fact(frame, frame->at) : NULL;
     if (agreed) {
@@ -328,7 +335,9 @@ static void use(Frame *frame, const SsaInstruction *instruction) {
     if (!frame->symbol->has_own_needs) {
         return;
     }
-    if (instruction->flags & SSA_MOVABLE) {
+    bool is_movable = instruction->flags & SSA_MOVABLE;
+    if (!catch_illegal(frame, &summary->uses.items[instruction->a], is_movable, &when) &&
+        is_movable) {
         Cond moved = cond_graded(
             frame->entered, GRADE_DOUBTED,
             cause_add(&frame->solver->causes,

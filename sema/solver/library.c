@@ -96,7 +96,7 @@ static void locate_error_number(Frame *frame, const Symbol *symbol, Invocation c
 }
 
 /* It may write through its pointers and call its functions. A C++ one may also keep them. */
-static void call_library(Frame *frame, const Symbol *symbol, Invocation call) {
+void call_library(Frame *frame, const Symbol *symbol, Invocation call) {
     const char *name = symbol->reference->symbol;
     bool copies_text =
         strstr(name, "scanf") || is_among(name, "str* __str* snprintf __snprintf_chk");
@@ -201,8 +201,11 @@ static const LibraryFunction library[] = {
     {"strstr", 2, model_strstr},
     {"open open64 __open_2 __open64_2 openat openat64 fopen fopen64", 2, model_open},
     {"read __read_chk fread __fread_chk fgets __fgets_chk", 5, model_read},
-    {"setjmp _setjmp sigsetjmp __sigsetjmp", 1, model_setjmp},
+    {"setjmp _setjmp sigsetjmp __sigsetjmp", 2, model_setjmp},
     {"longjmp _longjmp siglongjmp __longjmp_chk", 2, model_longjmp},
+    {SIGNAL_FUNCTIONS, 2, model_signal},
+    {"sigaction", 3, model_sigaction},
+    {"sigprocmask pthread_sigmask", 3, model_sigprocmask},
     {"pthread_once call_once InitOnceExecuteOnce dispatch_once_f _ZNSt3__111__call_once*", 3,
      model_once},
     {"__once_proxy", 0, model_once_proxy},
@@ -213,9 +216,8 @@ static const LibraryFunction library[] = {
     {"dlsym", 2, find_symbol},
     {"__errno_location __errno __error", 0, locate_error_number},
     {"sscanf __isoc99_sscanf __isoc23_sscanf fscanf __isoc99_fscanf __isoc23_fscanf snprintf "
-     "__snprintf_chk sprintf strcpy strncpy __strcpy_chk strcat strtok strtok_r qsort signal "
-     "sigaction sigprocmask sigfillset "
-     "sigdelset sigemptyset clock_gettime time",
+     "__snprintf_chk sprintf strcpy strncpy __strcpy_chk strcat strtok strtok_r qsort "
+     "sigfillset sigdelset sigemptyset clock_gettime time",
      4, call_library},
 };
 

@@ -17,7 +17,13 @@ bool is_given(const Atom *source);
 bool is_cpu_file(const Frame *frame, const Atom *source);
 
 /* control_models.c */
-Model model_exit, model_throw, model_setjmp, model_longjmp, model_once, model_once_proxy,
-    model_guard_acquire, model_guard_release, model_pthread_create, model_atexit;
+Model model_exit, model_throw, model_once, model_once_proxy, model_guard_acquire,
+    model_guard_release, model_pthread_create, model_atexit;
+
+/* jumps.c and signals.c */
+Model model_setjmp, model_longjmp, model_signal, model_sigaction, model_sigprocmask;
+
+/* library.c: for any that has no model of its own. */
+Model call_library;
 
 #endif

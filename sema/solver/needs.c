@@ -198,8 +198,10 @@ static void need_use(CallGraph *graph, const CallNode *node, const Occurrence *r
     }
     function->is_doubted |=
         (run->when.at[GRADE_DOUBTED] & ~sure_worlds(graph, &run->when) & failing) != 0;
-    /* A function that is compiled for a feature does not test for it. */
-    Cond when = summary->has_target_attribute && !graph->solver->round->is_blind
+    /* A function that is compiled for a feature does not test for it, unless it is a probe. */
+    CauseKind doubt = cause_at(&graph->solver->causes, run->when.why[GRADE_DOUBTED])->kind;
+    bool is_probe = doubt == CAUSE_HANDLER || doubt == CAUSE_BLOCKED;
+    Cond when = summary->has_target_attribute && !graph->solver->round->is_blind && !is_probe
                     ? cond_trusted(&run->when, GRADE_DOUBTED)
                     : run->when;
     when = cond_within(&when, worlds_failing(&slice->worlds, use, baseline | excess));
@@ -217,7 +219,7 @@ static void need_own(CallGraph *graph, const CallNode *node) {
         need_use(graph, node, run);
     }
     needs->own = features_required(function->unit->arch->features, needs->used);
-    FeatureSet features = compiler_may_use(function);
+    FeatureSet features = node->is_under_handler ? 0 : compiler_may_use(function);
     add_harm(needs, &(Harm){NEVER, cond_sure(worlds_lacking(&solver->slice.worlds, features))});
     add_reason(graph, needs, (Reason){features, true});
     if (summary->unreadable) {

@@ -318,10 +318,14 @@ void note_decision(Frame *frame, const Value *value, const Cond *truth, uint32_t
         }
         cold = code->cold_tested.items[index] == cold ? NULL : cold;
     }
-    Worlds excluded = cond_worlds(&frame->flow.path) & ~truth->at[GRADE_DOUBTED];
-    if (!value_tells_of_cpu(value)) {
-        return;
+    if (value_tells_of_cpu(value)) {
+        note_guard(frame, truth, successor);
     }
+}
+
+void note_guard(Frame *frame, const Cond *truth, uint32_t successor) {
+    Code *code = frame->code;
+    Worlds excluded = cond_worlds(&frame->flow.path) & ~truth->at[GRADE_DOUBTED];
     frame->is_dispatcher = true;
     if (!(excluded & WORLD_BARE || worlds_prove(&frame->solver->slice.worlds, ~excluded)) ||
         !cond_worlds(truth)) {
@@ -334,5 +338,5 @@ void note_decision(Frame *frame, const Value *value, const Cond *truth, uint32_t
             return;
         }
     }
-    PUSH(arena, code->guards, (Guard){frame->at, successor, excluded});
+    PUSH(frame->solver->arena, code->guards, (Guard){frame->at, successor, excluded});
 }

@@ -130,6 +130,9 @@ static void scan_references(Slice *slice, Symbol *symbol) {
         if (!function->targets[index]->count) {
             symbol->is_prober |= asks_the_system(reference->symbol);
             symbol->calls_pointer |= reference->kind == REFERENCE_UNLIFTED;
+            symbol->sets_jump |= ends_with(reference->symbol, "setjmp");
+            symbol->may_jump |= strstr(reference->symbol, "longjmp") || is_missing(reference);
+            symbol->catches_signals |= sets_a_handler(reference->symbol);
             symbol->names_missing |= is_missing(reference) && !summary->is_machine_code;
         }
     }
@@ -207,6 +210,12 @@ static bool spread_missing(const Symbol *symbol, Symbol *user) {
     return is_new;
 }
 
+static bool spread_jumps(const Symbol *symbol, Symbol *user) {
+    bool is_new = symbol->may_jump && !user->may_jump;
+    user->may_jump |= is_new;
+    return is_new;
+}
+
 static bool spread_tests(const Symbol *symbol, Symbol *user) {
     return approach(symbol, symbol->test_distance, &user->test_distance);
 }
@@ -236,6 +245,40 @@ static void want_variables_of(Slice *slice, const Symbol *symbol) {
     }
 }
 
+static bool sets_illegal_handler(const FunctionSummary *summary) {
+    const SsaBody *body = &summary->body;
+    EACH (call, body->instructions) {
+        if (call->opcode != SSA_CALL || !call->c) {
+            continue;
+        }
+        const SsaInstruction *target = ssa_at(body, call->a);
+        const SsaInstruction *number = ssa_at(body, ssa_list(body, call).items[0]);
+        if (target->opcode == SSA_ADDRESS && number->opcode == SSA_CONSTANT &&
+            number->a == SIGNAL_ILLEGAL &&
+            sets_a_handler(summary->references.items[target->a].symbol)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A handler for SIGILL is half of a test of the CPU, and a setjmp near a kernel is the other. */
+static void find_probes(Slice *slice) {
+    EACH (symbol, slice->symbols) {
+        bool catches =
+            (*symbol)->catches_signals && sets_illegal_handler((*symbol)->function->summary);
+        slice->catches_illegal |= catches;
+        (*symbol)->is_prober |= catches;
+    }
+    EACH (symbol, slice->symbols) {
+        if (slice->catches_illegal && (*symbol)->sets_jump &&
+            ((*symbol)->is_prober || (*symbol)->kernel_distance <= 2 || (*symbol)->calls_pointer)) {
+            (*symbol)->is_prober = true;
+            want_variables_of(slice, *symbol);
+        }
+    }
+}
+
 bool slice_open(Slice *slice, Arena *arena, const Project *project, const Program *program) {
     *slice = (Slice){arena, project, program};
     FeatureSet baseline = ALL_FEATURES;
@@ -249,13 +292,16 @@ bool slice_open(Slice *slice, Arena *arena, const Project *project, const Progra
     if (baseline == ALL_FEATURES) {
         return false;
     }
-    bool has_work = false;
+    bool has_work = false, has_setjmp = false;
     FeatureSet used = 0;
     EACH (each, slice->symbols) {
         Symbol *symbol = *each;
         const FunctionSummary *summary = symbol->function->summary;
         scan_body(symbol);
         scan_references(slice, symbol);
+        symbol->may_jump |=
+            symbol->calls_pointer || is_chosen_by_loader(symbol) || summary->unreadable;
+        has_setjmp |= symbol->sets_jump;
         used |= find_own_needs(slice, symbol);
         symbol->is_prober |= holds_cpu_file(symbol->function) || summary->is_ifunc;
         symbol->is_main |= summary->is_shared && equal(summary->symbol, "main");
@@ -273,6 +319,10 @@ bool slice_open(Slice *slice, Arena *arena, const Project *project, const Progra
     worlds_add_having(&slice->worlds, used);
     spread_to_users(slice, spread_needs);
     spread_to_users(slice, spread_missing);
+    if (has_setjmp) {
+        spread_to_users(slice, spread_jumps);
+        find_probes(slice);
+    }
     return has_work;
 }
 

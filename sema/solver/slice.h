@@ -48,7 +48,8 @@ struct Symbol {
     /* In calls or references: to code that needs more, and to a test or a hot region. */
     uint8_t kernel_distance, test_distance;
     bool is_prober, is_main, calls_pointer, can_return;
-    bool has_own_needs;
+    bool has_own_needs, sets_jump, catches_signals;
+    bool may_jump;       /* it, or what it leads to, may call longjmp */
     bool mixes_answers;  /* with something that is not followed, as some round has seen */
     bool is_picked;      /* a missing function in a row of a table that the CPU's answers select */
     bool names_missing;  /* it is, or its unit leads from it to, a function that the run lacks */
@@ -88,6 +89,7 @@ typedef struct {
     LIST(Region *) members; /* from 1 */
     Map externals, member_numbers;
     bool has_member_users;
+    bool catches_illegal; /* some function sets a handler for SIGILL */
     Effort effort;
     bool is_small; /* so that EFFORT_CLOSE is worth trying */
 } Slice;

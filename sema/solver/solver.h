@@ -44,8 +44,9 @@ struct CallNode {
     OccurrenceList uses;
     OccurrenceList namings; /* of what the run may not define */
     bool is_root;
-    bool is_dispatcher; /* it branches on the CPU */
-    bool reads_answers; /* from variables */
+    bool is_dispatcher;    /* it branches on the CPU */
+    bool reads_answers;    /* from variables */
+    bool is_under_handler; /* a caller catches its SIGILL, whichever instruction raises it */
 
     /* Set for the verdicts. */
     size_t number;
@@ -102,6 +103,8 @@ typedef struct {
     bool *is_mentioned;     /* by mention: whether it was ever evaluated */
     bool *is_looked_up;     /* an item of a table that was read under the table's own mention */
     Worlds guarded_pointer_calls; /* some test keeps these from a call whose target is unknown */
+    Worlds probed_by_compiler;    /* these are told apart by catching SIGILL from compiled code */
+    const Symbol *signal_blocker; /* a probe that may return with SIGILL blocked, or NULL */
     unsigned depth;
     bool is_blind;  /* nothing is interpreted */
     bool is_unsure; /* it learnt too late that some hot region holds answers */

@@ -14,11 +14,15 @@ bool asks_the_system(const char *function) {
                               "__builtin_cpu_supports");
 }
 
+bool sets_a_handler(const char *function) {
+    return is_among(function, SIGNAL_FUNCTIONS " sigaction");
+}
+
 bool tells_the_model(const char *name) {
     return is_among(name, "MIDR* midr*");
 }
 
-static Worlds worlds_denying(const System *system, const char *features) {
+Worlds worlds_denying(const System *system, const char *features) {
     const FeatureTable *table = system->arch->features;
     return worlds_without(system->worlds, table == &arm_features
                                               ? features_tested_by(features)

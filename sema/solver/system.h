@@ -19,9 +19,15 @@ typedef struct {
 /* Whether a call of this library function makes its caller worth following. */
 bool asks_the_system(const char *function);
 
-/* Whether the system register says who made the CPU, which is not followed. */
+#define SIGNAL_FUNCTIONS "signal __sysv_signal bsd_signal"
+enum { SIGNAL_ILLEGAL = 4 };
+bool sets_a_handler(const char *function);
+
+/* Whether the system register says who made the CPU. */
 bool tells_the_model(const char *name);
 
+/* Those in which a test for the features, which are a list for features_listed, says no. */
+Worlds worlds_denying(const System *system, const char *features);
 /* 1 or 0. The features are a list for features_listed. */
 const Value *answer_for_features(System *system, const char *features);
 /* The entry of the auxiliary vector with that key, or NULL if it tells of no feature. */

@@ -131,6 +131,22 @@ const char *id_register_named(const char *name) {
     return NULL;
 }
 
+const char *features_of_model(unsigned implementer, unsigned part) {
+    static const struct {
+        unsigned implementer, part;
+        const char *features;
+    } models[] = {
+#define MODEL(implementer, part, name, features) {(implementer), (part), features},
+#include "data/models.def"
+    };
+    for (size_t index = 0; index < COUNT_OF(models); index++) {
+        if (models[index].implementer == implementer && models[index].part == part) {
+            return models[index].features;
+        }
+    }
+    return NULL;
+}
+
 FeatureSet features_proved(FeatureSet features) {
     static const struct {
         FeatureSet feature, others;

@@ -44,6 +44,9 @@ const char *runtime_test_listed(const RuntimeTest *test, char buffer[LONGEST_LIS
 /* The usual name of an ID register, however it is spelt. */
 const char *id_register_named(const char *name);
 
+/* What every chip with that core has, as a test's list. NULL if the core is not known. */
+const char *features_of_model(unsigned implementer, unsigned part);
+
 /* All that a CPU has if it has the features. */
 FeatureSet features_proved(FeatureSet features);
 /* The same for a test's list, which may say that the test passes without SVE too. */
