@@ -74,6 +74,10 @@ Project *solving_open(Arena *arena, const Policy *policy, UnitList units, Result
 
 void solving_solve(const Solving *solving, Project *project) {
     project->budget = solving->setback ? 1 : 0;
+    project->is_whole = solving->plan->is_whole_project && solving->plan->database;
+    EACH (unit, project->units) {
+        project->is_whole &= !unit->has_failed;
+    }
     project_solve(project);
     EACH (entry, project->entries) {
         if (solving->setback && entry->verdict == ENTRY_UNVERIFIED) {

@@ -100,6 +100,7 @@ typedef struct Project {
     Arena *arena;
     const Policy *policy;
     bool counts_rejected_calls; /* those that need more than their function is compiled with */
+    bool is_whole;              /* all that the build compiles was read */
     size_t budget; /* of the solver's work, or 0 for the usual. With 1, entries are only listed */
     ProjectUnitList units;
     LIST(Program *) programs;

@@ -110,6 +110,7 @@ static void describe_linkage(Collection *collection, const Global *global,
     summary->is_shared = summary->is_exported = !summary->is_discardable;
     if (global->kind == GLOBAL_VARIABLE) {
         summary->is_shared = !has_local_linkage(value);
+        summary->is_hidden = LLVMGetVisibility(value) == LLVMHiddenVisibility;
         summary->is_weak |= is_copy(value) || is_instance;
         summary->is_exported &= !is_instance && !starts_with(global->symbol, "_ZT");
         return;

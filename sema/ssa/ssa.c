@@ -12,6 +12,8 @@ static const struct {
 #undef SSA_ROW
 };
 
+const uint32_t ssa_no_items[2] = {0};
+
 SsaList ssa_list(const SsaBody *body, const SsaInstruction *instruction) {
     return ssa_slice(body, instruction->b,
                      opcodes[instruction->opcode].has_list ? instruction->c : 0);

@@ -172,9 +172,10 @@ static inline uint64_t ssa_constant(const SsaInstruction *instruction) {
     return (uint64_t)instruction->b << 32 | instruction->a;
 }
 
+extern const uint32_t ssa_no_items[];
+
 static inline SsaList ssa_slice(const SsaBody *body, uint32_t first, uint32_t count) {
-    static const uint32_t none[2] = {0};
-    return (SsaList){count ? body->lists.items + first : none, count};
+    return (SsaList){count ? body->lists.items + first : ssa_no_items, count};
 }
 
 static inline SsaList ssa_successors(const SsaBody *body, uint32_t block) {

@@ -37,6 +37,15 @@ int never(void) { unsigned long flags = getauxval(AT_HWCAP) & 0; return flags ? 
         self.assertEqual((entry["reason"], sorted(entry["needs"])),
                          ("no CPU gets there", ["dotprod", "sha3"]))
 
+    def test_a_hidden_table_that_the_whole_project_never_reads_is_dead(self):
+        for visibility, files, verdict in (("hidden", (), "proved"), ("default", (), "unverified"),
+                                           ("hidden", ("a.c",), "unverified")):
+            table = (f'__attribute__((visibility("{visibility}")))'
+                     "int (*const all[])(void) = {dot};")
+            self.database({"a.c": (KERNELS + table, "armv8-a"), "b.c": ("int other;", "armv8-a")})
+            entries = self.report("--baseline=armv8-a", *files)["entries"]
+            self.assertEqual([each["verdict"] for each in entries], [verdict], (visibility, files))
+
     def test_features_lists_the_same(self):
         self.write("a.c", CALLERS)
         for baseline, count in ("armv8-a", 3), ("cortex-a76", 1):
