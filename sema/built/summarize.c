@@ -1,5 +1,6 @@
 #include "sema/built/summarize.h"
 
+#include "sema/built/context.h"
 #include "sema/built/lines.h"
 #include "sema/built/symbols.h"
 #include "sema/disassembly/recovery.h"
@@ -17,45 +18,62 @@ typedef struct {
     bool is_packed;
     const Member *member;
     Lines *lines;
-} LineLocator;
+    LibraryContext libraries;
+} BuiltReader;
 
 static const Member *member_of(const Image *image) {
     return (const Member *)((const char *)image - offsetof(Member, image));
 }
 
-static Span source_line(LineLocator *locator, const Image *image, const ImageSection *section,
+static Span source_line(BuiltReader *reader, const Image *image, const ImageSection *section,
                         uint64_t address) {
-    if (!locator->is_packed && locator->member != member_of(image)) {
-        if (locator->lines) {
-            lines_close(locator->lines);
+    if (!reader->is_packed && reader->member != member_of(image)) {
+        if (reader->lines) {
+            lines_close(reader->lines);
         }
-        locator->member = member_of(image);
-        locator->lines = lines_open(locator->arena, locator->member,
-                                    path_directory(locator->arena, locator->file));
+        reader->member = member_of(image);
+        reader->lines =
+            lines_open(reader->arena, reader->member, path_directory(reader->arena, reader->file));
     }
-    return locator->lines ? lines_find(locator->lines, section, address) : (Span){0};
+    return reader->lines ? lines_find(reader->lines, section, address) : (Span){0};
 }
 
 static Span locate(void *context, const Image *image, const ImageSection *section,
                    uint64_t address) {
-    LineLocator *locator = context;
-    Span span = source_line(locator, image, section, address);
-    return span.file ? span : (Span){locator->file, 1, 1, 1, 1};
+    BuiltReader *reader = context;
+    Span span = source_line(reader, image, section, address);
+    return span.file ? span : (Span){reader->file, 1, 1, 1, 1};
 }
 
 static const char *describe(void *context, const Image *image, const ImageSection *section,
                             uint64_t address) {
-    LineLocator *locator = context;
+    BuiltReader *reader = context;
     const char *member = member_of(image)->name;
-    if (source_line(locator, image, section, address).file) {
+    if (source_line(reader, image, section, address).file) {
         return NULL;
     }
-    return format(locator->arena, "at 0x%" PRIx64 "%s%s", address, member ? " of " : "",
+    return format(reader->arena, "at 0x%" PRIx64 "%s%s", address, member ? " of " : "",
                   member ? member : "");
 }
 
 static const char *demangle(void *context, const char *symbol) {
-    return symbol_demangled(((LineLocator *)context)->arena, symbol);
+    return symbol_demangled(((BuiltReader *)context)->arena, symbol);
+}
+
+static StringList find_outside_tests(void *context, StringList imports) {
+    return context_read(&((BuiltReader *)context)->libraries, imports);
+}
+
+static void add_context(Arena *arena, const BuiltRequest *request, const LibraryContext *libraries,
+                        Result *result) {
+    context_join(libraries, &result->functions);
+    EACH (path, libraries->paths) {
+        PUSH(arena, result->notices,
+             format(arena,
+                    "%s relies on the CPU tests of %s, which was read for those and is not judged",
+                    path_base_name(request->file),
+                    path_relative(arena, path_directory(arena, request->file), *path)));
+    }
 }
 
 /* Distributions strip the compiler's signature from every member of a library. */
@@ -132,7 +150,7 @@ static void note_profile(CoreProfile profile, Result *result) {
 }
 
 Result built_summarize(Arena *arena, const BuiltRequest *request, Container *container) {
-    LineLocator locator = {arena, request->file, request->is_packed};
+    BuiltReader reader = {arena, request->file, request->is_packed};
     CoreProfile profile = profile_of(container);
     size_t unlifted = 0;
     MachineCode code = {arena,
@@ -140,10 +158,12 @@ Result built_summarize(Arena *arena, const BuiltRequest *request, Container *con
                         .is_alone = request->is_alone,
                         .is_packed = request->is_packed,
                         .unlifted = &unlifted,
-                        .context = &locator,
+                        .context = &reader,
                         .locate = locate,
                         .describe = describe,
-                        .demangle = demangle};
+                        .demangle = demangle,
+                        .find_outside_tests = container->files ? find_outside_tests : NULL};
+    reader.libraries = (LibraryContext){container, &code};
     Result result = {0};
     uint64_t unread_bytes = 0;
     bool has_names = true;
@@ -174,12 +194,13 @@ Result built_summarize(Arena *arena, const BuiltRequest *request, Container *con
                       .unreached = result.unreached};
     note_profile(profile, &result);
     result.instructions = machine_summarize(&code, &result.functions);
-    if (locator.lines) {
-        lines_close(locator.lines);
+    if (reader.lines) {
+        lines_close(reader.lines);
     }
     if (!result.instructions && unread_bytes) {
         return (Result){.failure = "none of its instructions could be read"};
     }
+    add_context(arena, request, &reader.libraries, &result);
     note_losses(arena, request, unread_bytes, has_names, &result);
     if (unlifted && request->baseline) {
         PUSH(arena, result.unread,

@@ -88,9 +88,9 @@ static InstructionList unskimmed(const Listing *listing) {
 
 /* It tests a byte, or in Microsoft's library a bit, and then takes an LSE instruction or a loop of
  * exclusive ones. */
-static bool is_outline_atomic(const Listing *listing) {
+const Decoded *outline_atomic_in(const Listing *listing) {
     if (listing->instructions.count > LONGEST_ATOMIC) {
-        return false;
+        return NULL;
     }
     InstructionList list = unskimmed(listing);
     for (size_t index = 0; index + 3 < list.count; index++) {
@@ -101,10 +101,12 @@ static bool is_outline_atomic(const Listing *listing) {
             (starts_with(text_of(first), "ldr w16, [x16") &&
              starts_with(text_of(first + 1), "tbz w16, #0,"));
         if (is_test && need && need->alternatives[0] == FEATURE_BIT(LSE)) {
-            return count_of(list, "ldxr ldxrb ldxrh ldxp ldaxr ldaxrb ldaxrh ldaxp") > 0;
+            return count_of(list, "ldxr ldxrb ldxrh ldxp ldaxr ldaxrb ldaxrh ldaxp")
+                       ? first[2].decoded
+                       : NULL;
         }
     }
-    return false;
+    return NULL;
 }
 
 /* It reads the vector length for DWARF's register 46, which only SVE code describes. */
@@ -182,7 +184,7 @@ bool toolchain_dispatches(const Listing *listing) {
     if (abi_of(listing->image)->set != SET_A64) {
         return !listing->function->symbols.count && is_bank_mover(listing->instructions);
     }
-    return is_outline_atomic(listing) || is_sve_unwinder(listing) || is_tag_unwinder(listing);
+    return outline_atomic_in(listing) || is_sve_unwinder(listing) || is_tag_unwinder(listing);
 }
 
 bool is_shared_glibc(const Image *image) {

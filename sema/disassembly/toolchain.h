@@ -16,6 +16,8 @@ const char *identification_register(const Decoded *decoded);
 /* Whether the function runs its optional instructions only where the CPU has them: an outline
  * atomic, a part of an unwinder, or a support routine of SME or of memory tagging. */
 bool toolchain_dispatches(const Listing *listing);
+/* Its LSE instruction, if the function is an outline atomic; or NULL. */
+const Decoded *outline_atomic_in(const Listing *listing);
 /* Whether the compiler or the C library wrote this ifunc resolver. */
 bool toolchain_wrote_resolver(const ImageFunction *function);
 /* Whether it is libc.so.6, or another of glibc's libraries that reads the loader's private data. */

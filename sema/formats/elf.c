@@ -237,7 +237,7 @@ static void carve_slots(ElfReader *reader) {
     }
 }
 
-static void read_tables(ElfReader *reader) {
+static void read_symbol_tables(ElfReader *reader) {
     Image *image = reader->builder.image;
     reader->first_symbols = NEW_ARRAY(reader->builder.arena, size_t, image->sections.count);
     reader->symbol_counts = NEW_ARRAY(reader->builder.arena, size_t, image->sections.count);
@@ -251,9 +251,6 @@ static void read_tables(ElfReader *reader) {
                 break;
             }
         }
-    }
-    for (size_t index = 1; index < image->sections.count && !reader->builder.is_damaged; index++) {
-        read_relocations(reader, index);
     }
 }
 
@@ -397,8 +394,14 @@ static Defect read_open_file(Arena *arena, Elf *elf, ImageFile file, Image *imag
     if (file.debug.size && reader.has_headers && !image_section_named(image, ".symtab")) {
         read_separate_symbols(&reader, file.debug);
     }
-    read_tables(&reader);
-    elf_read_init_and_fini(&reader.builder);
+    read_symbol_tables(&reader);
+    if (file.wants_only_symbols) {
+        return reader.builder.is_damaged ? defect_damaged() : (Defect){0};
+    }
+    for (size_t index = 1; index < image->sections.count && !reader.builder.is_damaged; index++) {
+        read_relocations(&reader, index);
+    }
+    elf_read_dynamic(&reader.builder);
     read_starts(arena, image);
     image->platform = platform_of(image, &header);
     return finish(&reader);

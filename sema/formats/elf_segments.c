@@ -182,8 +182,30 @@ void elf_read_segments(ImageBuilder *builder, Elf *elf) {
     carve_frames(builder);
 }
 
-void elf_read_init_and_fini(ImageBuilder *builder) {
+static void read_libraries(ImageBuilder *builder, const ImageSection *table) {
     Image *image = builder->image;
+    Bytes names = image_bytes_at(builder, dynamic_value(image, DT_STRTAB));
+    unsigned size = image->word_size;
+    uint64_t tag = 0;
+    for (uint64_t at = table->address; (tag = image_number(image, table, at, size));
+         at += 2 * (uint64_t)size) {
+        const char *text =
+            bytes_string(names, image_number(image, table, at + size, size), &(bool){false});
+        if (tag == DT_NEEDED && *text) {
+            PUSH(builder->arena, image->needed, text);
+        } else if ((tag == DT_RUNPATH || tag == DT_RPATH) && !image->run_paths.count) {
+            image->run_paths = strings_split(builder->arena, text, ":");
+        }
+    }
+}
+
+void elf_read_dynamic(ImageBuilder *builder) {
+    Image *image = builder->image;
+    EACH (section, image->sections) {
+        if (section->type == SHT_DYNAMIC && !image->needed.count) {
+            read_libraries(builder, section);
+        }
+    }
     if (dynamic_value(image, DT_INIT)) {
         PUSH(builder->arena, image->initialisers, dynamic_value(image, DT_INIT));
     }

@@ -8,7 +8,7 @@
 
 /* Makes up the sections of a file that has no headers for them. */
 void elf_read_segments(ImageBuilder *builder, Elf *elf);
-/* Adds the functions that DT_INIT and DT_FINI name. */
-void elf_read_init_and_fini(ImageBuilder *builder);
+/* Adds the libraries that the file needs, and the functions that DT_INIT and DT_FINI name. */
+void elf_read_dynamic(ImageBuilder *builder);
 
 #endif

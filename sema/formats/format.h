@@ -22,7 +22,8 @@ typedef struct {
 
 typedef struct {
     Bytes bytes;
-    Bytes debug; /* its separate debugging file, if it has one */
+    Bytes debug;             /* its separate debugging file, if it has one */
+    bool wants_only_symbols; /* the reader may leave out relocations and functions */
 } ImageFile;
 
 enum { SNIFFED_SIZE = 1024 }; /* the first bytes of a file, which tell its format */

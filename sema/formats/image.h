@@ -97,7 +97,8 @@ typedef struct {
     LIST(FunctionStart) starts; /* by address */
     /* All that the loader runs before the entry, in order, and all that it runs at the end. */
     LIST(uint64_t) initialisers, finalisers;
-    uint64_t entry; /* of a program, or 0 */
+    uint64_t entry;               /* of a program, or 0 */
+    StringList needed, run_paths; /* the libraries that it names, and where they are sought */
 } Image;
 
 /* NULL if there is none. */

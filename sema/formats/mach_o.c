@@ -15,8 +15,11 @@ enum { SUBSECTIONS_VIA_SYMBOLS = 0x2000, HAS_INSTRUCTIONS = 0x400, IS_DEBUGGING 
 typedef enum {
     COMMAND_SYMBOLS = 0x02,
     COMMAND_THREAD = 0x05,
+    COMMAND_LIBRARY = 0x0C,
+    COMMAND_WEAK_LIBRARY = 0x18,
     COMMAND_SEGMENT = 0x19,
     COMMAND_ROUTINES = 0x1A,
+    COMMAND_RUN_PATH = 0x1C,
     COMMAND_OPCODES = 0x22,
     COMMAND_STARTS = 0x26,
     COMMAND_MAIN = 0x28,
@@ -125,6 +128,10 @@ static void read_segment(MachOReader *reader, Bytes command) {
     }
 }
 
+static const char *command_path(Bytes command) {
+    return bytes_string(command, little_endian(command, 8, 4), &(bool){false});
+}
+
 static void read_command(MachOReader *reader, Bytes command) {
     LoaderTables *tables = &reader->tables;
     Image *image = reader->builder.image;
@@ -160,6 +167,13 @@ static void read_command(MachOReader *reader, Bytes command) {
         break;
     case COMMAND_ROUTINES:
         PUSH(reader->builder.arena, image->initialisers, little_endian(command, 8, 8));
+        break;
+    case COMMAND_LIBRARY:
+    case COMMAND_WEAK_LIBRARY:
+        PUSH(reader->builder.arena, image->needed, command_path(command));
+        break;
+    case COMMAND_RUN_PATH:
+        PUSH(reader->builder.arena, image->run_paths, command_path(command));
         break;
     case COMMAND_ENCRYPTION:
         reader->is_encrypted |= little_endian(command, 16, 4) != 0;

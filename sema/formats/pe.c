@@ -124,14 +124,15 @@ static void read_imports(PeReader *reader) {
         uint64_t slots = little_endian(descriptor, 16, 4);
         Bytes list = bytes_at(
             reader, little_endian(descriptor, 0, 4) ? little_endian(descriptor, 0, 4) : slots);
+        PUSH(builder->arena, builder->image->needed,
+             string_at(reader, little_endian(descriptor, 12, 4)));
         uint64_t entry = 0;
         for (size_t at = 0; (entry = little_endian(list, at, POINTER_SIZE)) && !builder->is_damaged;
              at += POINTER_SIZE) {
-            const char *name = entry >> 63
-                                   ? format(builder->arena, "%.260s#%u",
-                                            string_at(reader, little_endian(descriptor, 12, 4)),
-                                            (unsigned)(entry & UINT16_MAX))
-                                   : string_at(reader, entry + 2);
+            const char *name =
+                entry >> 63 ? format(builder->arena, "%.260s#%u", LAST(builder->image->needed),
+                                     (unsigned)(entry & UINT16_MAX))
+                            : string_at(reader, entry + 2);
             /* A DLL may export a function under the name of one that it imports. */
             image_relocate(builder, NULL,
                            (RawRelocation){reader->tables.base + slots + at, R_AARCH64_GLOB_DAT,

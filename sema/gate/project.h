@@ -58,6 +58,7 @@ struct ProjectFunction {
     FeatureSet *excess;   /* for each use: what no baseline, test or dispatching provides */
     bool is_doubted;      /* it runs more than the baseline under a condition that was not read */
     bool is_entered;      /* some code of the run leads to it */
+    FeatureSet tested;    /* what the tests give on the ways to its excess */
     FeatureSet unguarded; /* what its unguarded entries lack */
     FeatureSet reach;     /* what it uses, itself or through untested calls within its unit */
 };

@@ -234,7 +234,9 @@ static SsaValue add_op(BodyWriter *writer, OpId id) {
     case SSA_PHI:
         return ssa_add_phi(&writer->builder, writer->builder.block, ssa_integer_type(op->bits));
     case SSA_USE:
-        add_use(writer, op);
+        if (!writer->linkage->code->asked.count) {
+            add_use(writer, op);
+        }
         return 0;
     case SSA_CALL:
         return add_call(writer, id);
@@ -425,7 +427,7 @@ void body_lift(Linkage *linkage, Procedure *procedure, FunctionSummary *summary)
     procedure->ignored =
         procedure->is_resolver || summary->is_weak || graph->is_source ? 0 : ~writer.arguments_read;
     size_t unknown_words = survey_region(linkage, procedure, &ops->region);
-    if (unknown_words) {
+    if (unknown_words && !linkage->code->asked.count) {
         summary->unreadable = format(linkage->code->arena,
                                      "%zu of its instructions could not be decoded", unknown_words);
     }

@@ -200,6 +200,9 @@ static Procedure *add_edge(ProcedureScanner *scanner, Procedure *from, Spot plac
         uint8_t *known = &scanner->cpu_askers[place.symbol - scanner->own->image->symbols.items];
         *known = (uint8_t)(*known ? *known : 1 + library_asks_cpu(place.symbol->name));
         from->asks_cpu |= *known > 1;
+        if (!from->imports.count || LAST(from->imports) != place.symbol) {
+            PUSH(graph->arena, from->imports, place.symbol);
+        }
     }
     return to;
 }
@@ -308,6 +311,7 @@ static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
     procedure->callees = scanner->spare.callees;
     procedure->data = scanner->spare.data;
     procedure->firsts = scanner->spare.firsts;
+    procedure->imports = scanner->spare.imports;
     procedure->straight_end = function->end;
     EACH (instruction, listing->instructions) {
         const Need *need = instruction->decoded->need;
@@ -328,10 +332,12 @@ static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
     KEEP_EXACTLY(graph->arena, procedure->callees, scanner->spare.callees);
     KEEP_EXACTLY(graph->arena, procedure->data, scanner->spare.data);
     KEEP_EXACTLY(graph->arena, procedure->firsts, scanner->spare.firsts);
+    KEEP_EXACTLY(graph->arena, procedure->imports, scanner->spare.imports);
     procedure->never_returns &= !procedure->has_unknown_words;
     if (!graph->is_source &&
         (procedure->has_unknown_words || procedure->features & ~image->arch->universal)) {
         FeatureSet optional = procedure->features & ~image->arch->universal;
+        procedure->atomic = outline_atomic_in(listing);
         procedure->is_toolchain = toolchain_dispatches(listing) ||
                                   (scanner->is_shared_glibc && is_glibcs_choice(optional));
     }

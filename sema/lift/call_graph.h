@@ -23,7 +23,9 @@ struct Procedure {
     /* These are of whole ones. */
     ProcedureList parts, callees;
     LIST(CrossReference) data; /* the variables and the tables of pointers that it names */
-    InstructionList firsts;    /* each instruction that adds to its features */
+    LIST(const ImageSymbol *) imports;
+    InstructionList firsts; /* each instruction that adds to its features */
+    const Decoded *atomic;  /* all that it does, if it is an outline atomic */
     FeatureSet features;
     uint64_t straight_end;   /* the address of its first branch or call */
     Procedure *first_callee; /* if that surely leads to another function */

@@ -3,6 +3,7 @@
 #include "sema/disassembly/toolchain.h"
 #include "sema/lift/frame.h"
 #include "sema/lift/jump_tables.h"
+#include "sema/lift/memory.h"
 #include "sema/lift/propagate.h"
 #include "sema/lift/semantics.h"
 #include "support/words.h"
@@ -54,6 +55,11 @@ static void call(Lifter *lifter, Spot callee, OpId address, bool is_jump) {
         lifter->tracer->call(lifter->tracer->context, lifter->file, callee, is_jump);
         return;
     }
+    Procedure *procedure = procedure_at(lifter->plan->graph, ops->image, callee);
+    if (procedure && procedure->atomic &&
+        outline_atomic_lift(lifter->file, operands_of(procedure->atomic))) {
+        return;
+    }
     const char *name = place_name(ops->image, callee);
     lifter->calls_setjmp |= name && is_among(name, "setjmp _setjmp sigsetjmp __sigsetjmp");
     OpId arguments[MOST_ARGUMENTS];
@@ -65,7 +71,7 @@ static void call(Lifter *lifter, Spot callee, OpId address, bool is_jump) {
     address = address ? address : op_place(ops, callee);
     lifter->last_call =
         op_add_list(ops, SSA_CALL, ops->word_bits, address, (OpList){arguments, count});
-    give_results(lifter, lifter->last_call, procedure_at(lifter->plan->graph, ops->image, callee));
+    give_results(lifter, lifter->last_call, procedure);
 }
 
 static void begin(Lifter *lifter, const Instruction *instruction) {

@@ -49,6 +49,7 @@ typedef struct {
     LIST(DataReference) data_references;
     DataUsers data_users;
     LIST(UnliftedAccess) unlifted_accesses;
+    StringList outside_tests; /* imports that another library answers */
     SummaryList *summaries;
 } Linkage;
 

@@ -15,6 +15,8 @@ typedef struct {
     bool is_source;   /* it was assembled from the user's text */
     bool is_alone;    /* the run has no other file, so what it calls elsewhere does not matter */
     bool is_packed;   /* it is judged alone, but the rest of its package may call its CPU tests */
+    /* Not empty for a library that is read only for those of these exports that test the CPU. */
+    StringList asked;
     bool reserves_x18;
     const char *triple; /* NULL if the images tell their platform */
     FeatureSet enabled; /* helps to choose among an instruction's alternatives */
@@ -27,6 +29,9 @@ typedef struct {
     const char *(*describe)(void *context, const Image *image, const ImageSection *section,
                             uint64_t address);
     const char *(*demangle)(void *context, const char *symbol);
+    /* Or NULL. Given the imports that may decide whether a kernel runs, it returns all that are
+     * tests of the CPU in other libraries. */
+    StringList (*find_outside_tests)(void *context, StringList imports);
 } MachineCode;
 
 #endif

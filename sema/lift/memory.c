@@ -139,6 +139,34 @@ static void store_operands(RegisterFile *file, OpId address) {
     }
 }
 
+static bool is_atomic_word(const Operands *operands) {
+    const MemoryOperand *access = &operands->access;
+    return access->loads && access->stores && access->size && !access->moves_base &&
+           !operands->read_vector &&
+           !operands_mnemonic_is(operands, "cpy* casp* swpp* ldclrp* ldsetp* rcw*");
+}
+
+/* What it leaves depends on its operands and on what was there, which it returns. */
+static OpId exchange(RegisterFile *file, const Operands *operands, OpId address) {
+    Ops *ops = file->ops;
+    unsigned bits = operands->access.size * 8;
+    OpId sources[] = {load(ops, address, 0, bits), operand_read(file, &operands->items[0], bits),
+                      operands->mnemonic[0] == 'c' ? operand_read(file, &operands->items[1], bits)
+                                                   : 0};
+    store(ops, address, 0,
+          op_add_list(ops, SSA_UNKNOWN, bits, 0, (OpList){sources, 2U + (sources[2] != 0)}));
+    return op_convert(ops, sources[0], ops->word_bits, false);
+}
+
+bool outline_atomic_lift(RegisterFile *file, const Operands *atomic) {
+    if (!is_atomic_word(atomic)) {
+        return false;
+    }
+    register_write(file, 0, exchange(file, atomic, register_read(file, atomic->access.base)));
+    register_write(file, VARIABLE_FLAGS, OP_ID_DATA);
+    return true;
+}
+
 /* An atomic operation, a copy, or an access of vectors that are not laid out as they are held. */
 static void access_otherwise(RegisterFile *file, OpId address) {
     Ops *ops = file->ops;
@@ -148,6 +176,8 @@ static void access_otherwise(RegisterFile *file, OpId address) {
     OpId value = OP_ID_DATA;
     if (is_vector && access->stores) {
         fill(file, address, OP_ID_DATA);
+    } else if (is_atomic_word(operands)) {
+        value = exchange(file, operands, address);
     } else if (access->stores) {
         value = unknown_result(file, SSA_CLOBBER, 0);
     } else if (access->size && access->size <= ops->abi->word_size) {

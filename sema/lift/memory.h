@@ -5,6 +5,8 @@
 #include "sema/lift/registers.h"
 
 void access_lift(RegisterFile *file);
+/* Lifts a call of an outline atomic as its LSE instruction. False if that is of a pair. */
+bool outline_atomic_lift(RegisterFile *file, const Operands *atomic);
 /* The instruction that holds an address's low bits stands for all of it. */
 OpId relocated_value(RegisterFile *file);
 

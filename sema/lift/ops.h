@@ -34,7 +34,8 @@ enum { VARIABLE_FLAGS = VARIABLE_PREDICATES + 16, VARIABLE_STREAMING, VARIABLE_C
 typedef struct {
     uint8_t opcode, bits, flags;
     bool may_be_unset : 1;
-    bool is_read : 1; /* from its register, by an instruction other than a call or a return */
+    bool is_reversal : 1; /* an unknown that is its operand's bits in the opposite order */
+    bool is_read : 1;     /* from its register, by an instruction other than a call or a return */
     uint32_t a, b, c;
     OpId next; /* in its block, or 0 */
     uint32_t block;

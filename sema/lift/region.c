@@ -103,6 +103,12 @@ static bool never_returns(const RegionFinder *finder, const Listing *listing,
                  : !callee.section && library_never_returns(place_name(listing->image, callee));
 }
 
+static bool may_throw(const RegionFinder *finder, const Listing *listing, const Instruction *call) {
+    const Procedure *known =
+        procedure_at(finder->plan->graph, listing->image, listing_mention(listing, call)->place);
+    return !known || !known->atomic;
+}
+
 static void end_with_call(RegionFinder *finder, uint32_t number, const Instruction *call,
                           bool is_final) {
     if (is_final) {
@@ -175,7 +181,8 @@ static bool take(RegionFinder *finder, uint32_t number, const Instruction *instr
         end_with_computed_jump(finder, number, instruction);
     } else if (kind == FLOW_TRAP) {
         block->end = END_STOP;
-    } else if (kind != FLOW_NEXT && (is_final || finder->handler)) {
+    } else if (kind != FLOW_NEXT &&
+               (is_final || (finder->handler && may_throw(finder, listing, instruction)))) {
         end_with_call(finder, number, instruction, is_final);
     } else if (block->is_guarded || instruction == &LAST(listing->instructions) ||
                instruction[1].is_label || instruction[1].address != instruction_end(instruction) ||

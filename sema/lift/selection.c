@@ -28,13 +28,18 @@ typedef enum {
 } TestRole;
 
 typedef struct {
+    ProcedureList procedures;
+    size_t next;
+} OfferQueue;
+
+typedef struct {
     Linkage *linkage;
     FeatureSet floor;
     uint8_t *roles;        /* by procedure: a TestRole */
     ProcedureList leading; /* to a kernel, nearest first; the kernels themselves open it */
     size_t kernel_count;
     Map tables_seen, variables_seen, passed;
-    ProcedureList at_distance[FARTHEST];
+    OfferQueue at_distance[FARTHEST][2]; /* those that may be tests or choices, and the rest */
     unsigned distance;
 } Selector;
 
@@ -123,6 +128,63 @@ static void find_leading(Selector *selector) {
     }
 }
 
+/* Those of the procedure, of its helpers, and of what sets its variables. */
+static void add_imports_near(Selector *selector, const Procedure *procedure, unsigned depth,
+                             Map *seen, StringList *imports) {
+    Linkage *linkage = selector->linkage;
+    if (!is_first_visit(selector, seen, procedure->whole)) {
+        return;
+    }
+    EACH (import, procedure->whole->imports) {
+        if (is_first_visit(selector, seen, *import)) {
+            PUSH(linkage->arena, *imports, (*import)->name);
+        }
+    }
+    if (!depth) {
+        return;
+    }
+    EACH (callee, procedure->whole->callees) {
+        if (!link_of(selector, *callee)->leads_to_extension) {
+            add_imports_near(selector, *callee, depth - 1, seen, imports);
+        }
+    }
+    EACH (mention, procedure->whole->data) {
+        DataUsers users = data_users_near(linkage->data_users, mention->place, 0);
+        bool is_new = section_is_variable(mention->place.section) && users.count &&
+                      is_first_visit(selector, seen, users.items);
+        EACH (user, is_new ? users : (DataUsers){0}) {
+            if (user->procedure && user->kind == MENTION_STORE) {
+                add_imports_near(selector, user->procedure, depth - 1, seen, imports);
+            }
+        }
+    }
+}
+
+static void find_outside_tests(Selector *selector) {
+    Linkage *linkage = selector->linkage;
+    StringList imports = {0};
+    Map seen = {0};
+    for (size_t index = 0; linkage->code->find_outside_tests && index < selector->leading.count &&
+                           index < selector->kernel_count + LEAST_OUTLINED;
+         index++) {
+        add_imports_near(selector, selector->leading.items[index], LONGEST_QUERY_CHAIN, &seen,
+                         &imports);
+    }
+    if (imports.count) {
+        linkage->outside_tests = linkage->code->find_outside_tests(linkage->code->context, imports);
+    }
+}
+
+static bool names_outside_test(const Linkage *linkage, const Procedure *procedure) {
+    for (size_t index = 0; linkage->outside_tests.count && index < procedure->imports.count;
+         index++) {
+        if (strings_contain(linkage->outside_tests, procedure->imports.items[index]->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void note_role(const Selector *selector, const Procedure *procedure, TestRole role) {
     uint8_t *known = &selector->roles[procedure->number];
     role = role == TEST_USED && procedure->size <= SMALL_FUNCTION ? TEST_RETURNED : role;
@@ -160,18 +222,37 @@ static void note_readers(Selector *selector, const Procedure *keeper, Map *seen)
     }
 }
 
+/* It only returns the address of a variable, so its callers may write that. */
+static bool is_accessor(const Procedure *procedure) {
+    return procedure->size <= SMALL_FUNCTION && !procedure->saves_link &&
+           !procedure->callees.count && procedure->data.count == 1 &&
+           procedure->data.items->kind == MENTION_ADDRESS &&
+           section_is_variable(procedure->data.items->place.section);
+}
+
+static void note_accessors(Selector *selector, const Procedure *keeper, Map *seen) {
+    EACH (callee, keeper->callees) {
+        if (is_accessor(*callee)) {
+            note_readers(selector, *callee, seen);
+        }
+    }
+}
+
 /* It may guess: this orders the lifting, and tells which functions may rely on another's test. */
 static void find_roles(Selector *selector) {
     const ProcedureList procedures = selector->linkage->graph.procedures;
     Map seen = {0};
     EACH (each, procedures) {
         note_role(selector, *each,
-                  (*each)->asks_cpu || (*each)->is_resolver ? TEST_ASKED : TEST_FAR);
+                  (*each)->asks_cpu || (*each)->is_resolver      ? TEST_ASKED
+                  : names_outside_test(selector->linkage, *each) ? TEST_KEPT
+                                                                 : TEST_FAR);
     }
     note_callers(selector, TEST_ASKED, TEST_KEPT);
     EACH (each, procedures) {
         if (selector->roles[(*each)->number] >= TEST_KEPT) {
             note_readers(selector, *each, &seen);
+            note_accessors(selector, *each, &seen);
         }
     }
     for (unsigned length = 0; length < LONGEST_QUERY_CHAIN; length++) {
@@ -179,15 +260,17 @@ static void find_roles(Selector *selector) {
     }
 }
 
-static void offer(Selector *selector, Procedure *procedure, unsigned cost) {
-    unsigned distance = selector->distance + cost;
-    if (distance < FARTHEST && link_of(selector, procedure)->detail != DETAIL_LIFTED) {
-        PUSH(selector->linkage->arena, selector->at_distance[distance], procedure->whole);
-    }
-}
-
 static TestRole role_of(const Selector *selector, const Procedure *procedure) {
     return selector->roles[procedure->whole->number];
+}
+
+static void offer(Selector *selector, Procedure *procedure, unsigned cost) {
+    unsigned distance = selector->distance + cost;
+    bool may_wait = procedure->whole->size > SMALL_FUNCTION || !role_of(selector, procedure);
+    if (distance < FARTHEST && link_of(selector, procedure)->detail != DETAIL_LIFTED) {
+        PUSH(selector->linkage->arena, selector->at_distance[distance][may_wait].procedures,
+             procedure->whole);
+    }
 }
 
 static void offer_writers(Selector *selector, Spot place) {
@@ -213,9 +296,9 @@ static void offer_neighbours(Selector *selector, const Procedure *procedure) {
     TestRole role = role_of(selector, procedure);
     if (link_of(selector, procedure)->leads_to_extension) {
         offer_users(selector, procedure);
-    } else if (role == TEST_ASKED && !procedure->is_resolver) {
+    } else if (role == TEST_ASKED ? !procedure->is_resolver : role && is_accessor(procedure)) {
         EACH (caller, procedure->callers) {
-            offer(selector, *caller, 1);
+            offer(selector, *caller, role == TEST_ASKED);
         }
     }
     EACH (callee, procedure->callees) {
@@ -286,10 +369,13 @@ static void lift_nearest(Selector *selector) {
     size_t instructions = selector->linkage->graph.instructions;
     size_t near_budget = LEAST_NEAR + instructions / SHARE_NEAR;
     size_t budget = LEAST_LIFTED + instructions / SHARE_LIFTED;
-    for (; selector->distance < FARTHEST; selector->distance++) {
-        const ProcedureList *list = &selector->at_distance[selector->distance];
-        for (size_t next = 0; next < list->count; next++) {
-            try_lifting(selector, list->items[next],
+    while (selector->distance < FARTHEST) {
+        OfferQueue *queue = selector->at_distance[selector->distance];
+        queue += queue->next == queue->procedures.count;
+        if (queue->next == queue->procedures.count) {
+            selector->distance++;
+        } else {
+            try_lifting(selector, queue->procedures.items[queue->next++],
                         selector->distance < 2 ? &near_budget : &budget);
         }
     }
@@ -310,7 +396,8 @@ static void outline_nearest(Selector *selector) {
         if ((*each)->start_order) {
             link_of(selector, *each)->detail = DETAIL_OUTLINED;
         }
-        if (link_of(selector, *each)->is_offered) {
+        if (link_of(selector, *each)->is_offered ||
+            ((*each)->size <= SMALL_FUNCTION && names_outside_test(linkage, *each))) {
             offer(selector, *each, 0);
         }
     }
@@ -347,15 +434,51 @@ static void find_chosen(const Selector *selector) {
     }
 }
 
+static bool is_asked_for(const MachineCode *code, const Procedure *procedure) {
+    EACH (symbol, procedure->function->symbols) {
+        if (strings_contain(code->asked, (*symbol)->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool may_be_linked_to(const MachineCode *code, const Procedure *procedure) {
+    return code->asked.count ? is_asked_for(code, procedure)
+           : code->is_packed ? !procedure->image->is_object
+                             : !code->is_alone;
+}
+
+/* Those that keep answers in a variable that is asked for. */
+static void offer_keepers(const Selector *selector) {
+    const Linkage *linkage = selector->linkage;
+    EACH (symbol, linkage->code->images.items[0]->symbols) {
+        if (symbol->type == STT_FUNC || !symbol->section ||
+            !strings_contain(linkage->code->asked, symbol->name)) {
+            continue;
+        }
+        uint64_t last = symbol->size ? symbol->size - 1 : 0;
+        DataUsers users =
+            data_users_near(linkage->data_users, place_of_symbol(symbol, (int64_t)last), last);
+        EACH (user, users) {
+            if (user->procedure && role_of(selector, user->procedure) >= TEST_KEPT) {
+                link_of(selector, user->procedure)->is_offered = true;
+            }
+        }
+    }
+}
+
 /* Returns whether other files may call a test of this one's. */
 static bool offer_tests(const Selector *selector) {
     const MachineCode *code = selector->linkage->code;
     bool has_any = false;
+    offer_keepers(selector);
     EACH (each, selector->linkage->graph.procedures) {
         ProcedureLink *link = link_of(selector, *each);
-        link->is_offered |= (code->is_packed ? !(*each)->image->is_object : !code->is_alone) &&
-                            (*each)->is_exported && !(*each)->is_resolver &&
-                            role_of(selector, *each) >= TEST_RETURNED && !link->leads_to_extension;
+        link->is_offered |=
+            (*each)->is_exported && !(*each)->is_resolver &&
+            role_of(selector, *each) >= (link->leads_to_extension ? TEST_ASKED : TEST_RETURNED) &&
+            may_be_linked_to(code, *each);
         has_any |= link->is_offered;
     }
     return has_any;
@@ -373,7 +496,8 @@ static bool has_kernel(const Selector *selector) {
 static bool has_test_for_others(const Linkage *linkage) {
     EACH (procedure, linkage->graph.procedures) {
         if ((*procedure)->asks_cpu) {
-            return !linkage->code->is_alone || linkage->code->is_packed;
+            return !linkage->code->is_alone || linkage->code->is_packed ||
+                   linkage->code->asked.count;
         }
     }
     return false;
@@ -401,6 +525,7 @@ bool procedures_select(Linkage *linkage) {
     }
     linkage->data_users = data_users_find(linkage->arena, graph);
     find_leading(&selector);
+    find_outside_tests(&selector);
     find_roles(&selector);
     if (!offer_tests(&selector) && !lifts_all && !selector.kernel_count) {
         return false;

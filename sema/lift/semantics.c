@@ -335,10 +335,27 @@ static bool insert_field(RegisterFile *file, const Semantics *row) {
                                is_extracted ? 0 : first, (unsigned)last_item(file)->number));
 }
 
+/* The result is unknown, but count_zeros sees through it. */
+static bool reverse_bits(RegisterFile *file, const Semantics *row) {
+    (void)row;
+    if (!is_scalar(file, 2)) {
+        return false;
+    }
+    OpId value = operand_read(file, item(file, 1), width(file));
+    OpId result = op_add_list(file->ops, SSA_UNKNOWN, width(file), 0, (OpList){&value, 1});
+    op_at(file->ops, result)->is_reversal = true;
+    return give(file, result);
+}
+
 static bool count_zeros(RegisterFile *file, const Semantics *row) {
-    return is_scalar(file, 2) &&
-           give(file, op_add(file->ops, row->opcode, width(file),
-                             operand_read(file, item(file, 1), width(file)), 0, 0));
+    Ops *ops = file->ops;
+    if (!is_scalar(file, 2)) {
+        return false;
+    }
+    OpId value = operand_read(file, item(file, 1), width(file));
+    bool is_reversed = row->opcode == SSA_LEADING_ZEROS && op_at(ops, value)->is_reversal;
+    return give(file, op_add(ops, is_reversed ? SSA_TRAILING_ZEROS : row->opcode, width(file),
+                             is_reversed ? op_operand(ops, value, 0) : value, 0, 0));
 }
 
 /* A frame is followed for the shortest vectors. */

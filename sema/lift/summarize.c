@@ -65,7 +65,8 @@ static bool is_plainly_compiled(const Procedure *procedure) {
 
 static void add_procedure(Linkage *linkage, Conventions *conventions, Procedure *procedure) {
     Detail detail = detail_of(linkage, procedure);
-    bool is_checked = convention_applies(conventions, procedure) && !is_plainly_compiled(procedure);
+    bool is_checked = !linkage->code->asked.count && convention_applies(conventions, procedure) &&
+                      !is_plainly_compiled(procedure);
     bool is_padding = !procedure->function->symbols.count && !procedure->callers.count &&
                       !procedure->features && procedure->is_filler;
     if (is_padding || (!detail && !is_checked && !(procedure->features & ~linkage->code->floor))) {
@@ -158,6 +159,23 @@ static FunctionSummary unlifted_head(Linkage *linkage, const char *symbol) {
                              .is_exported = true};
 }
 
+/* Code that is not lifted may hand another library's test anything, or write through its result. */
+static void add_outside_calls(Linkage *linkage, FunctionSummary *summary) {
+    Map seen = {0};
+    EACH (each, linkage->outside_tests.count ? linkage->graph.procedures : (ProcedureList){0}) {
+        bool is_unseen = detail_of(linkage, *each) != DETAIL_LIFTED && !(*each)->is_dead;
+        for (size_t index = 0; is_unseen && index < (*each)->imports.count; index++) {
+            const ImageSymbol *import = (*each)->imports.items[index];
+            if (strings_contain(linkage->outside_tests, import->name) &&
+                !map_get(&seen, import->name)) {
+                map_put(linkage->arena, &seen, import->name, import);
+                PUSH(linkage->code->arena, summary->references,
+                     import_reference(linkage, import, true, summary->span));
+            }
+        }
+    }
+}
+
 /* One outline stands for all the code that has none, and a second if that may run at the start. */
 static void add_unlifted_calls(Linkage *linkage) {
     Arena *arena = linkage->code->arena;
@@ -172,6 +190,7 @@ static void add_unlifted_calls(Linkage *linkage) {
                  procedure_reference(linkage, *each, REFERENCE_CALL, summary.span));
         }
     }
+    add_outside_calls(linkage, &summary);
     if (summary.references.count) {
         PUSH(arena, *linkage->summaries, summary);
     }
@@ -195,7 +214,8 @@ static void add_unlifted_accesses(Linkage *linkage) {
 static void set_apart(Linkage *linkage, size_t first) {
     SummaryList *all = linkage->summaries;
     for (size_t index = first; index < all->count; index++) {
-        all->items[index].is_shared = false;
+        all->items[index].is_shared &=
+            linkage->code->asked.count && all->items[index].kind == SUMMARY_VARIABLE;
     }
     EACH (procedure, linkage->graph.procedures) {
         const ProcedureLink *link = &linkage->links[(*procedure)->number];
@@ -241,6 +261,15 @@ static size_t count_unlifted(const Linkage *linkage) {
     return has_kernel ? count : 0;
 }
 
+/* What a library needs is not judged when only its tests are read. */
+static void forget_needs(ProcedureGraph *graph) {
+    EACH (procedure, graph->procedures) {
+        (*procedure)->features = 0;
+        (*procedure)->firsts.count = 0;
+        (*procedure)->has_unknown_words = false;
+    }
+}
+
 size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
     if (!code->images.count || !code->images.items[0]->arch) {
         return 0;
@@ -251,6 +280,9 @@ size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
                        call_graph_make(&scratch, code->decoder, code->images, code->is_source),
                        .summaries = summaries};
     linkage.links = NEW_ARRAY(&scratch, ProcedureLink, linkage.graph.procedures.count);
+    if (code->asked.count) {
+        forget_needs(&linkage.graph);
+    }
     bool lifts = procedures_select(&linkage);
     Conventions *conventions = conventions_open(&scratch, code, &linkage.graph);
     EACH (procedure, linkage.graph.procedures) {
@@ -265,7 +297,7 @@ size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
         add_unlifted_accesses(&linkage);
     }
     add_parts(&linkage, conventions);
-    if (code->is_packed) {
+    if (code->is_packed || code->asked.count) {
         set_apart(&linkage, first);
     }
     drop_joined(&linkage, first);

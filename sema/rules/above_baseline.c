@@ -5,6 +5,8 @@
 static void report(Project *project, const ProjectFunction *function, const FeatureUse *use,
                    const Feature *feature) {
     Arena *arena = project->arena;
+    const FeatureTable *table = function->unit->arch->features;
+    FeatureSet tested = features_essential(table, function->tested & ~function->unit->baseline);
     Finding finding = {&rule_above_baseline, rule_above_baseline.severity, .span = use->span,
                        .intrinsic = use->intrinsic, .features = feature_bit(feature)};
     finding.message =
@@ -16,6 +18,10 @@ static void report(Project *project, const ProjectFunction *function, const Feat
              allowance_note(arena, function->allowance, function->unit->arch));
         finding.help = format(arena, "if the callers of %s test for %s, add it to the allowance",
                               function->summary->name, feature->name);
+    } else if (function->summary->is_built && tested) {
+        finding.help =
+            format(arena, "the tests on the way to %s give %s; they must also ask for %s",
+                   function->summary->name, features_phrase(arena, table, tested), feature->name);
     } else if (function->summary->is_machine_code) {
         finding.help =
             format(arena,

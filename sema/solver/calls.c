@@ -51,6 +51,43 @@ static void leave_frame(Frame *frame, Flow *flow) {
     *flow = frame->flow;
 }
 
+static bool take_for_wish(Atom *atom, const void *cause) {
+    if (atom->origin == ORIGIN_OUTSIDE) {
+        atom_cap_grade(atom, GRADE_ASSUMED, *(const CauseId *)cause);
+    }
+    return true;
+}
+
+/* The user gave it, but not as an argument of this call. */
+static bool is_setting(const Frame *frame, const Atom *atom) {
+    for (size_t index = 0; index < frame->arguments.count; index++) {
+        EACH_ATOM(part, given, frame->arguments.items[index]) {
+            if (given->cause == atom->cause) {
+                return false;
+            }
+        }
+    }
+    return atom->origin == ORIGIN_OUTSIDE;
+}
+
+/* A setting that a test may return on any CPU, in place of its answer, forces that answer. */
+static const Value *with_wishes(Frame *frame, const Value *result) {
+    if (result->origin != ORIGIN_OUTSIDE || !value_tells_of_cpu(result)) {
+        return result;
+    }
+    EACH (part, *result) {
+        size_t given = 0;
+        for (size_t index = 0; index < part->set->count; index++) {
+            given += is_setting(frame, &part->set->items[index]);
+        }
+        if (!given || given == part->set->count) {
+            return result;
+        }
+    }
+    CauseId cause = symbol_cause(frame->solver, CAUSE_FORCED, frame->symbol);
+    return value_change(frame->values, result, take_for_wish, &cause);
+}
+
 void run_frame(Frame *frame) {
     Solver *solver = frame->solver;
     Symbol *symbol = frame->symbol;
@@ -74,6 +111,9 @@ void run_frame(Frame *frame) {
     run_body(frame);
     if (frame->landings.count && frame->returned.state.may_block_signal) {
         solver->round->signal_blocker = symbol;
+    }
+    if (symbol->is_prober && is_reached(&frame->returned)) {
+        frame->returned.values[0] = with_wishes(frame, frame->returned.values[0]);
     }
     leave_frame(frame, &frame->unwound);
     leave_frame(frame, &frame->returned);

@@ -82,6 +82,18 @@ static void fill_private(Frame *frame, const MemoryPlace *place, bool is_strong,
     }
 }
 
+/* So may a variable of a built file. */
+static void fill_shared(Frame *frame, MemoryPlace place, const Cond *when, const Value *byte) {
+    const ProjectFunction *variable = place.symbol ? place.symbol->function : NULL;
+    release_cells(frame, &place);
+    if (variable && variable->summary->is_built && place.access.end == NO_END) {
+        write_shared(frame, &place, when,
+                     value_cap_grade(frame->values, byte, GRADE_DOUBTED, frame->values->blur));
+        place.access.end = place.access.offset + WIDEST_FLAG;
+    }
+    write_shared(frame, &place, when, byte);
+}
+
 void memory_fill(Frame *frame, const Value *pointer, const Value *byte, const Value *count) {
     int64_t size = count_of(count);
     Worlds reached = cond_worlds(&frame->flow.path);
@@ -104,8 +116,7 @@ void memory_fill(Frame *frame, const Value *pointer, const Value *byte, const Va
         }
         notice_thread(frame, &place);
         if (place.symbol || place_is_escaped(frame, &place)) {
-            release_cells(frame, &place);
-            write_shared(frame, &place, &when, byte);
+            fill_shared(frame, place, &when, byte);
         } else {
             /* With no count, it is a call that fills its whole argument. */
             bool is_strong = is_only_target(part) && !(reached & ~part->worlds) && !atom->stride &&

@@ -9,6 +9,7 @@ enum { LONGEST_CHAIN = 6, FARTHEST_TEST = 8, MOST_TESTS = 4 };
 #define ASSUMES_NO_WRITES "code outside the run does not write the variables that keep the answers"
 #define ASSUMES_NO_CALLS "code outside the run does not call this function directly"
 #define ASSUMES_PROBE "the compiler keeps the instruction of a probe for SIGILL"
+#define ASSUMES_RETURNED "the flags in a caller's struct are those that the library put there"
 #define ASSUMES_FORCED "a user who forces a feature on has it"
 
 typedef struct {
@@ -237,7 +238,8 @@ static void explain_proof(const Telling *telling, const Outcome *outcome, Worlds
     const char *assumptions[] = {
         ASSUMES_TRUTH, reads_answers || outcome->node->reads_answers ? ASSUMES_NO_WRITES : NULL,
         rests_on_callers ? ASSUMES_NO_CALLS : NULL, outcome->cause ? ASSUMES_FORCED : NULL,
-        is_probed ? ASSUMES_PROBE : NULL};
+        is_probed ? ASSUMES_PROBE : NULL,
+        telling->graph->solver->has_used_round_trip && outcome->link ? ASSUMES_RETURNED : NULL};
     for (size_t index = 0; index < COUNT_OF(assumptions); index++) {
         if (assumptions[index]) {
             PUSH(telling->arena, entry->assumptions, assumptions[index]);

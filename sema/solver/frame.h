@@ -218,6 +218,11 @@ void forget_shared(Frame *frame, VariableSet variables);
 /* A routine that runs only once may have run before: its variables may hold later stores. */
 void allow_later_stores(Frame *frame, const Trie *before);
 
+/* round_trips.c: answers that a built library leaves in its caller's struct. */
+void round_trip_store(Frame *frame, const SsaInstruction *store, const Value *value);
+/* `value` is what memory gave. */
+const Value *round_trip_load(Frame *frame, const SsaInstruction *load, const Value *value);
+
 /* flows.c */
 /* Each path is weighed against `base`, which both come from. `changes` is 0 for no widening.
  * `phis` has the type of each of the `count` values, or is NULL. Returns whether it changed. */

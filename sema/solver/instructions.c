@@ -168,7 +168,7 @@ static const Value *select_value(Frame *frame, const SsaInstruction *instruction
 static const Value *load(Frame *frame, const SsaInstruction *instruction) {
     uint32_t size = size_in_memory(frame, instruction->type);
     const Value *pointer = address_operand(frame, instruction->a);
-    const Value *value = memory_load(frame, pointer, size);
+    const Value *value = round_trip_load(frame, instruction, memory_load(frame, pointer, size));
     /* The bytes of a caller's buffer are data, unlike its structs and words. */
     const Atom *only = value_atom(value), *place = value_atom(pointer);
     if (size == 1 && only && place && !place->member && only->unknown == UINT8_MAX &&
@@ -230,6 +230,7 @@ static void store(Frame *frame, const SsaInstruction *instruction) {
     const Value *pointer = address_operand(frame, instruction->a);
     const Value *value = value_of(frame, instruction->b);
     if (size <= 8 && (!instruction->type.lanes || source->opcode != SSA_CONSTANT || !source->a)) {
+        round_trip_store(frame, instruction, value);
         memory_store(frame, pointer, value_truncate(frame->values, value, 8 * size), size);
         return;
     }

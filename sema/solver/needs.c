@@ -187,6 +187,7 @@ static void need_use(CallGraph *graph, const CallNode *node, const Occurrence *r
                           : use->is_requested && (!node->is_root || !surely_fails);
     FeatureSet given = baseline | proved_by(graph, run->when.at[GRADE_DOUBTED]);
     FeatureSet excess = is_vouched || !may_fail ? 0 : use_lacks(use, given | needs->assured);
+    function->tested |= excess ? worlds_affirm(&slice->worlds, reached.at[GRADE_DOUBTED]) : 0;
     function->excess[run->index] |= excess;
     if (!(failing & (cond_worlds(&run->when) | ~node->entered))) {
         return;
@@ -299,7 +300,7 @@ static void reset_functions(const Program *program) {
     EACH (each, program->functions) {
         ProjectFunction *function = *each;
         function->is_entered = function->is_doubted = false;
-        function->reach = 0;
+        function->reach = function->tested = 0;
         for (size_t index = 0; index < function->summary->uses.count; index++) {
             function->excess[index] = 0;
             function->reach |= function->summary->uses.items[index].features;

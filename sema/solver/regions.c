@@ -86,18 +86,27 @@ static bool holds_answer(const Region *region, Access access) {
     return false;
 }
 
-/* A variable of machine code may be several that lie side by side. An answer that has a place of
- * its own in it is taken not to be overwritten through the address of another place. */
-static bool is_answer_apart(const Region *region, Access access) {
-    bool is_built =
-        region->symbol && region->symbol->function && region->symbol->function->summary->is_built;
-    for (size_t index = 0; is_built && !access.stride && index < region->answers.count; index++) {
-        const Access *answer = &region->answers.items[index];
-        if (!answer->stride && answer->offset <= access.offset && access.end <= answer->end) {
+static bool is_built(const Region *region) {
+    return region->symbol && region->symbol->function &&
+           region->symbol->function->summary->is_built;
+}
+
+static bool has_own_place(const Access *places, size_t count, Access access) {
+    for (size_t index = 0; !access.stride && index < count; index++) {
+        if (!places[index].stride && places[index].offset <= access.offset &&
+            access.end <= places[index].end) {
             return true;
         }
     }
     return false;
+}
+
+/* A variable of machine code may be several that lie side by side. An answer or a setting that has
+ * a place of its own in it is taken not to be overwritten through the address of another place. */
+static bool is_answer_apart(const Region *region, Access access) {
+    return is_built(region) &&
+           (has_own_place(region->answers.items, region->answers.count, access) ||
+            has_own_place(region->settings.items, region->settings.count, access));
 }
 
 static bool misses(const RegionCell *cell, Access access, bool is_apart) {
@@ -312,6 +321,12 @@ void region_write(Solver *solver, Region *region, Access access, const Cond *whe
     }
     if (!region->is_hot || !worlds) {
         return;
+    }
+    const Atom *only = value_atom(value);
+    if (only && only->origin == ORIGIN_OUTSIDE && !access.stride && is_built(region) &&
+        !is_answer_apart(region, access)) {
+        PUSH(solver->arena, region->settings, access);
+        solver->round->is_unsure |= region->is_lost;
     }
     /* An answer is worth the same however its function came to be called. */
     Cond trusted = cond_trusted(when, value_tells_of_cpu(value) ? GRADE_DOUBTED : GRADE_EARLY);

@@ -347,7 +347,8 @@ bool slice_want(Slice *slice, Region *region) {
         find_member_users(slice);
     }
     if (symbol && symbol_is(symbol, SUMMARY_FUNCTION)) {
-        bool is_kernel = symbol->has_own_needs && symbol->function->is_dispatched;
+        bool is_kernel = symbol->has_own_needs &&
+                         (symbol->function->is_dispatched || symbol->function->summary->is_built);
         region->is_wanted = !is_kernel || slice->effort == EFFORT_CLOSE;
     } else if (!symbol || symbol->function) {
         region->is_wanted =

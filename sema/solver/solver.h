@@ -92,6 +92,13 @@ typedef struct {
     CauseId why;
 } Root;
 
+/* A word of a caller's struct in which an exported function of a built file leaves answers. */
+typedef struct {
+    int64_t offset;
+    unsigned bits;
+    const Value *value;
+} RoundTrip;
+
 /* One attempt, with one choice of hot regions. */
 typedef struct {
     Arena arena;
@@ -122,6 +129,8 @@ typedef struct {
     bool is_exhausted;
     bool has_loose_answers; /* some are kept in memory that has no name */
     unsigned pointer_size;
+    LIST(RoundTrip) round_trips;
+    bool has_used_round_trip;
 } Solver;
 
 static inline CauseId solver_cause(Solver *solver, CauseKind kind, const char *subject, Span span) {

@@ -22,7 +22,7 @@ APART int slow(int n) { return n; }
 FLAG = "static int flag; APART void detect(void) { flag = HAS_DOT != 0; }\n"
 
 
-class BuiltDispatch(ProjectTest):
+class BuiltProject(ProjectTest):
     def link(self, text, name, *flags):
         self.write("main.c", PRELUDE + text)
         self.execute(GCC, "-O2", "-s", "main.c", "-o", name, *flags)
@@ -34,11 +34,16 @@ class BuiltDispatch(ProjectTest):
         return ("fault" if rules - {"unverified-code"} else "unverified" if counts["unverified"]
                 else "proved" if counts["proved"] else "silent")
 
+    def run_on_the_baseline(self, name, dies, *options):
+        self.execute("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu", "cortex-a72",
+                     *options, name, status=-4 if dies else 0)
+
+
+class BuiltDispatch(BuiltProject):
     def check(self, dies, verdicts, text):
         with self.subTest(text):
             self.link(text, "program")
-            self.execute("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu", "cortex-a72",
-                         "program", status=-4 if dies else 0)
+            self.run_on_the_baseline("program", dies)
             self.assertIn(self.verdict("program"), verdicts)
 
     def test_what_is_not_lifted_never_proves(self):

@@ -1,0 +1,22 @@
+/* The libraries that a linked file needs, read for their tests of the CPU and not judged. */
+#ifndef NEONCHECK_SEMA_BUILT_CONTEXT_H
+#define NEONCHECK_SEMA_BUILT_CONTEXT_H
+
+#include "sema/built/container.h"
+#include "sema/lift/machine_code.h"
+
+/* Start from {container, user}. */
+typedef struct {
+    const Container *container;
+    const MachineCode *user;
+    SummaryList summaries; /* in the user's arena */
+    StringList paths;      /* of the libraries that have some */
+} LibraryContext;
+
+/* Reads each library that defines one of the wanted names and asks the CPU. Returns the imports
+ * that then have summaries. */
+StringList context_read(LibraryContext *context, StringList wanted);
+/* Adds the summaries to the user's. */
+void context_join(const LibraryContext *context, SummaryList *summaries);
+
+#endif
