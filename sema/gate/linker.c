@@ -56,7 +56,8 @@ static void define(Linker *linker, LinkScope *scope, ProjectFunction *function) 
     FunctionList *rivals = list_for(linker, &scope->symbols, function->summary->symbol);
     EACH (rival, *rivals) {
         function->is_duplicate |= are_equal((*rival)->summary, function->summary) &&
-                                  (*rival)->allowed == function->allowed && equal((*rival)->unit->member, function->unit->member);
+                                  (*rival)->allowed == function->allowed &&
+                                  equal((*rival)->unit->member, function->unit->member);
     }
     if (function->is_duplicate) {
         return;

@@ -345,8 +345,10 @@ CodeRegion region_find(Arena *arena, RegionPlan *plan) {
     block_at(&finder, ORPHANS)->successors = finder.region.orphans;
     block_at(&finder, ORPHANS)->end = finder.region.orphans.count ? END_JUMP : END_STOP;
     if (!guess_jumps(&finder, ORPHANS) && plan->adopts_orphans && !finder.handler) {
-        block_at(&finder, ENTRY)->end = END_DOUBT;
-        add_edge(&finder, ENTRY, ORPHANS);
+        uint32_t gate = add_block(&finder, (RegionBlock){own, .end = END_DOUBT});
+        add_edge(&finder, ENTRY, gate);
+        add_edge(&finder, gate, ORPHANS);
+        add_edge(&finder, gate, add_block(&finder, (RegionBlock){.end = END_STOP}));
     }
     skip_stack_checks(&finder);
     put_in_order(&finder);

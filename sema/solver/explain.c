@@ -236,8 +236,10 @@ static void explain_proof(const Telling *telling, const Outcome *outcome, Worlds
         return;
     }
     const char *assumptions[] = {
-        ASSUMES_TRUTH, reads_answers || outcome->node->reads_answers ? ASSUMES_NO_WRITES : NULL,
-        rests_on_callers ? ASSUMES_NO_CALLS : NULL, outcome->cause ? ASSUMES_FORCED : NULL,
+        ASSUMES_TRUTH,
+        reads_answers || outcome->node->reads_answers ? ASSUMES_NO_WRITES : NULL,
+        rests_on_callers ? ASSUMES_NO_CALLS : NULL,
+        outcome->cause ? ASSUMES_FORCED : NULL,
         is_probed ? ASSUMES_PROBE : NULL,
         telling->graph->solver->has_used_round_trip && outcome->link ? ASSUMES_RETURNED : NULL};
     for (size_t index = 0; index < COUNT_OF(assumptions); index++) {
