@@ -44,12 +44,10 @@ add_library(support STATIC ${support_sources})
 
 add_subdirectory(builtins)
 
-include(cmake/Resident.cmake)
 file(GLOB_RECURSE sema_sources CONFIGURE_DEPENDS sema/*.c)
-list(FILTER sema_sources EXCLUDE REGEX "/sema/parse/resident/server\\.c$")
-add_library(sema STATIC ${sema_sources} ${resident_listing})
+add_library(sema STATIC ${sema_sources})
 target_link_libraries(sema PUBLIC builtins LibClang LibLLVM PkgConfig::LIBELF PkgConfig::XXHASH
-    PkgConfig::LIBARCHIVE -l:libstdc++.so.6) # for its demangler; LLVM loads it anyway
+    ${CMAKE_DL_LIBS} PkgConfig::LIBARCHIVE -l:libstdc++.so.6) # for its demangler; LLVM loads it anyway
 
 file(GLOB_RECURSE driver_sources CONFIGURE_DEPENDS driver/*.c)
 list(FILTER driver_sources EXCLUDE REGEX "/driver/main\\.c$")

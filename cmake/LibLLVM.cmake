@@ -12,6 +12,10 @@ foreach(needed "${libllvm_path}" ${llvm_root}/include/llvm-c/Disassembler.h ${CL
     endif()
 endforeach()
 
+# Without Clang's C++ library, each file's IR takes a run of the program.
+file(GLOB CLANG_CPP_LIBRARY ${llvm_root}/lib/libclang-cpp.so.${NEONCHECK_CLANG}*)
+list(POP_FRONT CLANG_CPP_LIBRARY CLANG_CPP_PATH)
+
 add_library(LibLLVM SHARED IMPORTED)
 set_target_properties(LibLLVM PROPERTIES IMPORTED_LOCATION "${libllvm_path}"
     INTERFACE_INCLUDE_DIRECTORIES ${llvm_root}/include)

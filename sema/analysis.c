@@ -11,7 +11,6 @@
 #include "sema/parse/gcc_branches.h"
 #include "sema/parse/parse.h"
 #include "sema/parse/precompile/prefix_pool.h"
-#include "sema/parse/resident/resident.h"
 #include "sema/rules/hidden_calls.h"
 #include "sema/rules/rule.h"
 
@@ -23,7 +22,7 @@ struct Analyzer {
     Prober *prober;
     Decoder *decoder;
     PrefixPool openings;
-    Resident resident;
+    Frontend *frontend;
 };
 
 /* One unit on its way through the passes. */
@@ -44,12 +43,16 @@ Analyzer *analyzer_open(void) {
     Arena arena = {0};
     Analyzer *analyzer = NEW(&arena, Analyzer);
     /* With local declarations only, a visit of the unit also yields every instantiation. */
-    *analyzer = (Analyzer){arena, {clang_createIndex(1, 0)}, prober_open(), decoder_open()};
+    *analyzer = (Analyzer){arena,
+                           {clang_createIndex(1, 0)},
+                           prober_open(),
+                           decoder_open(),
+                           .frontend = frontend_open()};
     return analyzer;
 }
 
 void analyzer_close(Analyzer *analyzer) {
-    resident_close(&analyzer->resident);
+    frontend_close(analyzer->frontend);
     prefix_pool_close(&analyzer->openings);
     prober_close(analyzer->prober);
     decoder_close(analyzer->decoder);
@@ -59,9 +62,6 @@ void analyzer_close(Analyzer *analyzer) {
 }
 
 void analyzer_expect(Analyzer *analyzer, Outlook outlook) {
-    if (outlook.run != analyzer->parser.outlook.run) {
-        jobs_forget(&analyzer->resident.jobs);
-    }
     parser_expect(&analyzer->parser, outlook);
 }
 
@@ -396,7 +396,7 @@ static Result analyze_source(Analyzer *analyzer, Arena *arena, const Unit *unit,
     Result *result = &analysis.result;
     const char *error = NULL;
     Pass pass = {unit, checks, target_from_flags(analyzer->prober, unit->flags, &error), AS_CLANG,
-                 checks->takes_no_shortcuts ? NULL : &analyzer->resident};
+                 checks->takes_no_shortcuts ? NULL : analyzer->frontend};
     if (!pass.target) {
         return (Result){.failure = error};
     }

@@ -18,7 +18,7 @@ const char engine_abandoned[] = "its check was abandoned";
 
 typedef struct {
     Worker worker;
-    bool is_busy;
+    bool is_busy, is_retrying;
     size_t unit;
     double started; /* on the run's clock */
 } WorkerSlot;
@@ -113,7 +113,7 @@ void engine_set_attendant(Engine *engine, Attendant attendant) {
 static void finish(Batch *run, WorkerSlot *slot, Result result) {
     run->results.items[slot->unit] = result;
     run->finished++;
-    slot->is_busy = false;
+    slot->is_busy = slot->is_retrying = false;
 }
 
 static void stop(Batch *run, WorkerSlot *slot, const char *failure) {
@@ -165,10 +165,28 @@ static void assign_all(Batch *run) {
     }
 }
 
+/* A crash may be that of code generation, which without the shortcuts costs only the IR. */
+static bool retry_plainly(Batch *run, WorkerSlot *slot) {
+    const Engine *engine = run->engine;
+    if (!slot->worker.has_crashed || slot->is_retrying ||
+        engine->settings->checks.takes_no_shortcuts ||
+        !worker_start(&slot->worker, engine->settings)) {
+        return false;
+    }
+    worker_send(&slot->worker, (Request){engine->run_count, run->units.items[slot->unit],
+                                         run->buffers, true, .takes_no_shortcuts = true});
+    slot->is_retrying = true;
+    slot->started = run->clock;
+    return true;
+}
+
 static void collect(Batch *run, WorkerSlot *slot) {
     Result result = {0};
     if (!worker_receive(&slot->worker, run->arena, &run->pool, &result)) {
         result = (Result){.failure = worker_reap(&slot->worker, run->arena)};
+        if (retry_plainly(run, slot)) {
+            return;
+        }
     }
     finish(run, slot, result);
 }

@@ -73,6 +73,7 @@ static Checked pack(Arena *arena, Result result) {
 
 static Checked check_unit(Workshop *shop, Arena *arena, Request *request) {
     Checks checks = shop->settings->checks;
+    checks.takes_no_shortcuts |= request->takes_no_shortcuts;
     checks.buffers = request->buffers;
     EACH (buffer, shop->settings->checks.buffers) {
         PUSH(arena, checks.buffers, *buffer);
@@ -244,8 +245,8 @@ const char *worker_reap(Worker *worker, Arena *arena) {
     }
     close(worker->socket);
     isolation_close_log(worker->log);
-    *worker = (Worker){0};
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
+    *worker = (Worker){.has_crashed = !WIFSIGNALED(status) || WTERMSIG(status) != SIGKILL};
+    if (!worker->has_crashed) {
         return "its worker was killed, perhaps because the machine ran out of memory";
     }
     if (WIFSIGNALED(status)) {

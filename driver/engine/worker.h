@@ -6,11 +6,12 @@
 
 #include <sys/types.h>
 
-/* An all-zero Worker is not running. */
+/* Without a pid, it is not running. */
 typedef struct {
     pid_t pid;
     int socket;
-    int log; /* where its own output goes */
+    int log;          /* where its own output goes */
+    bool has_crashed; /* by its own fault; known once it is reaped */
 } Worker;
 
 #define REQUEST_FIELDS(FIELD)                                                                      \
@@ -19,7 +20,8 @@ typedef struct {
     FIELD(ONE, BufferList, buffers)                                                                \
     FIELD(ONE, bool, bypasses_cache)                                                               \
     FIELD(ONE, bool, leaves_summaries) /* in the cache, if they are there */                       \
-    FIELD(ONE, StringList, next_files) /* see Outlook */
+    FIELD(ONE, StringList, next_files) /* see Outlook */                                           \
+    FIELD(ONE, bool, takes_no_shortcuts)
 STORED_STRUCT(Request, REQUEST_FIELDS)
 
 /* What a forked process does, with its end of the socket. */

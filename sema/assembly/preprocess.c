@@ -4,10 +4,10 @@
 #include "support/text.h"
 
 const char *preprocess(Arena *arena, const Pass *pass, Buffer *output) {
-    ProgramCall call = {pass->unit, pass->resident, .buffers = pass->checks->buffers};
+    ProgramCall call = {pass->unit, .buffers = pass->checks->buffers};
     strings_append(arena, &call.flags, pass->unit->flags);
     strings_append(arena, &call.flags, strings_split(arena, "-E -dI -w", " "));
-    ProgramRun run = program_run(arena, call);
+    ProgramRun run = program_preprocess(arena, call, pass->frontend);
     *output = run.output;
     return run.complaint ? format(arena, "the preprocessor says: %s", run.complaint) : run.failure;
 }

@@ -27,6 +27,14 @@ bool is_same_node(CXCursor left, CXCursor right) {
     return left.kind == right.kind && left.data[identity] == right.data[identity];
 }
 
+void *exchange_ast_unit(CXTranslationUnit unit, void *ast_unit) {
+    void **field = (void **)unit + 1;
+    void *former = *field;
+    *field = ast_unit;
+    clang_getNumDiagnostics(unit); /* drops its copies of them, if their number has changed */
+    return former;
+}
+
 /* libclang has no call for this string, and pretty-printing leaves out inherited attributes and,
  * since Clang 19, those of templates. It does spell an asm label, and Clang generates one layout
  * for every attribute whose first argument is a string. */

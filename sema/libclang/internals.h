@@ -70,6 +70,10 @@ typedef enum {
 /* Of `+=` and its kin, the operator that they apply. */
 Operator operator_of(CXCursor expression);
 
+/* Makes the translation unit show another ASTUnit, and returns the one that it had. One of the two
+ * must have no diagnostics. */
+void *exchange_ast_unit(CXTranslationUnit unit, void *ast_unit);
+
 /* The first argument of an attribute, which must be a string. */
 const char *attribute_string(Arena *arena, CXCursor attribute);
 

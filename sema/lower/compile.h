@@ -1,19 +1,19 @@
-/* Has Clang compile what libclang parsed, as far as LLVM IR. */
+/* The LLVM IR of what was parsed: from that parse if it made any, or else from another. */
 #ifndef NEONCHECK_SEMA_LOWER_COMPILE_H
 #define NEONCHECK_SEMA_LOWER_COMPILE_H
 
 #include "sema/parse/parsed.h"
 
-#include <llvm-c/Types.h>
-
 typedef struct {
-    LLVMContextRef context;
     LLVMModuleRef module; /* NULL if there is a failure */
     const char *failure;
+    /* What holds the module, unless the parse does. */
+    Generation generation;
+    LLVMContextRef context;
 } Compiled;
 
 /* With `emits_all`, also the inline functions that nothing calls. */
-Compiled compile_unit(Arena *arena, const Parsed *parsed, bool emits_all, bool names_values);
+Compiled compile_unit(Arena *arena, const Parsed *parsed, bool emits_all);
 void compiled_close(Compiled *compiled);
 
 #endif

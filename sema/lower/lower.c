@@ -7,7 +7,6 @@
 #include "sema/lower/prepare.h"
 #include "sema/lower/types.h"
 #include "sema/lower/variables.h"
-#include "sema/parse/precompile/prefix.h"
 #include "support/text.h"
 #include "support/words.h"
 
@@ -316,14 +315,6 @@ static bool has_code_to_judge(const Outline *outline, const char *file) {
     return false;
 }
 
-/* Names of values make all steps slower. They serve messages on vector code and on the members of
- * `this`, and show which loads are of bit-fields. */
-static bool needs_names(const Reading *reading, const Outline *outline) {
-    const Prefix *prefix = reading->pass->prefix;
-    return reading->facts.is_cpp || outline->has_tests || reading->facts.calls.count ||
-           (prefix && prefix->calls);
-}
-
 static void lower_unit(LoweredUnit *unit) {
     const Reading *reading = unit->reading;
     Arena scratch = {0};
@@ -338,8 +329,7 @@ static void lower_unit(LoweredUnit *unit) {
         arena_close(&scratch);
         return;
     }
-    Compiled compiled =
-        compile_unit(reading->arena, reading->parsed, emits_all, needs_names(reading, outline));
+    Compiled compiled = compile_unit(reading->arena, reading->parsed, emits_all);
     const char *failure = compiled.failure;
     if (!failure) {
         module->llvm = compiled.module;

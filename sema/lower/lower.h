@@ -14,8 +14,7 @@ typedef struct LoweredUnit {
     const char *failure; /* why there was no IR */
 } LoweredUnit;
 
-/* The first call runs Clang, which costs about as much as a parse. They are in the reading's arena.
- */
+/* They are in the reading's arena. The first call runs Clang, unless the parse made the IR. */
 SummaryList lowered_summaries(LoweredUnit *unit);
 
 #endif

@@ -17,7 +17,42 @@ typedef struct {
     StringList placeholders;
     int placeholder_rounds;
     BufferList forwarders;
+    bool generates, has_failed_to_generate;
 } Declarations;
+
+static CXTranslationUnit run_frontend(Parser *parser, Parsed *parsed, ParserInput input) {
+    PUSH(parsed->arena, input.flags, "-Xclang");
+    PUSH(parsed->arena, input.flags, "-detailed-preprocessing-record");
+    parsed->generation = generation_run(parsed->arena, parsed->pass, input);
+    FrontendRun *run = parsed->generation.run;
+    CXTranslationUnit unit = run ? frontend_show(run, parser->index) : NULL;
+    if (!unit) {
+        generation_close(&parsed->generation);
+    }
+    return unit;
+}
+
+static CXTranslationUnit run_libclang(Parser *parser, const Parsed *parsed, ParserInput input) {
+    const Pass *pass = parsed->pass;
+    unsigned options = CXTranslationUnit_DetailedPreprocessingRecord;
+    if (pass->compiler != AS_CLANG) {
+        options |= CXTranslationUnit_KeepGoing; /* past that compiler's own headers */
+    }
+    if (pass->is_prefix) {
+        options |= CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization;
+    }
+    BufferList buffers = input.buffers;
+    struct CXUnsavedFile *unsaved = NEW_ARRAY(parsed->arena, struct CXUnsavedFile, buffers.count);
+    EACH (buffer, buffers) {
+        unsaved[buffer - buffers.items] =
+            (struct CXUnsavedFile){buffer->path, buffer->bytes, buffer->size};
+    }
+    CXTranslationUnit unit = NULL;
+    clang_parseTranslationUnit2(parser->index, pass->unit->file, input.flags.items,
+                                (int)input.flags.count, unsaved, (unsigned)buffers.count, options,
+                                &unit);
+    return unit;
+}
 
 static CXTranslationUnit run_clang(Parser *parser, Parsed *parsed, const Declarations *declarations,
                                    StandInList stand_ins) {
@@ -29,28 +64,13 @@ static CXTranslationUnit run_clang(Parser *parser, Parsed *parsed, const Declara
     EACH (stand_in, stand_ins) {
         PUSH(arena, parsed->headers, stand_in->text);
     }
-    unsigned options = CXTranslationUnit_DetailedPreprocessingRecord;
-    if (pass->compiler != AS_CLANG) {
-        options |= CXTranslationUnit_KeepGoing; /* past that compiler's own headers */
-    }
-    if (pass->is_prefix) {
-        options |= CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization;
-    }
     Buffer forced[] = {selection_poison(arena, &declarations->selection, pass->target->arch),
                        placeholders_header(arena, declarations->placeholders)};
     ParserInput input =
         parser_input(arena, pass, parsed->headers, (BufferList){forced, COUNT_OF(forced)});
-    StringList flags = input.flags;
-    BufferList buffers = input.buffers;
-    struct CXUnsavedFile *unsaved = NEW_ARRAY(arena, struct CXUnsavedFile, buffers.count);
-    EACH (buffer, buffers) {
-        unsaved[buffer - buffers.items] =
-            (struct CXUnsavedFile){buffer->path, buffer->bytes, buffer->size};
-    }
-    CXTranslationUnit unit = NULL;
     Watch outer = dependencies_watch(arena, parsed->dependencies);
-    clang_parseTranslationUnit2(parser->index, pass->unit->file, flags.items, (int)flags.count,
-                                unsaved, (unsigned)buffers.count, options, &unit);
+    CXTranslationUnit unit = declarations->generates ? run_frontend(parser, parsed, input) : NULL;
+    unit = unit ? unit : run_libclang(parser, parsed, input);
     dependencies_unwatch(outer);
     return unit;
 }
@@ -117,6 +137,7 @@ static bool parse_once(Parser *parser, Parsed *parsed, const Declarations *decla
     *parsed->macros = (Macros){parsed->places, pass->prefix ? &pass->prefix->macros : NULL,
                                pass->library ? &pass->library->macros : NULL};
     parsed->is_cpp = is_cpp_unit(pass->unit);
+    parsed->has_failed_to_generate = declarations->has_failed_to_generate;
     parsed->has_placeholders = declarations->placeholders.count > 0;
     parsed->diagnostics = diagnostics_read(parsed->places);
     user_files_read(parsed);
@@ -184,7 +205,12 @@ static ParseOutcome review(Parser *parser, Parsed *parsed, Declarations *declara
     if (is_shared) {
         return PARSE_STANDS;
     }
-    return add_placeholders(parsed, declarations) ? PARSE_AGAIN : PARSE_STANDS;
+    /* Some errors may be the code generator's, which are not the lint's. */
+    bool has_failed = parsed->generation.run && !parsed->generation.module;
+    declarations->has_failed_to_generate |= has_failed;
+    bool has_more = add_placeholders(parsed, declarations);
+    declarations->generates &= !has_failed && !has_more;
+    return has_failed || has_more ? PARSE_AGAIN : PARSE_STANDS;
 }
 
 /* False if libclang could not run, or if the unit must do without what was precompiled. */
@@ -263,12 +289,23 @@ static bool parse_after_library(Parser *parser, Hoist *hoist, Parsed *parsed,
     return true;
 }
 
+/* A wrong guess costs code generation, or else a second parse. */
+static bool may_need_ir(const Pass *pass, const Selection *selection) {
+    const Checks *checks = pass->checks;
+    if (pass->compiler != AS_CLANG || pass->is_prefix || pass->is_strict || checks->skips_ir) {
+        return false;
+    }
+    return !checks->skips_summaries || selection->has_vector_work ||
+           (pass->prefix && pass->prefix->has_suspect_calls);
+}
+
 bool parse_unit(Parser *parser, Parsed *parsed) {
     Arena *arena = parsed->arena;
     const Pass *pass = parsed->pass;
     Declarations declarations = {
         selection_for(&parser->scanner, arena, pass, is_cpp_unit(pass->unit)),
         .forwarders = copies_forwarders(&parser->copies, arena)};
+    declarations.generates = may_need_ir(pass, &declarations.selection);
     Hoist *hoist = hoist_for(&parser->hoists, arena, pass);
     bool is_parsed = (hoist && parse_after_library(parser, hoist, parsed, &declarations)) ||
                      parse_faithfully(parser, parsed, &declarations);
@@ -294,5 +331,9 @@ void parser_close(Parser *parser) {
 }
 
 void parse_close(Parsed *parsed) {
-    clang_disposeTranslationUnit(parsed->places->unit);
+    if (parsed->generation.run) {
+        generation_close(&parsed->generation);
+    } else {
+        clang_disposeTranslationUnit(parsed->places->unit);
+    }
 }

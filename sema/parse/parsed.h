@@ -3,6 +3,7 @@
 #define NEONCHECK_SEMA_PARSE_PARSED_H
 
 #include "sema/parse/dependencies.h"
+#include "sema/parse/generation.h"
 #include "sema/source/diagnostics.h"
 #include "sema/source/directives.h"
 #include "sema/source/macro_table.h"
@@ -19,6 +20,8 @@ typedef struct {
     StringList notices;
     BufferList headers; /* ours, that were read in place of files */
     bool is_cpp, has_placeholders;
+    Generation generation; /* none if libclang parsed it */
+    bool has_failed_to_generate;
 
     /* From user_files.h */
     UserFileList files;

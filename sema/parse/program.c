@@ -1,52 +1,86 @@
 #include "sema/parse/program.h"
 
 #include "build_info.h"
-#include "sema/parse/resident/resident.h"
+#include "sema/libclang/frontend.h"
+#include "sema/parse/memory_files.h"
 #include "support/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-typedef struct {
-    Arena *arena;
-    ClangCommand command;
-    LIST(int) opened;
-    bool has_failed;
-} ProgramLaunch;
-
-/* A file in memory, which Clang has under `number`, or under the same one as we if that is 0. */
-static int open_memory(ProgramLaunch *launch, int number) {
-    int descriptor = memfd_create("neoncheck", MFD_CLOEXEC);
-    launch->has_failed |= descriptor < 0;
-    PUSH(launch->arena, launch->opened, descriptor);
-    PUSH(launch->arena, launch->command.files,
-         (LentFile){descriptor, number ? number : descriptor});
-    return descriptor;
+static StringList command_of(const ProgramCall *call, MemoryFiles *files) {
+    Arena *arena = files->arena;
+    const char *file = call->unit->file;
+    StringList words = {0};
+    PUSH(arena, words, NEONCHECK_CLANG_PROGRAM);
+    strings_append(arena, &words, call->flags);
+    strings_append(arena, &words,
+                   strings_split(arena,
+                                 "--no-default-config -fno-caret-diagnostics "
+                                 "-fno-crash-diagnostics",
+                                 " "));
+    strings_append(arena, &words, memory_files_lend(files, call->buffers));
+    /* Spares the file from having to be on the disk. */
+    if (!is_regular_file(file)) {
+        PUSH(arena, words, "/dev/null");
+        PUSH(arena, words, "-include");
+    }
+    PUSH(arena, words, file);
+    return words;
 }
 
-static const char *path_of(Arena *arena, int descriptor) {
-    return format(arena, "/proc/self/fd/%d", descriptor);
+/* The program takes flags from some variables, and libclang does not. */
+static StringList plain_environment(Arena *arena) {
+    StringList variables = {0};
+    for (char **variable = environ; *variable; variable++) {
+        if (!starts_with(*variable, "CCC_") && !starts_with(*variable, "CC_")) {
+            PUSH(arena, variables, *variable);
+        }
+    }
+    PUSH(arena, variables, NULL);
+    return variables;
 }
 
-static void add_words(ProgramLaunch *launch, const char *words) {
-    strings_append(launch->arena, &launch->command.words, strings_split(launch->arena, words, " "));
+/* The status as waitpid gives it, or -1 with errno set. */
+static int spawn_and_wait(const ProgramCall *call, MemoryFiles *files, int output, int errors) {
+    StringList words = command_of(call, files);
+    PUSH(files->arena, words, NULL);
+    if (files->has_failed) {
+        return -1;
+    }
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    EACH (descriptor, files->descriptors) {
+        posix_spawn_file_actions_adddup2(&actions, *descriptor, *descriptor);
+    }
+    EACH (descriptor, call->descriptors) {
+        posix_spawn_file_actions_adddup2(&actions, *descriptor, *descriptor);
+    }
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (call->unit->directory && is_directory(call->unit->directory)) {
+        posix_spawn_file_actions_addchdir_np(&actions, call->unit->directory);
+    }
+    pid_t child = 0;
+    int cause = posix_spawn(&child, words.items[0], &actions, NULL, (char *const *)words.items,
+                            (char *const *)plain_environment(files->arena).items);
+    posix_spawn_file_actions_destroy(&actions);
+    errno = cause;
+    int status = -1;
+    while (!cause && waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    return status;
 }
 
-static void add_buffer(ProgramLaunch *launch, const Buffer *buffer) {
-    int descriptor = open_memory(launch, 0);
-    add_words(launch, "-Xclang -remap-file -Xclang");
-    PUSH(launch->arena, launch->command.words,
-         format(launch->arena, "%s;%s", buffer->path, path_of(launch->arena, descriptor)));
-    launch->has_failed |= write(descriptor, buffer->bytes, buffer->size) != (ssize_t)buffer->size;
-}
-
-static const char *first_error(Arena *arena, int errors) {
+static const char *first_error(MemoryFiles *files, int errors) {
     Buffer text = {0};
-    StringList lines = strings_split(
-        arena, file_read(arena, path_of(arena, errors), &text) ? text.bytes : "", "\n");
+    StringList lines =
+        strings_split(files->arena, memory_file_read(files, errors, &text) ? text.bytes : "", "\n");
     EACH (line, lines) {
         const char *message = strstr(*line, "error: ");
         if (message) {
@@ -56,46 +90,34 @@ static const char *first_error(Arena *arena, int errors) {
     return NULL;
 }
 
-/* Runs it in a process of its own, unless it has a resident. */
-static ProgramRun run_once(Arena *arena, const ProgramCall *call, Resident *resident) {
-    const Unit *unit = call->unit;
-    ProgramLaunch launch = {arena};
-    ClangCommand *command = &launch.command;
-    command->directory = unit->directory && is_directory(unit->directory) ? unit->directory : NULL;
-    PUSH(arena, command->words, NEONCHECK_CLANG_PROGRAM);
-    strings_append(arena, &command->words, call->flags);
-    add_words(&launch, "--no-default-config -fno-caret-diagnostics -fno-crash-diagnostics");
-    EACH (buffer, call->buffers) {
-        add_buffer(&launch, buffer);
-    }
-    EACH (descriptor, call->descriptors) {
-        PUSH(arena, command->files, (LentFile){*descriptor, *descriptor});
-    }
-    /* Spares the file from having to be on the disk. */
-    add_words(&launch, is_regular_file(unit->file) ? "" : "/dev/null -include");
-    PUSH(arena, command->words, unit->file);
-    int output = open_memory(&launch, STDOUT_FILENO);
-    int errors = open_memory(&launch, STDERR_FILENO);
-    int status = launch.has_failed ? -1
-                 : resident        ? resident_run(resident, arena, command)
-                                   : command_await(command_start(arena, command));
-    ProgramRun result = {0};
+ProgramRun program_run(Arena *arena, ProgramCall call) {
+    MemoryFiles files = {arena};
+    int output = memory_file_open(&files);
+    int errors = memory_file_open(&files);
+    int status = spawn_and_wait(&call, &files, output, errors);
+    ProgramRun run = {0};
     if (status < 0) {
-        result.failure =
-            format(arena, "cannot run " NEONCHECK_CLANG_PROGRAM ": %s", strerror(errno));
+        run.failure = format(arena, "cannot run " NEONCHECK_CLANG_PROGRAM ": %s", strerror(errno));
     } else if (status != 0) {
-        result.complaint = resident || WIFEXITED(status) ? first_error(arena, errors) : NULL;
-        result.failure = result.complaint ? NULL : "Clang crashed on it, or ran out of memory";
-    } else if (!file_read(arena, path_of(arena, output), &result.output)) {
-        result.failure = format(arena, "cannot read Clang's output: %s", strerror(errno));
+        run.complaint = WIFEXITED(status) ? first_error(&files, errors) : NULL;
+        run.failure = run.complaint ? NULL : "Clang crashed on it, or ran out of memory";
+    } else if (!memory_file_read(&files, output, &run.output)) {
+        run.failure = format(arena, "cannot read Clang's output: %s", strerror(errno));
     }
-    EACH (descriptor, launch.opened) {
-        close(*descriptor);
-    }
-    return result;
+    memory_files_close(&files);
+    return run;
 }
 
-ProgramRun program_run(Arena *arena, ProgramCall call) {
-    ProgramRun run = run_once(arena, &call, call.resident);
-    return run.failure && call.resident ? run_once(arena, &call, NULL) : run;
+ProgramRun program_preprocess(Arena *arena, ProgramCall call, Frontend *frontend) {
+    ProgramRun run = {0};
+    bool is_done = false;
+    if (frontend) {
+        MemoryFiles files = {arena};
+        int output = memory_file_open(&files);
+        StringList words = command_of(&call, &files);
+        is_done = !files.has_failed && frontend_preprocess(frontend, words, output) &&
+                  memory_file_read(&files, output, &run.output);
+        memory_files_close(&files);
+    }
+    return is_done ? run : program_run(arena, call);
 }

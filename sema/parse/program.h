@@ -5,8 +5,7 @@
 #include "sema/gate/unit.h"
 
 typedef struct {
-    const Unit *unit;          /* for its file and its directory */
-    struct Resident *resident; /* or NULL */
+    const Unit *unit; /* for its file and its directory */
     StringList flags;
     BufferList buffers;    /* read in place of their files */
     LIST(int) descriptors; /* that the flags name */
@@ -19,5 +18,10 @@ typedef struct {
 } ProgramRun;
 
 ProgramRun program_run(Arena *arena, ProgramCall call);
+
+struct Frontend;
+
+/* The same for flags with -E. No process is started if `frontend` succeeds; it may be NULL. */
+ProgramRun program_preprocess(Arena *arena, ProgramCall call, struct Frontend *frontend);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct {
     const Checks *checks;
     const Target *target;
     Compiler compiler;
-    struct Resident *resident; /* runs the clang program for it; may be NULL */
+    struct Frontend *frontend; /* spares it runs of the clang program; may be NULL */
     const GccRelease *gcc;     /* with its settings for the whole file, in a pass as GCC */
     GccIsa gcc_isa;
     /* The precompiled prefix that stands for the unit's first bytes, or NULL. */

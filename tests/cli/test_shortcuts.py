@@ -132,6 +132,20 @@ class Differential(ProjectTest):
         self.assertIn("j.c:1", plain)
         self.assertEqual(quick, plain)
 
+    def test_errors_of_code_generation_are_not_the_lints(self):
+        kernel = ('#include <arm_neon.h>\n__attribute__((target("arch=armv8.2-a+dotprod")%s))\n'
+                  "static inline int32x4_t dot(int32x4_t s, int8x16_t b) {\n"
+                  "    s = vdotq_s32(s, b, b);\n    return s;\n}\n"
+                  "int32x4_t %s(int32x4_t s, int8x16_t b) { return dot(s, b); }\n")
+        units = self.write_all({
+            "alias.c": kernel % ("", "f") + 'void lost(void) __attribute__((alias("none")));\n',
+            "inlined.c": kernel % (", always_inline", "g"),
+            "semi;colon/a.c": kernel % ("", "h")})
+        for options in [], [GATE]:
+            rules = {rule for _, _, rule, _ in findings(self.assert_same(units, *options))}
+            self.assertNotIn("compile-error", rules)
+        self.assertLessEqual({"unverified-code", "unguarded-call"}, rules)
+
     def test_other_compilers(self):
         self.assert_pieces(["GCC target", "FP_CONTRACT", "undefined flag", "tested macro"], ".c",
                            "--compilers=gcc-12,msvc")
@@ -203,6 +217,15 @@ class ShortcutsAreTaken(ProjectTest):
         self.assertGreaterEqual(plain, self.UNITS)
         if CLANG_MAJOR >= 19:
             self.assertLess(self.count_readings(header, ".", *flags), self.UNITS // 3)
+
+    def test_one_parse_gives_the_ir_too(self):
+        header = self.write("system/inner.h", "typedef int inner;\n")
+        self.write("a.c", "#include <arm_neon.h>\n#include <inner.h>\nvoid f(uint8_t *p, int n) {\n"
+                   "    for (; n >= 16; n -= 16, p += 16) vst1q_u8(p, vdupq_n_u8(0));\n}\n")
+        arguments = "a.c", "--", "-isystem", "system"
+        for options in [], [GATE]:
+            plain = self.count_readings(header, "--no-shortcuts", *options, *arguments)
+            self.assertEqual(self.count_readings(header, *options, *arguments), plain - 1)
 
     def test_a_shared_opening(self):
         self.write("shared.h", '#include <stdio.h>\n#include "inner.h"\n')

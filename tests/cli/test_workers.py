@@ -103,6 +103,16 @@ class WorkerTest(ProjectTest):
         self.assertIn(b"its worker was killed", process.communicate()[1])
         self.assertEqual(process.returncode, 2)
 
+    def test_a_file_whose_worker_crashed_is_checked_without_the_shortcuts(self):
+        self.write_hanging("a.c")
+        process = self.start("a.c")
+        writer = os.open(self.folder / "a.c.h", os.O_WRONLY)  # waits until the worker reads it
+        self.addCleanup(os.close, writer)
+        self.write("faulty.h", FAULTY).rename(self.folder / "a.c.h")
+        os.kill(self.workers_of(process, 1)[0], signal.SIGABRT)
+        self.assertIn(b"[immediate-range]", process.communicate()[0])
+        self.assertEqual(process.returncode, 1)
+
     def test_interrupt_and_kill_leave_nothing_behind(self):
         self.write_hanging("a.c")
         self.write_hanging("z.c")

@@ -56,11 +56,15 @@ static void add_namesakes(Arena *arena, ScannedFile *file, const Intrinsic *intr
 }
 
 static void scan_text(Arena *arena, Lexer lexer, ScannedFile *file) {
+    bool has_loop = false;
     for (Token previous = {0}, token; (token = lexer_next(&lexer)).kind; previous = token) {
         file->tokens++;
         const Intrinsic *intrinsic = intrinsic_among(file->searched, token.start, token.size);
         if (intrinsic) {
             add_namesakes(arena, file, intrinsic);
+            file->has_vector_work |= has_loop || token_is(previous, "=");
+        } else if (token.size == 1 && token.start[0] == '(') {
+            has_loop = has_loop || token_is(previous, "for") || token_is(previous, "while");
         } else if (token.start[0] == '#' && token.size == 2) {
             Lexer ahead = lexer;
             file->pastes_names |= is_name_piece(file->searched, previous) ||
@@ -122,6 +126,7 @@ static const ScannedFile *select_file(Scan *scan, const char *path) {
     const ScannedFile *file = scanned_file(scan, path);
     if (file) {
         map_put(scan->arena, &scan->selection->covered, path, file);
+        scan->selection->has_vector_work |= file->has_vector_work;
         EACH (intrinsic, file->intrinsics) {
             if (scan->selection->serving >> (*intrinsic)->header->family->id & 1) {
                 selection_add(scan->selection, *intrinsic);

@@ -15,8 +15,9 @@ typedef struct {
     /* The families that the unit seems to use. The stand-ins of a packed catalog stay empty
      * otherwise, since even writing them out takes time. */
     bool is_used[FAMILY_COUNT];
-    FamilySet serving; /* the families whose names were looked for */
-    Map covered;       /* the paths that were scanned */
+    bool has_vector_work; /* in any of the files */
+    FamilySet serving;    /* the families whose names were looked for */
+    Map covered;          /* the paths that were scanned */
 } Selection;
 
 /* Remembers scanned files between units. An all-zero Scanner is ready for use. */
@@ -35,6 +36,7 @@ typedef struct {
     StringList includes; /* each with its opening quote or bracket */
     size_t tokens;
     bool pastes_names;
+    bool has_vector_work; /* it seems to assign an intrinsic's value, or to call one in a loop */
 } ScannedFile;
 
 /* As it is on disk. NULL if there is no such file. */
