@@ -26,6 +26,15 @@ static bool is_of_toolchain(const char *name) {
     return is_among(name, "libc.so* libm.so* ld-linux* libgcc_s* libstdc++* libc++* libSystem.*");
 }
 
+bool context_is_toolchain(const Image *image) {
+    EACH (name, image->needed) {
+        if (!is_of_toolchain(path_base_name(*name))) {
+            return false;
+        }
+    }
+    return image->needed.count;
+}
+
 /* NULL if it depends on anything else than where the file lies. */
 static const char *expanded(Arena *arena, const char *origin, const char *path) {
     static const char *const marks[] = {"$ORIGIN", "${ORIGIN}", "@loader_path", "@executable_path"};

@@ -186,6 +186,8 @@ Result built_summarize(Arena *arena, const BuiltRequest *request, Container *con
         platform == PLATFORM_ANDROID || platform == PLATFORM_APPLE || platform == PLATFORM_WINDOWS;
     const Arch *arch = code.images.count ? code.images.items[0]->arch : arches[ARCH_AARCH64];
     code.floor = floor_for(request, arch);
+    code.needs_only_toolchain =
+        code.images.count == 1 && context_is_toolchain(code.images.items[0]);
     code.triple = platform_triple(arena, platform, arch->triple);
     result = (Result){.arch = arch,
                       .triple = code.triple,

@@ -187,6 +187,22 @@ bool toolchain_dispatches(const Listing *listing) {
     return outline_atomic_in(listing) || is_sve_unwinder(listing) || is_tag_unwinder(listing);
 }
 
+/* Those of GCC's start-up files take the two ends of the table of clones for transactional memory,
+ * which is empty, and lies where the program's own variables begin. */
+bool toolchain_takes_empty_table(const Listing *listing) {
+    enum { LONGEST = 16, END_COMPARED = 4 };
+    InstructionList list = listing->instructions;
+    if (list.count > LONGEST || list.count <= END_COMPARED) {
+        return false;
+    }
+    const CrossReference *start = listing_mention(listing, &list.items[1]);
+    const CrossReference *end = listing_mention(listing, &list.items[3]);
+    return start->kind == MENTION_ADDRESS && end->kind == MENTION_ADDRESS && start->place.section &&
+           start->place.section == end->place.section &&
+           start->place.address == end->place.address &&
+           is_among(text_of(&unskimmed(listing).items[END_COMPARED]), "cmp* sub*");
+}
+
 bool is_shared_glibc(const Image *image) {
     EACH (symbol, image->symbols) {
         if (equal(symbol->name, symbol->section ? "__libc_early_init" : "__tunable_get_val")) {
@@ -204,4 +220,8 @@ bool toolchain_wrote_resolver(const ImageFunction *function) {
     }
     return is_named(function,
                     "memcpy memmove memset memchr strlen __libc_mem* __memchr __strlen __atomic_*");
+}
+
+bool toolchain_lists_ifuncs(const ImageFunction *function) {
+    return is_named(function, "__libc_ifunc_impl_list");
 }

@@ -20,6 +20,10 @@ bool toolchain_dispatches(const Listing *listing);
 const Decoded *outline_atomic_in(const Listing *listing);
 /* Whether the compiler or the C library wrote this ifunc resolver. */
 bool toolchain_wrote_resolver(const ImageFunction *function);
+/* Whether it is glibc's list of each ifunc's variants, which says beside each if it can run. */
+bool toolchain_lists_ifuncs(const ImageFunction *function);
+/* Whether it only names a table that has no items. */
+bool toolchain_takes_empty_table(const Listing *listing);
 /* Whether it is libc.so.6, or another of glibc's libraries that reads the loader's private data. */
 bool is_shared_glibc(const Image *image);
 

@@ -93,8 +93,11 @@ STORED_ENUM(SummaryKind, SUMMARY_CONSTANT)
     FIELD(ONE, bool, is_machine_code)      /* C that calls it answers for all that it needs */     \
     FIELD(ONE, bool, is_built)             /* machine code of a built file */                      \
     FIELD(ONE, bool, is_of_static_program) /* which finds HWCAP on its stack, unseen */            \
-    FIELD(ONE, bool, may_be_chosen)   /* a built function whose near users may test the CPU */     \
-    FIELD(ONE, bool, is_hand_written) /* machine code that no compiler made */                     \
+    FIELD(ONE, bool, may_be_chosen) /* a built function whose near users may test the CPU */       \
+    FIELD(ONE, bool,                                                                               \
+          is_chooser) /* a built function that chooses kernels, in a file with no test */          \
+    FIELD(ONE, bool, compares_arguments) /* an outline, before what is certain in it */            \
+    FIELD(ONE, bool, is_hand_written)    /* machine code that no compiler made */                  \
     FIELD(ONE, bool, is_multiversioned)                                                            \
     FIELD(ONE, bool, has_assembly)   /* that was not read */                                       \
     FIELD(ONE, bool, is_shared)      /* other units link to it */                                  \

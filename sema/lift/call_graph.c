@@ -245,6 +245,16 @@ static void add_data(ProcedureGraph *graph, Procedure *procedure, CrossReference
     }
 }
 
+/* Flags are tested for equality. A level is not, but that would come from a variable or a call. */
+static bool compares_sizes(const Procedure *procedure, const Instruction *branch) {
+    bool has_source = procedure->asks_cpu || procedure->data.count;
+    EACH (import, procedure->imports) {
+        has_source |= !equal((*import)->name, "__stack_chk_guard");
+    }
+    return !has_source && branch->decoded->flow.kind == FLOW_JUMP && !branch->is_in_it_block &&
+           is_among(operands_of(branch->decoded)->condition, "hs lo hi ls ge lt gt le");
+}
+
 static void scan_instruction(ProcedureScanner *scanner, Procedure *procedure,
                              const Instruction *instruction) {
     const Listing *listing = &scanner->graph->listing;
@@ -258,16 +268,18 @@ static void scan_instruction(ProcedureScanner *scanner, Procedure *procedure,
     procedure->saves_link |= kind == FLOW_CALL || kind == FLOW_CALL_INDIRECT;
     procedure->never_returns &=
         kind != FLOW_RETURN && kind != FLOW_JUMP_INDIRECT && (kind != FLOW_JUMP || is_inside);
-    bool ends_straight_run = (kind != FLOW_NEXT || instruction->is_conditional) &&
-                             instruction->address < procedure->straight_end;
-    if (ends_straight_run) {
-        procedure->straight_end = instruction->address - instruction->is_conditional;
+    bool ends_open_run = (kind != FLOW_NEXT || instruction->is_conditional) &&
+                         instruction->address < procedure->open_end;
+    if (ends_open_run) {
+        uint64_t end = instruction->address - instruction->is_conditional;
+        procedure->straight_end = end < procedure->straight_end ? end : procedure->straight_end;
+        procedure->open_end = compares_sizes(procedure, instruction) ? procedure->open_end : end;
     }
     if (mention->kind && (mention->kind < MENTION_LOAD || !mention->place.section) &&
         (!is_inside || kind == FLOW_CALL)) {
         Procedure *to =
             add_edge(scanner, procedure, mention->place, mention->kind == MENTION_BRANCH);
-        if (ends_straight_run && !instruction->is_conditional && mention->kind == MENTION_BRANCH) {
+        if (ends_open_run && !instruction->is_conditional && mention->kind == MENTION_BRANCH) {
             procedure->first_callee = to;
         }
     }
@@ -312,7 +324,7 @@ static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
     procedure->data = scanner->spare.data;
     procedure->firsts = scanner->spare.firsts;
     procedure->imports = scanner->spare.imports;
-    procedure->straight_end = function->end;
+    procedure->straight_end = procedure->open_end = function->end;
     EACH (instruction, listing->instructions) {
         const Need *need = instruction->decoded->need;
         if (need && need->alternatives[0] & ~procedure->features) {
@@ -328,6 +340,10 @@ static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
     if (runs_into_next(graph, listing)) {
         add_edge(scanner, procedure, (Spot){function->section, function->end}, true);
         procedure->never_returns = false;
+    }
+    if (procedure->data.count && !image->is_object && toolchain_takes_empty_table(listing)) {
+        procedure->is_toolchain = true;
+        procedure->data.count = 0;
     }
     KEEP_EXACTLY(graph->arena, procedure->callees, scanner->spare.callees);
     KEEP_EXACTLY(graph->arena, procedure->data, scanner->spare.data);

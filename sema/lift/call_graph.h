@@ -27,8 +27,9 @@ struct Procedure {
     InstructionList firsts; /* each instruction that adds to its features */
     const Decoded *atomic;  /* all that it does, if it is an outline atomic */
     FeatureSet features;
-    uint64_t straight_end;   /* the address of its first branch or call */
-    Procedure *first_callee; /* if that surely leads to another function */
+    uint64_t straight_end; /* the address of its first branch or call */
+    uint64_t open_end;     /* likewise, but past branches that compare the sizes of its arguments */
+    Procedure *first_callee; /* if that leads to another function */
     uint32_t size;           /* in instructions */
     uint32_t written;        /* for registers_written */
     uint32_t ignored;        /* the registers of arguments that lifting showed it not to read */
@@ -85,6 +86,11 @@ static inline bool section_is_variable(const ImageSection *section) {
 /* Whether every run of a whole procedure gets to the instruction. */
 static inline bool surely_runs(const Procedure *procedure, uint64_t address) {
     return address <= procedure->straight_end && !procedure->parts.count;
+}
+
+/* Whether some run does on every CPU, unless an argument tells of the CPU. */
+static inline bool openly_runs(const Procedure *procedure, uint64_t address) {
+    return address <= procedure->open_end && !procedure->parts.count;
 }
 
 bool procedure_is_hand_written(const ProcedureGraph *graph, const Procedure *procedure);

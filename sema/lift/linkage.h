@@ -18,7 +18,8 @@ typedef struct {
     Detail detail;             /* of a whole one */
     size_t summary;            /* of an outlined one: its index */
     bool may_be_chosen;        /* by a test in one of its near users */
-    bool is_offered;           /* other files may ask it about the CPU */
+    bool is_chooser;
+    bool is_offered; /* other files may ask it about the CPU */
     bool is_added, is_summarised, is_referred_to;
     bool is_joined;          /* it was lifted as a part of another function */
     bool leads_to_extension; /* it, or what it leads to, needs more than nearly all of the file */

@@ -17,6 +17,7 @@ typedef struct {
     bool is_packed;   /* it is judged alone, but the rest of its package may call its CPU tests */
     /* Not empty for a library that is read only for those of these exports that test the CPU. */
     StringList asked;
+    bool needs_only_toolchain; /* it is linked to the C library, and to no library that may test */
     bool reserves_x18;
     const char *triple; /* NULL if the images tell their platform */
     FeatureSet enabled; /* helps to choose among an instruction's alternatives */

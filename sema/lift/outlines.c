@@ -67,9 +67,10 @@ void outline_procedure(Linkage *linkage, const Procedure *procedure, FunctionSum
     EACH (first, procedure->firsts) {
         FeatureUse use = first_use(linkage, procedure, first);
         /* One that nothing names needs only what the whole file is compiled for. */
-        use.is_certain = !is_named || surely_runs(procedure, first->address);
+        use.is_certain = !is_named || openly_runs(procedure, first->address);
         PUSH(arena, summary->uses, use);
     }
+    summary->compares_arguments = procedure->open_end > procedure->straight_end;
     if (procedure->has_unknown_words) {
         summary->unreadable = "some of its instructions could not be decoded";
     }

@@ -16,7 +16,7 @@ enum { LEAST_LIFTED = 4000, SHARE_LIFTED = 128, LEAST_NEAR = 16000, SHARE_NEAR =
 /* In functions, besides the kernels. */
 enum { LEAST_OUTLINED = 400, INSTRUCTIONS_FOR_AN_OUTLINE = 2000 };
 
-enum { FARTHEST_CHOOSER = 3, MOST_CHOOSERS = 64 };
+enum { FARTHEST_CHOOSER = 3, MOST_CHOOSERS = 64, KERNELS_FOR_A_FALLBACK = 4 };
 enum { FARTHEST = 5, NEIGHBOURHOOD = 32, DEEPEST_TABLE = 2, LONGEST_QUERY_CHAIN = 3 };
 
 typedef enum {
@@ -429,8 +429,50 @@ static bool may_be_chosen(const Selector *selector, Procedure *procedure) {
 static void find_chosen(const Selector *selector) {
     EACH (each, selector->linkage->code->is_source ? (ProcedureList){0} : selector->leading) {
         ProcedureLink *link = link_of(selector, *each);
-        link->may_be_chosen = link->detail == DETAIL_LIFTED && !(*each)->is_exported &&
-                              may_be_chosen(selector, *each);
+        link->may_be_chosen = link->detail == DETAIL_LIFTED && !link->is_chooser &&
+                              !(*each)->is_exported && may_be_chosen(selector, *each);
+    }
+}
+
+/* The toolchain asks for its outline atomics by a name of its own. */
+static bool has_no_test(const Linkage *linkage) {
+    EACH (symbol, linkage->code->images.items[0]->symbols) {
+        if (!symbol->section &&
+            is_among(symbol->name, "dlsym dlvsym signal sigaction __sysv_signal syscall")) {
+            return false;
+        }
+    }
+    EACH (each, linkage->graph.procedures) {
+        const Procedure *procedure = *each;
+        bool is_for_atomics = procedure->imports.count == 1 &&
+                              equal(procedure->imports.items[0]->name, "__getauxval");
+        if (procedure->is_resolver || (procedure->asks_cpu && !is_for_atomics)) {
+            return false;
+        }
+    }
+    return linkage->code->needs_only_toolchain;
+}
+
+/* A function that sets pointers to kernels and to their fallbacks is where the choice is made.
+ * If the file has no test at all, none can stand before it, and its helpers give it the flags. */
+static void find_choosers(Selector *selector) {
+    if (!has_no_test(selector->linkage)) {
+        return;
+    }
+    EACH (each, selector->leading) {
+        const Procedure *procedure = *each;
+        size_t kernels = 0, plain = 0, stores = 0;
+        EACH (callee, procedure->callees) {
+            *(link_of(selector, *callee)->leads_to_extension ? &kernels : &plain) +=
+                (*callee)->is_taken;
+        }
+        EACH (mention, procedure->data) {
+            stores += mention->kind == MENTION_STORE;
+        }
+        if (kernels && plain * KERNELS_FOR_A_FALLBACK >= kernels && stores) {
+            link_of(selector, procedure)->is_chooser = true;
+            note_role(selector, procedure, TEST_KEPT);
+        }
     }
 }
 
@@ -527,6 +569,7 @@ bool procedures_select(Linkage *linkage) {
     find_leading(&selector);
     find_outside_tests(&selector);
     find_roles(&selector);
+    find_choosers(&selector);
     if (!offer_tests(&selector) && !lifts_all && !selector.kernel_count) {
         return false;
     }

@@ -21,6 +21,7 @@ static FunctionSummary summary_head(Linkage *linkage, const Procedure *procedure
         .is_built = !code->is_source,
         .is_hand_written = procedure_is_hand_written(&linkage->graph, procedure),
         .may_be_chosen = linkage->links[procedure->whole->number].may_be_chosen,
+        .is_chooser = linkage->links[procedure->whole->number].is_chooser,
         .runs_at_start = procedure->start_order > 0,
         .start_order = procedure->start_order,
         .runs_at_exit = procedure->runs_at_exit,
@@ -85,6 +86,8 @@ static void add_procedure(Linkage *linkage, Conventions *conventions, Procedure 
         outline_dead(linkage, procedure, &summary);
     } else if (procedure->whole->is_toolchain) {
         outline_toolchain(linkage, procedure, &summary);
+    } else if (toolchain_lists_ifuncs(procedure->function)) {
+        outline_resolver(linkage, procedure, &summary);
     } else if (detail != DETAIL_LIFTED) {
         outline_procedure(linkage, procedure, &summary);
     } else if (procedure->is_resolver && toolchain_wrote_resolver(procedure->function)) {

@@ -115,6 +115,11 @@ void run_frame(Frame *frame) {
     if (symbol->is_prober && is_reached(&frame->returned)) {
         frame->returned.values[0] = with_wishes(frame, frame->returned.values[0]);
     }
+    if (symbol->function->summary->is_chooser && is_reached(&frame->returned)) {
+        frame->flow = frame->returned; /* it answers for its stores, and not its caller */
+        flush_variables(frame, 0);
+        frame->returned = frame->flow;
+    }
     leave_frame(frame, &frame->unwound);
     leave_frame(frame, &frame->returned);
     frame->values->blur = outer_blur;
@@ -394,8 +399,13 @@ static void call_defined(Frame *frame, Symbol *callee, uint32_t mention, Invocat
     } else {
         if (symbol_is_relevant(callee)) {
             flush_variables(frame, 0);
-            activate_open(frame, callee, ACTIVATION_HANDED,
-                          (Link){frame->flow.path, .kind = call.kind, .mention = mention});
+            /* What is certain in an outline may yet depend on its arguments. */
+            Cond read = given.is_notable && summary->compares_arguments
+                            ? cond_graded(ALL_WORLDS, GRADE_DOUBTED, unlifted_cause(frame->solver))
+                            : cond_sure(ALL_WORLDS);
+            activate_open(
+                frame, callee, ACTIVATION_HANDED,
+                (Link){cond_and(&frame->flow.path, &read), .kind = call.kind, .mention = mention});
         }
         call_unread(frame, callee, call);
     }

@@ -160,6 +160,12 @@ static bool is_chosen_wrongly(const EntrySite *site) {
     return site->stored.verdict == ENTRY_UNGUARDED && has_tests(site->owner);
 }
 
+/* The doubt is only about CPUs that an error has already stopped, so it would add nothing. */
+static bool follows_fault(const Outcome *outcome) {
+    return outcome->verdict == ENTRY_UNVERIFIED &&
+           !(outcome->harm.by_flags.at[GRADE_DOUBTED] & outcome->node->survivors);
+}
+
 static void judge_link(Judging *judging, const Link *link) {
     CallGraph *graph = judging->graph;
     const Needs *callee = &graph->needs[link->to->number];
@@ -190,7 +196,7 @@ static void judge_link(Judging *judging, const Link *link) {
     EntrySite *site = site_at(
         judging, site_key(graph->arena, span, link->to->symbol->function->summary->symbol, owner),
         owner, span);
-    if (link->is_passed_up) {
+    if (link->is_passed_up || follows_fault(&outcome)) {
         site->fails_for_callers = true;
         return;
     }
@@ -255,7 +261,8 @@ static void judge_use(Judging *judging, const CallNode *node, const Occurrence *
     }
     EntrySite *site =
         site_at(judging, use_key(judging, node->symbol, use), node->symbol, use->span);
-    if (function->excess[run->index] || (!is_guarded_here && !is_last_word)) {
+    if (function->excess[run->index] || follows_fault(&outcome) ||
+        (!is_guarded_here && !is_last_word)) {
         return;
     }
     if (outcome.verdict == ENTRY_UNGUARDED) {

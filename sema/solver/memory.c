@@ -338,6 +338,9 @@ static bool may_lie_over_others(Frame *frame, const MemoryPlace *place) {
 static void store_atom(Frame *frame, const MemoryPlace *place, const Cond *when, bool is_only,
                        const Value *value) {
     notice_thread(frame, place);
+    if (place->symbol && frame->symbol && frame->symbol->is_prober) {
+        region_keep_apart(frame->solver, &place->symbol->region, place->access);
+    }
     if (may_lie_over_others(frame, place)) {
         make_shareable(frame, value_of_atom(frame->values, atom_pointer(place->object, 0)));
     }

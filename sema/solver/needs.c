@@ -47,6 +47,7 @@ static void list_nodes(CallGraph *graph) {
                 link->to->is_listed = true;
                 link->to->callers = (LinkList){0};
                 link->to->reach = NEVER;
+                link->to->survivors = 0;
                 PUSH(graph->arena, graph->nodes, link->to);
             }
             link->to->is_root |= link->kind == LINK_ROOT;
@@ -57,6 +58,7 @@ static void list_nodes(CallGraph *graph) {
         (*node)->is_listed = false;
     }
     start->reach = cond_sure(ALL_WORLDS);
+    start->survivors = ALL_WORLDS;
 }
 
 /* Returns whether it changed the node at the link's far end. */
@@ -117,11 +119,36 @@ static bool spread_reach(CallGraph *graph, Link *link) {
         above = cond_trusted(&above, GRADE_DOUBTED);
         when = cond_trusted(&when, GRADE_EARLY);
     }
+    if (callee->is_chooser && link->kind != LINK_ROOT) {
+        above = cond_trusted(&above, GRADE_DOUBTED);
+        when = cond_trusted(&when, GRADE_DOUBTED);
+    }
     Cond reach = cond_and(&above, &when);
     reach = cond_or(&link->to->reach, &reach);
     bool is_changed = !cond_equal(&reach, &link->to->reach);
     link->to->reach = reach;
     return is_changed;
+}
+
+/* A CPU stops in a built function that is reported for what it lacks. */
+static Worlds stopped_in(CallGraph *graph, const CallNode *node) {
+    const ProjectFunction *function = node->symbol ? node->symbol->function : NULL;
+    Worlds stopped = 0;
+    for (size_t index = 0;
+         function && function->summary->is_built && index < function->summary->uses.count;
+         index++) {
+        stopped |= function->excess[index]
+                       ? worlds_without(&graph->solver->slice.worlds, function->excess[index])
+                       : 0;
+    }
+    return stopped;
+}
+
+static bool spread_survivors(CallGraph *graph, Link *link) {
+    Worlds more = link->from->survivors & link->when.at[GRADE_DOUBTED] & ~link->to->survivors;
+    more &= more ? ~stopped_in(graph, link->to) : 0;
+    link->to->survivors |= more;
+    return more != 0;
 }
 
 static bool assure(CallGraph *graph, Link *link) {
@@ -333,6 +360,7 @@ void needs_solve(CallGraph *graph) {
             need_own(graph, *each);
         }
     }
+    settle(graph, spread_survivors, true);
     settle(graph, pass_up, false);
     settle(graph, pass_features, false);
 }

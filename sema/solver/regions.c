@@ -109,6 +109,13 @@ static bool is_answer_apart(const Region *region, Access access) {
             has_own_place(region->settings.items, region->settings.count, access));
 }
 
+void region_keep_apart(Solver *solver, Region *region, Access access) {
+    if (!access.stride && is_built(region) && !is_answer_apart(region, access)) {
+        PUSH(solver->arena, region->settings, access);
+        solver->round->is_unsure |= region->is_lost;
+    }
+}
+
 static bool misses(const RegionCell *cell, Access access, bool is_apart) {
     return meeting_point(cell->access, access) < 0 ||
            (is_apart && cell->access.end == NO_END && cell->access.offset < access.offset &&
@@ -323,10 +330,8 @@ void region_write(Solver *solver, Region *region, Access access, const Cond *whe
         return;
     }
     const Atom *only = value_atom(value);
-    if (only && only->origin == ORIGIN_OUTSIDE && !access.stride && is_built(region) &&
-        !is_answer_apart(region, access)) {
-        PUSH(solver->arena, region->settings, access);
-        solver->round->is_unsure |= region->is_lost;
+    if (only && only->origin == ORIGIN_OUTSIDE) {
+        region_keep_apart(solver, region, access);
     }
     /* An answer is worth the same however its function came to be called. */
     Cond trusted = cond_trusted(when, value_tells_of_cpu(value) ? GRADE_DOUBTED : GRADE_EARLY);

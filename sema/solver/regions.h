@@ -33,6 +33,8 @@ const Value *region_read(Solver *solver, Activation *reader, Region *region, Acc
 /* The value holds no pointer to a private object. With `is_work`, it is not taken for flags. */
 void region_write(Solver *solver, Region *region, Access access, const Cond *when,
                   const Value *value, bool is_work);
+/* In a built file, the bytes keep a setting of the user's, or the state of a test. */
+void region_keep_apart(Solver *solver, Region *region, Access access);
 /* What it holds once the initialisers have run, in place of its first value. */
 void region_start(Solver *solver, Region *region, Access access, const Value *value);
 /* The address of that byte, or with NO_END of any, went where it is not followed. */

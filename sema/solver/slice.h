@@ -32,7 +32,7 @@ struct Region {
     Region *untyped;  /* of a member: the same bytes of first values whose struct is not known */
     bool is_hot, is_wanted;
     LIST(Access) answers;  /* where what is stored in it depends on the CPU */
-    LIST(Access) settings; /* of a built file's variable: where it keeps what the user gives */
+    LIST(Access) settings; /* the places that region_keep_apart was given */
     bool meets_answers;    /* as a mask does, or a word that overrides them */
     bool holds_flags;      /* some of that is integers */
     bool is_lost;          /* its address went where it is not followed */

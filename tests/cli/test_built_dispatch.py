@@ -97,6 +97,36 @@ class BuiltDispatch(BuiltProject):
                    "APART int outer(int n) { return choose(n) + 1; }\n"
                    "int main(int n, char **words) { LONG; return n ? outer(-1) : 1; }")
 
+    def test_a_choice_in_a_file_with_no_test_is_a_fault(self):
+        text = ("KERNEL(fast) static int (*chosen)(int); APART int flags(void) { return %s; }\n"
+                "APART void choose(void) { chosen = flags() & 4 ? fast : slow; }\n"
+                "APART void far(void) { LONG; choose(); }\n"
+                "int main(void) { LONG; far(); return chosen(0); }")
+        self.check(True, ("fault",), text % "7")
+        self.check(False, ("proved",), text % "3")
+        # This one has a test, far above the choice.
+        self.check(False, ("proved", "unverified"),
+                   text.replace("far(); return", "if (!HAS_DOT) return 0; far(); return") % "7")
+
+    def test_a_long_kernel_may_check_its_sizes_first_but_not_a_level(self):
+        kernel = ("APART int fast(long n) { if (n < 2) return 0;\n"
+                  '    __asm__ volatile(".inst 0x6e829420" ::: "v0"); LONG; return 0; }\n')
+        self.check(True, ("fault",), kernel + "int main(int n) { return fast(n + 1); }")
+        self.check(False, ("proved", "unverified"),
+                   kernel + "int main(void) { return fast(HAS_DOT ? 2 : 1); }")
+
+    def test_a_dead_instruction_hides_no_fault(self):
+        self.check(True, ("fault",),
+                   '__asm__(".text; fast: cbz x1, 1f; .inst 0x6e829420; 1: ret; b 1b; "\n'
+                   '        ".type fast, %function; .size fast, 16; .globl fast");\n'
+                   "int fast(int, char **); int main(int n, char **v) { return fast(0, v) + 0; }")
+
+    def test_what_follows_a_fault_adds_no_doubt(self):
+        self.link("KERNEL(inner) int other(void);\n"
+                  'int run(int n) { __asm__ volatile(".inst 0x6e829420" ::: "v0");\n'
+                  "    return other() ? inner(n) : 0; }", "libk.so", "-shared", "-fPIC")
+        self.assertEqual(self.found("libk.so", PI), [("above-baseline", 1)])
+
     def test_an_outline_lets_a_test_and_a_fault_through(self):
         wrapper = "KERNEL(fast) APART int far(int n) { n = fast(n); LONG; return n; }\n"
         self.check(False, ("proved",), wrapper + "int main(void) { return HAS_DOT ? far(0) : 0; }")
