@@ -10,6 +10,12 @@
 
 #include <string.h>
 
+/* Flags enable nothing in a file of assembly, so it has no say. */
+static bool is_compiled(const ProjectUnit *unit) {
+    const Language *language = language_of_file(unit->file);
+    return !(language && language->is_assembly);
+}
+
 /* Prefers the name that the project's own flags use. */
 static const char *choose_baseline(Prober *prober, const Project *project) {
     const Arch *arch = project_arch(project);
@@ -18,10 +24,7 @@ static const char *choose_baseline(Prober *prober, const Project *project) {
         if (unit->arch == arch && arch->is_built_for_each && unit->target) {
             return unit->target;
         }
-        /* Flags enable nothing in a file of assembly, so it has no say. */
-        const Language *language = language_of_file(unit->file);
-        bool has_say = unit->arch == arch && !(language && language->is_assembly);
-        common &= has_say ? unit->enabled : ALL_FEATURES;
+        common &= unit->arch == arch && is_compiled(unit) ? unit->enabled : ALL_FEATURES;
     }
     common = common == ALL_FEATURES ? arch->universal : common;
     EACH (unit, project->units) {
@@ -96,7 +99,21 @@ static void allow(const Project *project, Policy *policy, const ProjectUnit *uni
     PUSH(arena, policy->allowances, allowance);
 }
 
+/* Flags that all files have set the project's own floor: no code is left to test for them. */
+static FeatureSet excess_of_all(const Project *project) {
+    FeatureSet common = ALL_FEATURES;
+    size_t count = 0;
+    EACH (unit, project->units) {
+        if (is_compiled(unit)) {
+            common &= unit->enabled & ~unit->baseline;
+            count++;
+        }
+    }
+    return count > 1 ? common : 0;
+}
+
 static void add_allowances(const Project *project, Policy *policy) {
+    FeatureSet floor = excess_of_all(project);
     EACH (unit, project->units) {
         FeatureSet excess = unit_excess(unit, NULL), used = 0;
         EACH (function, unit->functions) {
@@ -107,7 +124,7 @@ static void add_allowances(const Project *project, Policy *policy) {
             }
         }
         /* An allowance caps the whole file, also what its callers' tests covered before. */
-        if (excess) {
+        if (excess & ~floor) {
             allow(project, policy, unit,
                   features_essential(unit->arch->features, excess | (used & unit->enabled)));
         }

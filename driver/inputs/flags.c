@@ -16,7 +16,8 @@ static const char kept_flags[] =
     "-flax-vector-conversions=integer -flax-vector-conversions=all -stdlib=libc++ "
     "-stdlib=libstdc++ -Wno-pointer-sign -Wno-incompatible-pointer-types "
     "-Wno-implicit-function-declaration -Wno-c++11-narrowing -nogpuinc -cl-std=* "
-    "-cl-no-stdinc -cl-fast-relaxed-math -cl-finite-math-only";
+    "-cl-no-stdinc -cl-fast-relaxed-math -cl-finite-math-only -fvisibility=hidden "
+    "-fvisibility=default";
 
 /* Each is kept as -fNAME and as -fno-NAME. */
 static const char kept_switches[] =

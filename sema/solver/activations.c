@@ -107,13 +107,16 @@ void activate_open(Frame *frame, Symbol *symbol, ActivationKind kind, Link link)
     activate(frame, (Context){symbol, is_plain ? ACTIVATION_PLAIN : kind}, link);
 }
 
-/* A table that also holds a test, or flags, may say for itself which of its functions can run. */
+/* A table that also holds a test, or flags, may say for itself which of its functions can run.
+ * One that only sets up a context is no such test. */
 static bool has_own_tests(const Solver *solver, const Symbol *table) {
     const ProjectFunction *function = table->function;
     for (size_t index = 0; index < function->summary->references.count; index++) {
         EACH (target, *function->targets[index]) {
             const Symbol *symbol = symbol_of(&solver->slice, *target);
-            if (symbol->test_distance <= 1 && !symbol_leads(symbol) && symbol != table) {
+            bool is_silent = symbol->was_interpreted && !symbol->returns_answer;
+            if (symbol->test_distance <= 1 && !symbol_leads(symbol) && symbol != table &&
+                !is_silent) {
                 return true;
             }
         }
@@ -252,6 +255,12 @@ static void keep_results(Frame *frame, Activation *activation) {
     }
     Cond returns = cond_or(&activation->returns, &frame->flow.path);
     bool is_changed = !cond_equal(&returns, &activation->returns);
+    unsigned changes = activation->changes > CHANGES_BEFORE_WIDENING
+                           ? activation->changes - CHANGES_BEFORE_WIDENING
+                           : 0;
+    if (activation->context.kind == ACTIVATION_CALLED) {
+        is_changed |= keep_effects(frame, activation, !cond_worlds(&activation->returns), changes);
+    }
     activation->returns = returns;
     for (size_t index = 0; index < MOST_RESULTS; index++) {
         const Value *old = activation->results[index], *value = frame->returned.values[index];
@@ -262,10 +271,7 @@ static void keep_results(Frame *frame, Activation *activation) {
             hand_on(frame, value, handing);
         }
         value = value_join(values, old, make_shareable(frame, value));
-        activation->results[index] = value_widen(values, old, value, 64,
-                                                 activation->changes > CHANGES_BEFORE_WIDENING
-                                                     ? activation->changes - CHANGES_BEFORE_WIDENING
-                                                     : 0);
+        activation->results[index] = value_widen(values, old, value, 64, changes);
         is_changed |= activation->results[index] != old;
     }
     flush_variables(frame, 0);

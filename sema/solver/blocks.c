@@ -126,6 +126,15 @@ static bool is_worth_narrowing(const Frame *frame, const Value *value) {
     return frame->is_close || value_tells_of_cpu(value);
 }
 
+static bool tests_allocation(Frame *frame, SsaValue condition) {
+    const SsaInstruction *test = ssa_at(frame->code->body, condition);
+    const Value *pointer =
+        test->opcode == SSA_EQUAL || test->opcode == SSA_UNEQUAL ? frame->defined[test->a] : NULL;
+    const Set *set =
+        pointer && pointer->has_pointer && pointer->count == 1 ? pointer->items->set : NULL;
+    return set && set->count == 2 && is_private(set->items[0].object | set->items[1].object);
+}
+
 static void branch(Frame *frame, uint32_t block, const SsaInstruction *instruction) {
     SsaList successors = ssa_successors(frame->code->body, block);
     const Value *value = value_of(frame, instruction->a);
@@ -133,7 +142,7 @@ static void branch(Frame *frame, uint32_t block, const SsaInstruction *instructi
     for (size_t way = 0; way < 2; way++) {
         Cond truth = value_truth(frame->values, value, width_of(frame, instruction->a), !way);
         if (take_way(frame, &before, value, &truth, block, successors.items[way])) {
-            if (is_worth_narrowing(frame, value)) {
+            if (is_worth_narrowing(frame, value) || tests_allocation(frame, instruction->a)) {
                 assume_truth(frame, instruction->a, !way);
             }
             follow_edge(frame, block, successors.items[way]);

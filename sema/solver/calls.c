@@ -4,7 +4,7 @@
 /* In instructions. */
 enum { TINY = 80, SMALL = 400, MEDIUM = 3000, LARGE = 20000 };
 enum { DEEPEST_IN_PLACE = 24, DEEPEST_HELPER = 6, MOST_CONTEXTS = 32, NOTABLE_DEPTH = 2 };
-enum { FARTHEST_QUERY = 8, SHARE_IN_PLACE = 128 };
+enum { FARTHEST_QUERY = 8, FARTHEST_DETECTION = 4, SHARE_IN_PLACE = 128 };
 
 void give_results(Frame *frame, const Value *value) {
     for (size_t index = 0; index < MOST_RESULTS; index++) {
@@ -24,6 +24,14 @@ static bool is_query(const Symbol *symbol) {
     return !symbol_leads(symbol) && (symbol->test_distance <= 2 ||
                                      (symbol->test_distance <= FARTHEST_QUERY &&
                                       symbol->function->summary->body.instructions.count <= TINY));
+}
+
+/* A probe for SIGILL is the only kernel that such code leads to. */
+static bool is_detection(const Solver *solver, const Symbol *symbol) {
+    return symbol->system_distance <= FARTHEST_DETECTION &&
+           symbol->function->summary->body.instructions.count <= SMALL &&
+           !symbol->function->summary->is_built &&
+           (!symbol_leads(symbol) || solver->slice.catches_illegal);
 }
 
 static bool is_read(const Symbol *callee, size_t index) {
@@ -88,6 +96,16 @@ static const Value *with_wishes(Frame *frame, const Value *result) {
     return value_change(frame->values, result, take_for_wish, &cause);
 }
 
+/* Whether its result, or that it returns at all, may tell of the CPU. */
+static bool may_answer(const Frame *frame) {
+    if (!is_reached(&frame->returned)) {
+        return false;
+    }
+    const Value *result = frame->returned.values[0];
+    return cond_worlds(&frame->returned.path) != frame->entered || value_tells_of_cpu(result) ||
+           result->origin == ORIGIN_COLD || result->origin == ORIGIN_DOUBT;
+}
+
 void run_frame(Frame *frame) {
     Solver *solver = frame->solver;
     Symbol *symbol = frame->symbol;
@@ -97,6 +115,8 @@ void run_frame(Frame *frame) {
     frame->values->blur = symbol->blur;
     frame->code = code_of(&solver->slice, symbol);
     frame->entered = cond_worlds(&frame->flow.path);
+    frame->is_detecting = is_detection(solver, symbol) ||
+                          (frame->caller && frame->caller->is_detecting && !symbol_leads(symbol));
     if (is_close(solver, symbol) && !frame->code->twins) {
         code_find_twins(solver->arena, frame->code);
     }
@@ -109,6 +129,8 @@ void run_frame(Frame *frame) {
         hand_on(frame, frame->arguments.items[index], (Handing){LINK_HANDED, .grade = GRADE_SURE});
     }
     run_body(frame);
+    symbol->was_interpreted = true;
+    symbol->returns_answer |= may_answer(frame);
     if (frame->landings.count && frame->returned.state.may_block_signal) {
         solver->round->signal_blocker = symbol;
     }
@@ -236,12 +258,15 @@ static void call_unread(Frame *frame, Symbol *callee, Invocation call) {
 }
 
 /* Only what can matter tells contexts apart. */
-static const Value *context_argument(Frame *frame, Symbol *callee, const Value *value) {
+static const Value *context_argument(Frame *frame, Symbol *callee, const Value *value,
+                                     bool has_raw_answer) {
     const Atom *atom = value_atom(value);
     const Symbol *pointed = atom ? atom_symbol(frame, atom) : NULL;
     Effort effort = frame->solver->slice.effort;
-    bool is_close_by = callee->region.is_hot || effort == EFFORT_CLOSE ||
+    bool is_close_by = has_raw_answer || callee->region.is_hot || effort == EFFORT_CLOSE ||
                        (callee->test_distance <= 2 && !symbol_leads(callee)) ||
+                       (callee->system_distance != FAR && frame->solver->slice.catches_illegal &&
+                        callee->function->summary->body.instructions.count <= TINY) ||
                        (effort == EFFORT_ALL && callee->kernel_distance <= 1);
     bool is_kept =
         is_notable(frame, value, 0) ||
@@ -269,11 +294,16 @@ static const Value *context_argument(Frame *frame, Symbol *callee, const Value *
 
 static Context context_for(Frame *frame, Symbol *callee, Invocation call) {
     Context context = {callee, ACTIVATION_CALLED};
+    bool has_raw_answer = false;
+    EACH (argument, call.arguments) {
+        has_raw_answer |= is_raw_answer(frame, *argument);
+    }
     for (size_t index = 0; index < call.arguments.count; index++) {
         if (index >= MOST_ARGUMENTS) {
             lose_track(frame, call.arguments.items[index]);
         } else if (is_read(callee, index)) {
-            context.arguments[index] = context_argument(frame, callee, call.arguments.items[index]);
+            context.arguments[index] =
+                context_argument(frame, callee, call.arguments.items[index], has_raw_answer);
         }
     }
     if (callee->context_count < MOST_CONTEXTS || is_known_context(frame, context)) {
@@ -299,6 +329,7 @@ static void call_activation(Frame *frame, Symbol *callee, uint32_t mention, Invo
     note_unseen_jump(frame, callee);
     frame->stopped |= cond_worlds(&frame->flow.path) & ~cond_worlds(&activation->returns);
     frame->flow.path = cond_and(&frame->flow.path, &activation->returns);
+    apply_effects(frame, activation);
     frame->reads_answers |= activation->node.reads_answers;
     for (size_t index = 0; index < MOST_RESULTS; index++) {
         frame->results[index] = activation->results[index];
@@ -336,6 +367,14 @@ static bool can_run_in_place(const Frame *frame, const Symbol *callee) {
     return frame->depth < DEEPEST_IN_PLACE;
 }
 
+/* Its answers may pass through any number of small wrappers, as those of std::optional. One that
+ * makes an object is none. */
+static bool is_part_of_detection(const Frame *frame, const Symbol *callee, Given given) {
+    return frame->is_detecting && (given.has_private || !callee->returns_pointer) &&
+           (is_detection(frame->solver, callee) ||
+            (!symbol_leads(callee) && callee->function->summary->body.instructions.count <= TINY));
+}
+
 static size_t largest_in_place(const Frame *frame, const Symbol *callee, Given given) {
     Effort effort = frame->solver->slice.effort;
     /* A lazy detection is named at each test. An activation runs it once for them all. */
@@ -345,6 +384,9 @@ static size_t largest_in_place(const Frame *frame, const Symbol *callee, Given g
     }
     if (!has_fuel(frame)) {
         return is_query(callee) && callee->test_distance <= 1 ? TINY : 0;
+    }
+    if (effort != EFFORT_CLOSE && !given.is_notable && is_part_of_detection(frame, callee, given)) {
+        return SMALL;
     }
     if (effort == EFFORT_CLOSE) {
         return symbol_is_relevant(callee) || given.is_notable ? LARGE : SMALL;
@@ -386,8 +428,9 @@ static void call_defined(Frame *frame, Symbol *callee, uint32_t mention, Invocat
     bool is_safe = symbol_leads(callee) && is_safe_unread(frame, callee, &frame->flow.path);
     bool is_skipped = !summary->body.blocks.count || (is_safe && callee->function->is_dispatched);
     bool is_probe = is_part_of_probe(frame, callee);
-    is_skipped |= !given.is_notable && !is_probe && !(frame->is_close && is_query(callee)) &&
-                  symbol_is_relevant(callee) && symbol_is_far(&frame->solver->slice, callee);
+    is_skipped |= !given.is_notable && !is_probe && !is_part_of_detection(frame, callee, given) &&
+                  !(frame->is_close && is_query(callee)) && symbol_is_relevant(callee) &&
+                  symbol_is_far(&frame->solver->slice, callee);
     if (!is_skipped && can_run_in_place(frame, callee) &&
         (call.is_forced_in || is_probe || size <= largest_in_place(frame, callee, given))) {
         call_in_place(frame, callee, mention, call, given.is_notable);

@@ -86,6 +86,10 @@ typedef enum {
 #undef CAUSE_ENUMERATOR
 } CauseKind;
 
+/* These mark what was read from the system. */
+#define FIRST_RAW_CAUSE CAUSE_MODEL
+#define LAST_RAW_CAUSE CAUSE_AUXV_VALUE
+
 typedef struct Region Region;
 
 typedef struct {

@@ -134,6 +134,7 @@ TrieEntryList cells_within(Frame *frame, const State *state, uint32_t object, in
 static void keep_piece(Frame *frame, State *state, TrieEntry entry, int64_t offset, int64_t end) {
     Slot piece = *entry.slot;
     piece.size = (uint32_t)(end - offset);
+    piece.is_fresh = false;
     piece.inner += piece.member ? (uint32_t)(offset - key_offset(entry.key)) : 0;
     if (!piece.is_pattern) {
         piece.value = piece_of(frame, entry, offset, piece.size);

@@ -28,6 +28,15 @@ static bool is_step_of(const SsaBody *body, SsaValue step, SsaValue phi) {
            instruction->a == phi;
 }
 
+/* Of `*a = *a & mask | field`, the load; or 0. */
+static SsaValue load_for_update(const SsaBody *body, const SsaInstruction *store) {
+    const SsaInstruction *merged = ssa_at(body, store->b);
+    const SsaInstruction *kept = ssa_at(body, merged->opcode == SSA_OR ? merged->a : 0);
+    bool is_masked = kept->opcode == SSA_AND && ssa_at(body, kept->b)->opcode == SSA_CONSTANT;
+    const SsaInstruction *load = ssa_at(body, is_masked ? kept->a : 0);
+    return load->opcode == SSA_LOAD && load->a == store->a ? kept->a : 0;
+}
+
 static void find_roles(Arena *arena, Code *code) {
     const SsaBody *body = code->body;
     Arena scratch = {0};
@@ -49,6 +58,8 @@ static void find_roles(Arena *arena, Code *code) {
             }
             if (instruction->opcode == SSA_INVOKED) {
                 code->roles[instruction->a] |= ROLE_INVOKED;
+            } else if (instruction->opcode == SSA_STORE) {
+                code->roles[load_for_update(body, instruction)] |= ROLE_UPDATED;
             }
         }
     }

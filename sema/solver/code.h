@@ -9,7 +9,8 @@ enum {
     ROLE_LIVE_OUT = 1, /* it is read after its loop */
     ROLE_COUNTER = 2,  /* a phi that its loop only adds to */
     ROLE_INVOKED = 4,  /* a call with a handler */
-    ROLE_TWIN = 8      /* a comparison that the body makes more than once */
+    ROLE_TWIN = 8,     /* a comparison that the body makes more than once */
+    ROLE_UPDATED = 16  /* the load of a bit-field's word, to store it with a new field */
 };
 
 typedef LIST(SsaValue) SsaValueList;

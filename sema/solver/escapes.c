@@ -22,7 +22,23 @@ static bool points_to_notable(Frame *frame, const Atom *atom, unsigned depth) {
     return false;
 }
 
+bool is_raw_answer(const Frame *frame, const Value *value) {
+    bool may_be = value->origin == ORIGIN_DOUBT || value->has_pointer;
+    EACH_ATOM(part, atom, may_be ? value : frame->values->nothing) {
+        CauseId cause =
+            is_private(atom->object) ? object_at(frame, atom->object)->cause : atom->cause;
+        CauseKind kind = cause_at(&frame->solver->causes, cause)->kind;
+        if (kind >= FIRST_RAW_CAUSE && kind <= LAST_RAW_CAUSE) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool is_notable(Frame *frame, const Value *value, unsigned depth) {
+    if (is_raw_answer(frame, value)) {
+        return true;
+    }
     if (!value->has_pointer) {
         return value_tells_of_cpu(value) && value_is_flags(value);
     }
@@ -135,7 +151,9 @@ const Value *beside_flags(Frame *frame, const Value *value) {
 
 void publish_unnamed(Frame *frame, const Value *value) {
     Solver *solver = frame->solver;
-    if (value_tells_of_cpu(value) && value_is_flags(value) && !solver->has_loose_answers) {
+    bool is_answer =
+        (value_tells_of_cpu(value) && value_is_flags(value)) || is_raw_answer(frame, value);
+    if (is_answer && !solver->has_loose_answers) {
         solver->has_loose_answers = true;
         solver->round->is_unsure = true;
     }

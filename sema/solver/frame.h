@@ -83,8 +83,9 @@ struct Frame {
     Code *code; /* NULL for one that only calls others */
     Arguments arguments;
     unsigned depth;
-    bool is_close;  /* to a test or a kernel, so that it is worth more work */
-    bool is_caught; /* some caller in this run has a handler around it */
+    bool is_close;     /* to a test or a kernel, so that it is worth more work */
+    bool is_detecting; /* it is a part of the code that asks the system */
+    bool is_caught;    /* some caller in this run has a handler around it */
     bool is_dispatcher, reads_answers;
     bool has_unknown_objects; /* that address_operand made */
     uint64_t first_step;      /* from which its fuel counts */
@@ -200,6 +201,8 @@ typedef struct {
 
 /* Whether it is an answer, or leads to one or to something relevant. */
 bool is_notable(Frame *frame, const Value *value, unsigned depth);
+/* Whether it is, or points to, what the system said before that was made into answers. */
+bool is_raw_answer(const Frame *frame, const Value *value);
 /* Its functions may now be called, and its objects read and written, by anyone. */
 void hand_on(Frame *frame, const Value *value, Handing handing);
 /* The same, where the interpreter has lost track of it. */
@@ -318,6 +321,11 @@ void activate_open(Frame *frame, Symbol *symbol, ActivationKind kind, Link link)
 /* Whether nothing can go wrong in it on this path, whatever it does. */
 bool is_safe_unread(const Frame *frame, const Symbol *symbol, const Cond *when);
 void run_activation(Solver *solver, Activation *activation);
+
+/* effects.c */
+/* Adds what the frame's returning flow holds. Returns whether that is new to the callers. */
+bool keep_effects(Frame *frame, Activation *activation, bool is_first, unsigned changes);
+void apply_effects(Frame *frame, const Activation *activation);
 
 /* start.c */
 void run_start(Frame *frame);

@@ -108,9 +108,30 @@ static bool drop_mention(Atom *atom, const void *context) {
     return true;
 }
 
+static bool is_not_null(Atom *atom, const void *context) {
+    (void)context;
+    return !atom_is_number(atom) || atom->ones;
+}
+
+/* As a member of null is still null, and not some other object. */
+static const Value *offset_unless_null(Frame *frame, const SsaInstruction *instruction) {
+    Values *values = frame->values;
+    const Value *base = value_of(frame, instruction->a);
+    const Value *objects =
+        instruction->type.kind == SSA_POINTER && base->has_pointer && !value_atom(base)
+            ? value_change(values, base, is_not_null, NULL)
+            : base;
+    if (objects == base || value_worlds(objects) != value_worlds(base)) {
+        return compute(frame, instruction);
+    }
+    Computation sum = computation_of(frame, instruction);
+    return value_join(values, values->zero,
+                      value_compute(values, &sum, objects, value_of(frame, instruction->b)));
+}
+
 /* An item that an index chooses has its own place in the table. */
 static const Value *add(Frame *frame, const SsaInstruction *instruction) {
-    const Value *sum = compute(frame, instruction);
+    const Value *sum = offset_unless_null(frame, instruction);
     if (!sum->has_pointer || ssa_at(frame->code->body, instruction->b)->opcode == SSA_CONSTANT) {
         return sum;
     }
@@ -165,10 +186,20 @@ static const Value *select_value(Frame *frame, const SsaInstruction *instruction
     return value_choose(frame->values, &when[0], arms[0], &when[1], arms[1]);
 }
 
+static bool trust_first_value(Atom *atom, const void *context) {
+    (void)context;
+    atom->grade = atom->grade == GRADE_EARLY ? GRADE_SURE : atom->grade;
+    return true;
+}
+
 static const Value *load(Frame *frame, const SsaInstruction *instruction) {
     uint32_t size = size_in_memory(frame, instruction->type);
     const Value *pointer = address_operand(frame, instruction->a);
     const Value *value = round_trip_load(frame, instruction, memory_load(frame, pointer, size));
+    /* Some store of a bit-field is the first, and does read what the struct starts with. */
+    if (frame->code->roles[frame->at] & ROLE_UPDATED) {
+        value = value_change(frame->values, value, trust_first_value, NULL);
+    }
     /* The bytes of a caller's buffer are data, unlike its structs and words. */
     const Atom *only = value_atom(value), *place = value_atom(pointer);
     if (size == 1 && only && place && !place->member && only->unknown == UINT8_MAX &&
@@ -311,7 +342,8 @@ const Value *allocate(Frame *frame, const Value *count, const Value *byte) {
             frame, &frame->flow.state, object, 0,
             (Slot){byte ? byte
                         : value_unknown(frame->values, 8, ORIGIN_BLURRED, frame->values->blur),
-                   (uint32_t)size, .is_pattern = true, .is_dirty = true});
+                   (uint32_t)size, .is_pattern = true, .is_fresh = !is_stack && !byte,
+                   .is_dirty = true});
     }
     return value_of_atom(frame->values, atom_pointer(object, 0));
 }

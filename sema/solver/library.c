@@ -37,6 +37,22 @@ static void allocate_or_fail(Frame *frame, const Symbol *symbol, Invocation call
     give_results(frame, value_join(values, memory, values->zero));
 }
 
+/* The next turn of a loop may then have the same object. */
+static void release(Frame *frame, const Symbol *symbol, Invocation call) {
+    uint32_t object = 0;
+    bool is_one = true;
+    EACH_ATOM(part, atom, argument_of(frame, call, 0)) {
+        if (!atom_is_number(atom)) {
+            is_one &= is_private(atom->object) && (!object || object == atom->object);
+            object = atom->object;
+        }
+    }
+    if (is_one && object && !object_at(frame, object)->is_escaped) {
+        cells_clear(frame, &frame->flow.state, object, 0, NO_END);
+    }
+    do_nothing(frame, symbol, call);
+}
+
 static void copy(Frame *frame, const Symbol *symbol, Invocation call) {
     (void)symbol;
     memory_copy(frame, argument_of(frame, call, 0), argument_of(frame, call, 1),
@@ -177,7 +193,8 @@ bool call_extreme(Frame *frame, const Symbol *symbol, Invocation call) {
 enum { ANY_COUNT = 64 };
 
 static const LibraryFunction library[] = {
-    {"free _ZdlPv* _ZdaPv* close fclose pthread_mutex_* pthread_join pthread_detach "
+    {"free _ZdlPv* _ZdaPv*", 1, release},
+    {"close fclose pthread_mutex_* pthread_join pthread_detach "
      "__cxa_begin_catch "
      "__cxa_end_catch __cxa_guard_abort __cxa_free_exception __cxa_finalize puts "
      "fputs putchar fputc printf fprintf __printf_chk __fprintf_chk fflush fwrite write perror "

@@ -230,6 +230,18 @@ static void learn_premises(Frame *frame, const Value *old, const Value *known) {
     }
 }
 
+/* Where malloc has failed, its object is not there to be joined with the one that was set up. */
+static void drop_unmade_object(Frame *frame, const Value *pointer) {
+    EACH_ATOM(part, atom, pointer) {
+        const Slot *slot = is_private(atom->object)
+                               ? trie_get(frame->flow.state.cells, cell_key(atom->object, 0))
+                               : NULL;
+        if (slot && slot->is_fresh) {
+            cells_clear(frame, &frame->flow.state, atom->object, 0, NO_END);
+        }
+    }
+}
+
 static void narrow(Frame *frame, SsaValue value, const Value *known, unsigned depth);
 
 static void narrow_to_truth(Frame *frame, SsaValue value, bool is_set, unsigned depth) {
@@ -282,6 +294,9 @@ static void narrow(Frame *frame, SsaValue value, const Value *known, unsigned de
     }
     set_fact(frame, value, known);
     learn_premises(frame, old, known);
+    if (old->has_pointer && known == frame->values->zero) {
+        drop_unmade_object(frame, old);
+    }
     if (frame->code->roles[value] & ROLE_TWIN) {
         put_fact(frame, 2 * (uint64_t)frame->code->twins[value] + 1, known);
     }

@@ -2,6 +2,8 @@
  * and members, and the second to any data that a branch on the way reads. */
 #include "sema/solver/plan.h"
 
+#include "sema/solver/code.h"
+
 static bool lacks_functions(const Slice *slice) {
     EACH (symbol, slice->symbols) {
         if ((*symbol)->function && (*symbol)->names_missing) {
@@ -32,9 +34,23 @@ static bool want_words_of(Slice *slice, const ProjectFunction *function) {
     return is_new;
 }
 
+/* What a function that only asks the system branches on is likely a part of its test. */
+static bool want_helpers_of(Slice *slice, const Symbol *symbol) {
+    bool is_new = false;
+    if (!symbol->code || !(symbol->is_prober || symbol->reads_cpu_file) || symbol_leads(symbol)) {
+        return false;
+    }
+    EACH (region, symbol->code->cold_tested) {
+        is_new |= (*region)->symbol && symbol_is((*region)->symbol, SUMMARY_FUNCTION) &&
+                  slice_want(slice, *region);
+    }
+    return is_new;
+}
+
 static bool want_flag_words(Slice *slice) {
     bool is_new = false;
     EACH (symbol, slice->symbols) {
+        is_new |= want_helpers_of(slice, *symbol);
         is_new |= (*symbol)->mixes_answers && want_words_of(slice, (*symbol)->function);
         is_new |= (*symbol)->region.holds_flags && slice_want(slice, &(*symbol)->region);
     }

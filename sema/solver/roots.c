@@ -145,7 +145,12 @@ static void add_roots_of_cycles(Rooting *rooting) {
             }
         }
         EACH (member, members) {
-            if (!rooting->is_reached[(*member)->number] && may_be_called(rooting, *member)) {
+            /* Outside code may make an object with this table of virtual functions. */
+            const FunctionSummary *summary = (*member)->summary;
+            bool is_class =
+                summary->kind == SUMMARY_CONSTANT && summary->is_shared && !summary->is_exported;
+            if (!rooting->is_reached[(*member)->number] &&
+                (is_class || may_be_called(rooting, *member))) {
                 add_open_root(rooting, symbol_of(slice, *member));
             }
         }

@@ -43,7 +43,7 @@ static Symbol *add_symbol(Slice *slice, const char *name) {
     Symbol *symbol = NEW(slice->arena, Symbol);
     PUSH(slice->arena, slice->symbols, symbol);
     symbol->object = (uint32_t)slice->symbols.count;
-    symbol->kernel_distance = symbol->test_distance = FAR;
+    symbol->kernel_distance = symbol->test_distance = symbol->system_distance = FAR;
     symbol->region = (Region){name, symbol};
     return symbol;
 }
@@ -102,6 +102,9 @@ static void scan_body(Symbol *symbol) {
         symbol->calls_pointer |=
             opcode == SSA_CALL && ssa_at(body, instruction->a)->opcode != SSA_ADDRESS;
         symbol->can_return |= opcode == SSA_RETURN;
+        symbol->returns_pointer |=
+            opcode == SSA_RETURN && instruction->c &&
+            ssa_at(body, ssa_list(body, instruction).items[0])->type.kind == SSA_POINTER;
         if (opcode == SSA_PARAMETER && instruction->a < 32) {
             symbol->parameters |= 1U << instruction->a;
         }
@@ -220,6 +223,10 @@ static bool spread_tests(const Symbol *symbol, Symbol *user) {
     return approach(symbol, symbol->test_distance, &user->test_distance);
 }
 
+static bool spread_system(const Symbol *symbol, Symbol *user) {
+    return approach(symbol, symbol->system_distance, &user->system_distance);
+}
+
 static bool spread_names(const Symbol *symbol, Symbol *user) {
     bool is_changed = symbol->names & ~user->names;
     user->names |= symbol->names;
@@ -312,6 +319,7 @@ bool slice_open(Slice *slice, Arena *arena, const Project *project, const Progra
         }
         EACH (user,
               holds_cpu_file(symbol->function) ? symbol->function->users : (FunctionList){0}) {
+            symbol_of(slice, *user)->reads_cpu_file = true;
             want_variables_of(slice, symbol_of(slice, *user));
         }
     }
@@ -323,6 +331,10 @@ bool slice_open(Slice *slice, Arena *arena, const Project *project, const Progra
         spread_to_users(slice, spread_jumps);
         find_probes(slice);
     }
+    EACH (symbol, slice->symbols) {
+        (*symbol)->system_distance = (*symbol)->is_prober ? 0 : FAR;
+    }
+    spread_to_users(slice, spread_system);
     return has_work;
 }
 

@@ -48,10 +48,12 @@ struct Symbol {
     uint32_t object, first_mention;
     /* In calls or references: to code that needs more, and to a test or a hot region. */
     uint8_t kernel_distance, test_distance;
-    bool is_prober, is_main, calls_pointer, can_return;
+    uint8_t system_distance; /* likewise, to a function that asks the system */
+    bool is_prober, reads_cpu_file, is_main, calls_pointer, can_return, returns_pointer;
     bool has_own_needs, sets_jump, catches_signals;
-    bool may_jump;       /* it, or what it leads to, may call longjmp */
-    bool mixes_answers;  /* with something that is not followed, as some round has seen */
+    bool may_jump;      /* it, or what it leads to, may call longjmp */
+    bool mixes_answers; /* with something that is not followed, as some round has seen */
+    bool was_interpreted, returns_answer; /* in some round */
     bool is_picked;      /* a missing function in a row of a table that the CPU's answers select */
     bool names_missing;  /* it is, or its unit leads from it to, a function that the run lacks */
     uint32_t parameters; /* a bit for each of the first that its body reads */

@@ -73,6 +73,13 @@ typedef struct {
     const Value *arguments[MOST_ARGUMENTS];
 } Context;
 
+/* Some bytes of a variable as a function returns. The value is NULL once they are not known. */
+typedef struct {
+    uint64_t key; /* of their cell */
+    uint32_t size;
+    const Value *value;
+} Effect;
+
 /* A function that is interpreted by itself, again whenever something that it read has changed. */
 typedef struct Activation Activation;
 typedef LIST(Activation *) ActivationList;
@@ -82,6 +89,7 @@ struct Activation {
     Cond reach, returns;
     Context context;
     const Value *results[MOST_RESULTS];
+    LIST(Effect) effects;
     ActivationList callers;
     unsigned changes;
     bool has_run, is_queued;

@@ -163,6 +163,26 @@ static bool to_start(Atom *atom, const void *context) {
     return true;
 }
 
+static bool taint_unknown(Atom *atom, const void *context) {
+    const Atom *source = context;
+    if (!atom->object) {
+        atom_taint(atom, source->origin, source->cause);
+    }
+    return true;
+}
+
+/* Where no object can say what an argument points to, the pointer itself does. */
+static void taint_pointer(Frame *frame, size_t argument, const Atom *source) {
+    SsaList arguments = frame->code
+                            ? ssa_list(frame->code->body, ssa_at(frame->code->body, frame->at))
+                            : (SsaList){0};
+    if (argument < arguments.count && arguments.items[argument]) {
+        SsaValue pointer = arguments.items[argument];
+        set_fact(frame, pointer,
+                 value_change(frame->values, value_of(frame, pointer), taint_unknown, source));
+    }
+}
+
 void model_read(Frame *frame, const Symbol *symbol, Invocation call) {
     const char *name = symbol->reference->symbol;
     bool is_stream = strstr(name, "fread") || strstr(name, "fgets");
@@ -186,6 +206,11 @@ void model_read(Frame *frame, const Symbol *symbol, Invocation call) {
     if (place && is_private(place->object) && kind_of(frame, &source) == CAUSE_AUXV) {
         object_at(frame, place->object)->auxv_start = place->offset;
         frame->flow.state.auxv_key = 0;
+    }
+    /* It is still that text to a function that does not run in place. */
+    if (!count && kind_of(frame, &source) == CAUSE_CPUINFO) {
+        taint_objects(frame, buffer, &source);
+        taint_pointer(frame, !is_stream, &source);
     }
     memory_fill(frame, buffer, value_truncate(frame->values, result, 8), count);
     /* How much is read says nothing of the CPU. */

@@ -12,6 +12,7 @@ typedef struct {
     uint32_t member; /* that it was stored as, or 0 */
     uint32_t inner;  /* its offset in that member */
     bool is_pattern; /* the value is that of each byte */
+    bool is_fresh;   /* all of a block from malloc, to which nothing was stored */
     bool is_dirty;   /* other activations have not been told of it */
 } Slot;
 

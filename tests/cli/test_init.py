@@ -67,6 +67,13 @@ class Init(GateTest):
         self.assertEqual(self.located(status=1), [("unguarded-call", "main.c", 8)])
         self.assertEqual(self.run_on_cortex_a53(), -signal.SIGILL)
 
+    def test_it_does_not_excuse_flags_that_every_file_has(self):
+        self.database({"dot.c": (dot_source(), "armv8.2-a+dotprod"),
+                       "rest.c": ("int twice(int n) { return 2 * n; }", "armv8.2-a+dotprod")})
+        self.neoncheck("init", "--baseline=armv8-a", status=0)
+        self.assertFalse(self.config().get("allowances"))
+        self.assertIn(("flags-above-baseline", "rest.c", 1), self.located())
+
     def test_it_never_overwrites(self):
         self.write("a.c", "int a;\n")
         self.write(".neoncheck.json", "{}")

@@ -53,12 +53,81 @@ __attribute__((target("arch=armv8.2-a+dotprod"))) static void trial(void) {
 }
 void run(void) { if (vendor_says()) trial(); }
 """
+CPUINFO_BY_HELPERS = KERNELS + """
+#include <string.h>
+static unsigned support = ~0U;
+static int lists(const char *line, const char *name) {
+    for (const char *at; (at = strstr(line, name)); line++)
+        if (at[strlen(name)] <= ' ') return 1;
+    return 0;
+}
+static int parse(int size) {
+    char *line = malloc(size);
+    support = 0;
+    if (!line) return 0;
+    FILE *file = fopen("/proc/cpuinfo", "r");
+    while (file && fgets(line, size, file)) {
+        if (!strchr(line, 10)) return free(line), 0;
+        if (lists(line, NAME)) support |= 16;
+    }
+    return free(line), 1;
+}
+static void detect(void) {
+    if (support != ~0U) return;
+    for (int size = 256; !parse(size) && size < 1 << 20;) size *= 2;
+}
+static int can(void) { detect(); return support & 16; }
+""" + "".join(f"int run{n}(void) {{ return can() ? dot() : {n}; }}\n" for n in range(40))
+THROUGH_OPTIONAL = KERNELS + """
+#include <optional>
+#include <utility>
+using Word = unsigned long;
+static std::optional<Word> key() { return AT_HWCAP; }
+static std::optional<Word> ask(std::optional<Word> id) { if (id) return getauxval(*id); return {}; }
+static std::optional<std::pair<Word, Word>> words() {
+    if (const auto first = ask(key())) return std::make_pair(*first, ask(26).value_or(0));
+    return {};
+}
+static std::optional<unsigned> flags() {
+    if (auto both = words()) return both->first & BIT ? 4 : 0;
+    return {};
+}
+struct Cpu {
+    unsigned bits;
+    Cpu() { auto found = flags(); bits = found ? found.value() : 0; }
+};
+static bool has(unsigned bit) { static Cpu cpu; return cpu.bits & bit; }
+int run() { return has(4) ? dot() : 0; }
+"""
+CONTEXT_IN_A_TABLE = KERNELS + """
+struct context { unsigned sum, is_fast : 1; };
+static void start(void *to) { ((struct context *)to)->is_fast = !!(getauxval(AT_HWCAP) & BIT); }
+static int step(void *of) { return ((struct context *)of)->is_fast ? dot() : 0; }
+static const struct { void (*start)(void *); int (*step)(void *); } spec = {start, step};
+void enlist(const void *);
+void setup(void) { enlist(&spec); }
+"""
+SET_UP_UNLESS_NULL = KERNELS + """
+struct handle { int rate, has_dot; };
+static void probe(struct handle *made) { made->has_dot = !!(getauxval(AT_HWCAP) & BIT); }
+struct handle *make(void) {
+    struct handle *made = malloc(sizeof *made);
+    if (made) probe(made);
+    return made;
+}
+int run(struct handle *made) { return made->has_dot ? dot() : 0; }
+"""
+MADE_ONLY_OUTSIDE = KERNELS + """
+int fast() { return dot(); }
+struct Hash { virtual int run(); };
+int Hash::run() { return getauxval(AT_HWCAP) & BIT ? fast() : 0; }
+"""
 
 
 class RealDispatch(GateTest):
-    def verdicts(self, source, *flags, baseline="armv8-a"):
-        self.write("a.c", source)
-        report = self.report("a.c", f"--baseline={baseline}", "--", *flags)
+    def verdicts(self, source, *flags, baseline="armv8-a", name="a.c"):
+        self.write(name, source)
+        report = self.report(name, f"--baseline={baseline}", "--", *flags)
         return {entry["verdict"] for entry in report["entries"]}
 
     def test_the_auxiliary_vector_is_read_in_pieces(self):
@@ -73,3 +142,21 @@ class RealDispatch(GateTest):
 
     def test_what_a_doubted_kernel_calls_is_not_accused(self):
         self.assertEqual(self.verdicts(BELOW_A_KERNEL), {"unverified"})
+
+    def test_helpers_search_the_text_of_cpuinfo(self):
+        self.assertEqual(self.verdicts(CPUINFO_BY_HELPERS, '-DNAME="asimddp"'), {"proved"})
+        self.assertNotIn("proved", self.verdicts(CPUINFO_BY_HELPERS, '-DNAME="crc32"'))
+
+    def test_an_answer_is_kept_or_passed_on(self):
+        for source, name, flags in ((THROUGH_OPTIONAL, "a.cpp", ["-std=c++17"]),
+                                    (CONTEXT_IN_A_TABLE, "a.c", []),
+                                    (SET_UP_UNLESS_NULL, "a.c", [])):
+            for bit, verdict in ("HWCAP_ASIMDDP", "proved"), ("HWCAP_AES", "unguarded"):
+                with self.subTest(source[len(KERNELS):][:40], bit=bit):
+                    self.assertEqual(self.verdicts(source, *flags, f"-DBIT={bit}", name=name),
+                                     {verdict})
+
+    def test_a_class_may_be_made_only_by_outside_code(self):
+        self.assertEqual(self.verdicts(MADE_ONLY_OUTSIDE, "-DBIT=HWCAP_ASIMDDP", name="a.cpp"),
+                         {"proved"})
+        self.assertNotIn("proved", self.verdicts(MADE_ONLY_OUTSIDE, "-DBIT=1", name="a.cpp"))

@@ -94,6 +94,14 @@ class SignalProbes(GateTest):
         entries = self.entries("signal(SIGILL, give_up); TRY dot();", -signal.SIGABRT)
         self.assertIn("unguarded", [each["verdict"] for each in entries])
 
+    def test_an_instruction_that_changes_nothing_needs_no_clobber(self):
+        for text, rules in (("and v0.16b, v0.16b, v0.16b", []),
+                            ("and v0.8b, v0.8b, v0.8b", ["assembly-clobber"]),
+                            ("and v0.16b, v0.16b, v1.16b", ["assembly-clobber"]),
+                            ("eor v0.16b, v0.16b, v0.16b", ["assembly-clobber"])):
+            self.write("a.c", f'void probe(void) {{ __asm__ volatile("{text}"); }}')
+            self.assertEqual([rule for rule, *_ in self.located("a.c")], rules, text)
+
     def test_a_probe_in_intrinsics_names_its_assumption(self):
         for name, is_assumed in ("a kernel on volatile data", True), ("signal", False):
             assumed = {text for each in self.entries(SOUND[name], 0) for text in each["assumes"]}
