@@ -1,4 +1,4 @@
-#include "sema/solver/frame.h"
+#include "sema/solver/inlining.h"
 
 enum { DEEPEST_RUN = 12, CHANGES_BEFORE_WIDENING = 4 };
 

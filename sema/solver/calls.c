@@ -1,41 +1,12 @@
 /* How a call is followed: in place, by an activation of its own, or not at all. */
-#include "sema/solver/frame.h"
+#include "sema/solver/inlining.h"
 
-/* In instructions. */
-enum { TINY = 80, SMALL = 400, MEDIUM = 3000, LARGE = 20000 };
-enum { DEEPEST_IN_PLACE = 24, DEEPEST_HELPER = 6, MOST_CONTEXTS = 32, NOTABLE_DEPTH = 2 };
-enum { FARTHEST_QUERY = 8, FARTHEST_DETECTION = 4, SHARE_IN_PLACE = 128 };
+enum { MOST_CONTEXTS = 32 };
 
 void give_results(Frame *frame, const Value *value) {
     for (size_t index = 0; index < MOST_RESULTS; index++) {
         frame->results[index] = value;
     }
-}
-
-bool is_close(const Solver *solver, const Symbol *symbol) {
-    /* Most of what is next to a kernel in a built file is long, and has no test. */
-    bool is_built = symbol->function && symbol->function->summary->is_built;
-    return solver->slice.effort == EFFORT_CLOSE || (symbol->kernel_distance <= 1 && !is_built) ||
-           symbol->test_distance <= 1;
-}
-
-/* A small function that may return what a test said. */
-static bool is_query(const Symbol *symbol) {
-    return !symbol_leads(symbol) && (symbol->test_distance <= 2 ||
-                                     (symbol->test_distance <= FARTHEST_QUERY &&
-                                      symbol->function->summary->body.instructions.count <= TINY));
-}
-
-/* A probe for SIGILL is the only kernel that such code leads to. */
-static bool is_detection(const Solver *solver, const Symbol *symbol) {
-    return symbol->system_distance <= FARTHEST_DETECTION &&
-           symbol->function->summary->body.instructions.count <= SMALL &&
-           !symbol->function->summary->is_built &&
-           (!symbol_leads(symbol) || solver->slice.catches_illegal);
-}
-
-static bool is_read(const Symbol *callee, size_t index) {
-    return index >= 32 || callee->parameters >> index & 1;
 }
 
 /* The stack objects die with the frame. */
@@ -57,53 +28,6 @@ static void leave_frame(Frame *frame, Flow *flow) {
                         cell_key(*object, INT32_MAX));
     }
     *flow = frame->flow;
-}
-
-static bool take_for_wish(Atom *atom, const void *cause) {
-    if (atom->origin == ORIGIN_OUTSIDE) {
-        atom_cap_grade(atom, GRADE_ASSUMED, *(const CauseId *)cause);
-    }
-    return true;
-}
-
-/* The user gave it, but not as an argument of this call. */
-static bool is_setting(const Frame *frame, const Atom *atom) {
-    for (size_t index = 0; index < frame->arguments.count; index++) {
-        EACH_ATOM(part, given, frame->arguments.items[index]) {
-            if (given->cause == atom->cause) {
-                return false;
-            }
-        }
-    }
-    return atom->origin == ORIGIN_OUTSIDE;
-}
-
-/* A setting that a test may return on any CPU, in place of its answer, forces that answer. */
-static const Value *with_wishes(Frame *frame, const Value *result) {
-    if (result->origin != ORIGIN_OUTSIDE || !value_tells_of_cpu(result)) {
-        return result;
-    }
-    EACH (part, *result) {
-        size_t given = 0;
-        for (size_t index = 0; index < part->set->count; index++) {
-            given += is_setting(frame, &part->set->items[index]);
-        }
-        if (!given || given == part->set->count) {
-            return result;
-        }
-    }
-    CauseId cause = symbol_cause(frame->solver, CAUSE_FORCED, frame->symbol);
-    return value_change(frame->values, result, take_for_wish, &cause);
-}
-
-/* Whether its result, or that it returns at all, may tell of the CPU. */
-static bool may_answer(const Frame *frame) {
-    if (!is_reached(&frame->returned)) {
-        return false;
-    }
-    const Value *result = frame->returned.values[0];
-    return cond_worlds(&frame->returned.path) != frame->entered || value_tells_of_cpu(result) ||
-           result->origin == ORIGIN_COLD || result->origin == ORIGIN_DOUBT;
 }
 
 void run_frame(Frame *frame) {
@@ -129,19 +53,7 @@ void run_frame(Frame *frame) {
         hand_on(frame, frame->arguments.items[index], (Handing){LINK_HANDED, .grade = GRADE_SURE});
     }
     run_body(frame);
-    symbol->was_interpreted = true;
-    symbol->returns_answer |= may_answer(frame);
-    if (frame->landings.count && frame->returned.state.may_block_signal) {
-        solver->round->signal_blocker = symbol;
-    }
-    if (symbol->is_prober && is_reached(&frame->returned)) {
-        frame->returned.values[0] = with_wishes(frame, frame->returned.values[0]);
-    }
-    if (symbol->function->summary->is_chooser && is_reached(&frame->returned)) {
-        frame->flow = frame->returned; /* it answers for its stores, and not its caller */
-        flush_variables(frame, 0);
-        frame->returned = frame->flow;
-    }
+    finish_return(frame);
     leave_frame(frame, &frame->unwound);
     leave_frame(frame, &frame->returned);
     frame->values->blur = outer_blur;
@@ -235,7 +147,7 @@ void taint_objects(Frame *frame, const Value *value, const Atom *unknown) {
 
 void call_opaque(Frame *frame, Arguments arguments, OpaqueCallee callee) {
     for (size_t index = 0; index < arguments.count; index++) {
-        if (!callee.symbol || is_read(callee.symbol, index)) {
+        if (!callee.symbol || symbol_reads(callee.symbol, index)) {
             taint_objects(frame, arguments.items[index], &callee.unknown);
             hand_on(frame, arguments.items[index],
                     callee.symbol ? (Handing){LINK_HANDED, .grade = GRADE_SURE}
@@ -259,15 +171,9 @@ static void call_unread(Frame *frame, Symbol *callee, Invocation call) {
 
 /* Only what can matter tells contexts apart. */
 static const Value *context_argument(Frame *frame, Symbol *callee, const Value *value,
-                                     bool has_raw_answer) {
+                                     bool is_close_by) {
     const Atom *atom = value_atom(value);
     const Symbol *pointed = atom ? atom_symbol(frame, atom) : NULL;
-    Effort effort = frame->solver->slice.effort;
-    bool is_close_by = has_raw_answer || callee->region.is_hot || effort == EFFORT_CLOSE ||
-                       (callee->test_distance <= 2 && !symbol_leads(callee)) ||
-                       (callee->system_distance != FAR && frame->solver->slice.catches_illegal &&
-                        callee->function->summary->body.instructions.count <= TINY) ||
-                       (effort == EFFORT_ALL && callee->kernel_distance <= 1);
     bool is_kept =
         is_notable(frame, value, 0) ||
         (is_close_by && (!value->has_pointer || (pointed && symbol_is(pointed, SUMMARY_CONSTANT))));
@@ -294,16 +200,13 @@ static const Value *context_argument(Frame *frame, Symbol *callee, const Value *
 
 static Context context_for(Frame *frame, Symbol *callee, Invocation call) {
     Context context = {callee, ACTIVATION_CALLED};
-    bool has_raw_answer = false;
-    EACH (argument, call.arguments) {
-        has_raw_answer |= is_raw_answer(frame, *argument);
-    }
+    bool is_close_by = wants_constants(frame, callee, call.arguments);
     for (size_t index = 0; index < call.arguments.count; index++) {
         if (index >= MOST_ARGUMENTS) {
             lose_track(frame, call.arguments.items[index]);
-        } else if (is_read(callee, index)) {
+        } else if (symbol_reads(callee, index)) {
             context.arguments[index] =
-                context_argument(frame, callee, call.arguments.items[index], has_raw_answer);
+                context_argument(frame, callee, call.arguments.items[index], is_close_by);
         }
     }
     if (callee->context_count < MOST_CONTEXTS || is_known_context(frame, context)) {
@@ -336,83 +239,6 @@ static void call_activation(Frame *frame, Symbol *callee, uint32_t mention, Invo
     }
 }
 
-typedef struct {
-    bool is_notable, has_notable_pointer, has_private;
-} Given;
-
-static Given weigh_arguments(Frame *frame, const Symbol *callee, Arguments arguments) {
-    Given given = {0};
-    for (size_t index = 0; index < arguments.count; index++) {
-        const Value *value = arguments.items[index];
-        if (!is_read(callee, index)) {
-            continue;
-        }
-        bool is_worth = is_notable(frame, value, NOTABLE_DEPTH);
-        given.is_notable |= is_worth;
-        given.has_notable_pointer |= is_worth && value->has_pointer;
-        EACH_ATOM(part, atom, value->has_pointer ? value : frame->values->nothing) {
-            given.has_private |=
-                is_private(atom->object) && !object_at(frame, atom->object)->is_escaped;
-        }
-    }
-    return given;
-}
-
-static bool can_run_in_place(const Frame *frame, const Symbol *callee) {
-    for (const Frame *outer = frame; outer; outer = outer->caller) {
-        if (outer->symbol == callee) {
-            return false;
-        }
-    }
-    return frame->depth < DEEPEST_IN_PLACE;
-}
-
-/* Its answers may pass through any number of small wrappers, as those of std::optional. One that
- * makes an object is none. */
-static bool is_part_of_detection(const Frame *frame, const Symbol *callee, Given given) {
-    return frame->is_detecting && (given.has_private || !callee->returns_pointer) &&
-           (is_detection(frame->solver, callee) ||
-            (!symbol_leads(callee) && callee->function->summary->body.instructions.count <= TINY));
-}
-
-static size_t largest_in_place(const Frame *frame, const Symbol *callee, Given given) {
-    Effort effort = frame->solver->slice.effort;
-    /* A lazy detection is named at each test. An activation runs it once for them all. */
-    if (callee->work_in_place > frame->solver->budget / SHARE_IN_PLACE && !given.has_private &&
-        !given.is_notable && symbol_is_relevant(callee)) {
-        return 0;
-    }
-    if (!has_fuel(frame)) {
-        return is_query(callee) && callee->test_distance <= 1 ? TINY : 0;
-    }
-    if (effort != EFFORT_CLOSE && !given.is_notable && is_part_of_detection(frame, callee, given)) {
-        return SMALL;
-    }
-    if (effort == EFFORT_CLOSE) {
-        return symbol_is_relevant(callee) || given.is_notable ? LARGE : SMALL;
-    }
-    /* Work that only passes a level on to its kernels is the same for all its callers. */
-    if (symbol_leads(callee) && callee->function->summary->has_loop && !given.has_notable_pointer &&
-        callee->test_distance > 1) {
-        return 0;
-    }
-    if (given.is_notable) {
-        return given.has_private || given.has_notable_pointer ? MEDIUM : SMALL;
-    }
-    if (is_query(callee) && (frame->is_close || given.has_private)) {
-        return callee->is_prober ? MEDIUM : SMALL;
-    }
-    if (callee->region.is_hot ||
-        (effort == EFFORT_ALL && given.has_private && callee->kernel_distance <= 1)) {
-        return SMALL;
-    }
-    bool is_helper = frame->is_close && frame->depth < DEEPEST_HELPER && effort == EFFORT_ALL &&
-                     !symbol_leads(callee);
-    return is_helper || (callee->test_distance <= 4 && given.has_private && !symbol_leads(callee))
-               ? TINY
-               : 0;
-}
-
 static void call_defined(Frame *frame, Symbol *callee, uint32_t mention, Invocation call) {
     const FunctionSummary *summary = callee->function->summary;
     if (summary->is_ifunc || summary->is_multiversioned) {
@@ -424,20 +250,13 @@ static void call_defined(Frame *frame, Symbol *callee, uint32_t mention, Invocat
     if (given.is_notable && call_extreme(frame, callee, call)) {
         return;
     }
-    size_t size = summary->body.instructions.count;
-    bool is_safe = symbol_leads(callee) && is_safe_unread(frame, callee, &frame->flow.path);
-    bool is_skipped = !summary->body.blocks.count || (is_safe && callee->function->is_dispatched);
-    bool is_probe = is_part_of_probe(frame, callee);
-    is_skipped |= !given.is_notable && !is_probe && !is_part_of_detection(frame, callee, given) &&
-                  !(frame->is_close && is_query(callee)) && symbol_is_relevant(callee) &&
-                  symbol_is_far(&frame->solver->slice, callee);
-    if (!is_skipped && can_run_in_place(frame, callee) &&
-        (call.is_forced_in || is_probe || size <= largest_in_place(frame, callee, given))) {
+    CallMode mode = call_mode(frame, callee, call, given);
+    if (mode == CALL_IN_PLACE) {
         call_in_place(frame, callee, mention, call, given.is_notable);
         return;
     }
     doubt_unseen_probe(frame, callee);
-    if (!is_skipped && (given.is_notable || (symbol_is_relevant(callee) && !is_safe))) {
+    if (mode == CALL_BY_ACTIVATION) {
         call_activation(frame, callee, mention, call);
     } else {
         if (symbol_is_relevant(callee)) {

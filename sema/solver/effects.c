@@ -1,8 +1,73 @@
-/* What an activation leaves in the words that keep answers. Without it, a caller would read all
- * that a word ever holds, also the first value that the call has just replaced. */
+/* What a function leaves to its callers: its result and, of an activation, the words that keep
+ * answers. A caller would else read all that a word ever holds, also the first value that the call
+ * has just replaced. */
 #include "sema/solver/frame.h"
 
 enum { MOST_EFFECTS = 8 };
+
+static bool take_for_wish(Atom *atom, const void *cause) {
+    if (atom->origin == ORIGIN_OUTSIDE) {
+        atom_cap_grade(atom, GRADE_ASSUMED, *(const CauseId *)cause);
+    }
+    return true;
+}
+
+/* The user gave it, but not as an argument of this call. */
+static bool is_setting(const Frame *frame, const Atom *atom) {
+    for (size_t index = 0; index < frame->arguments.count; index++) {
+        EACH_ATOM(part, given, frame->arguments.items[index]) {
+            if (given->cause == atom->cause) {
+                return false;
+            }
+        }
+    }
+    return atom->origin == ORIGIN_OUTSIDE;
+}
+
+/* A setting that a test may return on any CPU, in place of its answer, forces that answer. */
+static const Value *with_wishes(Frame *frame, const Value *result) {
+    if (result->origin != ORIGIN_OUTSIDE || !value_tells_of_cpu(result)) {
+        return result;
+    }
+    EACH (part, *result) {
+        size_t given = 0;
+        for (size_t index = 0; index < part->set->count; index++) {
+            given += is_setting(frame, &part->set->items[index]);
+        }
+        if (!given || given == part->set->count) {
+            return result;
+        }
+    }
+    CauseId cause = symbol_cause(frame->solver, CAUSE_FORCED, frame->symbol);
+    return value_change(frame->values, result, take_for_wish, &cause);
+}
+
+/* Whether its result, or that it returns at all, may tell of the CPU. */
+static bool may_answer(const Frame *frame) {
+    if (!is_reached(&frame->returned)) {
+        return false;
+    }
+    const Value *result = frame->returned.values[0];
+    return cond_worlds(&frame->returned.path) != frame->entered || value_tells_of_cpu(result) ||
+           result->origin == ORIGIN_COLD || result->origin == ORIGIN_DOUBT;
+}
+
+void finish_return(Frame *frame) {
+    Symbol *symbol = frame->symbol;
+    symbol->was_interpreted = true;
+    symbol->returns_answer |= may_answer(frame);
+    if (frame->landings.count && frame->returned.state.may_block_signal) {
+        frame->solver->round->signal_blocker = symbol;
+    }
+    if (symbol->is_prober && is_reached(&frame->returned)) {
+        frame->returned.values[0] = with_wishes(frame, frame->returned.values[0]);
+    }
+    if (symbol->function->summary->is_chooser && is_reached(&frame->returned)) {
+        frame->flow = frame->returned; /* it answers for its stores, and not its caller */
+        flush_variables(frame, 0);
+        frame->returned = frame->flow;
+    }
+}
 
 static bool is_word_of_answers(const Frame *frame, TrieEntry cell) {
     const Symbol *variable = symbol_at(&frame->solver->slice, (uint32_t)(cell.key >> 32));

@@ -283,7 +283,6 @@ void call_opaque(Frame *frame, Arguments arguments, OpaqueCallee callee);
 void call_value(Frame *frame, const Value *target, Invocation call);
 void give_results(Frame *frame, const Value *value);
 void run_frame(Frame *frame);
-bool is_close(const Solver *solver, const Symbol *symbol);
 /* The private objects that it points to may be filled with that unknown. */
 void taint_objects(Frame *frame, const Value *value, const Atom *unknown);
 /* For the arguments of a function that is not known. */
@@ -303,8 +302,6 @@ bool settle_landings(Frame *frame, unsigned runs);
 /* Returns whether a handler may catch the use. If so, it gives when the use runs uncaught, and
  * leaves the path of the CPUs that get past it. */
 bool catch_illegal(Frame *frame, const FeatureUse *use, bool is_movable, Cond *uncaught);
-/* Whether it must run in place, for its SIGILL to be seen. */
-bool is_part_of_probe(const Frame *frame, const Symbol *callee);
 /* Before a call that does not run in place. */
 void doubt_unseen_probe(Frame *frame, const Symbol *callee);
 const Value *unknown_handler(Frame *frame);
@@ -323,6 +320,8 @@ bool is_safe_unread(const Frame *frame, const Symbol *symbol, const Cond *when);
 void run_activation(Solver *solver, Activation *activation);
 
 /* effects.c */
+/* Once the body has run, and before its objects die. */
+void finish_return(Frame *frame);
 /* Adds what the frame's returning flow holds. Returns whether that is new to the callers. */
 bool keep_effects(Frame *frame, Activation *activation, bool is_first, unsigned changes);
 void apply_effects(Frame *frame, const Activation *activation);

@@ -3,8 +3,6 @@
 #include "builtins/arch/arm/features.h"
 #include "sema/solver/models.h"
 
-enum { LARGEST_PROBE = 3000 };
-
 static bool is_for_illegal(Frame *frame, Invocation call) {
     uint64_t number = 0;
     return value_is_number(value_truncate(frame->values, argument_of(frame, call, 0), 32),
@@ -63,13 +61,6 @@ const Value *unknown_handler(Frame *frame) {
 
 static bool may_catch(const Frame *frame) {
     return frame->solver->slice.catches_illegal && !frame->run->is_in_handler && has_landing(frame);
-}
-
-bool is_part_of_probe(const Frame *frame, const Symbol *callee) {
-    const Value *handler = frame->flow.state.handler;
-    return frame->solver->slice.catches_illegal && symbol_leads(callee) && has_fuel(frame) &&
-           callee->function->summary->body.instructions.count <= LARGEST_PROBE && handler &&
-           handler->has_pointer && (has_landing(frame) || callee->sets_jump);
 }
 
 void doubt_unseen_probe(Frame *frame, const Symbol *callee) {
