@@ -23,23 +23,12 @@ typedef struct {
     LIST(Undeclared) found;
 } Comparison;
 
-/* Such as `vand q0, q0, q0`, which a probe runs for its SIGILL alone. */
-static bool changes_nothing(const Operands *operands) {
-    bool is_whole = operands->count == 3 && operands->items[0].size == 16;
-    for (size_t index = 1; is_whole && index < operands->count; index++) {
-        const Operand *source = &operands->items[index];
-        is_whole = source->kind == OPERAND_REGISTER && source->cell == operands->items[0].cell;
-    }
-    return is_whole && operands_mnemonic_is(operands, "and orr vand vorr");
-}
-
 static Effect effect_of(const Decoded *decoded) {
     const Operands *operands = operands_of(decoded);
     const Operand *items = operands->items;
     Effect effect = {.written = operands->written_general |
                                 (RegisterSet)operands->written_vector << GENERAL_CELLS |
                                 (RegisterSet)operands->written_predicates << CELL_COUNT};
-    effect.written = changes_nothing(operands) ? 0 : effect.written;
     effect.used = registers_mentioned(operands->set, decoded->text + strcspn(decoded->text, " "));
     effect.stores = operands->access.stores && operands->access.base != stack_cell(operands->set);
     bool is_pair = operands->count == 2 && items[0].kind == OPERAND_REGISTER &&

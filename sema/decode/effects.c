@@ -172,12 +172,22 @@ static bool sets_flags(const Operands *operands) {
                : starts_with(operands->text, "msr NZCV") || strstr(operands->text, ", RNDR");
 }
 
+/* Such as `vand q0, q0, q0`, which a probe runs for its SIGILL alone. */
+static bool changes_nothing(const Operands *operands) {
+    bool is_whole = operands->count == 3 && operands->items[0].size == 16;
+    for (size_t index = 1; is_whole && index < operands->count; index++) {
+        const Operand *source = &operands->items[index];
+        is_whole = source->kind == OPERAND_REGISTER && source->cell == operands->items[0].cell;
+    }
+    return is_whole && operands_mnemonic_is(operands, "and vand vorr");
+}
+
 static void read_results(Operands *operands, FlowKind flow, Punctuation punctuation) {
     bool only_branches = flow != FLOW_NEXT && !operands->access.loads &&
                          (operands->set == SET_A64 || strchr("bc", operands->mnemonic[0]));
-    OperandRange range = only_branches              ? (OperandRange){0}
-                         : operands->set == SET_A64 ? a64_results(operands)
-                                                    : arm32_results(operands);
+    OperandRange range = only_branches || changes_nothing(operands) ? (OperandRange){0}
+                         : operands->set == SET_A64                 ? a64_results(operands)
+                                                                    : arm32_results(operands);
     range.end = range.end && punctuation.first_list_end ? punctuation.first_list_end : range.end;
     for (size_t index = range.first; index < range.end && index < operands->count; index++) {
         note_written(operands, &operands->items[index]);

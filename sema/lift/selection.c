@@ -6,6 +6,7 @@
 #include "sema/lift/selection.h"
 
 #include "sema/lift/dead_code.h"
+#include "support/words.h"
 
 enum { FEWEST_FOR_A_FLOOR = 40, SHARE_FOR_A_FLOOR = 8 };
 
