@@ -81,7 +81,7 @@ static void list_effects(Frame *frame, Activation *activation) {
     EACH (cell, cells) {
         if (is_word_of_answers(frame, *cell) && activation->effects.count < MOST_EFFECTS) {
             PUSH(&frame->solver->round->arena, activation->effects,
-                 (Effect){cell->key, cell->slot->size, cell->slot->value});
+                 (FinalValue){cell->key, cell->slot->size, cell->slot->value});
         }
     }
 }

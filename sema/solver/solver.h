@@ -78,7 +78,7 @@ typedef struct {
     uint64_t key; /* of their cell */
     uint32_t size;
     const Value *value;
-} Effect;
+} FinalValue;
 
 /* A function that is interpreted by itself, again whenever something that it read has changed. */
 typedef struct Activation Activation;
@@ -89,7 +89,7 @@ struct Activation {
     Cond reach, returns;
     Context context;
     const Value *results[MOST_RESULTS];
-    LIST(Effect) effects;
+    LIST(FinalValue) effects;
     ActivationList callers;
     unsigned changes;
     bool has_run, is_queued;
