@@ -162,6 +162,13 @@ static bool decode_usual(Decoder *decoder, Decoded *decoded, char text[LONGEST_I
     return false;
 }
 
+/* Most of Thumb's narrow instructions are as old as Thumb, and those read alike on every CPU. */
+static bool decode_oldest(Decoder *decoder, Decoded *decoded, char text[LONGEST_INSTRUCTION]) {
+    decoded->need = NOTHING;
+    return disassemble(disassembler_for(&decoder->disassemblers, SET_T32, 0, 0), decoded->word,
+                       text);
+}
+
 static bool decode_unusual(Decoder *decoder, Decoded *decoded, char text[LONGEST_INSTRUCTION]) {
     Disassemblers *all = &decoder->disassemblers;
     Word word = decoded->word;
@@ -246,6 +253,7 @@ static const Decoded *decode_anew(Decoder *decoder, Word word) {
     if ((decoder->is_for_m_profile && word.set == SET_T32 &&
          decode_armv8_1m(decoder, decoded, text)) ||
         (word.set == SET_A64 && decode_usual(decoder, decoded, text)) ||
+        (word_size(word) == 2 && decode_oldest(decoder, decoded, text)) ||
         decode_unusual(decoder, decoded, text) ||
         decode_without_spare_fields(decoder, decoded, text)) {
         decoded->text = copy_string(&decoder->arena, text);

@@ -285,15 +285,6 @@ static CrossReference step_other(AddressTracker *tracker, const Instruction *ins
                : step_arithmetic(tracker, live, instruction, operands);
 }
 
-/* AArch64 keeps an instruction's registers in four fields. This only saves reading its text. */
-static bool may_name_any(uint32_t registers, Word word) {
-    uint32_t bits = word.bits;
-    return word.set != SET_A64 ||
-           (registers >> (bits & 31) | registers >> (bits >> 5 & 31) |
-            registers >> (bits >> 10 & 31) | registers >> (bits >> 16 & 31)) &
-               1;
-}
-
 CrossReference tracker_step(AddressTracker *tracker, const Instruction *instruction) {
     const Decoded *decoded = instruction->decoded;
     FlowKind kind = decoded->flow.kind;
@@ -304,7 +295,8 @@ CrossReference tracker_step(AddressTracker *tracker, const Instruction *instruct
     if (kind == FLOW_JUMP || kind == FLOW_CALL) {
         return (CrossReference){MENTION_BRANCH, branch_target(tracker->image, instruction)};
     }
-    if (!decoded->text || !((tracker->live && may_name_any(tracker->live, decoded->word)) ||
+    if (!decoded->text || !((tracker->live && (decoded->word.set != SET_A64 ||
+                                               word_may_name(decoded->word, tracker->live))) ||
                             may_start_address(tracker, instruction))) {
         return (CrossReference){0};
     }
@@ -320,6 +312,7 @@ CrossReference tracker_step_plain(AddressTracker *tracker, uint32_t bits) {
     bool loads = is_access && bits >> 22 & (is_pair || is_vector ? 1 : 3);
     bool is_move = (bits & 0xFFE0FFE0) == 0xAA0003E0;
     base = is_move ? bits >> 16 & 31 : base;
+    uint64_t number = 0;
     bool is_known = base != stack_cell(SET_A64) && tracker->live >> base & 1;
     RegisterValue known = is_known ? tracker->registers[base] : (RegisterValue){0};
     if (!is_vector && (!is_access || loads)) {
@@ -327,8 +320,8 @@ CrossReference tracker_step_plain(AddressTracker *tracker, uint32_t bits) {
     }
     if (is_known && is_move) {
         learn(tracker, target, known);
-    } else if (is_known && (bits & 0xFFC00000) == 0x91000000) {
-        known.place.address += bits >> 10 & 0xFFF;
+    } else if (is_known && bits_add_number(bits, &number)) {
+        known.place.address += number;
         return learn(tracker, target, known);
     } else if (is_known && (bits & 0x3B000000) == 0x39000000) {
         unsigned scale = is_vector && bits >> 23 & 1 ? 4 : bits >> 30;

@@ -99,7 +99,7 @@ static bool follow_mention(Descent *descent, const Instruction *instruction,
     return true;
 }
 
-static void mark(Descent *descent, uint64_t address, Word word, bool is_guess) {
+static inline void mark(Descent *descent, uint64_t address, Word word, bool is_guess) {
     uint8_t thumb = word.set == SET_T32 ? MARK_THUMB : 0;
     for (unsigned offset = 0, size = word_size(word); offset < size; offset += 2) {
         *mark_at(descent, address + offset) |= MARK_CODE | (offset ? MARK_REST : 0) | thumb;
@@ -125,6 +125,14 @@ static bool ends_at_call(const Descent *descent, uint64_t next, const Decoded *d
            !decoded->word.bits;
 }
 
+/* A word of 32-bit Arm's is taken for an instruction if others of its kind are. */
+static inline bool may_pass_over(const Descent *descent, const AddressTracker *tracker, Word word,
+                                 bool is_guess, uint8_t marks) {
+    return word_is_plain(word) && !(tracker->live && word_may_name(word, tracker->live)) &&
+           (!is_guess || (word.set != SET_A64 && !(marks & MARK_TRIED) &&
+                          decode(descent->decoder, word_skimmed(word))->need));
+}
+
 /* Follows one straight run. False if it meets something that is no code. */
 static bool run(Descent *descent, uint64_t address, bool is_guess) {
     Word word = {set_at(descent->image, address & 1)};
@@ -142,9 +150,10 @@ static bool run(Descent *descent, uint64_t address, bool is_guess) {
             return marks & MARK_CODE && !(marks & MARK_REST) &&
                    !(marks & MARK_START && address != start && !follows_call);
         }
-        if (!is_guess && !follows_call && !tracker.live && !(marks & MARK_LITERAL) &&
-            word_is_plain(word)) {
-            mark(descent, address, word, false);
+        if (!follows_call && !(marks & MARK_LITERAL) &&
+            may_pass_over(descent, &tracker, word, is_guess, marks)) {
+            mark(descent, address, word, is_guess);
+            left_in_it_block -= left_in_it_block > 0;
             continue;
         }
         Instruction instruction =

@@ -1,13 +1,10 @@
 #include "sema/disassembly/instructions.h"
 
+#include "sema/decode/operands.h"
+
 #include <string.h>
 
-enum {
-    PAGE_SIZE = 4096,
-    FIRST_WIDE_THUMB = 0xE800,
-    REGISTER_FIELDS = 0x3FF,
-    USUAL_REGISTERS = 0x20
-};
+enum { PAGE_SIZE = 4096 };
 
 typedef struct {
     Arena *arena;
@@ -73,90 +70,11 @@ FeatureSet instructions_certain_features(InstructionList list) {
     return features_required(&arm_features, certain);
 }
 
-static uint32_t read_bytes(const Image *image, const ImageSection *section, uint64_t address,
-                           unsigned size) {
-    const unsigned char *bytes = section->bytes + (address - section->address);
-    if (size == 4 && !image->has_big_endian_code) {
-        return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 |
-               (uint32_t)bytes[3] << 24;
-    }
-    uint32_t value = 0;
-    for (unsigned index = 0; index < size; index++) {
-        value = value << 8 | bytes[image->has_big_endian_code ? index : size - 1 - index];
-    }
-    return value;
-}
-
-bool word_read(const Image *image, const ImageSection *section, uint64_t address, uint64_t end,
-               Word *word) {
-    unsigned unit = word->set == SET_T32 ? 2 : 4;
-    if (end - address < unit) {
-        return false;
-    }
-    word->bits = read_bytes(image, section, address, unit);
-    if (word->set == SET_T32 && word->bits >= FIRST_WIDE_THUMB) {
-        if (end - address < 4) {
-            return false;
-        }
-        word->bits = word->bits << 16 | read_bytes(image, section, address + 2, 2);
-    }
-    return true;
-}
-
-/* Half the distinct words of a linked file differ only in a distance, so LLVM is asked about them
- * with that field cleared. The rows are b and bl, b.cond, cbz, tbz, and the upper bits of adrp. */
-static uint32_t without_distance(uint32_t bits, int64_t *distance) {
-    static const struct {
-        uint32_t mask, value;
-        unsigned shift, width, scale;
-    } forms[] = {{0x7C000000, 0x14000000, 0, 26, 4},
-                 {0xFF000000, 0x54000000, 5, 19, 4},
-                 {0x7E000000, 0x34000000, 5, 19, 4},
-                 {0x7E000000, 0x36000000, 5, 14, 4},
-                 {0x9F000000, 0x90000000, 5, 19, 4 * PAGE_SIZE}};
-    for (size_t index = 0; index < COUNT_OF(forms); index++) {
-        if ((bits & forms[index].mask) == forms[index].value) {
-            uint32_t size = 1U << forms[index].width;
-            uint32_t field = bits >> forms[index].shift & (size - 1);
-            *distance = ((int64_t)field - (field >= size / 2 ? size : 0)) * forms[index].scale;
-            return bits & ~((size - 1) << forms[index].shift);
-        }
-    }
-    return bits;
-}
-
-/* Likewise for 32-bit Arm: A32's b and bl, and Thumb's b.w, bl and blx. */
-static uint32_t without_distance_32(Word word, int64_t *distance) {
-    uint32_t bits = word.bits;
-    if (word.set == SET_A32 && (bits & 0x0E000000) == 0x0A000000 && bits >> 28 != 0xF) {
-        *distance = 4 * ((int64_t)((bits & 0xFFFFFF) ^ 0x800000) - 0x800000);
-        return bits & 0xFF000000;
-    }
-    bool is_wide_branch = word.set == SET_T32 && (bits & 0xF8008000) == 0xF0008000 &&
-                          (bits & 0x1000 || (bits & 0x4001) == 0x4000);
-    if (!is_wide_branch) {
-        return bits;
-    }
-    uint32_t sign = bits >> 26 & 1;
-    uint32_t field = (bits >> 13 & 1) << 22 | (bits >> 11 & 1) << 21;
-    field = (sign ? field : field ^ 3U << 21) | (bits >> 16 & 0x3FF) << 11 | (bits & 0x7FF);
-    *distance = 2 * ((int64_t)field - (sign ? 1 << 23 : 0));
-    return (bits & 0xF800D000) | 0x2800;
-}
-
-bool word_is_plain(Word word) {
-    /* Its group is not that of branches, of addresses from the counter, of literals or of udf. */
-    uint32_t bits = word.bits;
-    return word.set == SET_A64 && (bits & 0x1C000000) != 0x14000000 &&
-           (bits & 0x1F000000) != 0x10000000 && (bits & 0x3B000000) != 0x18000000 && bits >> 16;
-}
-
 Instruction instruction_at(Decoder *decoder, const Image *image, const ImageSection *section,
                            uint64_t address, Word word) {
     Instruction instruction = {address, .section = section};
     if (!image->is_object && !word_is_plain(word)) {
-        word.bits = word.set == SET_A64 ? without_distance(word.bits, &instruction.distance)
-                                        : without_distance_32(word, &instruction.distance);
+        word = word_without_distance(word, &instruction.distance);
     }
     instruction.decoded = decode(decoder, word);
     instruction.is_conditional = instruction.decoded->flow.is_conditional;
@@ -175,32 +93,10 @@ static const Relocation *relocation_at(InstructionReader *reader, uint64_t addre
     return NULL;
 }
 
-/* The rows are the commonest classes, each with a field that holds only a register or a number. */
-Word word_skimmed(Word word) {
-    static const struct {
-        uint32_t mask, value, field;
-    } classes[] = {
-        {0x3B000000, 0x39000000, 0x3FFC00}, /* loads and stores at an offset */
-        {0x1F800000, 0x11000000, 0x3FFC00}, /* add and sub of a number */
-        {0x1F800000, 0x12800000, 0x1FFFE0}, /* mov of a number */
-        {0x3A000000, 0x28000000, 0x3F8000}, /* the offset of a pair */
-        {0x1E000000, 0x0A000000, 0x1F0000}, /* the third register of arithmetic */
-        {0x9F200400, 0x0E200400, 0x1F0000}, /* and of NEON's, on lanes of one size */
-        {0x9F200C00, 0x0E200000, 0x1F0000}, /* or of two */
-        {0x9F000400, 0x0F000000, 0x0F0800}, /* or by one lane */
-    };
-    uint32_t field = 0;
-    for (size_t index = 0; index < COUNT_OF(classes) && !field; index++) {
-        field =
-            (word.bits & classes[index].mask) == classes[index].value ? classes[index].field : 0;
-    }
-    word.bits = (word.bits & ~(field | REGISTER_FIELDS)) | USUAL_REGISTERS;
-    return word;
-}
-
 static bool skim(InstructionReader *reader, uint64_t address, Word word) {
     const Decoded *decoded = decode(reader->decoder, word_skimmed(word));
-    if (!decoded->need || decoded->need->alternatives[0] & ~AARCH64_FEATURES) {
+    if (!decoded->need ||
+        (word.set == SET_A64 && decoded->need->alternatives[0] & ~AARCH64_FEATURES)) {
         return false;
     }
     PUSH(reader->arena, *reader->list,
@@ -217,9 +113,28 @@ void instruction_unskim(Decoder *decoder, Instruction *instruction) {
     }
 }
 
+WrittenCells instruction_writes(Decoder *decoder, Instruction *instruction) {
+    enum { STACK_OR_ZERO = 31 };
+    unsigned first = instruction->bits & 31, second = instruction->bits >> 5 & 31;
+    const Operands *operands = operands_of(instruction->decoded);
+    /* A second result would keep its own number, which may be that of a stand-in. */
+    bool has_one_result = operands->count < 2 || !operands->items[1].is_written;
+    if (instruction->is_skimmed && operands->set == SET_A64 && has_one_result &&
+        first != STACK_OR_ZERO && !(operands->access.loads && operands->access.stores) &&
+        !(operands->access.stores && operands->items[0].is_written) &&
+        operands->written_general <= 3 && operands->written_vector <= 3) {
+        return (WrittenCells){(operands->written_general & 1) << first |
+                                  (operands->written_general >> 1) << second,
+                              operands->written_vector << 2 * first};
+    }
+    instruction_unskim(decoder, instruction);
+    operands = operands_of(instruction->decoded);
+    return (WrittenCells){operands->written_general, operands->written_vector};
+}
+
 static void add(InstructionReader *reader, uint64_t address, Word word) {
-    if (reader->skims && word_is_plain(word) && !relocation_at(reader, address) &&
-        skim(reader, address, word)) {
+    if (reader->skims && !(reader->it_state & 0xF) && word_is_plain(word) &&
+        !relocation_at(reader, address) && skim(reader, address, word)) {
         return;
     }
     Instruction instruction =

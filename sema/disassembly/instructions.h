@@ -4,6 +4,7 @@
 
 #include "sema/decode/decoder.h"
 #include "sema/disassembly/abi.h"
+#include "sema/disassembly/words.h"
 
 typedef struct {
     uint64_t address;
@@ -34,21 +35,17 @@ void instructions_skim(Arena *arena, Decoder *decoder, const Image *image,
                        const ImageFunction *function, InstructionList *list);
 void instruction_unskim(Decoder *decoder, Instruction *instruction);
 
-/* Fills in the bits. False if no whole instruction lies before `end`. */
-bool word_read(const Image *image, const ImageSection *section, uint64_t address, uint64_t end,
-               Word *word);
+typedef struct {
+    uint32_t general;
+    uint64_t vector;
+} WrittenCells;
+
+/* As in Operands. It unskims the instruction only if it must. */
+WrittenCells instruction_writes(Decoder *decoder, Instruction *instruction);
+
 /* Without its relocation, and as it is outside an IT block. */
 Instruction instruction_at(Decoder *decoder, const Image *image, const ImageSection *section,
                            uint64_t address, Word word);
-/* True only if the word can neither branch nor name an address. It is quicker than decoding. */
-bool word_is_plain(Word word);
-/* A plain word with the same operands as all of its kind, so that few distinct words remain for
- * LLVM to be asked about. If it runs on any AArch64 CPU, so does the original. */
-Word word_skimmed(Word word);
-/* Whether they are those of AArch64's br. */
-static inline bool bits_are_computed_jump(uint32_t bits) {
-    return (bits & 0xFFFFFC1F) == 0xD61F0000;
-}
 /* What assemblers and linkers fill gaps with. */
 bool is_padding(const Decoded *decoded);
 /* The list's count if none is at that address. */

@@ -100,6 +100,10 @@ void listing_read(Listing *listing, const Image *image, const ImageFunction *fun
             continue;
         }
         if (instruction->is_skimmed && instruction->decoded->word.set != SET_A64) {
+            if (!word_may_name((Word){instruction->decoded->word.set, instruction->bits},
+                               tracker->live)) {
+                continue;
+            }
             instruction_unskim(listing->decoder, instruction);
         }
         CrossReference mention = instruction->is_skimmed

@@ -73,12 +73,23 @@ static bool opens_frame(const Decoded *decoded) {
            starts_with(decoded->text, "push") && ends_with(decoded->text, "lr}");
 }
 
-/* Data is slow to decode. This passes AArch64's hints, and all that has sp for its second register.
- */
-static bool may_open_frame(const Descent *descent, uint64_t address) {
-    Word word = {SET_A64};
+/* Data is slow to decode. This passes AArch64's hints and all that has sp for its second register,
+ * and 32-bit Arm's stores that lower sp. */
+static bool may_open_frame(const Descent *descent, uint64_t address, InstructionSet set) {
+    Word word = {set};
     word_read(descent->image, descent->section, address, section_end(descent), &word);
-    return !word.bits || word.bits >> 12 == 0xD5032 || (word.bits >> 5 & 31) == stack_cell(SET_A64);
+    uint32_t high = word.bits >> 16;
+    return set == SET_A64
+               ? word.bits >> 12 == 0xD5032 || (word.bits >> 5 & 31) == stack_cell(SET_A64)
+               : word.bits >> 8 == 0xB5 || high == 0xE92D || high == 0xE52D || high == 0xF84D;
+}
+
+static bool is_worth_decoding(const Descent *descent, uint64_t address, InstructionSet set) {
+    unsigned size = abi_of(descent->image)->code_unit;
+    return !image_number(descent->image, descent->section, address, size) ||
+           (set == SET_A64 ? may_open_frame(descent, address, set)
+                           : may_open_frame(descent, address, SET_T32) ||
+                                 may_open_frame(descent, address, SET_A32));
 }
 
 static bool is_computed_jump(const Descent *descent, uint64_t address) {
@@ -109,7 +120,7 @@ static uint64_t try_the_rest(Descent *descent) {
             follows_code = true;
             continue;
         }
-        if (has_one_set && !follows_code && !may_open_frame(descent, address)) {
+        if (!follows_code && !is_worth_decoding(descent, address, set)) {
             unread += step;
             continue;
         }

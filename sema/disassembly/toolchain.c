@@ -89,7 +89,7 @@ static InstructionList unskimmed(const Listing *listing) {
 /* It tests a byte, or in Microsoft's library a bit, and then takes an LSE instruction or a loop of
  * exclusive ones. */
 const Decoded *outline_atomic_in(const Listing *listing) {
-    if (listing->instructions.count > LONGEST_ATOMIC) {
+    if (listing->instructions.count > LONGEST_ATOMIC || abi_of(listing->image)->set != SET_A64) {
         return NULL;
     }
     InstructionList list = unskimmed(listing);

@@ -4,10 +4,6 @@ bool section_is_code(const ImageSection *section) {
     return section && section->flags & SHF_EXECINSTR && section->bytes;
 }
 
-bool section_holds(const ImageSection *section, uint64_t address) {
-    return address >= section->address && address - section->address < section->size;
-}
-
 const ImageFunction *image_function_at(const Image *image, const ImageSection *section,
                                        uint64_t address) {
     size_t low = 0;

@@ -105,7 +105,11 @@ typedef struct {
 const ImageSection *image_section_named(const Image *image, const char *name);
 /* The loaded section that holds an address of a linked file, or NULL. */
 const ImageSection *image_section_at(const Image *image, uint64_t address);
-bool section_holds(const ImageSection *section, uint64_t address);
+
+static inline bool section_holds(const ImageSection *section, uint64_t address) {
+    return address >= section->address && address - section->address < section->size;
+}
+
 /* False for NULL. */
 bool section_is_code(const ImageSection *section);
 /* The number stored there, in at most 8 bytes; 0 where the file holds none. */

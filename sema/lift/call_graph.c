@@ -85,12 +85,12 @@ static uint32_t written_by(ProcedureGraph *graph, Procedure *procedure, unsigned
     Arena scratch = {0};
     InstructionList list = {0};
     if (written != UINT32_MAX) {
-        instructions_read(&scratch, graph->listing.decoder, procedure->image, procedure->function,
+        instructions_skim(&scratch, graph->listing.decoder, procedure->image, procedure->function,
                           &list);
     }
     EACH (instruction, list) {
-        const Operands *operands = operands_of(instruction->decoded);
-        written |= operands->written_general | equal(operands->mnemonic, "svc");
+        written |= instruction_writes(graph->listing.decoder, instruction).general |
+                   equal(operands_of(instruction->decoded)->mnemonic, "svc");
     }
     arena_close(&scratch);
     procedure->written = written;

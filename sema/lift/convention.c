@@ -43,6 +43,37 @@ Conventions *conventions_open(Arena *arena, const MachineCode *code, ProcedureGr
     return conventions;
 }
 
+/* Whether it stores on its stack each callee-saved register that it writes, and either has an
+ * unwinding entry or leaves the stack alone. Lifting is dear, and nearly all that a library exports
+ * was compiled. A function that jumps into the middle of another shares its frame with that. */
+static bool saves_as_compiled(Conventions *conventions, Procedure *procedure) {
+    EACH (callee, procedure->callees) {
+        if (*callee != (*callee)->whole) {
+            return false;
+        }
+    }
+    const Abi *abi = conventions->abi;
+    uint32_t stack = 1U << stack_cell(abi->set);
+    WrittenCells unsaved = {abi->kept_general & ~stack, abi->kept_vectors}, written = {0};
+    const Listing *listing = procedure_listing_for_now(conventions->graph, procedure);
+    EACH (instruction, listing->instructions) {
+        WrittenCells cells = instruction_writes(listing->decoder, instruction);
+        written = (WrittenCells){written.general | cells.general, written.vector | cells.vector};
+        if (operands_of(instruction->decoded)->access.stores &&
+            (!instruction->is_skimmed ||
+             word_may_name((Word){abi->set, instruction->bits}, stack))) {
+            instruction_unskim(listing->decoder, instruction);
+            const Operands *store = operands_of(instruction->decoded);
+            bool saves = store->access.base == stack_cell(abi->set);
+            unsaved.general &= saves ? ~store->read_general : UINT32_MAX;
+            unsaved.vector &= saves ? ~store->read_vector : UINT64_MAX;
+            written.general |= saves ? stack : 0;
+        }
+    }
+    return !(written.general & unsaved.general) && !(written.vector & unsaved.vector) &&
+           (!(written.general & stack) || image_start_at(procedure->image, procedure->entry));
+}
+
 /* A linked file does not say what was written by hand. A function that makes calls and has no
  * vector instruction is taken to be compiled. */
 bool convention_applies(Conventions *conventions, Procedure *procedure) {
@@ -54,7 +85,10 @@ bool convention_applies(Conventions *conventions, Procedure *procedure) {
     }
     return procedure->function->symbols.count && !procedure->is_toolchain &&
            !procedure->never_returns &&
-           (procedure->features & FEATURE_BIT(NEON) || !procedure->saves_link);
+           (procedure->features & FEATURE_BIT(NEON) || !procedure->saves_link) &&
+           (conventions->abi->set != SET_A64 ||
+            procedure->features & (FEATURE_BIT(SVE) | FEATURE_BIT(SVE2) | FEATURE_BIT(SME)) ||
+            !saves_as_compiled(conventions, procedure));
 }
 
 static Breach *add_breach(Conventions *conventions, BreachKind kind, const Instruction *cause,

@@ -32,9 +32,10 @@ static void keep_entry(LiveSearch *search, uint64_t address) {
     keep(search, procedure && procedure->entry == address ? procedure : NULL);
 }
 
-static uint32_t word_at(const ImageSection *section, uint64_t address) {
-    const unsigned char *bytes = section->bytes + (address - section->address);
-    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+static uint32_t word_at(const LiveSearch *search, const ImageSection *section, uint64_t address) {
+    Word word = {SET_A64};
+    word_read(search->image, section, address, address + 4, &word);
+    return word.bits;
 }
 
 /* A table of distances may lead anywhere in its file of assembly, which has no unwinding entries.
@@ -58,10 +59,9 @@ static void find_pages(LiveSearch *search, const Procedure *procedure) {
     const ImageFunction *function = procedure->function;
     search->pages.count = 0;
     for (uint64_t at = function->start; at + 4 <= function->end; at += 4) {
-        uint32_t bits = word_at(function->section, at);
-        if ((bits & 0x9F000000) == 0x90000000) {
-            uint64_t distance = ((bits >> 3 & 0x1FFFFC) | (bits >> 29 & 3)) ^ 0x100000;
-            uint64_t page = (at / PAGE_SIZE + distance - 0x100000) * PAGE_SIZE;
+        uint32_t bits = word_at(search, function->section, at);
+        uint64_t page = 0;
+        if (bits_name_page(bits, at, &page)) {
             bool is_new = page + PAGE_SIZE > search->code_start && page < search->code_end;
             EACH (known, search->pages) {
                 is_new &= *known != page;
@@ -87,10 +87,10 @@ static void read_live(LiveSearch *search, const Procedure *procedure) {
         keep_entry(search, *page);
     }
     for (uint64_t at = function->start; search->pages.count && at + 4 <= function->end; at += 4) {
-        uint32_t bits = word_at(function->section, at);
-        for (size_t index = 0; (bits & 0xFFC00000) == 0x91000000 && index < search->pages.count;
-             index++) {
-            keep_entry(search, search->pages.items[index] + (bits >> 10 & 0xFFF));
+        uint64_t number = 0;
+        bool adds = bits_add_number(word_at(search, function->section, at), &number);
+        for (size_t index = 0; adds && index < search->pages.count; index++) {
+            keep_entry(search, search->pages.items[index] + number);
         }
     }
 }
@@ -100,7 +100,7 @@ static void read_live(LiveSearch *search, const Procedure *procedure) {
 static void read_distances(LiveSearch *search, const ImageSection *section, uint64_t base) {
     for (uint64_t at = section->address + -section->address % 4;
          at + 4 <= section->address + section->size; at += 4) {
-        uint32_t word = word_at(section, at);
+        uint32_t word = word_at(search, section, at);
         if (word && word % 4 == 0) {
             keep_entry(search, at + (uint64_t)(int32_t)word);
             keep_entry(search, base + word);

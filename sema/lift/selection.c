@@ -38,7 +38,7 @@ typedef struct {
     FeatureSet floor;
     uint8_t *roles;        /* by procedure: a TestRole */
     ProcedureList leading; /* to a kernel, nearest first; the kernels themselves open it */
-    size_t kernel_count;
+    size_t kernel_count, near_count; /* the near ones are within FARTHEST_CHOOSER of a kernel */
     Map tables_seen, variables_seen, passed;
     OfferQueue at_distance[FARTHEST][2]; /* those that may be tests or choices, and the rest */
     unsigned distance;
@@ -121,7 +121,11 @@ static ProcedureList users_of(const Selector *selector, const Procedure *whole, 
 
 static void find_leading(Selector *selector) {
     Map seen = {0};
+    unsigned level = 0;
     for (size_t next = 0; next < selector->leading.count; next++) {
+        if (next == selector->near_count && level++ <= FARTHEST_CHOOSER) {
+            selector->near_count = selector->leading.count;
+        }
         ProcedureList users = users_of(selector, selector->leading.items[next], &seen);
         EACH (user, users) {
             note_leading(selector, *user);
@@ -145,7 +149,8 @@ static void add_imports_near(Selector *selector, const Procedure *procedure, uns
         return;
     }
     EACH (callee, procedure->whole->callees) {
-        if (!link_of(selector, *callee)->leads_to_extension) {
+        if (!link_of(selector, *callee)->leads_to_extension &&
+            (*callee)->size <= 2 * SMALL_FUNCTION) {
             add_imports_near(selector, *callee, depth - 1, seen, imports);
         }
     }
@@ -165,8 +170,7 @@ static void find_outside_tests(Selector *selector) {
     Linkage *linkage = selector->linkage;
     StringList imports = {0};
     Map seen = {0};
-    for (size_t index = 0; linkage->code->find_outside_tests && index < selector->leading.count &&
-                           index < selector->kernel_count + LEAST_OUTLINED;
+    for (size_t index = 0; linkage->code->find_outside_tests && index < selector->near_count;
          index++) {
         add_imports_near(selector, selector->leading.items[index], LONGEST_QUERY_CHAIN, &seen,
                          &imports);

@@ -1,6 +1,5 @@
 #include "sema/lift/summarize.h"
 
-#include "sema/disassembly/saves.h"
 #include "sema/disassembly/toolchain.h"
 #include "sema/lift/body.h"
 #include "sema/lift/convention.h"
@@ -52,22 +51,9 @@ static void split_off_ifunc(Linkage *linkage, FunctionSummary *resolver) {
     PUSH(arena, *linkage->summaries, ifunc);
 }
 
-/* Lifting is dear, and nearly all that a library exports was compiled. A function that leaves by
- * a jump into the middle of another shares its frame with that. */
-static bool is_plainly_compiled(const Procedure *procedure) {
-    EACH (callee, procedure->callees) {
-        if (*callee != (*callee)->whole) {
-            return false;
-        }
-    }
-    return !procedure->image->is_object && procedure->image->word_size == 8 &&
-           saves_as_compiled(procedure->image, procedure->function);
-}
-
 static void add_procedure(Linkage *linkage, Conventions *conventions, Procedure *procedure) {
     Detail detail = detail_of(linkage, procedure);
-    bool is_checked = !linkage->code->asked.count && convention_applies(conventions, procedure) &&
-                      !is_plainly_compiled(procedure);
+    bool is_checked = !linkage->code->asked.count && convention_applies(conventions, procedure);
     bool is_padding = !procedure->function->symbols.count && !procedure->callers.count &&
                       !procedure->features && procedure->is_filler;
     if (is_padding || (!detail && !is_checked && !(procedure->features & ~linkage->code->floor))) {

@@ -196,6 +196,7 @@ static void judge_link(Judging *judging, const Link *link) {
     EntrySite *site = site_at(
         judging, site_key(graph->arena, span, link->to->symbol->function->summary->symbol, owner),
         owner, span);
+    owner->function->is_doubted |= !link->is_passed_up && follows_fault(&outcome);
     if (link->is_passed_up || follows_fault(&outcome)) {
         site->fails_for_callers = true;
         return;
@@ -261,6 +262,7 @@ static void judge_use(Judging *judging, const CallNode *node, const Occurrence *
     }
     EntrySite *site =
         site_at(judging, use_key(judging, node->symbol, use), node->symbol, use->span);
+
     if (function->excess[run->index] || follows_fault(&outcome) ||
         (!is_guarded_here && !is_last_word)) {
         return;

@@ -185,9 +185,11 @@ static Worlds add_tests(const Telling *telling, const Symbol *symbol, uint32_t b
             span = (Span){span.file, test->line, test->column, test->line, test->column};
         }
         found |= guard->excluded & wanted;
-        PUSH(telling->arena, telling->entry->tests,
-             (EntryTest){
-                 span, features_essential(table->features, worlds_prove(table, ~guard->excluded))});
+        /* An index rules out other worlds for each item. */
+        Worlds excluded = guard->excluded & (guard->excluded & WORLD_BEST ? wanted : ALL_WORLDS);
+        PUSH(
+            telling->arena, telling->entry->tests,
+            (EntryTest){span, features_essential(table->features, worlds_prove(table, ~excluded))});
     }
     return found;
 }

@@ -224,8 +224,8 @@ static void need_use(CallGraph *graph, const CallNode *node, const Occurrence *r
     if (!features) {
         return;
     }
-    function->is_doubted |=
-        (run->when.at[GRADE_DOUBTED] & ~sure_worlds(graph, &run->when) & failing) != 0;
+    const Cond *way = summary->is_built ? &reached : &run->when;
+    function->is_doubted |= (way->at[GRADE_DOUBTED] & ~sure_worlds(graph, way) & failing) != 0;
     /* A function that is compiled for a feature does not test for it, unless it is a probe. */
     CauseKind doubt = cause_at(&graph->solver->causes, run->when.why[GRADE_DOUBTED])->kind;
     bool is_probe = doubt == CAUSE_HANDLER || doubt == CAUSE_BLOCKED;

@@ -1,7 +1,10 @@
 /* Words and their features. The encodings and needs are those of Arm's reference manual. */
 #include "tests/unit/unit.h"
 
+#include "sema/decode/operands.h"
 #include "sema/disassembly/instructions.h"
+
+#include <string.h>
 
 typedef struct {
     Word word;
@@ -123,12 +126,87 @@ TEST(skimming_hides_no_feature) {
     decoder_close(decoder);
 }
 
+TEST(skimming_32_bit_code_keeps_its_features_and_hides_no_branch) {
+    enum { TRIES = 60 * 1000, FIRST_WIDE = 0xE800 };
+    Decoder *decoder = decoder_open();
+    size_t skimmed = 0;
+    for (uint32_t count = 0; count < TRIES; count++) {
+        uint32_t bits = count * 0x9E3779B1;
+        const Word words[] = {{SET_A32, 0xE0000000 | bits >> 5},
+                              {SET_T32, bits | 0xE8000000},
+                              {SET_T32, count % FIRST_WIDE}};
+        for (size_t index = 0; index < COUNT_OF(words); index++) {
+            Word word = words[index];
+            const Need *need =
+                word_is_plain(word) ? decode(decoder, word_skimmed(word))->need : NULL;
+            const Decoded *decoded = need ? decode(decoder, word) : NULL;
+            /* Before Armv8, LLVM refuses sp in some operands that every CPU takes. */
+            if (decoded && decoded->text && !strstr(decoded->text, "sp, ") &&
+                (decoded->need != need || decoded->flow.kind != FLOW_NEXT ||
+                 decoded->flow.is_relative ||
+                 is_padding(decoded) != is_padding(decode(decoder, word_skimmed(word))))) {
+                fail_msg("%08x is '%s'", word.bits, decoded->text);
+            }
+            skimmed += need != NULL;
+        }
+    }
+    assert_true(skimmed > TRIES);
+    decoder_close(decoder);
+}
+
+TEST(a_distance_that_is_taken_out_is_the_one_that_llvm_reads) {
+    enum { TRIES = 40 * 1000, FIRST_WIDE = 0xE800 };
+    Decoder *decoder = decoder_open();
+    for (uint32_t count = 0; count < TRIES; count++) {
+        uint32_t bits = count * 0x9E3779B1;
+        const Word words[] = {{SET_A64, bits},
+                              {SET_A32, bits},
+                              {SET_A32, 0xE59F0000 | bits >> 16},
+                              {SET_T32, 0xF0008000 | bits >> 5},
+                              {SET_T32, 0xF8DF0000 | bits >> 16},
+                              {SET_T32, bits % FIRST_WIDE}};
+        for (size_t index = 0; index < COUNT_OF(words); index++) {
+            int64_t distance = 0;
+            Word bare = word_without_distance(words[index], &distance);
+            const Decoded *whole = distance ? decode(decoder, words[index]) : NULL;
+            const Decoded *part = distance ? decode(decoder, bare) : NULL;
+            if (whole && (whole->need != part->need || whole->flow.kind != part->flow.kind ||
+                          (whole->text && whole->flow.offset != part->flow.offset + distance))) {
+                fail_msg("%08x is '%s'", words[index].bits, whole->text);
+            }
+        }
+    }
+    decoder_close(decoder);
+}
+
+TEST(a_skimmed_instruction_writes_what_the_whole_one_does) {
+    enum { TRIES = 100 * 1000 };
+    Decoder *decoder = decoder_open();
+    for (uint32_t count = 0; count < TRIES; count++) {
+        Word word = {SET_A64, count * 0x9E3779B1};
+        const Decoded *like = word_is_plain(word) ? decode(decoder, word_skimmed(word)) : NULL;
+        if (like && like->need && need_is_met(like->need, AARCH64_FEATURES) &&
+            decode(decoder, word)->text) {
+            const Operands *whole = operands_of(decode(decoder, word));
+            WrittenCells cells = instruction_writes(
+                decoder, &(Instruction){0, like, .is_skimmed = true, .bits = word.bits});
+            if (cells.general != whole->written_general || cells.vector != whole->written_vector) {
+                fail_msg("%08x is '%s'", word.bits, whole->text);
+            }
+        }
+    }
+    decoder_close(decoder);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(aarch64_words_have_their_features),
         cmocka_unit_test(arm32_words_have_their_features),
         cmocka_unit_test(branches_are_told_apart),
         cmocka_unit_test(skimming_hides_no_feature),
+        cmocka_unit_test(a_distance_that_is_taken_out_is_the_one_that_llvm_reads),
+        cmocka_unit_test(skimming_32_bit_code_keeps_its_features_and_hides_no_branch),
+        cmocka_unit_test(a_skimmed_instruction_writes_what_the_whole_one_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
