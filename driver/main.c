@@ -1,6 +1,7 @@
 /* Chooses the command, loads its settings and makes sure that its output arrived. */
 #include "build_info.h"
 #include "driver/commands/commands.h"
+#include "driver/engine/isolation.h"
 #include "driver/lsp/server.h"
 #include "driver/reports/formats.h"
 #include "driver/settings/choices.h"
@@ -180,5 +181,5 @@ int main(int count, char **arguments) {
         print_failure("%s", error);
     }
     arena_close(&arena);
-    return (int)(flush_output() ? status : EXIT_TROUBLE);
+    isolation_exit((int)(flush_output() ? status : EXIT_TROUBLE));
 }

@@ -71,6 +71,7 @@ typedef struct {
     Reading reading;
     AssemblyReading assembly;
     LoweredUnit lowered;
+    bool is_walked;
     bool is_summarized;  /* if it stands */
     bool rereads_prefix; /* as the parse found; a rule may add to that */
 } PassResult;
@@ -108,7 +109,7 @@ static void judge_round(Analysis *analysis, PassResult *round) {
     if (has_fatal_error(&round->parsed)) {
         /* What follows a missing header is not the code that the user compiles. */
         rule_compile_error.check(&judge);
-    } else if (walk_unit(reading, analysis->analyzer->prober)) {
+    } else if (round->is_walked) {
         round->assembly = assembly_reading(analysis, pass);
         assembly_read_inline(&round->assembly, reading);
         judge.assembly = round->assembly.facts;
@@ -145,10 +146,27 @@ static void judge_round(Analysis *analysis, PassResult *round) {
     }
 }
 
-/* On success the caller closes the parse. */
-static bool start_round(Analysis *analysis, const Pass *pass, PassResult *round) {
+static bool parse_and_walk(const Analysis *analysis, const Pass *pass, PassResult *round) {
     *round = (PassResult){{analysis->arena, pass, analysis->dependencies}};
     if (!parse_unit(&analysis->analyzer->parser, &round->parsed)) {
+        return false;
+    }
+    round->rereads_prefix = round->parsed.rereads_prefix;
+    round->reading = reading_of(&round->parsed);
+    round->is_walked =
+        !has_fatal_error(&round->parsed) && walk_unit(&round->reading, analysis->analyzer->prober);
+    if (!round->reading.has_hidden_implicit_call) {
+        return true;
+    }
+    parse_close(&round->parsed);
+    Pass *careful = arena_copy(analysis->arena, pass, sizeof *pass);
+    careful->seeks_implicit_calls = true;
+    return parse_and_walk(analysis, careful, round);
+}
+
+/* On success the caller closes the parse. */
+static bool start_round(Analysis *analysis, const Pass *pass, PassResult *round) {
+    if (!parse_and_walk(analysis, pass, round)) {
         analysis->result.failure = "libclang could not parse it with these flags";
         return false;
     }
@@ -158,8 +176,6 @@ static bool start_round(Analysis *analysis, const Pass *pass, PassResult *round)
     EACH (diagnostic, round->parsed.diagnostics) {
         analysis->has_errors |= !diagnostic->is_warning;
     }
-    round->rereads_prefix = round->parsed.rereads_prefix;
-    round->reading = reading_of(&round->parsed);
     judge_round(analysis, round);
     return true;
 }

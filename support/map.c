@@ -9,6 +9,9 @@
 #define uthash_free(memory, size) ((void)0)
 #define HASH_FUNCTION(key, size, hash) ((hash) = (unsigned)XXH3_64bits((key), (size)))
 #include <uthash.h>
+/* The length of a chain at which the table grows. Each step along one is a miss of the cache. */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 5U
 
 struct MapEntry {
     const void *value;

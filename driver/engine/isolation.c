@@ -114,9 +114,9 @@ int isolation_enter(pid_t parent, int socket, int log) {
     return own_socket;
 }
 
-void isolation_exit(void) {
+void isolation_exit(int status) {
     if (is_sanitized) {
-        exit(EXIT_SUCCESS); /* runs the leak check */
+        exit(status); /* runs the leak check */
     }
-    _exit(EXIT_SUCCESS);
+    _exit(status);
 }

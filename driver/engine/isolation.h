@@ -12,7 +12,8 @@ void isolation_close_log(int log);
 
 /* In the worker. Returns the socket's new descriptor. */
 int isolation_enter(pid_t parent, int socket, int log);
-_Noreturn void isolation_exit(void);
+/* In any process: spares it the destructors of LLVM's globals, and flushes nothing. */
+_Noreturn void isolation_exit(int status);
 /* Suits the allocator to parsing. */
 void isolation_tune_heap(void);
 

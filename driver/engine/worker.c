@@ -146,7 +146,7 @@ bool worker_fork(Worker *worker, Service serve, const void *context) {
     if (pid == 0) {
         close(ends[0]);
         serve(context, isolation_enter(parent, ends[1], log));
-        isolation_exit();
+        isolation_exit(EXIT_SUCCESS);
     }
     int cause = errno;
     close(ends[1]);

@@ -51,7 +51,8 @@ typedef struct Reading {
     LIST(MetAssembly) assembly;
     LIST(CXCursor) declarations; /* of functions, without a body */
     RetargetedList retargeted;
-    bool has_namesakes; /* the user defines a global function with an intrinsic's name */
+    bool has_namesakes;            /* the user defines a global function with an intrinsic's name */
+    bool has_hidden_implicit_call; /* so the unit must be parsed again: see Parsed */
     /* A call is in a template's variable, field or alias, which only their users lead to. */
     bool has_template_initializers;
     UnreadList unread;

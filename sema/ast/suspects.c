@@ -67,11 +67,12 @@ static bool is_exported_wrapper(Node *call) {
            !clang_Cursor_isFunctionInlined(function->cursor);
 }
 
-static bool is_suspect(const Call *call, Meaning meaning) {
+static bool is_suspect(const Call *call) {
     Node *node = ((const ReadCall *)call)->node;
     if (is_discarded(node) || is_exported_wrapper(node)) {
         return false;
     }
+    Meaning meaning = call->callee->family->meaning(callee_full_name(call->callee));
     switch (meaning.action) {
     case DOES_STORE:
         return is_in_loop(node);
@@ -96,10 +97,8 @@ static bool is_suspect(const Call *call, Meaning meaning) {
 bool has_suspect_calls(Reading *reading) {
     EACH (item, reading->facts.calls) {
         const Call *call = *item;
-        const Family *family = call->callee->family;
-        if (family->meaning && call->is_judged && call->site.function &&
-            ((const ReadCall *)call)->node &&
-            is_suspect(call, family->meaning(callee_full_name(call->callee)))) {
+        if (call->callee->family->meaning && call->is_judged && call->site.function &&
+            ((const ReadCall *)call)->node && is_suspect(call)) {
             return true;
         }
     }
@@ -121,8 +120,6 @@ bool is_users_file(Reading *reading, const char *path) {
 }
 
 Place place_in_file(Reading *reading, const char *path, unsigned line, unsigned column) {
-    /* The place may lie in the precompiled part, of which there are no facts. */
-    reading->parsed->rereads_prefix |= reading->pass->prefix != NULL;
     EACH (file, reading->facts.files) {
         Source *source = file->source;
         if (!source || !equal(source->path, path)) {
@@ -135,8 +132,12 @@ Place place_in_file(Reading *reading, const char *path, unsigned line, unsigned 
         /* Clang counts a byte-order mark among the columns. */
         unsigned offset =
             (line == 1 ? 0 : source->line_starts.items[line - 1]) + (column ? column - 1 : 0);
-        return offset < source->size ? (Place){source, offset} : (Place){0};
+        if (offset < source->size) {
+            return (Place){source, offset};
+        }
     }
+    /* The place may lie in the precompiled part, of which there are no facts. */
+    reading->parsed->rereads_prefix |= reading->pass->prefix != NULL;
     return (Place){0};
 }
 

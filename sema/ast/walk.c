@@ -130,6 +130,10 @@ static void read_reference(Walker *walker, const Function *function, Node *node)
     Reading *reading = walker->reading;
     CXCursor declaration = referenced_declaration(node);
     bool is_function = is_function_kind(declaration.kind);
+    if (reading->parsed->may_hide_implicit_calls &&
+        is_implicit_call(reading->arena, node->cursor, declaration)) {
+        reading->has_hidden_implicit_call = true;
+    }
     if ((is_function || reading->parsed->has_placeholders) &&
         is_family_callee(&walker->calls, declaration)) {
         call_read(&walker->calls, function, node, declaration);

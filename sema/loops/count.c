@@ -132,7 +132,7 @@ unsigned constant_repeats(const LoopCode *code, uint32_t head) {
             return 0;
         }
     }
-    LoopRun run = run_open(code, head);
+    LoopRun run = run_open(code->arena, code, head);
     LoopPlan plan = {.vector_bytes = SEGMENT_BYTES, .most_turns = 2, .stops_after_loop = true};
     if (!run_with(&run, plan) || !run.is_counted[head] || run.has_guessed_exit) {
         return 0;

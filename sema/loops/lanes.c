@@ -372,7 +372,7 @@ InactiveReadList inactive_reads(const LoopCode *code) {
             continue;
         }
         follower.is_update = follower.is_update ? follower.is_update : find_updates(code);
-        LoopRun run = run_open(code, block);
+        LoopRun run = run_open(code->arena, code, block);
         CountList counts = counts_behind(&run, predicates, 1);
         try_count(&run, &follower, &(Count){0});
         EACH (count, counts) {

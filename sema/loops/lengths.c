@@ -36,7 +36,7 @@ struct LengthFinder {
     Meanings *meanings;
     bool is_whole, has_test, is_changed;
     Map flows;   /* by function; only of those in which the length may play a part */
-    Map places;  /* the variables and members that may hold it */
+    Map places;  /* the variables and members that may hold it: by name, a Map of offsets */
     Map entries; /* the Lengths with which each function is called */
 };
 
@@ -58,14 +58,16 @@ static void add_marks(LengthFinder *finder, LengthFlow *flow, SsaValue value, un
 
 /* Each of these two tells whether the place may hold the length. With `is_stored`, it now may. */
 static bool touch_key(LengthFinder *finder, const char *name, uint32_t offset, bool is_stored) {
-    Arena scratch = {0};
-    const char *key = format(&scratch, "%s %u", name, offset);
-    bool was_held = map_get(&finder->places, key) != NULL;
+    Map *offsets = map_get(&finder->places, name);
+    bool was_held = offsets && map_get_bytes(offsets, &offset, sizeof offset);
+    if (is_stored && !offsets) {
+        offsets = NEW(finder->arena, Map);
+        map_put(finder->arena, &finder->places, name, offsets);
+    }
     if (is_stored && !was_held) {
-        map_put(finder->arena, &finder->places, copy_string(finder->arena, key), finder);
+        map_put_bytes(finder->arena, offsets, &offset, sizeof offset, finder);
         finder->is_changed = true;
     }
-    arena_close(&scratch);
     return was_held;
 }
 
@@ -176,7 +178,7 @@ static void decide_values(LengthFlow *flow) {
     size_t count = code->body->instructions.count;
     flow->true_at = NEW_ARRAY(code->arena, Lengths, count);
     flow->undecided_at = NEW_ARRAY(code->arena, Lengths, count);
-    LoopState state = state_open(code);
+    LoopState state = state_open(code->arena, code);
     for (Lengths bits = SHORTEST_LENGTH; bits <= LONGEST_LENGTH; bits *= 2) {
         state_reset(&state, (BindingList){0}, bits / 8);
         for (uint32_t position = 0; position < code->graph.count; position++) {

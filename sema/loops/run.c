@@ -13,10 +13,9 @@ static bool is_around_goal(const LoopRun *run, uint32_t head) {
     return head != run->goal && graph_loop_holds(&run->state.code->graph, head, run->goal);
 }
 
-LoopRun run_open(const LoopCode *code, uint32_t goal) {
-    Arena *arena = code->arena;
+LoopRun run_open(Arena *arena, const LoopCode *code, uint32_t goal) {
     size_t count = code->body->blocks.count;
-    LoopRun run = {state_open(code),
+    LoopRun run = {state_open(arena, code),
                    goal,
                    .visits = NEW_ARRAY(arena, unsigned, count),
                    .leads = NEW_ARRAY(arena, bool, count),
@@ -53,7 +52,8 @@ static SsaValue enter(LoopRun *run, uint32_t from, uint32_t block) {
     SsaValue first = code->body->blocks.items[block].first;
     SsaValue value = first;
     for (run->incoming.count = 0; code_at(code, value)->opcode == SSA_PHI; value++) {
-        PUSH(code->arena, run->incoming, run->state.cells[operands_at(code, value).items[edge]]);
+        PUSH(run->state.arena, run->incoming,
+             run->state.cells[operands_at(code, value).items[edge]]);
     }
     for (size_t index = 0; index < run->incoming.count; index++) {
         run->state.cells[first + index] = run->incoming.items[index];

@@ -44,7 +44,7 @@ struct LoopRun {
     size_t steps; /* of all runs so far */
 };
 
-LoopRun run_open(const LoopCode *code, uint32_t goal);
+LoopRun run_open(Arena *arena, const LoopCode *code, uint32_t goal);
 /* False if the run does not come to the goal. */
 bool run_with(LoopRun *run, LoopPlan plan);
 

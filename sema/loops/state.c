@@ -8,9 +8,9 @@
 
 enum { MOST_STORED = 64, MOST_BOUND = 64, PATTERN_VL8 = 8, PATTERN_VL256 = 13 };
 
-LoopState state_open(const LoopCode *code) {
-    return (LoopState){code, SEGMENT_BYTES,
-                       NEW_ARRAY(code->arena, Cell, code->body->instructions.count)};
+LoopState state_open(Arena *arena, const LoopCode *code) {
+    return (LoopState){arena, code, SEGMENT_BYTES,
+                       NEW_ARRAY(arena, Cell, code->body->instructions.count)};
 }
 
 Linear state_resolved(const LoopState *state, Linear form) {
@@ -26,7 +26,7 @@ Linear state_resolved(const LoopState *state, Linear form) {
 
 void state_assume(LoopState *state, Linear truth, bool outcome) {
     if (state->bindings.count < MOST_BOUND) {
-        PUSH(state->code->arena, state->bindings,
+        PUSH(state->arena, state->bindings,
              (Binding){truth.terms, linear_number(outcome - truth.constant)});
     }
 }
@@ -48,7 +48,7 @@ void state_reset(LoopState *state, BindingList bindings, int64_t vector_bytes) {
     state->unknowns = state->turn = 0;
     state->records = state->has_partial_turn = false;
     EACH (binding, bindings) {
-        PUSH(code->arena, state->bindings, *binding);
+        PUSH(state->arena, state->bindings, *binding);
     }
     for (SsaValue value = 0; value < code->body->instructions.count; value++) {
         if (code->graph.block_of[value] == NO_BLOCK) {
@@ -63,7 +63,7 @@ static MemoryAccess *record(LoopState *state, SsaValue value, SsaValue pointer, 
         return NULL;
     }
     const Cell *cell = &state->cells[pointer];
-    PUSH(state->code->arena, state->accesses,
+    PUSH(state->arena, state->accesses,
          (MemoryAccess){value, cell->root, cell->object, cell->form, size, size, is_store,
                         .turn = state->turn});
     return &LAST(state->accesses);
@@ -84,7 +84,7 @@ static void remember(LoopState *state, Stored stored) {
     }
     state->memory.count = kept;
     if (kept < MOST_STORED) {
-        PUSH(state->code->arena, state->memory, stored);
+        PUSH(state->arena, state->memory, stored);
     }
 }
 

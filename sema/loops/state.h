@@ -54,6 +54,7 @@ typedef struct {
 } Stored;
 
 typedef struct {
+    Arena *arena; /* for all that follows */
     const LoopCode *code;
     int64_t vector_bytes;
     Cell *cells; /* by value */
@@ -66,7 +67,7 @@ typedef struct {
     LIST(MemoryAccess) accesses;
 } LoopState;
 
-LoopState state_open(const LoopCode *code);
+LoopState state_open(Arena *arena, const LoopCode *code);
 void state_reset(LoopState *state, BindingList bindings, int64_t vector_bytes);
 /* For any instruction but a phi or a terminator. */
 void state_evaluate(LoopState *state, SsaValue value);

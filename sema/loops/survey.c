@@ -80,7 +80,7 @@ static bool find_count(Surveyor *surveyor) {
 /* By block: its visits in the last run, and the bytes that it accessed. */
 static const int64_t *work_by_block(const LoopRun *run) {
     const LoopCode *code = run->state.code;
-    int64_t *work = NEW_ARRAY(code->arena, int64_t, code->body->blocks.count);
+    int64_t *work = NEW_ARRAY(run->state.arena, int64_t, code->body->blocks.count);
     for (size_t block = 0; block < code->body->blocks.count; block++) {
         work[block] = run->visits[block];
     }
@@ -229,7 +229,8 @@ static void find_pace(Surveyor *surveyor, Stream *stream) {
 
 LoopSurvey survey_loop(const LoopCode *code, uint32_t head, int64_t vector_bytes) {
     LoopSurvey survey = {code, head, vector_bytes};
-    Surveyor surveyor = {&survey, run_open(code, head), {.vector_bytes = vector_bytes}};
+    Arena scratch = {0}; /* a long run records megabytes of accesses */
+    Surveyor surveyor = {&survey, run_open(&scratch, code, head), {.vector_bytes = vector_bytes}};
     bool is_counted = find_count(&surveyor);
     LoopPlan plan = surveyor.plan;
     plan.most_turns = 2;
@@ -244,6 +245,7 @@ LoopSurvey survey_loop(const LoopCode *code, uint32_t head, int64_t vector_bytes
             find_pace(&surveyor, stream);
         }
     }
+    arena_close(&scratch);
     return survey;
 }
 

@@ -22,6 +22,8 @@ typedef struct {
     bool is_cpp, has_placeholders;
     Generation generation; /* none if libclang parsed it */
     bool has_failed_to_generate;
+    /* With no complaint, they are so rare that the search for them is left to the walk. */
+    bool may_hide_implicit_calls;
 
     /* From user_files.h */
     UserFileList files;

@@ -190,7 +190,7 @@ static const Overrun *past_object(const LoopSurvey *survey) {
         return NULL;
     }
     Overrun overrun = {0};
-    LoopRun run = run_open(survey->code, survey->head);
+    LoopRun run = run_open(survey->code->arena, survey->code, survey->head);
     run_with(&run, (LoopPlan){.vector_bytes = survey->vector_bytes,
                               .most_turns = MOST_OBJECT_TURNS,
                               .observe = watch_objects,
@@ -460,8 +460,7 @@ const Rule rule_loop_overrun = {
         "begin with too few elements left, an unsigned bound such as n - 4 that wraps for short "
         "inputs, a remainder that stores a whole vector, a store without a predicate in a "
         "predicated loop, and a predicate that is not renewed. A loop with no tail may assume a "
-        "multiple, and a load in a remainder or "
-        "a predicated loop may read too much on purpose.",
+        "multiple, and a load in a remainder or a predicated loop may read too much on purpose.",
     .bad = "#include <arm_neon.h>\n"
            "\n"
            "void clear(float *cells, int count) {\n"

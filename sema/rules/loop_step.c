@@ -328,9 +328,8 @@ const Rule rule_loop_step = {
         "count. The rule reports a vector loop that moves a pointer at another pace, leaves gaps "
         "that the tail does not, or takes elements twice, and a tail that covers less than the "
         "loop can leave. A loop with no tail may step over parts of records, so there the rule "
-        "needs "
-        "other evidence: a count that falls by what a turn covers, another pointer that keeps "
-        "step, or several arrays that all skip every other vector.",
+        "needs other evidence: a count that falls by what a turn covers, another pointer that "
+        "keeps step, or several arrays that all skip every other vector.",
     .bad = "#include <arm_neon.h>\n"
            "\n"
            "void clear(float *cells, int count) {\n"

@@ -208,9 +208,9 @@ const Rule rule_unused_vector = {
     .explanation =
         "One half is narrowed twice and the other is dropped, or one of several accumulators is "
         "left out of the final sum, or a turn overwrites a sum that it should add to. Compilers "
-        "stay silent, because the variable is read: by the "
-        "next step of work that also leads nowhere. The rule is quiet on what a macro computes, on "
-        "shuffles, and on a variable that code outside this build or instantiation may read.",
+        "stay silent, because the variable is read: by the next step of work that also leads "
+        "nowhere. The rule is quiet on what a macro computes, on shuffles, and on a variable that "
+        "code outside this build or instantiation may read.",
     .bad = "#include <arm_neon.h>\n"
            "\n"
            "float total(const float *cells, int blocks) {\n"

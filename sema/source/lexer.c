@@ -2,6 +2,7 @@
 
 #include "support/list.h"
 #include "support/text.h"
+#include "support/words.h"
 
 #include <string.h>
 
@@ -142,8 +143,10 @@ bool lexer_skip_group(Lexer *lexer) {
     return true;
 }
 
-bool token_is(Token token, const char *text) {
-    return token.size == strlen(text) && memcmp(token.start, text, token.size) == 0;
+bool token_is_among(Token token, const char *names) {
+    char word[64] = "";
+    memcpy(word, token.start, token.size < sizeof word ? token.size : sizeof word - 1);
+    return token.kind == TOKEN_WORD && is_among(word, names);
 }
 
 static bool splits_token(char before, char after) {

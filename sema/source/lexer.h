@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 typedef enum { TOKEN_END, TOKEN_WORD, TOKEN_NUMBER, TOKEN_LITERAL, TOKEN_MARK } TokenKind;
 
@@ -27,6 +28,12 @@ Token lexer_next_in_line(Lexer *lexer);
 bool lexer_skip_group(Lexer *lexer);
 /* Whether the text has what this lexer misreads: a splice inside a token, a digraph, a trigraph. */
 bool lexer_may_err(Lexer text);
-bool token_is(Token token, const char *text);
+/* `names` are as for is_among. */
+bool token_is_among(Token token, const char *names);
+
+/* Inline, so that the length of a literal is a constant. */
+static inline bool token_is(Token token, const char *text) {
+    return token.size == strlen(text) && memcmp(token.start, text, token.size) == 0;
+}
 
 #endif

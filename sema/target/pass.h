@@ -22,6 +22,7 @@ typedef struct {
     const struct Prefix *library; /* the precompiled standard headers, beneath any prefix */
     bool is_prefix;               /* the unit is the source of a prefix */
     bool is_strict;               /* see sema/rules/hidden_calls.h */
+    bool seeks_implicit_calls; /* an earlier parse had one of which Clang was told to keep quiet */
 } Pass;
 
 #endif

@@ -146,6 +146,27 @@ class Differential(ProjectTest):
             self.assertNotIn("compile-error", rules)
         self.assertLessEqual({"unverified-code", "unguarded-call"}, rules)
 
+    def test_a_call_of_which_clang_was_told_to_keep_quiet(self):
+        self.write("system/quiet.h", projects.IGNORE)
+        self.write("a.c", "#include <arm_neon.h>\n#include <quiet.h>\n"
+                   "int f(int n) { return undeclared(n) + vaddq_u9(n, n); }\n")
+        self.write("b.c", "#include <quiet.h>\nint g(int n) { return undeclared(n); }\n")
+        plain, quick = (self.found(option, "a.c", "b.c", "--", "-isystem", "system")
+                        for option in ("--no-shortcuts", "--no-cache"))
+        self.assertEqual(quick, [("unknown-intrinsic", 3)])
+        self.assertEqual(quick, plain)
+
+    def test_wasted_vectors_in_and_after_a_prefix(self):
+        waste = ("void %s(uint8_t *p) {\n    uint8x16_t a = vld1q_u8(p), b = vld1q_u8(p + 16);\n"
+                 "    b = vaddq_u8(b, b);\n    vst1q_u8(p, vaddq_u8(a, a));\n}\n")
+        files = {f"{unit}.c": '#include "shared.h"\n' for unit in "abcdefgh"}
+        files["shared.h"] = "#include <arm_neon.h>\nstatic inline " + waste % "shared"
+        files["y.c"] = '#include "shared.h"\nvoid y(uint8_t *p) { shared(p); }\n'
+        files["z.c"] = '#include "shared.h"\n' + waste % "z"
+        report = self.assert_same(self.write_all(files))
+        self.assertEqual({(file, rule) for file, _, rule, _ in findings(report)},
+                         {("shared.h", "unused-vector"), ("z.c", "unused-vector")})
+
     def test_other_compilers(self):
         self.assert_pieces(["GCC target", "FP_CONTRACT", "undefined flag", "tested macro"], ".c",
                            "--compilers=gcc-12,msvc")
@@ -232,6 +253,14 @@ class ShortcutsAreTaken(ProjectTest):
         for number in range(self.UNITS):
             self.write(f"u{number}.c", '#include "shared.h"\nint f(void) { return EOF; }\n')
         self.assert_read_seldom(self.write("inner.h", "typedef int inner;\n"))
+
+    def test_standard_headers_after_a_setting_that_is_left_out(self):
+        self.write("system/stdio.h", "#pragma once\n#include_next <stdio.h>\n#include <inner.h>\n")
+        for number in range(self.UNITS):
+            self.write(f"u{number}.c", f"int i{number};\n#ifdef _WIN32\n#define _GNU_SOURCE\n"
+                       "#endif\n#include <stdio.h>\nint f(void) { return EOF; }\n")
+        self.assert_read_seldom(self.write("system/inner.h", "typedef int inner;\n"),
+                                "--", "-isystem", "system")
 
     def test_an_opening_under_a_flag(self):
         self.write("config.h", '#include <stdio.h>\n#include "inner.h"\n')

@@ -3,7 +3,8 @@
 #ifndef NEONCHECK_SEMA_PARSE_PRECOMPILE_COST_H
 #define NEONCHECK_SEMA_PARSE_PRECOMPILE_COST_H
 
-#include "sema/target/pass.h"
+#include <stdbool.h>
+#include <stddef.h>
 
 /* For each unit that is parsed after a library. */
 enum { AUDIT_COST = 7000 };
@@ -33,11 +34,6 @@ enum { PARSES_TO_BUILD = 3 };
 /* Of precompiling what takes `work` to parse. */
 static inline size_t cost_of_building(size_t work) {
     return 50000 + PARSES_TO_BUILD * work;
-}
-
-/* What a unit gains if that is precompiled. Its IR takes a second parse. */
-static inline size_t saving_of(size_t work, const Checks *checks) {
-    return work * (checks->skips_ir || checks->skips_summaries ? 1 : 2);
 }
 
 #endif

@@ -40,12 +40,11 @@ Hoist *hoist_for(Hoists *hoists, Arena *arena, const Pass *pass) {
 }
 
 /* The units to come are taken to be like those before. An editor tells of none, but asks again. */
-static bool would_pay(const Hoist *hoist, const Checks *checks, Outlook outlook) {
+static bool would_pay(const Hoist *hoist, Outlook outlook) {
     size_t cost = cost_of_building(hoist->size);
     size_t to_come = outlook.run > FIRST_RUN ? hoist->units : outlook.next_files.count + 1;
-    return saving_of(hoist->size, checks) >= AUDIT_COST && hoist->units >= 2 &&
-           hoist->missed >= hoist->size &&
-           saving_of(hoist->missed, checks) * to_come > cost * hoist->units;
+    return hoist->size >= AUDIT_COST && hoist->units >= 2 && hoist->missed >= hoist->size &&
+           hoist->missed * to_come > cost * hoist->units;
 }
 
 static void start_library(Hoist *hoist, StringList lines, uint64_t run) {
@@ -69,7 +68,7 @@ Prefix *hoist_library(Hoist *hoist, const Pass *pass, Outlook outlook, StringLis
     if (planned.count && !hoist->was_started) {
         start_library(hoist, planned, outlook.run);
         hoist->is_planned = true;
-    } else if (would_pay(hoist, pass->checks, outlook)) {
+    } else if (would_pay(hoist, outlook)) {
         EACH (line, prefix->lines) {
             strings_add_once(&hoist->arena, &hoist->lines, copy_string(&hoist->arena, *line));
         }

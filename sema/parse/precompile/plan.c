@@ -28,7 +28,6 @@ typedef struct RecipeCandidate {
 
 typedef struct {
     HeaderPlan *plan;
-    const Checks *checks;
     Arena *arena;
     IncludeSurvey survey;
     const char *flags_key;
@@ -200,13 +199,12 @@ static void weigh(HeaderPlanner *planner, RecipeCandidate *candidate) {
     size_t work = cost_of_tokens(extent.tokens, planner->is_cpp);
     size_t header_cost = cost_of_further_headers(1, planner->is_cpp);
     size_t precompiled = work;
-    candidate->gain = saving_of(work, planner->checks);
+    candidate->gain = work;
     /* Without the library, a unit parses the standard headers that the prefix lacks. Those alone
      * make no prefix, as the library has the unit's other ones too. */
     if (!recipe->is_led_to && work) {
         size_t loss = header_cost * count_left_over(planner, candidate) / candidate->users.count;
         size_t gain = candidate->gain + AUDIT_COST;
-        loss = saving_of(loss, planner->checks);
         candidate->gain = gain > loss ? gain - loss : 0;
         precompiled += header_cost * extent.standard_headers.count;
     }
@@ -267,9 +265,10 @@ static StringList plan_library(HeaderPlanner *planner) {
         }
         size_t headers = (*member)->extent.standard_headers.count;
         size_t saving =
-            saving_of(cost_of_standard_headers(headers, planner->is_cpp), planner->checks) +
-            (choice ? choice->gain : 0);
-        gain += saving > AUDIT_COST ? saving - AUDIT_COST : 0;
+            cost_of_standard_headers(headers, planner->is_cpp) + (choice ? choice->gain : 0);
+        saving = saving > AUDIT_COST ? saving - AUDIT_COST : 0;
+        /* Such a unit can use the library only if an #if leaves that definition out. */
+        gain += (*member)->extent.configures_libc ? saving / 4 : saving;
         if (choice) { /* a prefix needs some library to rest on */
             strings_add_once(arena, &lines, "#include <stdint.h>");
         }
@@ -315,7 +314,6 @@ const Recipe *plan_for(HeaderPlan *plan, Scanner *scanner, const Pass *pass,
     Arena arena = {0};
     const char *flags = strings_join(&arena, unit->flags, "\n");
     HeaderPlanner planner = {plan,
-                             pass->checks,
                              &arena,
                              {scanner, &arena, unit->flags},
                              format(&arena, "%jx", (uintmax_t)contents_hash(flags, strlen(flags))),

@@ -11,7 +11,8 @@ Surveyed *survey_file(IncludeSurvey *survey, const char *path) {
     const ScannedFile *scanned = file ? NULL : scanner_file(survey->scanner, path);
     if (scanned) {
         file = NEW(survey->arena, Surveyed);
-        *file = (Surveyed){path, .tokens = scanned->tokens};
+        *file = (Surveyed){path, .configures_libc = scanned->configures_libc,
+                           .tokens = scanned->tokens};
         map_put(survey->arena, &survey->files, path, file);
         const char *folder = path_directory(survey->arena, path);
         EACH (include, scanned->includes) {
@@ -60,6 +61,7 @@ void extent_add(IncludeSurvey *survey, Extent *extent, Surveyed *file) {
     }
     file->reached_in = survey->tallies;
     extent->tokens += file->tokens;
+    extent->configures_libc |= file->configures_libc;
     if (file->is_standard) {
         PUSH(survey->arena, extent->standard_headers, file);
     }

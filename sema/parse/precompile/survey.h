@@ -7,7 +7,7 @@
 typedef struct Surveyed {
     const char *path; /* NULL for a header that is not the project's */
     const char *name;
-    bool is_standard;
+    bool is_standard, configures_libc;
     size_t tokens;
     LIST(struct Surveyed *) includes;
     unsigned reached_in;
@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     size_t tokens;
     LIST(Surveyed *) standard_headers;
+    bool configures_libc;
 } Extent;
 
 /* NULL if there is no such file. */

@@ -42,6 +42,11 @@ bool is_implicit_declaration(CXCursor reference, CXCursor declaration) {
            clang_getCursorResultType(declaration).kind == CXType_Int;
 }
 
+bool is_implicit_call(Arena *arena, CXCursor reference, CXCursor declaration) {
+    return is_implicit_declaration(reference, declaration) &&
+           !starts_with(cursor_name(arena, declaration), "__builtin_");
+}
+
 typedef struct {
     Parsed *parsed;
     StringList *names;
@@ -67,12 +72,10 @@ static enum CXChildVisitResult find_implicit(CXCursor cursor, CXCursor parent, C
         return CXChildVisit_Continue;
     }
     if (cursor.kind == CXCursor_DeclRefExpr &&
-        is_implicit_declaration(cursor, clang_getCursorReferenced(cursor))) {
+        is_implicit_call(parsed->arena, cursor, clang_getCursorReferenced(cursor))) {
         const char *name = cursor_name(parsed->arena, cursor);
         Place place = place_at(parsed->places, clang_getCursorLocation(cursor));
-        if (!starts_with(name, "__builtin_")) {
-            consider(search, &(Diagnostic){place, "", .undeclared = name});
-        }
+        consider(search, &(Diagnostic){place, "", .undeclared = name});
     }
     return CXChildVisit_Recurse;
 }
@@ -86,7 +89,11 @@ bool placeholders_extend(Parsed *parsed, StringList *names) {
     EACH (diagnostic, parsed->diagnostics) {
         consider(&search, diagnostic);
     }
-    if (!parsed->is_cpp) {
+    const Pass *pass = parsed->pass;
+    parsed->may_hide_implicit_calls = !parsed->is_cpp && !parsed->diagnostics.count && !old_count &&
+                                      !pass->seeks_implicit_calls && !pass->is_strict &&
+                                      !pass->checks->takes_no_shortcuts;
+    if (!parsed->is_cpp && !parsed->may_hide_implicit_calls) {
         clang_visitChildren(clang_getTranslationUnitCursor(parsed->places->unit), find_implicit,
                             &search);
     }

@@ -15,6 +15,8 @@
 bool placeholders_extend(Parsed *parsed, StringList *names);
 /* Whether the reference is a call that declared its function, as C once allowed. */
 bool is_implicit_declaration(CXCursor reference, CXCursor declaration);
+/* The same, but for builtins, which are always declared so. */
+bool is_implicit_call(Arena *arena, CXCursor reference, CXCursor declaration);
 Buffer placeholders_header(Arena *arena, StringList names);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define LIBC_SETTINGS "_GNU_SOURCE _DEFAULT_SOURCE _POSIX_C_SOURCE _XOPEN_SOURCE _FILE_OFFSET_BITS"
+
 typedef struct {
     Scanner *scanner;
     Arena *arena;
@@ -59,7 +61,9 @@ static void scan_text(Arena *arena, Lexer lexer, ScannedFile *file) {
     bool has_loop = false;
     for (Token previous = {0}, token; (token = lexer_next(&lexer)).kind; previous = token) {
         file->tokens++;
-        const Intrinsic *intrinsic = intrinsic_among(file->searched, token.start, token.size);
+        const Intrinsic *intrinsic = token.kind == TOKEN_WORD
+                                         ? intrinsic_among(file->searched, token.start, token.size)
+                                         : NULL;
         if (intrinsic) {
             add_namesakes(arena, file, intrinsic);
             file->has_vector_work |= has_loop || token_is(previous, "=");
@@ -69,6 +73,8 @@ static void scan_text(Arena *arena, Lexer lexer, ScannedFile *file) {
             Lexer ahead = lexer;
             file->pastes_names |= is_name_piece(file->searched, previous) ||
                                   is_name_piece(file->searched, lexer_next(&ahead));
+        } else if (token.start[0] == '_' && token_is(previous, "define")) {
+            file->configures_libc |= token_is_among(token, LIBC_SETTINGS);
         } else if (previous.size == 1 && previous.start[0] == '#' && token_is(token, "include")) {
             Token open = lexer_next_in_line(&lexer);
             const char *end = open.start + 1;

@@ -33,12 +33,6 @@ typedef struct {
     bool has_guard;
 } CopyShape;
 
-static bool token_is_among(Token token, const char *names) {
-    char word[64] = "";
-    memcpy(word, token.start, token.size < sizeof word ? token.size : sizeof word - 1);
-    return token.kind == TOKEN_WORD && is_among(word, names);
-}
-
 static CopyShape survey(Lexer lexer, size_t row) {
     CopyShape found = {0};
     int depth = 0;
