@@ -308,7 +308,8 @@ static void read_starts(Arena *arena, Image *image) {
         uint64_t frame = distant(image, table, table->address, table->address + offset + 4);
         if (distant(image, frames, frame + FRAME_START, frame + FRAME_START) == start) {
             PUSH(arena, image->starts,
-                 (FunctionStart){start, image_number(image, frames, frame + FRAME_SIZE, 4)});
+                 (FunctionStart){start, image_number(image, frames, frame + FRAME_SIZE, 4),
+                                 .augmentation = frame + FRAME_SIZE + 4});
         }
     }
 }

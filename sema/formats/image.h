@@ -78,6 +78,7 @@ typedef struct {
     uint64_t address;
     uint64_t size; /* 0 if it may as well be a table among the code */
     bool is_thumb;
+    uint64_t augmentation; /* where its entry in .eh_frame has that, or 0 */
 } FunctionStart;
 
 typedef struct {

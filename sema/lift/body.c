@@ -413,7 +413,10 @@ void body_lift(Linkage *linkage, Procedure *procedure, FunctionSummary *summary)
     Arena arena = {0};
     ProcedureGraph *graph = &linkage->graph;
     const Listing *listing = procedure_listing_for_now(graph, procedure);
-    Ops *ops = &lift(&(RegionPlan){&arena, graph, listing, procedure->entry}, NULL)->ops;
+    Ops *ops =
+        &lift(&(RegionPlan){&arena, graph, listing, procedure->entry, .follows_exceptions = true},
+              NULL)
+             ->ops;
     find_switches(ops, graph);
     conditions_fold(ops);
     arguments_trim(ops, graph);

@@ -181,6 +181,9 @@ static void fill(Lifter *lifter, RegionBlock *block) {
     Ops *ops = lifter->ops;
     ops_place_after(ops, block->head);
     ops->at = lifter->file->instruction = block->cause;
+    for (unsigned cell = 0; block->is_landing && cell < 2; cell++) {
+        register_write(lifter->file, cell, op_unknown(ops, ops->word_bits, 0, 0));
+    }
     const Need *previous = NULL;
     for (uint32_t index = 0; index < block->count; index++) {
         const Instruction *instruction = &block->first[index];

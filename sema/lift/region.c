@@ -1,6 +1,7 @@
 #include "sema/lift/region.h"
 
 #include "sema/disassembly/toolchain.h"
+#include "sema/formats/exceptions.h"
 
 /* A label that so many functions jump to is lifted once, as a function, and not with each. */
 enum { MANY_JUMPS = 16 };
@@ -12,7 +13,9 @@ typedef struct {
     Map by_instruction;
     size_t finished;  /* blocks */
     bool *is_covered; /* by instruction of the plan's own listing */
-    uint32_t handler; /* where exceptions go, or 0 */
+    uint32_t handler; /* where exceptions go if no table tells, or 0 */
+    const Listing *tabled;
+    LandingPads pads; /* of that listing's function */
 } RegionFinder;
 
 static RegionBlock *block_at(const RegionFinder *finder, uint32_t number) {
@@ -103,22 +106,49 @@ static bool never_returns(const RegionFinder *finder, const Listing *listing,
                  : !callee.section && library_never_returns(place_name(listing->image, callee));
 }
 
-static bool may_throw(const RegionFinder *finder, const Listing *listing, const Instruction *call) {
+/* Returns whether the function has a table of them. */
+static bool read_pads(RegionFinder *finder, const Listing *listing) {
+    finder->tabled = listing;
+    finder->pads.count = 0;
+    bool is_read =
+        finder->plan->follows_exceptions &&
+        landing_pads_read(finder->arena, listing->image, listing->function->start, &finder->pads);
+    finder->pads.count = is_read ? finder->pads.count : 0;
+    return is_read;
+}
+
+/* The block that goes on if the call throws, or 0. */
+static uint32_t handler_for(RegionFinder *finder, const Listing *listing, const Instruction *call) {
     const Procedure *known =
         procedure_at(finder->plan->graph, listing->image, listing_mention(listing, call)->place);
-    return !known || !known->atomic;
+    if (known && known->atomic) {
+        return 0;
+    }
+    if (finder->tabled != listing) {
+        read_pads(finder, listing);
+    }
+    EACH (site, finder->pads) {
+        if (call->address >= site->start && call->address < site->end) {
+            uint32_t landing =
+                add_block(finder, (RegionBlock){listing, .cause = call, .is_landing = true});
+            add_edge(finder, landing,
+                     block_for(finder, listing, call, (Spot){call->section, site->pad}));
+            return landing;
+        }
+    }
+    return finder->handler;
 }
 
 static void end_with_call(RegionFinder *finder, uint32_t number, const Instruction *call,
-                          bool is_final) {
+                          bool is_final, uint32_t handler) {
     if (is_final) {
         add_edge(finder, number, add_block(finder, (RegionBlock){.end = END_STOP, .cause = call}));
     } else {
         go_on(finder, number, call);
     }
-    if (finder->handler) {
+    if (handler) {
         block_at(finder, number)->end = END_INVOKE;
-        add_edge(finder, number, finder->handler);
+        add_edge(finder, number, handler);
     }
 }
 
@@ -173,6 +203,10 @@ static bool take(RegionFinder *finder, uint32_t number, const Instruction *instr
     }
     block->count++;
     bool is_final = kind == FLOW_CALL && never_returns(finder, listing, instruction);
+    uint32_t handler = kind == FLOW_CALL || kind == FLOW_CALL_INDIRECT
+                           ? handler_for(finder, listing, instruction)
+                           : 0;
+    block = block_at(finder, number);
     if (kind == FLOW_JUMP) {
         add_edge(
             finder, number,
@@ -181,9 +215,8 @@ static bool take(RegionFinder *finder, uint32_t number, const Instruction *instr
         end_with_computed_jump(finder, number, instruction);
     } else if (kind == FLOW_TRAP) {
         block->end = END_STOP;
-    } else if (kind != FLOW_NEXT &&
-               (is_final || (finder->handler && may_throw(finder, listing, instruction)))) {
-        end_with_call(finder, number, instruction, is_final);
+    } else if (is_final || handler) {
+        end_with_call(finder, number, instruction, is_final, handler);
     } else if (block->is_guarded || instruction == &LAST(listing->instructions) ||
                instruction[1].is_label || instruction[1].address != instruction_end(instruction) ||
                instruction[1].address == finder->plan->end) {
@@ -316,7 +349,8 @@ static bool has_call(const Listing *listing) {
     return false;
 }
 
-/* Orphans in compiled code are taken to handle exceptions, and others to be entered somehow. */
+/* Without a table, orphans in compiled code are taken to handle exceptions, and others to be
+ * entered somehow. */
 CodeRegion region_find(Arena *arena, RegionPlan *plan) {
     enum { ENTRY, ORPHANS };
     const Listing *own = plan->listing;
@@ -328,7 +362,7 @@ CodeRegion region_find(Arena *arena, RegionPlan *plan) {
     add_block(&finder, (RegionBlock){own});
     add_block(&finder, (RegionBlock){own});
     if (is_whole && plan->adopts_orphans && !procedure_is_hand_written(plan->graph, whole) &&
-        has_call(own)) {
+        has_call(own) && !read_pads(&finder, own)) {
         finder.handler = add_block(&finder, (RegionBlock){own, .end = END_DOUBT});
         add_edge(&finder, finder.handler, ORPHANS);
         add_edge(&finder, finder.handler, add_block(&finder, (RegionBlock){.end = END_UNWIND}));

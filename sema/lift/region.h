@@ -32,6 +32,7 @@ typedef struct {
     BlockEnd end;
     const Instruction *cause;
     bool is_guarded; /* it is one conditional instruction, whose condition holds */
+    bool is_landing; /* the unwinder enters it, with the exception in the first two registers */
     Spot target;
     ComputedJump *jump;
     BlockNumbers successors, predecessors;
@@ -49,7 +50,7 @@ typedef struct {
     uint64_t end; /* of an asm statement; 0 for a function */
     Map jumps;    /* by instruction */
     Map joined;   /* places in other functions that run in this frame */
-    bool adopts_orphans;
+    bool follows_exceptions, adopts_orphans;
 } RegionPlan;
 
 typedef struct {

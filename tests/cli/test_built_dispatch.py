@@ -115,6 +115,17 @@ class BuiltDispatch(BuiltProject):
         self.check(False, ("proved", "unverified"),
                    kernel + "int main(void) { return fast(HAS_DOT ? 2 : 1); }")
 
+    def test_a_handler_is_reached_only_from_the_calls_that_it_covers(self):
+        text = ("KERNEL(fast) APART void fail(int n) { if (n) throw n; }\n"
+                "int main(int n, char **) { fail(0); if (%s) {\n"
+                "    try { fail(n); } catch (int) { return fast(0); } }\n"
+                "    try { fail(n); } catch (int) {} }")
+        for test, dies, verdict in (("HAS_DOT", False, "proved"), ("n", True, "fault")):
+            self.write("main.cpp", PRELUDE + text % test)
+            self.execute("aarch64-linux-gnu-g++", "-O2", "-s", "main.cpp", "-o", "program")
+            self.run_on_the_baseline("program", dies)
+            self.assertEqual(self.verdict("program"), verdict)
+
     def test_a_dead_instruction_hides_no_fault(self):
         self.check(True, ("fault",),
                    '__asm__(".text; fast: cbz x1, 1f; .inst 0x6e829420; 1: ret; b 1b; "\n'
