@@ -414,8 +414,7 @@ void body_lift(Linkage *linkage, Procedure *procedure, FunctionSummary *summary)
     ProcedureGraph *graph = &linkage->graph;
     const Listing *listing = procedure_listing_for_now(graph, procedure);
     Ops *ops =
-        &lift(&(RegionPlan){&arena, graph, listing, procedure->entry, .follows_exceptions = true},
-              NULL)
+        &lift(&(RegionPlan){&arena, graph, listing, procedure->entry, .is_for_solver = true}, NULL)
              ->ops;
     find_switches(ops, graph);
     conditions_fold(ops);

@@ -341,7 +341,8 @@ static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
         add_edge(scanner, procedure, (Spot){function->section, function->end}, true);
         procedure->never_returns = false;
     }
-    if (procedure->data.count && !image->is_object && toolchain_takes_empty_table(listing)) {
+    if (procedure->data.count && !procedure->callees.count && !procedure->features &&
+        !image->is_object && toolchain_takes_empty_table(listing)) {
         procedure->is_toolchain = true;
         procedure->data.count = 0;
     }

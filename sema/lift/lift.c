@@ -261,7 +261,7 @@ static bool learn_jump(RegionPlan *plan, Ops *ops, uint32_t number) {
 }
 
 /* Returns whether another round would do better. */
-static bool learn(RegionPlan *plan, Lifted *lifted, bool is_for_solver) {
+static bool learn(RegionPlan *plan, Lifted *lifted) {
     Ops *ops = &lifted->ops;
     bool has_learnt = false;
     EACH (number, ops->region.order) {
@@ -282,15 +282,15 @@ static bool learn(RegionPlan *plan, Lifted *lifted, bool is_for_solver) {
             has_learnt = jump->is_guessed = true;
         }
     }
-    plan->adopts_orphans = is_for_solver;
-    return has_learnt || is_for_solver;
+    plan->adopts_orphans = plan->is_for_solver;
+    return has_learnt || plan->is_for_solver;
 }
 
 Lifted *lift(RegionPlan *plan, const RegisterTracer *tracer) {
     for (unsigned round = 1;; round++) {
         plan->adopts_orphans |= round == MOST_ROUNDS && !tracer;
         Lifted *lifted = lift_once(plan, tracer);
-        if (!learn(plan, lifted, !tracer) || round == MOST_ROUNDS) {
+        if (!learn(plan, lifted) || round == MOST_ROUNDS) {
             return lifted;
         }
     }

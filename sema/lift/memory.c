@@ -141,8 +141,8 @@ static void store_operands(RegisterFile *file, OpId address) {
 
 static bool is_atomic_word(const Operands *operands) {
     const MemoryOperand *access = &operands->access;
-    return access->loads && access->stores && access->size && !access->moves_base &&
-           !operands->read_vector &&
+    return operands->set == SET_A64 && access->loads && access->stores && access->size &&
+           !access->moves_base && !operands->read_vector &&
            !operands_mnemonic_is(operands, "cpy* casp* swpp* ldclrp* ldsetp* rcw*");
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     size_t finished;  /* blocks */
     bool *is_covered; /* by instruction of the plan's own listing */
     uint32_t handler; /* where exceptions go if no table tells, or 0 */
+    bool is_handler_used;
     const Listing *tabled;
     LandingPads pads; /* of that listing's function */
 } RegionFinder;
@@ -36,9 +37,16 @@ static Instruction *instruction_of(const Listing *listing, uint64_t address) {
     return index < listing->instructions.count ? &listing->instructions.items[index] : NULL;
 }
 
+/* Other files call it, so it needs nothing of its caller's frame. */
+static bool is_public_function(const RegionPlan *plan, Spot place) {
+    const Procedure *procedure = procedure_at(plan->graph, plan->listing->image, place);
+    return procedure && procedure->is_exported && image_start_at(procedure->image, place.address);
+}
+
 bool region_join(RegionPlan *plan, Spot place) {
     uint64_t key[] = {(uintptr_t)place.section, place.address};
     if (plan->end || map_get_bytes(&plan->joined, key, sizeof key) ||
+        (plan->is_for_solver && is_public_function(plan, place)) ||
         !procedure_around(plan->graph, plan->listing->image, place)) {
         return false;
     }
@@ -106,15 +114,14 @@ static bool never_returns(const RegionFinder *finder, const Listing *listing,
                  : !callee.section && library_never_returns(place_name(listing->image, callee));
 }
 
-/* Returns whether the function has a table of them. */
-static bool read_pads(RegionFinder *finder, const Listing *listing) {
+static void read_pads(RegionFinder *finder, const Listing *listing) {
     finder->tabled = listing;
     finder->pads.count = 0;
-    bool is_read =
-        finder->plan->follows_exceptions &&
-        landing_pads_read(finder->arena, listing->image, listing->function->start, &finder->pads);
-    finder->pads.count = is_read ? finder->pads.count : 0;
-    return is_read;
+    if (finder->plan->is_for_solver &&
+        !landing_pads_read(finder->arena, listing->image, listing->function->start,
+                           &finder->pads)) {
+        finder->pads.count = 0;
+    }
 }
 
 /* The block that goes on if the call throws, or 0. */
@@ -136,6 +143,7 @@ static uint32_t handler_for(RegionFinder *finder, const Listing *listing, const 
             return landing;
         }
     }
+    finder->is_handler_used = finder->handler != 0;
     return finder->handler;
 }
 
@@ -349,7 +357,7 @@ static bool has_call(const Listing *listing) {
     return false;
 }
 
-/* Without a table, orphans in compiled code are taken to handle exceptions, and others to be
+/* Orphans in compiled code are taken to handle exceptions that no table tells of, and others to be
  * entered somehow. */
 CodeRegion region_find(Arena *arena, RegionPlan *plan) {
     enum { ENTRY, ORPHANS };
@@ -362,7 +370,7 @@ CodeRegion region_find(Arena *arena, RegionPlan *plan) {
     add_block(&finder, (RegionBlock){own});
     add_block(&finder, (RegionBlock){own});
     if (is_whole && plan->adopts_orphans && !procedure_is_hand_written(plan->graph, whole) &&
-        has_call(own) && !read_pads(&finder, own)) {
+        has_call(own)) {
         finder.handler = add_block(&finder, (RegionBlock){own, .end = END_DOUBT});
         add_edge(&finder, finder.handler, ORPHANS);
         add_edge(&finder, finder.handler, add_block(&finder, (RegionBlock){.end = END_UNWIND}));
@@ -373,12 +381,13 @@ CodeRegion region_find(Arena *arena, RegionPlan *plan) {
     }
     add_edge(&finder, ENTRY, block_for(&finder, own, NULL, entry));
     finish_blocks(&finder);
+    bool reaches_handler = finder.is_handler_used;
     if (is_whole) {
         find_orphans(&finder, whole);
     }
     block_at(&finder, ORPHANS)->successors = finder.region.orphans;
     block_at(&finder, ORPHANS)->end = finder.region.orphans.count ? END_JUMP : END_STOP;
-    if (!guess_jumps(&finder, ORPHANS) && plan->adopts_orphans && !finder.handler) {
+    if (!guess_jumps(&finder, ORPHANS) && plan->adopts_orphans && !reaches_handler) {
         uint32_t gate = add_block(&finder, (RegionBlock){own, .end = END_DOUBT});
         add_edge(&finder, ENTRY, gate);
         add_edge(&finder, gate, ORPHANS);

@@ -50,7 +50,7 @@ typedef struct {
     uint64_t end; /* of an asm statement; 0 for a function */
     Map jumps;    /* by instruction */
     Map joined;   /* places in other functions that run in this frame */
-    bool follows_exceptions, adopts_orphans;
+    bool is_for_solver, adopts_orphans;
 } RegionPlan;
 
 typedef struct {

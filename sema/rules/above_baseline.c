@@ -1,6 +1,14 @@
+#include "builtins/arch/arm/features.h"
 #include "sema/gate/project.h"
 #include "sema/rules/rule.h"
 #include "support/text.h"
+
+/* Those tests give what SVE's first architecture has, and all but SVE. */
+static bool asks_for_extension_of_sve(const ProjectFunction *function, const Feature *feature) {
+    FeatureSet given = FEATURE_BIT(FULLFP16) | FEATURE_BIT(V8_3A);
+    return function->unit->arch->features == &arm_features &&
+           feature_bit(feature) == FEATURE_BIT(SVE) && (function->tested & given) == given;
+}
 
 static void report(Project *project, const ProjectFunction *function, const FeatureUse *use,
                    const Feature *feature) {
@@ -18,6 +26,10 @@ static void report(Project *project, const ProjectFunction *function, const Feat
              allowance_note(arena, function->allowance, function->unit->arch));
         finding.help = format(arena, "if the callers of %s test for %s, add it to the allowance",
                               function->summary->name, feature->name);
+    } else if (function->summary->is_built && asks_for_extension_of_sve(function, feature)) {
+        finding.help =
+            "a test for an extension of SVE leads here, which a CPU with only SME may pass; "
+            "test for SVE itself too";
     } else if (function->summary->is_built && tested) {
         finding.help =
             format(arena, "the tests on the way to %s give %s; they must also ask for %s",

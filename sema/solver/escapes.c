@@ -290,7 +290,12 @@ void allow_later_stores(Frame *frame, const Trie *before) {
         uint32_t object = (uint32_t)(entry->key >> 32);
         Symbol *variable = is_private(object) ? NULL : symbol_at(&frame->solver->slice, object);
         if (variable && state->stale & variable->own) {
+            /* Only its own value is stored on this path. */
+            if (entry->slot->is_dirty) {
+                publish_variable(frame, *entry);
+            }
             Slot slot = *entry->slot;
+            slot.is_dirty = false;
             slot.value = with_later_stores(frame, variable, *entry);
             state->cells = trie_put(&frame->run->heap, state->cells, entry->key, slot);
         }

@@ -100,13 +100,13 @@ class BuiltDispatch(BuiltProject):
     def test_a_choice_in_a_file_with_no_test_is_a_fault(self):
         text = ("KERNEL(fast) static int (*chosen)(int); APART int flags(void) { return %s; }\n"
                 "APART void choose(void) { chosen = flags() & 4 ? fast : slow; }\n"
-                "APART void far(void) { LONG; choose(); }\n"
-                "int main(void) { LONG; far(); return chosen(0); }")
+                "APART void far(int n) { LONG; if (n) choose(); }\n"
+                "int main(int n) { LONG; far(n); return chosen(0); }")
         self.check(True, ("fault",), text % "7")
         self.check(False, ("proved",), text % "3")
         # This one has a test, far above the choice.
         self.check(False, ("proved", "unverified"),
-                   text.replace("far(); return", "if (!HAS_DOT) return 0; far(); return") % "7")
+                   text.replace("far(n); return", "if (!HAS_DOT) return 0; far(n); return") % "7")
 
     def test_a_long_kernel_may_check_its_sizes_first_but_not_a_level(self):
         kernel = ("APART int fast(long n) { if (n < 2) return 0;\n"
@@ -126,11 +126,37 @@ class BuiltDispatch(BuiltProject):
             self.run_on_the_baseline("program", dies)
             self.assertEqual(self.verdict("program"), verdict)
 
+    def test_an_unread_guard_around_a_routine_that_runs_once_counts(self):
+        self.link("#include <pthread.h>\n"
+                  "KERNEL(fast) int has_dot(void); static int (*chosen)(int);\n"
+                  "static pthread_once_t once; static void choose(void) {\n"
+                  "    chosen = getauxval(AT_HWCAP) & HWCAP_AES ? fast : slow; }\n"
+                  "void *get(long n) { if (n > 3 && has_dot()) pthread_once(&once, choose);\n"
+                  "    return &chosen; }\n"
+                  "void *again(void) { if (!has_dot()) __builtin_abort();\n"
+                  "    pthread_once(&once, choose); return &chosen; }",
+                  "libk.so", "-shared", "-fPIC")
+        self.assertEqual(self.verdict("libk.so"), "unverified")
+
+    def test_an_exported_kernel_keeps_a_caller_that_has_dead_code(self):
+        self.link('__attribute__((noipa)) int fast(int n) {\n'
+                  '    __asm__ volatile(".inst 0x6e829420" ::: "v0"); return n; }\n'
+                  "void refuse(void) { __builtin_abort(); }\n"
+                  "int run(int n) { if (n < 0) refuse(); return HAS_DOT ? fast(n) : n; }",
+                  "libk.so", "-shared", "-fPIC", "-fexceptions")
+        self.assertEqual(self.verdict("libk.so"), "proved")
+
+    def test_a_test_of_sve2_alone_is_explained(self):
+        self.link('APART void fast(void) { __asm__ volatile(".inst 0x0420e3e0" ::: "x0"); }\n'
+                  "void run(void) { if (getauxval(AT_HWCAP2) & HWCAP2_SVE2) fast(); }",
+                  "libk.so", "-shared", "-fPIC")
+        self.assertIn("only SME", self.neoncheck("libk.so", PI, status=1).stdout)
+
     def test_a_dead_instruction_hides_no_fault(self):
         self.check(True, ("fault",),
-                   '__asm__(".text; fast: cbz x1, 1f; .inst 0x6e829420; 1: ret; b 1b; "\n'
-                   '        ".type fast, %function; .size fast, 16; .globl fast");\n'
-                   "int fast(int, char **); int main(int n, char **v) { return fast(0, v) + 0; }")
+                   "APART int fast(char **words) { if (words) __asm__ volatile(\n"
+                   '    ".inst 0x6e829420; b 1f; b 1f; 1:" ::: "v0"); return 0; }\n'
+                   "int main(int n, char **words) { return fast(words); }")
 
     def test_what_follows_a_fault_adds_no_doubt(self):
         self.link("KERNEL(inner) int other(void);\n"
