@@ -23,6 +23,7 @@ struct Analyzer {
     Decoder *decoder;
     PrefixPool openings;
     Frontend *frontend;
+    unsigned gcc_streak; /* the latest units in a row that were read again as GCC would */
 };
 
 /* One unit on its way through the passes. */
@@ -427,7 +428,10 @@ static Result analyze_source(Analyzer *analyzer, Arena *arena, const Unit *unit,
         return *result;
     }
     result->enabled = pass.target->hardware;
+    pass.defers_summaries = unit->is_built_by_gcc && analyzer->gcc_streak >= 2;
     run_pass(&analysis, pass);
+    pass.defers_summaries = false;
+    analyzer->gcc_streak = analysis.awaits_gcc_branches ? analyzer->gcc_streak + 1 : 0;
     if (analysis.awaits_gcc_branches) {
         summarize_gcc_branches(&analysis, pass);
     }

@@ -291,11 +291,10 @@ static bool parse_after_library(Parser *parser, Hoist *hoist, Parsed *parsed,
 
 /* A wrong guess costs code generation, or else a second parse. */
 static bool may_need_ir(const Pass *pass, const Selection *selection) {
-    const Checks *checks = pass->checks;
-    if (pass->compiler != AS_CLANG || pass->is_prefix || pass->is_strict || checks->skips_ir) {
+    if (pass->compiler != AS_CLANG || pass->is_prefix || pass->is_strict || pass->checks->skips_ir) {
         return false;
     }
-    return !checks->skips_summaries || selection->has_vector_work ||
+    return expects_summaries(pass) || selection->has_vector_work ||
            (pass->prefix && pass->prefix->has_suspect_calls);
 }
 

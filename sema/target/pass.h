@@ -23,6 +23,12 @@ typedef struct {
     bool is_prefix;               /* the unit is the source of a prefix */
     bool is_strict;               /* see sema/rules/hidden_calls.h */
     bool seeks_implicit_calls; /* an earlier parse had one of which Clang was told to keep quiet */
+    bool defers_summaries; /* they will probably come from a later pass, through GCC's branches */
 } Pass;
+
+/* Else only vector work makes it ask for the IR. */
+static inline bool expects_summaries(const Pass *pass) {
+    return !pass->checks->skips_summaries && !pass->defers_summaries;
+}
 
 #endif

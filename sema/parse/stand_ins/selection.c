@@ -37,7 +37,7 @@ Selection selection_for(Scanner *scanner, Arena *arena, const Pass *pass, bool i
     /* What a prefix declares costs nothing until it is used, and cannot be added to later. */
     bool is_everything =
         pass->is_prefix || (prefix && prefix->headers.count) || pass->checks->takes_no_shortcuts;
-    bool needs_scan = !is_everything || pass->is_prefix || pass->checks->skips_summaries;
+    bool needs_scan = !is_everything || pass->is_prefix || !expects_summaries(pass);
     EACH_FAMILY(family, pass->target->arch) {
         needs_scan |= is_enabled(pass, family);
     }
