@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 
 /* Files that are opened by way of this folder are our own, in memory. */
-#define OWN_DESCRIPTORS "/dev/fd/"
+#define OWN_DESCRIPTORS "/proc/self/fd/"
 
 /* What stood at a path. All zero for nothing. A folder has only its identity. */
 typedef struct {

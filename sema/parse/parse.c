@@ -291,7 +291,8 @@ static bool parse_after_library(Parser *parser, Hoist *hoist, Parsed *parsed,
 
 /* A wrong guess costs code generation, or else a second parse. */
 static bool may_need_ir(const Pass *pass, const Selection *selection) {
-    if (pass->compiler != AS_CLANG || pass->is_prefix || pass->is_strict || pass->checks->skips_ir) {
+    if (pass->compiler != AS_CLANG || pass->is_prefix || pass->is_strict ||
+        pass->checks->skips_ir) {
         return false;
     }
     return expects_summaries(pass) || selection->has_vector_work ||
