@@ -79,6 +79,14 @@ static json_t *uncompiled_json(Arena *arena, const Report *report) {
     return array;
 }
 
+static json_t *context_json(Arena *arena, const Report *report) {
+    json_t *array = json_array();
+    EACH (library, report->context) {
+        json_array_append_new(array, json_text(display_path(arena, *library)));
+    }
+    return array;
+}
+
 static json_t *summary_json(const Report *report) {
     json_t *summary =
         json_pack("{sI sI sI sI sI sI sI}", "files", (json_int_t)report->units, "calls",
@@ -129,6 +137,9 @@ void report_json(Arena *arena, const Report *report) {
     json_print_after(",\n  \"unread\": ", unread_json(arena, report->verdict.unread));
     json_print_after(",\n  \"left_out\": ", left_out_json(arena, report->left_out));
 
+    if (report->context.count) {
+        json_print_after(",\n  \"context\": ", context_json(arena, report));
+    }
     if (report->settings->lists_uncompiled) {
         json_print_after(",\n  \"uncompiled\": ", uncompiled_json(arena, report));
     }

@@ -34,6 +34,9 @@ Report report_make(Arena *arena, const Settings *settings, const Run *run, Sourc
             counted_file = file;
             report.checked_files++;
         }
+        EACH (library, result->context) {
+            strings_add_once(arena, &report.context, *library);
+        }
         report.calls += result->calls;
         report.instructions += result->instructions;
         report.has_arm_unit |= result->arch && arches_are_kin(result->arch, arches[ARCH_AARCH64]);

@@ -17,6 +17,7 @@ typedef struct {
     Verdict verdict;
     UncheckedList unchecked;
     LeftOutList left_out;
+    StringList context;          /* libraries that were read for their CPU tests */
     LIST(Uncompiled) uncompiled; /* only with --list-uncompiled */
     size_t units, calls, instructions, errors, warnings;
     size_t checked_files; /* the distinct main files of the units that did not fail */

@@ -67,10 +67,10 @@ static StringList find_outside_tests(void *context, StringList imports) {
 static void add_context(Arena *arena, const BuiltRequest *request, const LibraryContext *libraries,
                         Result *result) {
     context_join(libraries, &result->functions);
+    result->context = libraries->paths;
     EACH (path, libraries->paths) {
         PUSH(arena, result->notices,
-             format(arena,
-                    "%s relies on the CPU tests of %s, which was read for those and is not judged",
+             format(arena, "%s relies on the CPU tests of %s, which was read for those alone",
                     path_base_name(request->file),
                     path_relative(arena, path_directory(arena, request->file), *path)));
     }

@@ -124,6 +124,7 @@ STORED_STRUCT(UnreachedUse, UNREACHED_USE_FIELDS)
     FIELD(ONE, UnreadList, unread)                                                                 \
     FIELD(MANY, UnreachedUse, unreached)                                                           \
     FIELD(ONE, bool, has_breaches)  /* one of its summaries has */                                 \
+    FIELD(ONE, StringList, context) /* the libraries whose CPU tests it holds */                   \
     FIELD(ONE, StringList, notices) /* for standard error */
 STORED_STRUCT(Result, RESULT_FIELDS)
 

@@ -13,12 +13,21 @@ typedef enum {
     DETAIL_LIFTED
 } Detail;
 
+typedef enum {
+    TEST_FAR,
+    TEST_USED,     /* it reads what may be an answer, or calls something that may return one */
+    TEST_RETURNED, /* it is also small, and so may return that */
+    TEST_KEPT,     /* it calls what asks the system, and so may store the answer */
+    TEST_ASKED
+} TestRole;
+
 typedef struct {
     const char *symbol, *name; /* once they are asked for */
     Detail detail;             /* of a whole one */
     size_t summary;            /* of an outlined one: its index */
     bool may_be_chosen;        /* by a test in one of its near users */
-    bool is_chooser;
+    TestRole role;
+    bool is_chooser; /* between kernels and fallbacks, in a file with no test */
     bool is_offered; /* other files may ask it about the CPU */
     bool is_added, is_summarised, is_referred_to;
     bool is_joined;          /* it was lifted as a part of another function */
@@ -54,8 +63,13 @@ typedef struct {
     SummaryList *summaries;
 } Linkage;
 
+/* That of the whole function. */
+static inline ProcedureLink *link_of(const Linkage *linkage, const Procedure *procedure) {
+    return &linkage->links[procedure->whole->number];
+}
+
 static inline Detail detail_of(const Linkage *linkage, const Procedure *procedure) {
-    return linkage->links[procedure->whole->number].detail;
+    return link_of(linkage, procedure)->detail;
 }
 
 const ProcedureLink *procedure_link(Linkage *linkage, const Procedure *procedure);

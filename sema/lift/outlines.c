@@ -76,7 +76,7 @@ void outline_procedure(Linkage *linkage, const Procedure *procedure, FunctionSum
     }
     EACH (each, is_named ? procedure->callees : (ProcedureList){0}) {
         Procedure *callee = *each;
-        if (linkage->links[callee->whole->number].leads_to_extension &&
+        if (link_of(linkage, callee)->leads_to_extension &&
             detail_of(linkage, callee) != DETAIL_NONE) {
             Reference reference = procedure_reference(
                 linkage, callee, callee->is_taken ? REFERENCE_ADDRESS : REFERENCE_CALL,

@@ -6,27 +6,19 @@
 #include "sema/lift/selection.h"
 
 #include "sema/lift/dead_code.h"
-#include "support/words.h"
+#include "sema/lift/roles.h"
 
 enum { FEWEST_FOR_A_FLOOR = 40, SHARE_FOR_A_FLOOR = 8 };
 
 /* In instructions. Kernels have a share of their own, and so has the code near a test. */
-enum { ALWAYS_LIFTED = 16000, SMALL_FUNCTION = 48, LARGE_FUNCTION = 1500 };
+enum { ALWAYS_LIFTED = 16000, LARGE_FUNCTION = 1500 };
 enum { LEAST_LIFTED = 4000, SHARE_LIFTED = 128, LEAST_NEAR = 16000, SHARE_NEAR = 32 };
 
 /* In functions, besides the kernels. */
 enum { LEAST_OUTLINED = 400, INSTRUCTIONS_FOR_AN_OUTLINE = 2000 };
 
-enum { FARTHEST_CHOOSER = 3, MOST_CHOOSERS = 64, KERNELS_FOR_A_FALLBACK = 4 };
-enum { FARTHEST = 5, NEIGHBOURHOOD = 32, DEEPEST_TABLE = 2, LONGEST_QUERY_CHAIN = 3 };
-
-typedef enum {
-    TEST_FAR,
-    TEST_USED,     /* it reads what may be an answer, or calls something that may return one */
-    TEST_RETURNED, /* it is also small, and so may return that */
-    TEST_KEPT,     /* it calls what asks the system, and so may store the answer */
-    TEST_ASKED
-} TestRole;
+enum { FARTHEST_CHOOSER = 3, MOST_CHOOSERS = 64 };
+enum { FARTHEST = 5, NEIGHBOURHOOD = 32, DEEPEST_TABLE = 2 };
 
 typedef struct {
     ProcedureList procedures;
@@ -36,7 +28,6 @@ typedef struct {
 typedef struct {
     Linkage *linkage;
     FeatureSet floor;
-    uint8_t *roles;        /* by procedure: a TestRole */
     ProcedureList leading; /* to a kernel, nearest first; the kernels themselves open it */
     size_t kernel_count, near_count; /* the near ones are within FARTHEST_CHOOSER of a kernel */
     Map tables_seen, variables_seen, passed;
@@ -61,26 +52,13 @@ static FeatureSet floor_of(const Linkage *linkage) {
     return features_required(&arm_features, floor);
 }
 
-static ProcedureLink *link_of(const Selector *selector, const Procedure *procedure) {
-    return &selector->linkage->links[procedure->whole->number];
-}
-
-static bool is_first_visit(const Selector *selector, Map *seen, const void *place) {
-    uintptr_t key = (uintptr_t)place;
-    if (map_get_bytes(seen, &key, sizeof key)) {
-        return false;
-    }
-    map_put_bytes(selector->linkage->arena, seen, &key, sizeof key, place);
-    return true;
-}
-
 static bool is_kernel(const Selector *selector, const Procedure *procedure) {
     return (procedure->features & ~selector->floor || procedure->has_unknown_words) &&
            !procedure->is_toolchain && !procedure->is_dead;
 }
 
 static void note_leading(Selector *selector, Procedure *procedure) {
-    ProcedureLink *link = link_of(selector, procedure);
+    ProcedureLink *link = link_of(selector->linkage, procedure);
     if (!link->leads_to_extension && !procedure->whole->is_toolchain) {
         link->leads_to_extension = true;
         PUSH(selector->linkage->arena, selector->leading, procedure->whole);
@@ -91,7 +69,7 @@ static void add_table_users(const Selector *selector, Spot slot, unsigned depth,
                             ProcedureList *found) {
     Linkage *linkage = selector->linkage;
     DataUsers users = data_users_of_table(linkage->data_users, slot);
-    if (!users.count || !is_first_visit(selector, seen, users.items)) {
+    if (!users.count || !is_first_visit(selector->linkage, seen, users.items)) {
         return;
     }
     EACH (user, users) {
@@ -133,146 +111,11 @@ static void find_leading(Selector *selector) {
     }
 }
 
-/* Those of the procedure, of its helpers, and of what sets its variables. */
-static void add_imports_near(Selector *selector, const Procedure *procedure, unsigned depth,
-                             Map *seen, StringList *imports) {
-    Linkage *linkage = selector->linkage;
-    if (!is_first_visit(selector, seen, procedure->whole)) {
-        return;
-    }
-    EACH (import, procedure->whole->imports) {
-        if (is_first_visit(selector, seen, *import)) {
-            PUSH(linkage->arena, *imports, (*import)->name);
-        }
-    }
-    if (!depth) {
-        return;
-    }
-    EACH (callee, procedure->whole->callees) {
-        if (!link_of(selector, *callee)->leads_to_extension &&
-            (*callee)->size <= 2 * SMALL_FUNCTION) {
-            add_imports_near(selector, *callee, depth - 1, seen, imports);
-        }
-    }
-    EACH (mention, procedure->whole->data) {
-        DataUsers users = data_users_near(linkage->data_users, mention->place, 0);
-        bool is_new = section_is_variable(mention->place.section) && users.count &&
-                      is_first_visit(selector, seen, users.items);
-        EACH (user, is_new ? users : (DataUsers){0}) {
-            if (user->procedure && user->kind == MENTION_STORE) {
-                add_imports_near(selector, user->procedure, depth - 1, seen, imports);
-            }
-        }
-    }
-}
-
-static void find_outside_tests(Selector *selector) {
-    Linkage *linkage = selector->linkage;
-    StringList imports = {0};
-    Map seen = {0};
-    for (size_t index = 0; linkage->code->find_outside_tests && index < selector->near_count;
-         index++) {
-        add_imports_near(selector, selector->leading.items[index], LONGEST_QUERY_CHAIN, &seen,
-                         &imports);
-    }
-    if (imports.count) {
-        linkage->outside_tests = linkage->code->find_outside_tests(linkage->code->context, imports);
-    }
-}
-
-static bool names_outside_test(const Linkage *linkage, const Procedure *procedure) {
-    for (size_t index = 0; linkage->outside_tests.count && index < procedure->imports.count;
-         index++) {
-        if (strings_contain(linkage->outside_tests, procedure->imports.items[index]->name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void note_role(const Selector *selector, const Procedure *procedure, TestRole role) {
-    uint8_t *known = &selector->roles[procedure->number];
-    role = role == TEST_USED && procedure->size <= SMALL_FUNCTION ? TEST_RETURNED : role;
-    *known = *known > role ? *known : (uint8_t)role;
-}
-
-static void note_callers(const Selector *selector, TestRole least, TestRole role) {
-    EACH (each, selector->linkage->graph.procedures) {
-        bool chooses = link_of(selector, *each)->leads_to_extension;
-        if (selector->roles[(*each)->number] >= least && !(*each)->is_resolver && !chooses) {
-            EACH (caller, (*each)->callers) {
-                note_role(selector, *caller, role);
-            }
-        }
-    }
-}
-
-/* The words that a function on the way to a kernel stores are taken to be its choices. */
-static void note_readers(Selector *selector, const Procedure *keeper, Map *seen) {
-    bool chooses = link_of(selector, keeper)->leads_to_extension;
-    EACH (mention, keeper->data) {
-        bool may_be_answer = mention->kind != MENTION_LOAD &&
-                             section_is_variable(mention->place.section) &&
-                             (!chooses || (mention->size && mention->size <= sizeof(uint32_t)));
-        DataUsers users = may_be_answer
-                              ? data_users_near(selector->linkage->data_users, mention->place, 0)
-                              : (DataUsers){0};
-        if (users.count && is_first_visit(selector, seen, users.items)) {
-            EACH (user, users) {
-                if (user->procedure) {
-                    note_role(selector, user->procedure, TEST_USED);
-                }
-            }
-        }
-    }
-}
-
-/* It only returns the address of a variable, so its callers may write that. */
-static bool is_accessor(const Procedure *procedure) {
-    return procedure->size <= SMALL_FUNCTION && !procedure->saves_link &&
-           !procedure->callees.count && procedure->data.count == 1 &&
-           procedure->data.items->kind == MENTION_ADDRESS &&
-           section_is_variable(procedure->data.items->place.section);
-}
-
-static void note_accessors(Selector *selector, const Procedure *keeper, Map *seen) {
-    EACH (callee, keeper->callees) {
-        if (is_accessor(*callee)) {
-            note_readers(selector, *callee, seen);
-        }
-    }
-}
-
-/* It may guess: this orders the lifting, and tells which functions may rely on another's test. */
-static void find_roles(Selector *selector) {
-    const ProcedureList procedures = selector->linkage->graph.procedures;
-    Map seen = {0};
-    EACH (each, procedures) {
-        note_role(selector, *each,
-                  (*each)->asks_cpu || (*each)->is_resolver      ? TEST_ASKED
-                  : names_outside_test(selector->linkage, *each) ? TEST_KEPT
-                                                                 : TEST_FAR);
-    }
-    note_callers(selector, TEST_ASKED, TEST_KEPT);
-    EACH (each, procedures) {
-        if (selector->roles[(*each)->number] >= TEST_KEPT) {
-            note_readers(selector, *each, &seen);
-            note_accessors(selector, *each, &seen);
-        }
-    }
-    for (unsigned length = 0; length < LONGEST_QUERY_CHAIN; length++) {
-        note_callers(selector, TEST_RETURNED, TEST_USED);
-    }
-}
-
-static TestRole role_of(const Selector *selector, const Procedure *procedure) {
-    return selector->roles[procedure->whole->number];
-}
-
 static void offer(Selector *selector, Procedure *procedure, unsigned cost) {
     unsigned distance = selector->distance + cost;
-    bool may_wait = procedure->whole->size > SMALL_FUNCTION || !role_of(selector, procedure);
-    if (distance < FARTHEST && link_of(selector, procedure)->detail != DETAIL_LIFTED) {
+    bool may_wait =
+        procedure->whole->size > SMALL_FUNCTION || !role_of(selector->linkage, procedure);
+    if (distance < FARTHEST && link_of(selector->linkage, procedure)->detail != DETAIL_LIFTED) {
         PUSH(selector->linkage->arena, selector->at_distance[distance][may_wait].procedures,
              procedure->whole);
     }
@@ -280,12 +123,13 @@ static void offer(Selector *selector, Procedure *procedure, unsigned cost) {
 
 static void offer_writers(Selector *selector, Spot place) {
     DataUsers users = data_users_near(selector->linkage->data_users, place, NEIGHBOURHOOD);
-    if (!users.count || !is_first_visit(selector, &selector->variables_seen, &LAST(users))) {
+    if (!users.count ||
+        !is_first_visit(selector->linkage, &selector->variables_seen, &LAST(users))) {
         return;
     }
     EACH (user, users) {
         if (user->procedure && user->kind != MENTION_LOAD) {
-            offer(selector, user->procedure, role_of(selector, user->procedure) ? 0 : 2);
+            offer(selector, user->procedure, role_of(selector->linkage, user->procedure) ? 0 : 2);
         }
     }
 }
@@ -293,13 +137,13 @@ static void offer_writers(Selector *selector, Spot place) {
 static void offer_users(Selector *selector, const Procedure *procedure) {
     ProcedureList users = users_of(selector, procedure, &selector->tables_seen);
     EACH (user, users) {
-        offer(selector, *user, role_of(selector, *user) ? 0 : 1);
+        offer(selector, *user, role_of(selector->linkage, *user) ? 0 : 1);
     }
 }
 
 static void offer_neighbours(Selector *selector, const Procedure *procedure) {
-    TestRole role = role_of(selector, procedure);
-    if (link_of(selector, procedure)->leads_to_extension) {
+    TestRole role = role_of(selector->linkage, procedure);
+    if (link_of(selector->linkage, procedure)->leads_to_extension) {
         offer_users(selector, procedure);
     } else if (role == TEST_ASKED ? !procedure->is_resolver : role && is_accessor(procedure)) {
         EACH (caller, procedure->callers) {
@@ -307,7 +151,7 @@ static void offer_neighbours(Selector *selector, const Procedure *procedure) {
         }
     }
     EACH (callee, procedure->callees) {
-        if (role_of(selector, *callee) >= TEST_RETURNED) {
+        if (role_of(selector->linkage, *callee) >= TEST_RETURNED) {
             offer(selector, *callee, 0);
         } else if (!is_kernel(selector, (*callee)->whole)) {
             bool is_small = (*callee)->whole->size <= SMALL_FUNCTION;
@@ -333,7 +177,7 @@ static bool is_too_large(const Selector *selector, const Procedure *procedure) {
 
 /* What is not lifted still leads on to those that may choose it. */
 static void try_lifting(Selector *selector, const Procedure *procedure, size_t *budget) {
-    ProcedureLink *link = link_of(selector, procedure);
+    ProcedureLink *link = link_of(selector->linkage, procedure);
     if (link->detail == DETAIL_LIFTED || procedure->is_toolchain) {
         return;
     }
@@ -342,7 +186,7 @@ static void try_lifting(Selector *selector, const Procedure *procedure, size_t *
         link->detail = DETAIL_LIFTED;
         offer_neighbours(selector, procedure);
     } else if (link->detail == DETAIL_OUTLINED &&
-               is_first_visit(selector, &selector->passed, link)) {
+               is_first_visit(selector->linkage, &selector->passed, link)) {
         offer_users(selector, procedure);
     }
 }
@@ -362,7 +206,7 @@ static void lift_kernels(Selector *selector) {
     size_t budget = LEAST_NEAR + selector->linkage->graph.instructions / SHARE_NEAR;
     for (size_t index = 0; index < selector->kernel_count; index++) {
         Procedure *kernel = selector->leading.items[index];
-        if (role_of(selector, kernel) || is_told_by_outline(selector, kernel)) {
+        if (role_of(selector->linkage, kernel) || is_told_by_outline(selector, kernel)) {
             offer_users(selector, kernel);
         } else {
             try_lifting(selector, kernel, &budget);
@@ -392,16 +236,16 @@ static void outline_nearest(Selector *selector) {
                    linkage->graph.instructions / INSTRUCTIONS_FOR_AN_OUTLINE;
     for (size_t index = 0; index < count && index < selector->leading.count; index++) {
         Procedure *procedure = selector->leading.items[index];
-        link_of(selector, procedure)->detail = DETAIL_OUTLINED;
-        if (role_of(selector, procedure)) {
+        link_of(selector->linkage, procedure)->detail = DETAIL_OUTLINED;
+        if (role_of(selector->linkage, procedure)) {
             offer(selector, procedure, 0);
         }
     }
     EACH (each, linkage->graph.procedures) {
         if ((*each)->start_order) {
-            link_of(selector, *each)->detail = DETAIL_OUTLINED;
+            link_of(selector->linkage, *each)->detail = DETAIL_OUTLINED;
         }
-        if (link_of(selector, *each)->is_offered ||
+        if (link_of(selector->linkage, *each)->is_offered ||
             ((*each)->size <= SMALL_FUNCTION && names_outside_test(linkage, *each))) {
             offer(selector, *each, 0);
         }
@@ -411,7 +255,7 @@ static void outline_nearest(Selector *selector) {
 /* Whether a test in one of its near users may decide that it runs. One that asks the system itself
  * is taken to rely only on others that do. */
 static bool may_be_chosen(const Selector *selector, Procedure *procedure) {
-    TestRole least = role_of(selector, procedure) >= TEST_KEPT ? TEST_KEPT : TEST_USED;
+    TestRole least = role_of(selector->linkage, procedure) >= TEST_KEPT ? TEST_KEPT : TEST_USED;
     Map seen = {0};
     ProcedureList level = {&procedure, 1};
     for (unsigned depth = 0; depth < FARTHEST_CHOOSER; depth++) {
@@ -419,7 +263,7 @@ static bool may_be_chosen(const Selector *selector, Procedure *procedure) {
         EACH (below, level) {
             ProcedureList users = users_of(selector, *below, &seen);
             EACH (user, users) {
-                if ((*user != procedure && role_of(selector, *user) >= least) ||
+                if ((*user != procedure && role_of(selector->linkage, *user) >= least) ||
                     above.count == MOST_CHOOSERS) {
                     return true;
                 }
@@ -433,102 +277,10 @@ static bool may_be_chosen(const Selector *selector, Procedure *procedure) {
 
 static void find_chosen(const Selector *selector) {
     EACH (each, selector->linkage->code->is_source ? (ProcedureList){0} : selector->leading) {
-        ProcedureLink *link = link_of(selector, *each);
+        ProcedureLink *link = link_of(selector->linkage, *each);
         link->may_be_chosen = link->detail == DETAIL_LIFTED && !link->is_chooser &&
                               !(*each)->is_exported && may_be_chosen(selector, *each);
     }
-}
-
-/* The toolchain asks for its outline atomics by a name of its own. */
-static bool has_no_test(const Linkage *linkage) {
-    EACH (symbol, linkage->code->images.items[0]->symbols) {
-        if (!symbol->section &&
-            is_among(symbol->name, "dlsym dlvsym signal sigaction __sysv_signal syscall")) {
-            return false;
-        }
-    }
-    EACH (each, linkage->graph.procedures) {
-        const Procedure *procedure = *each;
-        bool is_for_atomics = procedure->imports.count == 1 &&
-                              equal(procedure->imports.items[0]->name, "__getauxval");
-        if (procedure->is_resolver || (procedure->asks_cpu && !is_for_atomics)) {
-            return false;
-        }
-    }
-    return linkage->code->needs_only_toolchain;
-}
-
-/* A function that sets pointers to kernels and to their fallbacks is where the choice is made.
- * If the file has no test at all, none can stand before it, and its helpers give it the flags. */
-static void find_choosers(Selector *selector) {
-    if (!has_no_test(selector->linkage)) {
-        return;
-    }
-    EACH (each, selector->leading) {
-        const Procedure *procedure = *each;
-        size_t kernels = 0, plain = 0, stores = 0;
-        EACH (callee, procedure->callees) {
-            *(link_of(selector, *callee)->leads_to_extension ? &kernels : &plain) +=
-                (*callee)->is_taken;
-        }
-        EACH (mention, procedure->data) {
-            stores += mention->kind == MENTION_STORE;
-        }
-        if (kernels && plain * KERNELS_FOR_A_FALLBACK >= kernels && stores) {
-            link_of(selector, procedure)->is_chooser = true;
-            note_role(selector, procedure, TEST_KEPT);
-        }
-    }
-}
-
-static bool is_asked_for(const MachineCode *code, const Procedure *procedure) {
-    EACH (symbol, procedure->function->symbols) {
-        if (strings_contain(code->asked, (*symbol)->name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool may_be_linked_to(const MachineCode *code, const Procedure *procedure) {
-    return code->asked.count ? is_asked_for(code, procedure)
-           : code->is_packed ? !procedure->image->is_object
-                             : !code->is_alone;
-}
-
-/* Those that keep answers in a variable that is asked for. */
-static void offer_keepers(const Selector *selector) {
-    const Linkage *linkage = selector->linkage;
-    EACH (symbol, linkage->code->images.items[0]->symbols) {
-        if (symbol->type == STT_FUNC || !symbol->section ||
-            !strings_contain(linkage->code->asked, symbol->name)) {
-            continue;
-        }
-        uint64_t last = symbol->size ? symbol->size - 1 : 0;
-        DataUsers users =
-            data_users_near(linkage->data_users, place_of_symbol(symbol, (int64_t)last), last);
-        EACH (user, users) {
-            if (user->procedure && role_of(selector, user->procedure) >= TEST_KEPT) {
-                link_of(selector, user->procedure)->is_offered = true;
-            }
-        }
-    }
-}
-
-/* Returns whether other files may call a test of this one's. */
-static bool offer_tests(const Selector *selector) {
-    const MachineCode *code = selector->linkage->code;
-    bool has_any = false;
-    offer_keepers(selector);
-    EACH (each, selector->linkage->graph.procedures) {
-        ProcedureLink *link = link_of(selector, *each);
-        link->is_offered |=
-            (*each)->is_exported && !(*each)->is_resolver &&
-            role_of(selector, *each) >= (link->leads_to_extension ? TEST_ASKED : TEST_RETURNED) &&
-            may_be_linked_to(code, *each);
-        has_any |= link->is_offered;
-    }
-    return has_any;
 }
 
 static bool has_kernel(const Selector *selector) {
@@ -553,8 +305,7 @@ static bool has_test_for_others(const Linkage *linkage) {
 bool procedures_select(Linkage *linkage) {
     const MachineCode *code = linkage->code;
     const ProcedureGraph *graph = &linkage->graph;
-    Selector selector = {linkage, floor_of(linkage) | code->floor,
-                         NEW_ARRAY(linkage->arena, uint8_t, graph->procedures.count)};
+    Selector selector = {linkage, floor_of(linkage) | code->floor};
     if (has_kernel(&selector)) {
         dead_code_remove(&linkage->graph);
     }
@@ -572,15 +323,13 @@ bool procedures_select(Linkage *linkage) {
     }
     linkage->data_users = data_users_find(linkage->arena, graph);
     find_leading(&selector);
-    find_outside_tests(&selector);
-    find_roles(&selector);
-    find_choosers(&selector);
-    if (!offer_tests(&selector) && !lifts_all && !selector.kernel_count) {
+    if (!roles_find(linkage, selector.leading, selector.near_count) && !lifts_all &&
+        !selector.kernel_count) {
         return false;
     }
     if (lifts_all) {
         EACH (procedure, graph->procedures) {
-            link_of(&selector, *procedure)->detail =
+            link_of(linkage, *procedure)->detail =
                 (*procedure)->whole->is_dead ? DETAIL_NONE : DETAIL_LIFTED;
         }
     } else {

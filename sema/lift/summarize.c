@@ -19,8 +19,8 @@ static FunctionSummary summary_head(Linkage *linkage, const Procedure *procedure
         .is_machine_code = true,
         .is_built = !code->is_source,
         .is_hand_written = procedure_is_hand_written(&linkage->graph, procedure),
-        .may_be_chosen = linkage->links[procedure->whole->number].may_be_chosen,
-        .is_chooser = linkage->links[procedure->whole->number].is_chooser,
+        .may_be_chosen = link_of(linkage, procedure)->may_be_chosen,
+        .is_chooser = link_of(linkage, procedure)->is_chooser,
         .runs_at_start = procedure->start_order > 0,
         .start_order = procedure->start_order,
         .runs_at_exit = procedure->runs_at_exit,
@@ -123,7 +123,7 @@ static bool has_unseen_caller(const Linkage *linkage, const Procedure *procedure
     if (detail == DETAIL_NONE || procedure->is_resolver) {
         return false;
     }
-    if (linkage->links[procedure->whole->number].leads_to_extension) {
+    if (link_of(linkage, procedure)->leads_to_extension) {
         return has_caller_below(linkage, procedure, DETAIL_OUTLINED);
     }
     bool writes = false;

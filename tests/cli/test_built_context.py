@@ -31,6 +31,7 @@ class NeededLibraries(BuiltProject):
         self.check(False, ("proved",), asking("ASIMDDP"), USER)
         self.assertIn("libk.so relies on the CPU tests of libcpu.so",
                       self.neoncheck("libk.so", PI, status=0).stderr)
+        self.assertEqual(self.report("libk.so", PI)["context"], ["libcpu.so"])
         self.link(asking("CRC32"), "libcpu.so", *SHARED)
         self.assertEqual(self.verdict("libk.so"), "fault")
         self.link(asking("AES"), "libcpu.so", *SHARED)
