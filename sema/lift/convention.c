@@ -86,8 +86,7 @@ bool convention_applies(Conventions *conventions, Procedure *procedure) {
     return procedure->function->symbols.count && !procedure->is_toolchain &&
            !procedure->never_returns &&
            (procedure->features & FEATURE_BIT(NEON) || !procedure->saves_link) &&
-           (conventions->abi->set != SET_A64 ||
-            procedure->features & (FEATURE_BIT(SVE) | FEATURE_BIT(SVE2) | FEATURE_BIT(SME)) ||
+           (procedure->features & (FEATURE_BIT(SVE) | FEATURE_BIT(SVE2) | FEATURE_BIT(SME)) ||
             !saves_as_compiled(conventions, procedure));
 }
 

@@ -19,7 +19,7 @@ typedef struct {
     Arena *arena; /* of the entries */
     Map sites;
     LIST(EntrySite *) order;
-    bool *is_judged; /* by mention */
+    bool *is_judged, *is_unforced; /* by mention; the second, if no wish is needed to get there */
     Verdicts verdicts;
 } Judging;
 
@@ -43,9 +43,11 @@ static void decide(const Judging *judging, Outcome *outcome) {
 }
 
 /* What only a user's wish leads to has no test at all. */
-static EntryVerdict verdict_at(const EntrySite *site, const Outcome *outcome) {
+static EntryVerdict verdict_at(const Judging *judging, const EntrySite *site,
+                               const Outcome *outcome) {
     bool is_only_wished = outcome->cause && !site->stored.reached.at[GRADE_DOUBTED] &&
-                          !site->other.reached.at[GRADE_DOUBTED];
+                          !site->other.reached.at[GRADE_DOUBTED] &&
+                          !(outcome->link && judging->is_unforced[outcome->link->mention]);
     return outcome->verdict == ENTRY_PROVED && is_only_wished ? ENTRY_UNVERIFIED : outcome->verdict;
 }
 
@@ -172,6 +174,7 @@ static void judge_link(Judging *judging, const Link *link) {
     Outcome outcome = {
         .node = link->from, .link = link, .reached = reach_within(link->from, &link->when)};
     judging->is_judged[link->mention] |= cond_worlds(&outcome.reached) != 0;
+    judging->is_unforced[link->mention] |= link->mention && outcome.reached.at[GRADE_DOUBTED];
     if (link->kind == LINK_ROOT || !cond_worlds(&outcome.reached) ||
         (!callee->enabled && !callee->is_unread)) {
         return;
@@ -224,7 +227,7 @@ static void add_link_entry(Judging *judging, const EntrySite *site) {
     const Needs *needs = &judging->graph->needs[link->to->number];
     const ProjectFunction *target = link->to->symbol->function;
     DispatchEntry entry = {
-        verdict_at(site, outcome),
+        verdict_at(judging, site, outcome),
         link->kind == LINK_CALL    ? ENTRY_CALL
         : link->kind == LINK_START ? ENTRY_START
                                    : ENTRY_ADDRESS,
@@ -279,7 +282,7 @@ static void add_use_entry(Judging *judging, const EntrySite *site) {
     const Outcome *outcome = &site->other;
     const ProjectFunction *function = site->owner->function;
     DispatchEntry entry = {
-        verdict_at(site, outcome),
+        verdict_at(judging, site, outcome),
         ENTRY_USE,
         function,
         site->span,
@@ -366,7 +369,8 @@ static void judge_links(Judging *judging, bool are_stores) {
 Verdicts entries_judge(CallGraph *graph, Arena *arena) {
     Slice *slice = &graph->solver->slice;
     Judging judging = {graph, graph->solver, arena,
-                       .is_judged = NEW_ARRAY(graph->arena, bool, slice->mentions.count + 1)};
+                       .is_judged = NEW_ARRAY(graph->arena, bool, slice->mentions.count + 1),
+                       .is_unforced = NEW_ARRAY(graph->arena, bool, slice->mentions.count + 1)};
     judge_links(&judging, true);
     judge_links(&judging, false);
     EACH (each, graph->nodes) {

@@ -152,6 +152,18 @@ class BuiltDispatch(BuiltProject):
                   "libk.so", "-shared", "-fPIC")
         self.assertIn("only SME", self.neoncheck("libk.so", PI, status=1).stdout)
 
+    def test_a_wrapper_that_a_test_or_a_wish_chooses_is_proved(self):
+        self.link("#include <stdlib.h>\n"
+                  "KERNEL(fast) APART int wrapper(int n) { return fast(n) + 1; } static int flag;\n"
+                  "__attribute__((constructor)) static void start(void) {\n"
+                  '    char *wish = getenv("CAPS"); flag = wish ? atoi(wish) : HAS_DOT != 0; }\n'
+                  "void choose(int (**to)(int)) { *to = flag & 1 ? wrapper : slow; }\n"
+                  "int other(void); void guess(int (**to)(int)) { if (other()) *to = wrapper; }",
+                  "libk.so", "-shared", "-fPIC")
+        entries = self.report("libk.so", PI)["entries"]
+        self.assertEqual({entry["function"]: entry["verdict"] for entry in entries},
+                         {"choose": "proved", "guess": "unverified"})
+
     def test_a_dead_instruction_hides_no_fault(self):
         self.check(True, ("fault",),
                    "APART int fast(char **words) { if (words) __asm__ volatile(\n"
