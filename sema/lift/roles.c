@@ -85,7 +85,8 @@ static void note_readers(Linkage *linkage, const Procedure *keeper, Map *seen) {
                                         : (DataUsers){0};
         if (users.count && is_first_visit(linkage, seen, users.items)) {
             EACH (user, users) {
-                if (user->procedure) {
+                /* An outline atomic keeps its answer to itself. */
+                if (user->procedure && !user->procedure->atomic) {
                     note_role(linkage, user->procedure, TEST_USED);
                 }
             }

@@ -164,6 +164,26 @@ class BuiltDispatch(BuiltProject):
         self.assertEqual({entry["function"]: entry["verdict"] for entry in entries},
                          {"choose": "proved", "guess": "unverified"})
 
+    def test_an_outline_atomic_is_no_test_of_its_callers(self):
+        self.check(True, ("fault",),
+                   "KERNEL(fast) static int flag;\n"
+                   "__attribute__((constructor)) static void detect(void) {\n"
+                   "    flag = getauxval(AT_HWCAP) & HWCAP_AES; }\n"
+                   "APART int choose(int n) { return flag ? fast(n) : 0; }\n"
+                   "APART int outer(int n) { return choose(n) + 1; }\n"
+                   "APART int far(int n) { LONG; __sync_fetch_and_add(&n, 1);\n"
+                   "    return n ? outer(n) + 1 : 0; }\n"
+                   "int main(int n) { return far(n); }")
+
+    def test_stripped_assembly_that_was_chosen_takes_its_arguments_as_data(self):
+        self.write("k.s", ".globl fast; .hidden fast; .type fast, %function\n"
+                   "fast: tbz w0, 0, 1f; .inst 0x6e829420; 1: ret\n")
+        plain = "".join(f"int plain{n}(int n) {{ return n * {n + 3}; }}\n" for n in range(12))
+        self.link(plain + "int fast(int); void choose(int (**to)(int)) {\n"
+                  "    if (getauxval(AT_HWCAP) & HWCAP_AES) *to = fast; }",
+                  "libk.so", "k.s", "-shared", "-fPIC")
+        self.assertEqual(self.verdict("libk.so"), "fault")
+
     def test_a_dead_instruction_hides_no_fault(self):
         self.check(True, ("fault",),
                    "APART int fast(char **words) { if (words) __asm__ volatile(\n"
