@@ -131,21 +131,38 @@ static void add_allowances(const Project *project, Policy *policy) {
     }
 }
 
-static void propose(Arena *arena, const Solving *solving, Codec *writer) {
-    Settings chosen = *solving->settings;
-    Project *project = solving_open(arena, &chosen.policy, solving->plan->units, solving->results);
-    if (!chosen.policy.baseline) {
-        Prober *prober = prober_open();
-        chosen.policy.baseline = choose_baseline(prober, project);
-        prober_close(prober);
+static size_t count_patterns(const Policy *policy) {
+    size_t count = 0;
+    EACH (allowance, policy->allowances) {
+        count += allowance->paths.count + allowance->functions.count;
     }
-    StringList notices = {0};
-    const char *error = baselines_set(project, &chosen, solving->plan, &notices);
+    return count;
+}
+
+static void propose(Arena *arena, const Solving *solving, Codec *writer) {
+    enum { MOST_PASSES = 3 };
+    Settings chosen = *solving->settings;
     Policy policy = chosen.policy;
-    if (!error) {
-        solving_solve(solving, project);
-        add_allowances(project, &policy);
-        allow_symbols(project, &policy);
+    const char *error = NULL;
+    /* With some files allowed, the solver takes another way, and may come upon more. */
+    for (size_t pass = 0, known = SIZE_MAX;
+         !error && pass < MOST_PASSES && known != count_patterns(&policy); pass++) {
+        known = count_patterns(&policy);
+        chosen.policy = policy;
+        Project *project =
+            solving_open(arena, &chosen.policy, solving->plan->units, solving->results);
+        if (!policy.baseline) {
+            Prober *prober = prober_open();
+            policy.baseline = chosen.policy.baseline = choose_baseline(prober, project);
+            prober_close(prober);
+        }
+        StringList notices = {0};
+        error = baselines_set(project, &chosen, solving->plan, &notices);
+        if (!error) {
+            solving_solve(solving, project);
+            add_allowances(project, &policy);
+            allow_symbols(project, &policy);
+        }
     }
     CODE(writer, MaybeString, &error);
     CODE(writer, Policy, &policy);

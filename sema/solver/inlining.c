@@ -105,8 +105,11 @@ static size_t largest_in_place(const Frame *frame, const Symbol *callee, Given g
 /* Its SIGILL is seen only if it runs in place. */
 static bool is_part_of_probe(const Frame *frame, const Symbol *callee) {
     const Value *handler = frame->flow.state.handler;
-    return handler && handler->has_pointer && symbol_leads(callee) && has_fuel(frame) &&
-           size_of(callee) <= MEDIUM && (has_landing(frame) || callee->sets_jump);
+    bool may_trap = handler && handler->has_pointer && symbol_leads(callee) &&
+                    (has_landing(frame) || callee->sets_jump);
+    bool may_set_handler = callee->catches_signals && frame->symbol && frame->symbol->is_prober;
+    return frame->solver->slice.catches_illegal && has_fuel(frame) && size_of(callee) <= MEDIUM &&
+           (may_trap || may_set_handler || frame->run->is_in_handler);
 }
 
 CallMode call_mode(Frame *frame, const Symbol *callee, Invocation call, Given given) {

@@ -252,8 +252,16 @@ static void want_variables_of(Slice *slice, const Symbol *symbol) {
     }
 }
 
-static bool sets_illegal_handler(const FunctionSummary *summary) {
-    const SsaBody *body = &summary->body;
+/* The library's function, or a wrapper of it. */
+static bool names_handler_setter(const Slice *slice, const ProjectFunction *function,
+                                 uint32_t index) {
+    const FunctionList *targets = function->targets[index];
+    return targets->count ? symbol_of(slice, targets->items[0])->catches_signals
+                          : sets_a_handler(function->summary->references.items[index].symbol);
+}
+
+static bool sets_illegal_handler(const Slice *slice, const ProjectFunction *function) {
+    const SsaBody *body = &function->summary->body;
     EACH (call, body->instructions) {
         if (call->opcode != SSA_CALL || !call->c) {
             continue;
@@ -261,8 +269,7 @@ static bool sets_illegal_handler(const FunctionSummary *summary) {
         const SsaInstruction *target = ssa_at(body, call->a);
         const SsaInstruction *number = ssa_at(body, ssa_list(body, call).items[0]);
         if (target->opcode == SSA_ADDRESS && number->opcode == SSA_CONSTANT &&
-            number->a == SIGNAL_ILLEGAL &&
-            sets_a_handler(summary->references.items[target->a].symbol)) {
+            number->a == SIGNAL_ILLEGAL && names_handler_setter(slice, function, target->a)) {
             return true;
         }
     }
@@ -272,8 +279,7 @@ static bool sets_illegal_handler(const FunctionSummary *summary) {
 /* A handler for SIGILL is half of a test of the CPU, and a setjmp near a kernel is the other. */
 static void find_probes(Slice *slice) {
     EACH (symbol, slice->symbols) {
-        bool catches =
-            (*symbol)->catches_signals && sets_illegal_handler((*symbol)->function->summary);
+        bool catches = sets_illegal_handler(slice, (*symbol)->function);
         slice->catches_illegal |= catches;
         (*symbol)->is_prober |= catches;
     }
@@ -282,6 +288,8 @@ static void find_probes(Slice *slice) {
             ((*symbol)->is_prober || (*symbol)->kernel_distance <= 2 || (*symbol)->calls_pointer)) {
             (*symbol)->is_prober = true;
             want_variables_of(slice, *symbol);
+        } else if (slice->catches_illegal && (*symbol)->catches_signals) {
+            want_variables_of(slice, *symbol); /* a wrapper may keep the handler in a table */
         }
     }
 }

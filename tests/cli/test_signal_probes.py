@@ -20,6 +20,9 @@ static void give_up(int number) { signal(number, SIG_DFL); abort(); }
 static void run_udot(void) { UDOT; }
 static void run_bcax(void) { BCAX; }
 static int works(void (*probe)(void)) { TRY { probe(); return 1; } return 0; }
+static void install(int number, void (*handler)(int)) {
+    sigaction(number, &(struct sigaction){.sa_handler = handler}, 0);
+}
 static void arm(void) { signal(SIGILL, leave); }
 __attribute__((target("arch=armv8.2-a+sha3"))) static inline int blend_constants(void) {
     return vgetq_lane_u8(veor3q_u8(vdupq_n_u8(1), vdupq_n_u8(2), vdupq_n_u8(4)), 0);
@@ -40,6 +43,8 @@ SOUND = {
                               "if (has) dot(); if (other) blend();",
     "through a pointer": "arm(); int flags = works(run_udot) | works(run_bcax) << 1;"
                          "signal(SIGILL, SIG_DFL); if (flags & 1) dot(); if (flags & 2) blend();",
+    "by a wrapper": "install(SIGILL, leave); TRY { UDOT; has = 1; } install(SIGILL, SIG_DFL);"
+                    "if (has) dot();",
     "one plain jump": "signal(SIGILL, leave_plainly); if (!setjmp(plain)) { UDOT; has = 1; }"
                       "signal(SIGILL, SIG_DFL); if (has) dot();",
     "a kernel on volatile data": "arm(); TRY { dot(); has = 1; } signal(SIGILL, SIG_DFL);"
