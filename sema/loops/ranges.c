@@ -359,7 +359,7 @@ static LaneRange range_of(Ranger *ranger, SsaValue value) {
     case SSA_CONSTANT: {
         Linear form = linear_number((int64_t)ssa_constant(instruction));
         double number = (double)linear_wrapped(form, instruction->type.bits).constant;
-        return between(number, number);
+        return instruction->type.kind == SSA_FLOAT ? (LaneRange){0} : between(number, number);
     }
     case SSA_INTRINSIC:
         return ranger->code->values[value].meaning ? of_intrinsic(ranger, value) : (LaneRange){0};

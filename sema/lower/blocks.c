@@ -153,12 +153,15 @@ static bool is_undefined(LLVMBasicBlockRef block) {
 }
 
 /* A compiler may drop the test that leads to undefined behaviour, so such an edge goes by way of a
- * block that may jump to any of the successors. */
+ * block that may jump to any of the successors. So does a computed goto that matches no label. */
 static void add_edges(BlockWalk *walk, const Block *block, LLVMValueRef end) {
     SsaBuilder *builder = &walk->lowering->builder;
     unsigned count = LLVMGetNumSuccessors(end);
     bool is_test = count > 1 && (LLVMIsABranchInst(end) || LLVMIsASwitchInst(end));
-    uint32_t anywhere = 0;
+    uint32_t anywhere = LLVMIsAIndirectBrInst(end) ? ssa_add_block(builder) : 0;
+    if (anywhere) {
+        ssa_add_edge(builder, builder->block, anywhere);
+    }
     for (unsigned index = 0; index < count; index++) {
         LLVMBasicBlockRef successor = LLVMGetSuccessor(end, index);
         bool is_lost = is_test && is_undefined(successor);
@@ -190,6 +193,18 @@ static void lower_switch(Lowering *lowering, LLVMValueRef end) {
     ir_emit_list(lowering, SSA_SWITCH, SSA_NO_TYPE, tested, (SsaList){cases, count});
 }
 
+static void lower_computed_goto(Lowering *lowering, LLVMValueRef end) {
+    unsigned count = LLVMGetNumSuccessors(end);
+    SsaValue *labels = NEW_ARRAY(lowering->arena, SsaValue, count + 1);
+    SsaValue target = ir_operand(lowering, end, 0);
+    for (unsigned index = 0; index < count; index++) {
+        labels[index] =
+            ssa_add_constant(&lowering->builder, ssa_pointer_type(lowering->module->pointer_bits),
+                             label_number(LLVMGetSuccessor(end, index)));
+    }
+    ir_emit_list(lowering, SSA_SWITCH, SSA_NO_TYPE, target, (SsaList){labels, count});
+}
+
 static void lower_terminator(BlockWalk *walk, const Block *block, LLVMValueRef end) {
     Lowering *lowering = walk->lowering;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(end);
@@ -210,6 +225,8 @@ static void lower_terminator(BlockWalk *walk, const Block *block, LLVMValueRef e
         ir_emit(lowering, SSA_BRANCH, SSA_NO_TYPE, ir_value(lowering, LLVMGetCondition(end)), 0);
     } else if (opcode == LLVMSwitch) {
         lower_switch(lowering, end);
+    } else if (opcode == LLVMIndirectBr) {
+        lower_computed_goto(lowering, end);
     } else if (opcode == LLVMRet) {
         SsaList results = ir_operands(lowering, end, (unsigned)LLVMGetNumOperands(end));
         ir_emit_list(lowering, SSA_RETURN, SSA_NO_TYPE, 0, results);

@@ -144,6 +144,9 @@ static SsaValue scalar_constant(Lowering *lowering, LLVMValueRef constant) {
     if (LLVMIsAConstantInt(constant) && type.bits <= 64) {
         return ssa_add_constant(builder, type, LLVMConstIntGetZExtValue(constant));
     }
+    if (!type.lanes && ir_constant_bits(constant, (type.bits + 7U) / 8, &bits)) {
+        return ssa_add_constant(builder, type, bits);
+    }
     if (LLVMIsAGlobalValue(constant)) {
         return global_address(lowering, constant);
     }
@@ -158,7 +161,7 @@ static SsaValue scalar_constant(Lowering *lowering, LLVMValueRef constant) {
     if (LLVMIsNull(constant) || (is_listed && is_splat(constant, type, &bits))) {
         return ssa_add_constant(builder, type, bits);
     }
-    unsigned count = LLVMIsABlockAddress(constant) ? 0 : (unsigned)LLVMGetNumOperands(constant);
+    unsigned count = (unsigned)LLVMGetNumOperands(constant);
     return ir_emit_list(lowering, SSA_UNKNOWN, type, 0, ir_operands(lowering, constant, count));
 }
 

@@ -66,6 +66,46 @@ static bool has_fixed_size(LLVMTypeRef type) {
            (is_named || !holds_kind(type, LLVMScalableVectorTypeKind));
 }
 
+uint64_t label_number(LLVMBasicBlockRef label) {
+    enum { SPACING = 256 };
+    uint64_t number = 0;
+    for (; label; label = LLVMGetPreviousBasicBlock(label)) {
+        number += SPACING;
+    }
+    return number;
+}
+
+bool ir_constant_bits(LLVMValueRef constant, uint64_t size, uint64_t *bits) {
+    if (LLVMIsABlockAddress(constant)) {
+#if LLVM_VERSION_MAJOR >= 19
+        *bits = label_number(LLVMGetBlockAddressBasicBlock(constant));
+#else
+        *bits = label_number(LLVMValueAsBasicBlock(LLVMGetOperand(constant, 1)));
+#endif
+        return true;
+    }
+    /* The distance between two labels. */
+    LLVMOpcode opcode = LLVMIsAConstantExpr(constant) ? LLVMGetConstOpcode(constant) : LLVMRet;
+    if (opcode == LLVMTrunc || opcode == LLVMPtrToInt || opcode == LLVMSub) {
+        uint64_t subtracted = 0;
+        bool is_known = size <= sizeof *bits &&
+                        ir_constant_bits(LLVMGetOperand(constant, 0), sizeof *bits, bits) &&
+                        (opcode != LLVMSub ||
+                         ir_constant_bits(LLVMGetOperand(constant, 1), sizeof *bits, &subtracted));
+        *bits -= subtracted;
+        return is_known;
+    }
+    if (size > sizeof *bits || !(LLVMIsAConstantInt(constant) || LLVMIsAConstantFP(constant))) {
+        return false;
+    }
+    if (LLVMIsAConstantFP(constant)) {
+        LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(constant));
+        constant = LLVMConstBitCast(constant, LLVMIntTypeInContext(context, (unsigned)size * 8));
+    }
+    *bits = LLVMConstIntGetZExtValue(constant);
+    return true;
+}
+
 uint64_t ir_size(const Module *module, LLVMTypeRef type) {
     return has_fixed_size(type) ? LLVMABISizeOfType(module->layout, type) : 0;
 }

@@ -23,6 +23,11 @@ bool is_aggregate(LLVMTypeRef type);
 bool holds_pointer(LLVMTypeRef type);
 /* 0 if it is not fixed. */
 uint64_t ir_size(const Module *module, LLVMTypeRef type);
+/* It stands for the address of a label. A small offset from it is no other label's. */
+uint64_t label_number(LLVMBasicBlockRef label);
+/* Returns whether it is an integer, a float a label's address or the distance of two, of at most 8
+ * bytes. */
+bool ir_constant_bits(LLVMValueRef constant, uint64_t size, uint64_t *bits);
 
 /* False for a struct without a name, which is only a way to lay out a constant or an argument. */
 bool ir_member(Module *module, LLVMTypeRef owner, unsigned field, SsaMember *member);

@@ -71,9 +71,10 @@ static void put_address(Layout *layout, uint64_t offset, LLVMValueRef address) {
         inner = LLVMGetOperand(inner, 0);
     }
     if (!LLVMIsAGlobalValue(inner)) {
+        uint64_t size = ir_size(layout->module, LLVMTypeOf(address)), bits = 0;
         bool is_number = LLVMIsAConstantInt(inner) && LLVMGetIntTypeWidth(LLVMTypeOf(inner)) <= 64;
-        put_bits(layout, offset, ir_size(layout->module, LLVMTypeOf(address)),
-                 is_number ? LLVMConstIntGetZExtValue(inner) : UINT64_MAX);
+        put_bits(layout, offset, size,
+                 ir_constant_bits(is_number ? inner : address, size, &bits) ? bits : UINT64_MAX);
         return;
     }
     const Global *item = global_of(layout->module, inner);
@@ -117,13 +118,8 @@ static void put_value(Layout *layout, uint64_t offset, LLVMValueRef value) {
             }
         }
     } else if (LLVMIsAConstantInt(value) || LLVMIsAConstantFP(value)) {
-        uint64_t size = ir_size(module, type);
-        LLVMValueRef bits = value;
-        if (kind != LLVMIntegerTypeKind && size <= 8) {
-            bits = LLVMConstBitCast(
-                value, LLVMIntTypeInContext(LLVMGetTypeContext(type), (unsigned)size * 8));
-        }
-        put_bits(layout, offset, size, size <= 8 ? LLVMConstIntGetZExtValue(bits) : 0);
+        uint64_t size = ir_size(module, type), bits = 0;
+        put_bits(layout, offset, size, ir_constant_bits(value, size, &bits) ? bits : 0);
         if (size > 8 && offset < layout->kept) {
             layout->kept = offset;
         }

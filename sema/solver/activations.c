@@ -108,15 +108,13 @@ void activate_open(Frame *frame, Symbol *symbol, ActivationKind kind, Link link)
 }
 
 /* A table that also holds a test, or flags, may say for itself which of its functions can run.
- * One that only sets up a context is no such test. */
+ */
 static bool has_own_tests(const Solver *solver, const Symbol *table) {
     const ProjectFunction *function = table->function;
     for (size_t index = 0; index < function->summary->references.count; index++) {
         EACH (target, *function->targets[index]) {
             const Symbol *symbol = symbol_of(&solver->slice, *target);
-            bool is_silent = symbol->was_interpreted && !symbol->returns_answer;
-            if (symbol->test_distance <= 1 && !symbol_leads(symbol) && symbol != table &&
-                !is_silent) {
+            if (symbol_may_test(symbol) && symbol != table) {
                 return true;
             }
         }

@@ -85,7 +85,7 @@ static Flow back_in_caller(const Flow *before, const Flow *end) {
 }
 
 static void call_in_place(Frame *frame, Symbol *callee, uint32_t mention, Invocation call,
-                          bool is_notable) {
+                          Given given) {
     const Flow before = frame->flow;
     Frame inner = {frame->run,
                    frame->solver,
@@ -95,8 +95,9 @@ static void call_in_place(Frame *frame, Symbol *callee, uint32_t mention, Invoca
                    callee,
                    .arguments = call.arguments,
                    .depth = frame->depth + 1,
-                   .is_close = is_notable || is_close(frame->solver, callee) ||
+                   .is_close = given.is_notable || is_close(frame->solver, callee) ||
                                (frame->is_close && is_query(callee)),
+                   .is_under_test = given.is_tested,
                    .is_caught = call.has_handler,
                    .outer = cond_and(&frame->outer, &before.path),
                    .flow = {cond_sure(cond_worlds(&before.path)), before.state}};
@@ -252,7 +253,7 @@ static void call_defined(Frame *frame, Symbol *callee, uint32_t mention, Invocat
     }
     CallMode mode = call_mode(frame, callee, call, given);
     if (mode == CALL_IN_PLACE) {
-        call_in_place(frame, callee, mention, call, given.is_notable);
+        call_in_place(frame, callee, mention, call, given);
         return;
     }
     doubt_unseen_probe(frame, callee);
@@ -344,11 +345,17 @@ void call_value(Frame *frame, const Value *target, Invocation call) {
     const Flow before = frame->flow;
     Flow after = {0}, thrown = {0};
     CalleeList callees = list_callees(frame, target);
+    Worlds seen = 0, shared = 0;
+    bool has_test = false;
     EACH (callee, callees) {
+        shared |= seen & cond_worlds(&callee->when);
+        seen |= cond_worlds(&callee->when);
         frame->flow = before;
         frame->flow.path = callee->when;
         frame->thrown = (Flow){0};
         call_atom(frame, callee->atom, call);
+        has_test |= is_reached(&frame->flow) && value_tells_of_cpu(frame->results[0]) &&
+                    value_is_flags(frame->results[0]);
         Flow returned = frame->flow;
         returned.values = (const Value **)arena_copy(
             scratch_of(frame), (const void *)frame->results, sizeof frame->results);
@@ -364,5 +371,11 @@ void call_value(Frame *frame, const Value *target, Invocation call) {
     for (size_t index = 0; index < MOST_RESULTS && is_reached(&after); index++) {
         frame->flow.state = after.state;
         frame->results[index] = after.values[index];
+    }
+    /* Each of several tests may speak for a kernel of its own, and which was asked is now lost. */
+    if (has_test && shared) {
+        frame->results[0] =
+            value_cap_grade(frame->values, frame->results[0], GRADE_DOUBTED,
+                            symbol_cause(frame->solver, CAUSE_POINTER_RESULT, frame->symbol));
     }
 }

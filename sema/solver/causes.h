@@ -17,6 +17,8 @@
           "add the file that defines @")                                                           \
     CAUSE(LIBRARY_RESULT, "it depends on the result of @, which neoncheck cannot follow",          \
           "keep the results of CPU tests in integers")                                             \
+    CAUSE(LIBRARY_MEMBER, "it depends on @, which the C++ library sets",                           \
+          "keep the results of CPU tests in integers")                                             \
     CAUSE(POINTER_RESULT, "it depends on the result of a call through a pointer in @",             \
           "call the test directly")                                                                \
     CAUSE(ARGUMENT, "it depends on an argument of @, whose callers are not in this run",           \
@@ -61,7 +63,7 @@
     CAUSE(SIGNAL, "it depends on a signal that @ catches", NAME_THE_TEST)                          \
     CAUSE(HANDLER, "it depends on a handler of SIGILL that is not followed",                       \
           "set the handler beside the sigsetjmp, and let it only call siglongjmp")                 \
-    CAUSE(BLOCKED, "SIGILL may still be blocked in @, after an earlier probe failed",              \
+    CAUSE(BLOCKED, "SIGILL may be blocked in @, as it is after an earlier probe failed",           \
           "use sigsetjmp(buffer, 1), which restores the mask")                                     \
     CAUSE(FOLDED, "it depends on a probe in @ that the compiler may fold or drop",                 \
           "write the probe's instruction in a volatile asm statement")                             \
@@ -71,6 +73,8 @@
     CAUSE(MODEL_FIELD, "it depends on the model of the CPU, which @ reads",                        \
           "test for the feature")                                                                  \
     CAUSE(CPUINFO, "it depends on text from /proc/cpuinfo or /sys", NAME_THE_TEST)                 \
+    CAUSE(CPUINFO_MIXED, "it depends on text that is made from /proc/cpuinfo or /sys",             \
+          NAME_THE_TEST)                                                                           \
     CAUSE(CPUINFO_HANDLE, "it depends on the handle of /proc/cpuinfo", NAME_THE_TEST)              \
     CAUSE(AUXV_HANDLE, "it depends on the handle of /proc/self/auxv", NAME_THE_TEST)               \
     CAUSE(AUXV, "it depends on bytes from /proc/self/auxv", NAME_THE_TEST)                         \

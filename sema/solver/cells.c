@@ -173,7 +173,7 @@ void cells_write(Frame *frame, State *state, uint32_t object, int64_t offset, Sl
     bool is_worth_noting = is_notable(frame, slot.value, 0);
     HeapObject *own = object_at(frame, object);
     own->is_notable |= is_worth_noting;
-    own->holds_flags |= value_tells_of_cpu(slot.value) && value_is_flags(slot.value);
+    own->holds_flags |= may_guard_others(frame, slot.value);
     if (own->is_escaped) {
         bool is_alone = !state->escaped_in_use || state->escaped_in_use == object;
         state->escaped_in_use = is_alone ? object : MANY_OBJECTS;

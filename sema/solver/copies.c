@@ -226,7 +226,8 @@ void memory_copy(Frame *frame, const Value *to, const Value *from, const Value *
     }
     bool has_flags = false;
     EACH (piece, pieces) {
-        has_flags |= value_tells_of_cpu(piece->value) && !piece->value->has_pointer;
+        has_flags |= piece->value->has_pointer ? may_guard_others(frame, piece->value)
+                                               : value_tells_of_cpu(piece->value);
     }
     const Atom *only = value_atom(to);
     has_flags &= !only || !only->object ||

@@ -141,6 +141,15 @@ void publish(Frame *frame, Region *region, Access access, const Cond *when, cons
                  region->is_hot ? make_shareable(frame, value) : value, is_work);
 }
 
+bool may_guard_others(const Frame *frame, const Value *value) {
+    const Atom *atom = value->has_pointer ? value_atom(value) : NULL;
+    const Symbol *symbol = atom ? atom_symbol(frame, atom) : NULL;
+    if (symbol && symbol->function && symbol_is(symbol, SUMMARY_FUNCTION)) {
+        return symbol_may_test(symbol) && !symbol->function->summary->is_machine_code;
+    }
+    return value_tells_of_cpu(value) && value_is_flags(value);
+}
+
 const Value *beside_flags(Frame *frame, const Value *value) {
     return value->has_pointer && !value_tells_of_cpu(value)
                ? value_cap_grade(

@@ -106,6 +106,7 @@ static void meet_states(const Meeting *meeting, State *into) {
     if (more->escaped_in_use && more->escaped_in_use != into->escaped_in_use) {
         into->escaped_in_use = into->escaped_in_use ? MANY_OBJECTS : more->escaped_in_use;
     }
+    into->is_handler_single |= more->is_handler_single;
     into->may_block_signal |= more->may_block_signal;
     if (old->handler != more->handler) {
         into->handler = meet(meeting, old->handler ? old->handler : unknown_handler(frame),
@@ -185,5 +186,6 @@ bool flow_join(Frame *frame, Flow *into, const Flow *more, const Cond *base, siz
            met.facts != old.facts || met.state.cells != old.state.cells ||
            met.state.stale != old.state.stale || met.state.auxv_key != old.state.auxv_key ||
            met.state.succeeded != old.state.succeeded || met.state.handler != old.state.handler ||
+           met.state.is_handler_single != old.state.is_handler_single ||
            met.state.may_block_signal != old.state.may_block_signal;
 }

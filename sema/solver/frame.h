@@ -13,11 +13,11 @@
 
 /* On the stack or the heap, or behind a pointer whose target is not known. */
 typedef struct {
-    bool is_escaped; /* other code may read and write it */
-    bool is_notable; /* it was given an answer, or the address of something relevant */
-    bool holds_flags;
-    bool is_frame; /* of machine code, so that it holds many variables */
-    Origin origin; /* of what it holds besides its members, once it has escaped */
+    bool is_escaped;  /* other code may read and write it */
+    bool is_notable;  /* it was given an answer, or the address of something relevant */
+    bool holds_flags; /* or the address of a test */
+    bool is_frame;    /* of machine code, so that it holds many variables */
+    Origin origin;    /* of what it holds besides its members, once it has escaped */
     CauseId cause;
     int32_t auxv_start;  /* where /proc/self/auxv was read to */
     const Value *thread; /* the function of a thread that has its address, or NULL */
@@ -31,10 +31,11 @@ typedef struct {
     uint32_t escaped_in_use; /* the escaped object that has cells, 0 or MANY_OBJECTS */
     uint32_t escape_count;   /* of the run, when that was last known */
     bool has_dirty_variables;
-    uint64_t auxv_key;     /* of the entry of /proc/self/auxv that was last compared */
-    CauseId succeeded;     /* the call that is known not to have failed */
-    const Value *handler;  /* of SIGILL, or NULL if it is as this run found it */
-    bool may_block_signal; /* a handler was left by a jump that does not restore the mask */
+    uint64_t auxv_key;      /* of the entry of /proc/self/auxv that was last compared */
+    CauseId succeeded;      /* the call that is known not to have failed */
+    const Value *handler;   /* of SIGILL, or NULL if it is as this run found it */
+    bool is_handler_single; /* it is removed as it runs */
+    bool may_block_signal;  /* a handler was left by a jump that does not restore the mask */
 } State;
 
 typedef struct {
@@ -60,9 +61,10 @@ typedef struct {
     uint64_t steps;        /* instructions, which use up its fuel */
     uint64_t ticks;        /* counts the instructions that give a new answer or relevant pointer */
     uint32_t error_number; /* the object that errno is, or 0 */
-    bool is_starting;      /* the initialisers are running */
-    bool is_in_handler;    /* of SIGILL */
-    Worlds landed;         /* those that a longjmp has taken to a setjmp */
+    const Value *last_token; /* that strtok gave, or NULL */
+    bool is_starting;        /* the initialisers are running */
+    bool is_in_handler;      /* of SIGILL */
+    Worlds landed;           /* those that a longjmp has taken to a setjmp */
 } Execution;
 
 typedef struct Frame Frame;
@@ -83,9 +85,10 @@ struct Frame {
     Code *code; /* NULL for one that only calls others */
     Arguments arguments;
     unsigned depth;
-    bool is_close;     /* to a test or a kernel, so that it is worth more work */
-    bool is_detecting; /* it is a part of the code that asks the system */
-    bool is_caught;    /* some caller in this run has a handler around it */
+    bool is_close;      /* to a test or a kernel, so that it is worth more work */
+    bool is_detecting;  /* it is a part of the code that asks the system */
+    bool is_under_test; /* it changes an object only on CPUs that pass a test of its callers */
+    bool is_caught;     /* some caller in this run has a handler around it */
     bool is_dispatcher, reads_answers;
     bool has_unknown_objects; /* that address_operand made */
     uint64_t first_step;      /* from which its fuel counts */
@@ -211,6 +214,8 @@ void lose_track(Frame *frame, const Value *value);
 const Value *make_shareable(Frame *frame, const Value *value);
 void publish(Frame *frame, Region *region, Access access, const Cond *when, const Value *value);
 void publish_unnamed(Frame *frame, const Value *value);
+/* Whether it is flags, or the address of a test. */
+bool may_guard_others(const Frame *frame, const Value *value);
 /* A pointer that leaves with flags, which may well say whether it can be called. */
 const Value *beside_flags(Frame *frame, const Value *value);
 /* Publishes the cells of escaped objects, and drops those of all but one. */

@@ -29,8 +29,13 @@ bool is_detection(const Solver *solver, const Symbol *symbol) {
            (!symbol_leads(symbol) || solver->slice.catches_illegal);
 }
 
+bool is_under_test(const Frame *frame) {
+    return frame->is_under_test || frame->entered & ~cond_worlds(&frame->flow.path) & WORLD_MUTE;
+}
+
 Given weigh_arguments(Frame *frame, const Symbol *callee, Arguments arguments) {
     Given given = {0};
+    bool has_object = false;
     for (size_t index = 0; index < arguments.count; index++) {
         const Value *value = arguments.items[index];
         if (!symbol_reads(callee, index)) {
@@ -42,8 +47,13 @@ Given weigh_arguments(Frame *frame, const Symbol *callee, Arguments arguments) {
         EACH_ATOM(part, atom, value->has_pointer ? value : frame->values->nothing) {
             given.has_private |=
                 is_private(atom->object) && !object_at(frame, atom->object)->is_escaped;
+            has_object |= is_private(atom->object) && !atom->is_vague;
         }
     }
+    /* What it does to the object is an answer, as when it adds a feature to a set. */
+    given.is_tested = has_object && !symbol_leads(callee) &&
+                      !callee->function->summary->is_machine_code && is_under_test(frame);
+    given.is_notable |= given.is_tested;
     return given;
 }
 

@@ -9,7 +9,7 @@ typedef enum { CALL_IN_PLACE, CALL_BY_ACTIVATION, CALL_UNREAD } CallMode;
 
 /* What the arguments that a callee reads hold. */
 typedef struct {
-    bool is_notable, has_notable_pointer, has_private;
+    bool is_notable, has_notable_pointer, has_private, is_tested;
 } Given;
 
 static inline bool symbol_reads(const Symbol *callee, size_t argument) {
@@ -23,6 +23,9 @@ bool is_query(const Symbol *symbol);
 /* A small function near one that asks the system. */
 bool is_detection(const Solver *solver, const Symbol *symbol);
 
+/* Whether only CPUs that passed a test in this function, or in one that runs it in place to change
+ * an object, get here. */
+bool is_under_test(const Frame *frame);
 Given weigh_arguments(Frame *frame, const Symbol *callee, Arguments arguments);
 CallMode call_mode(Frame *frame, const Symbol *callee, Invocation call, Given given);
 /* Whether it gets an activation for each choice of constant arguments. */

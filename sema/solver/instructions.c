@@ -29,7 +29,11 @@ const Value *unknown_from(Frame *frame, Arguments inputs, unsigned bits, CauseId
             if (atom->origin == ORIGIN_COLD || atom->origin == ORIGIN_DOUBT) {
                 atom_taint(&result, atom->origin, atom->cause);
             }
-            if (is_private(atom->object) && object_at(frame, atom->object)->holds_flags) {
+            const HeapObject *object =
+                is_private(atom->object) ? object_at(frame, atom->object) : NULL;
+            if (object && object->origin == ORIGIN_DOUBT && !object->is_frame) {
+                atom_taint(&result, ORIGIN_DOUBT, object->cause);
+            } else if (object && object->holds_flags) {
                 atom_taint(&result, ORIGIN_DOUBT, cause);
             }
         }

@@ -1,4 +1,5 @@
 /* Calls of code that is not in the run: the C and C++ libraries, and the rest. */
+#include "sema/solver/inlining.h"
 #include "sema/solver/models.h"
 #include "support/text.h"
 #include "support/words.h"
@@ -11,7 +12,7 @@ typedef struct LibraryFunction {
     Model *run;
 } LibraryFunction;
 
-static void only_read(Frame *frame, const Symbol *symbol, Invocation call) {
+void only_read(Frame *frame, const Symbol *symbol, Invocation call) {
     give_results(frame, unknown_from(frame, call.arguments, 64, library_cause(frame, symbol)));
 }
 
@@ -39,16 +40,9 @@ static void allocate_or_fail(Frame *frame, const Symbol *symbol, Invocation call
 
 /* The next turn of a loop may then have the same object. */
 static void release(Frame *frame, const Symbol *symbol, Invocation call) {
-    uint32_t object = 0;
-    bool is_one = true;
-    EACH_ATOM(part, atom, argument_of(frame, call, 0)) {
-        if (!atom_is_number(atom)) {
-            is_one &= is_private(atom->object) && (!object || object == atom->object);
-            object = atom->object;
-        }
-    }
-    if (is_one && object && !object_at(frame, object)->is_escaped) {
-        cells_clear(frame, &frame->flow.state, object, 0, NO_END);
+    const Atom *block = value_atom(argument_of(frame, call, 0));
+    if (block && is_private(block->object) && !object_at(frame, block->object)->is_escaped) {
+        cells_clear(frame, &frame->flow.state, block->object, 0, NO_END);
     }
     do_nothing(frame, symbol, call);
 }
@@ -121,11 +115,20 @@ void call_library(Frame *frame, const Symbol *symbol, Invocation call) {
         *value_atom(unknown_from(frame, call.arguments, 64, library_cause(frame, symbol)));
     for (size_t index = 0; index < call.arguments.count; index++) {
         Atom source = source_of(frame, call.arguments.items[index]);
+        taint_by_name(frame, call.arguments.items[index], &result);
         if (is_cpu_file(frame, &source) || (is_given(&source) && copies_text)) {
             atom_taint(&result, source.origin, source.cause);
         }
     }
+    bool joins_texts = strstr(name, "printf") || strstr(name, "cat") || strstr(name, "append");
+    if (joins_texts && cause_at(&frame->solver->causes, result.cause)->kind == CAUSE_CPUINFO) {
+        result.cause = solver_cause(frame->solver, CAUSE_CPUINFO_MIXED, "", (Span){0});
+    }
+    bool is_in_frame = frame->symbol && frame->symbol->function->summary->is_machine_code;
     bool keeps = starts_with(symbol->reference->symbol, "_Z");
+    if (keeps && is_under_test(frame)) {
+        atom_taint(&result, ORIGIN_DOUBT, library_cause(frame, symbol));
+    }
     const Value *byte = value_truncate(values, value_of_atom(values, result), 8);
     for (size_t index = 0; index < call.arguments.count; index++) {
         const Value *argument = call.arguments.items[index];
@@ -134,11 +137,15 @@ void call_library(Frame *frame, const Symbol *symbol, Invocation call) {
         if (named && symbol_is(named, SUMMARY_FUNCTION)) {
             forget_shared(frame, named->names);
             hand_on(frame, argument, handing_by_call(frame));
+            note_unseen_jump(frame, named);
         } else if (keeps && !named) {
             taint_objects(frame, argument, &result);
             hand_on(frame, argument, handing_by_call(frame));
         } else if (argument->has_pointer) {
             memory_expose(frame, argument, NO_END, GRADE_DOUBTED);
+            if (result.origin == ORIGIN_DOUBT && !is_in_frame) {
+                taint_objects(frame, argument, &result);
+            }
             memory_fill(frame, argument, byte, NULL);
         }
     }
@@ -156,6 +163,19 @@ static void call_stranger(Frame *frame, const Symbol *symbol, Invocation call) {
                      is_unlifted ? unlifted_cause(frame->solver)
                                  : symbol_cause(frame->solver, CAUSE_EXTERNAL_RESULT, symbol));
     call_opaque(frame, call.arguments, (OpaqueCallee){unknown, is_unlifted ? ALL_VARIABLES : 0});
+}
+
+/* What it gives may be an answer that went another way: through a thread's key, a child process,
+ * or a question to a BSD kernel. */
+static void give_hidden_state(Frame *frame, const Symbol *symbol, Invocation call) {
+    const Value *unknown = doubted(frame, 64, library_cause(frame, symbol));
+    for (size_t index = 0; index < call.arguments.count; index++) {
+        if (call.arguments.items[index]->has_pointer) {
+            memory_fill(frame, call.arguments.items[index],
+                        value_truncate(frame->values, unknown, 8), NULL);
+        }
+    }
+    give_results(frame, unknown);
 }
 
 /* std::min and std::max return a reference, which would part the value from its comparison. */
@@ -200,7 +220,8 @@ static const LibraryFunction library[] = {
      "fputs putchar fputc printf fprintf __printf_chk __fprintf_chk fflush fwrite write perror "
      "cpuinfo_initialize android_getCpuFamily android_getCpuCount sysconf getpagesize",
      0, do_nothing},
-    {"strlen strnlen abs labs toupper tolower feof ferror", 1, only_read},
+    {"strlen", 1, model_strlen},
+    {"strnlen abs labs toupper tolower feof ferror", 1, only_read},
     {"exit _exit _Exit abort quick_exit __assert_fail __assert_rtn __stack_chk_fail "
      "_ZSt9terminatev",
      0, model_exit},
@@ -215,6 +236,7 @@ static const LibraryFunction library[] = {
     {"atoi atol atoll strchr strrchr strdup", 1, model_parse},
     {"strtol strtoll strtoul strtoull __isoc23_strto*", 3, model_parse},
     {"strcmp strncmp strcasecmp strncasecmp memcmp bcmp", 3, model_strcmp},
+    {"strtok", 2, model_strtok},
     {"strstr", 2, model_strstr},
     {"open open64 __open_2 __open64_2 openat openat64 fopen fopen64", 2, model_open},
     {"read __read_chk fread __fread_chk fgets __fgets_chk", 5, model_read},
@@ -222,6 +244,7 @@ static const LibraryFunction library[] = {
     {"longjmp _longjmp siglongjmp __longjmp_chk", 2, model_longjmp},
     {SIGNAL_FUNCTIONS, 2, model_signal},
     {"sigaction", 3, model_sigaction},
+    {"sigemptyset sigfillset sigaddset sigdelset", 2, model_sigset},
     {"sigprocmask pthread_sigmask", 3, model_sigprocmask},
     {"pthread_once call_once InitOnceExecuteOnce dispatch_once_f _ZNSt3__111__call_once*", 3,
      model_once},
@@ -230,11 +253,14 @@ static const LibraryFunction library[] = {
     {"__cxa_guard_release", 1, model_guard_release},
     {"pthread_create", 4, model_pthread_create},
     {"atexit __cxa_atexit", 2, model_atexit},
+    {"pthread_getspecific tss_get TlsGetValue FlsGetValue wait waitpid sysctl", 3,
+     give_hidden_state},
+    {"prctl", 3, model_prctl},
     {"dlsym", 2, find_symbol},
     {"__errno_location __errno __error", 0, locate_error_number},
     {"sscanf __isoc99_sscanf __isoc23_sscanf fscanf __isoc99_fscanf __isoc23_fscanf snprintf "
-     "__snprintf_chk sprintf strcpy strncpy __strcpy_chk strcat strtok strtok_r qsort "
-     "sigfillset sigdelset sigemptyset clock_gettime time",
+     "__snprintf_chk sprintf strcpy strncpy __strcpy_chk strcat strtok_r qsort "
+     "clock_gettime time",
      4, call_library},
 };
 

@@ -11,8 +11,13 @@ static inline CauseId library_cause(Frame *frame, const Symbol *symbol) {
 }
 
 /* text_models.c */
-Model model_getenv, model_parse, model_strcmp, model_strstr, model_open, model_read;
+Model model_getenv, model_parse, model_strcmp, model_strstr, model_strlen, model_strtok, model_open,
+    model_read;
 Atom source_of(Frame *frame, const Value *value);
+/* Makes it the text of /proc/cpuinfo, if the value points to the name of such a file. */
+void taint_by_name(Frame *frame, const Value *value, Atom *result);
+/* `count` bounds it in a frame of machine code. Elsewhere it fills the variable or the member. */
+void fill_from_file(Frame *frame, const Value *buffer, const Value *count, Atom source);
 bool is_given(const Atom *source);
 bool is_cpu_file(const Frame *frame, const Atom *source);
 
@@ -20,10 +25,13 @@ bool is_cpu_file(const Frame *frame, const Atom *source);
 Model model_exit, model_throw, model_once, model_once_proxy, model_guard_acquire,
     model_guard_release, model_pthread_create, model_atexit;
 
+/* probes.c */
+Model model_prctl;
+
 /* jumps.c and signals.c */
-Model model_setjmp, model_longjmp, model_signal, model_sigaction, model_sigprocmask;
+Model model_setjmp, model_longjmp, model_signal, model_sigaction, model_sigset, model_sigprocmask;
 
 /* library.c: for any that has no model of its own. */
-Model call_library;
+Model call_library, only_read;
 
 #endif

@@ -294,7 +294,7 @@ static void narrow(Frame *frame, SsaValue value, const Value *known, unsigned de
     }
     set_fact(frame, value, known);
     learn_premises(frame, old, known);
-    if (old->has_pointer && known == frame->values->zero) {
+    if (instruction->opcode == SSA_CALL && old->has_pointer && known == frame->values->zero) {
         drop_unmade_object(frame, old);
     }
     if (frame->code->roles[value] & ROLE_TWIN) {

@@ -1,5 +1,5 @@
 /* Calls that ask the system about the CPU. */
-#include "sema/solver/frame.h"
+#include "sema/solver/models.h"
 #include "support/text.h"
 #include "support/words.h"
 
@@ -104,6 +104,33 @@ bool call_probe(Frame *frame, const Symbol *symbol, Invocation call) {
         return answer != NULL;
     }
     return true;
+}
+
+/* The numbers are those of Linux's prctl.h. A question about a vector length fails without the
+ * feature. */
+void model_prctl(Frame *frame, const Symbol *symbol, Invocation call) {
+    enum { SVE_SET_VL = 50, SVE_GET_VL, SME_SET_VL = 63, SME_GET_VL, GET_AUXV = 0x41555856 };
+    Values *values = frame->values;
+    uint64_t option = 0;
+    value_is_number(value_truncate(values, argument_of(frame, call, 0), 32), &option);
+    if (option == GET_AUXV) {
+        CauseId cause = solver_cause(frame->solver, CAUSE_AUXV, "", (Span){0});
+        fill_from_file(frame, argument_of(frame, call, 1), argument_of(frame, call, 2),
+                       atom_unknown(64, ORIGIN_DOUBT, cause));
+        give_results(frame, values->data);
+        return;
+    }
+    const char *feature = option == SVE_SET_VL || option == SVE_GET_VL   ? "sve"
+                          : option == SME_SET_VL || option == SME_GET_VL ? "sme"
+                                                                         : NULL;
+    if (!feature || frame->solver->pointer_size != 8) {
+        call_library(frame, symbol, call);
+        return;
+    }
+    const Value *has = answer_for_features(&frame->solver->system, feature);
+    Cond succeeds = value_truth(values, has, 1, true), fails = value_truth(values, has, 1, false);
+    give_results(frame, value_choose(values, &succeeds, value_unknown(values, 31, ORIGIN_DATA, 0),
+                                     &fails, value_number(values, UINT32_MAX)));
 }
 
 /* Each entry is two words: a key, and its value. */

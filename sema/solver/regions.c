@@ -157,6 +157,11 @@ static const Value *first_value(Solver *solver, Region *region, Access access) {
         return value_unknown(values, 8 * access.size, ORIGIN_DOUBT,
                              symbol_cause(solver, CAUSE_EXTERNAL_VARIABLE, symbol));
     }
+    if (region->is_of_library) {
+        return value_unknown(values, 8 * access.size,
+                             holds_answer(region, access) ? ORIGIN_DOUBT : ORIGIN_BLURRED,
+                             solver_cause(solver, CAUSE_LIBRARY_MEMBER, region->name, (Span){0}));
+    }
     /* The user fills a struct of options, but one that keeps answers starts as zeros. */
     const Value *usual =
         holds_answer(region, access)

@@ -2,6 +2,12 @@
  * and is safe if that jumps back to a setjmp. */
 #include "builtins/arch/arm/features.h"
 #include "sema/solver/models.h"
+#include "support/text.h"
+#include "support/words.h"
+
+/* Linux's numbers. */
+#define ACTION_RESETS_HANDLER ((uint64_t)1 << 31)
+enum { ILLEGAL_IN_SET = 1 << (SIGNAL_ILLEGAL - 1) };
 
 static bool is_for_illegal(Frame *frame, Invocation call) {
     uint64_t number = 0;
@@ -19,18 +25,34 @@ void model_signal(Frame *frame, const Symbol *symbol, Invocation call) {
     call_library(frame, symbol, call);
     if (is_for_illegal(frame, call)) {
         frame->flow.state.handler = argument_of(frame, call, 1);
+        frame->flow.state.is_handler_single = equal(symbol->reference->symbol, "__sysv_signal");
         give_results(frame, former);
     }
 }
 
-/* The handler comes first in the struct, but second in that of 64-bit Android. */
-static const Value *handler_in(Frame *frame, const Value *action) {
+static const Value *field_of(Frame *frame, const Value *record, uint32_t offset, uint32_t size) {
+    Values *values = frame->values;
+    return memory_load(
+        frame, value_apply(values, SSA_ADD, 64, record, value_number(values, offset)), size);
+}
+
+static bool may_have(Frame *frame, const Value *word, uint64_t bit) {
+    return value_apply(frame->values, SSA_AND, 32, word, value_number(frame->values, bit)) !=
+           frame->values->zero;
+}
+
+/* glibc and musl have the handler, a mask and the flags. 64-bit Android starts with the flags. */
+static void set_action(Frame *frame, const Value *action) {
+    enum { MASK_SIZE = 128 };
     uint32_t size = frame->solver->pointer_size;
-    const Value *first = memory_load(frame, action, size);
-    const Value *second = memory_load(
-        frame, value_apply(frame->values, SSA_ADD, 64, action, value_number(frame->values, size)),
-        size);
-    return !first->has_pointer && second->has_pointer ? second : first;
+    const Value *first = field_of(frame, action, 0, size),
+                *second = field_of(frame, action, size, size);
+    bool has_flags_first = !first->has_pointer && second->has_pointer;
+    uint64_t flags = 0;
+    value_is_number(field_of(frame, action, has_flags_first ? 0 : size + MASK_SIZE, 4), &flags);
+    frame->flow.state.handler = has_flags_first ? second : first;
+    frame->flow.state.is_handler_single = flags & ACTION_RESETS_HANDLER;
+    lose_track(frame, frame->flow.state.handler);
 }
 
 void model_sigaction(Frame *frame, const Symbol *symbol, Invocation call) {
@@ -40,8 +62,7 @@ void model_sigaction(Frame *frame, const Symbol *symbol, Invocation call) {
         return;
     }
     if (action != frame->values->zero) {
-        frame->flow.state.handler = handler_in(frame, action);
-        lose_track(frame, frame->flow.state.handler);
+        set_action(frame, action);
     }
     const Value *kept = argument_of(frame, call, 2);
     if (kept->has_pointer) {
@@ -50,9 +71,40 @@ void model_sigaction(Frame *frame, const Symbol *symbol, Invocation call) {
     give_results(frame, frame->values->data);
 }
 
+/* Of a set of signals, only the first byte is followed. */
+void model_sigset(Frame *frame, const Symbol *symbol, Invocation call) {
+    Values *values = frame->values;
+    const char *name = symbol->reference->symbol;
+    const Value *set = argument_of(frame, call, 0);
+    uint64_t number = 0;
+    bool is_change = is_among(name, "sigaddset sigdelset");
+    bool is_known =
+        value_is_number(value_truncate(values, argument_of(frame, call, 1), 32), &number);
+    bool adds = is_among(name, "sigaddset sigfillset");
+    if (!is_change || number == SIGNAL_ILLEGAL || (!is_known && adds)) {
+        memory_store(frame, set, value_number(values, adds ? ILLEGAL_IN_SET : 0), 1);
+    }
+    give_results(frame, values->data);
+}
+
 void model_sigprocmask(Frame *frame, const Symbol *symbol, Invocation call) {
-    frame->flow.state.may_block_signal &= argument_of(frame, call, 1) == frame->values->zero;
-    call_library(frame, symbol, call);
+    enum { BLOCK, UNBLOCK };
+    Values *values = frame->values;
+    const Value *set = argument_of(frame, call, 1), *former = argument_of(frame, call, 2);
+    bool was_blocked = frame->flow.state.may_block_signal;
+    uint64_t how = BLOCK;
+    value_is_number(value_truncate(values, argument_of(frame, call, 0), 32), &how);
+    if (set != values->zero) {
+        bool is_in_set = may_have(frame, memory_load(frame, set, 1), ILLEGAL_IN_SET);
+        frame->flow.state.may_block_signal = how == BLOCK     ? was_blocked || is_in_set
+                                             : how == UNBLOCK ? was_blocked && !is_in_set
+                                                              : is_in_set;
+    }
+    if (former->has_pointer) {
+        memory_store(frame, former, value_number(values, was_blocked ? ILLEGAL_IN_SET : 0), 1);
+    }
+    (void)symbol;
+    give_results(frame, values->data);
 }
 
 const Value *unknown_handler(Frame *frame) {
@@ -145,6 +197,7 @@ static Cond run_handler(Frame *frame, Worlds trapped) {
     }
     frame->flow.path = cond_within(&before.path, trapped);
     frame->flow.state.may_block_signal = run->is_in_handler = true;
+    frame->flow.state.handler = before.state.is_handler_single ? frame->values->zero : handler;
     frame->stopped = run->landed = 0;
     if (handler->has_pointer && is_reached(&frame->flow)) {
         call_value(frame, handler,

@@ -4,6 +4,7 @@
 #include "builtins/arch/arm/runtime_tests.h"
 #include "sema/solver/system.h"
 #include "support/text.h"
+#include "support/words.h"
 
 #include <string.h>
 
@@ -79,7 +80,11 @@ uint32_t member_number(Slice *slice, const SsaMember *member) {
     *region = (Region){
         member->name ? format(slice->arena, "the member %s of %s", member->name, owner)
                      : format(slice->arena, "the member at offset %u of %s", member->offset, owner),
-        .size = member->size};
+        .size = member->size,
+        .is_of_library = is_among(
+            owner,
+            "std::_Rb_tree_node_base std::_Rb_tree_header std::__detail::_List_node_* "
+            "std::__cxx11::basic_string* std::basic_* std::__1::basic_* std::__ndk1::basic_*")};
     PUSH(slice->arena, slice->members, region);
     uint32_t number = (uint32_t)slice->members.count;
     map_put_bytes(slice->arena, &slice->member_numbers, &key, length,
@@ -119,7 +124,7 @@ static void scan_body(Symbol *symbol) {
 static bool holds_cpu_file(const ProjectFunction *function) {
     const SsaBytes *bytes = &function->summary->body.bytes;
     return bytes->count && function->summary->kind == SUMMARY_CONSTANT &&
-           (memmem(bytes->items, bytes->count, CPUINFO_FILE, strlen(CPUINFO_FILE)) ||
+           (memmem(bytes->items, bytes->count, "/" CPUINFO_FILE, strlen("/" CPUINFO_FILE)) ||
             memmem(bytes->items, bytes->count, AUXV_FILE, strlen(AUXV_FILE)));
 }
 
@@ -280,6 +285,7 @@ static bool sets_illegal_handler(const Slice *slice, const ProjectFunction *func
 static void find_probes(Slice *slice) {
     EACH (symbol, slice->symbols) {
         bool catches = sets_illegal_handler(slice, (*symbol)->function);
+        slice->catches_signals |= (*symbol)->catches_signals;
         slice->catches_illegal |= catches;
         (*symbol)->is_prober |= catches;
     }

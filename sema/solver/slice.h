@@ -35,6 +35,7 @@ struct Region {
     LIST(Access) settings; /* the places that region_keep_apart was given */
     bool meets_answers;    /* as a mask does, or a word that overrides them */
     bool holds_flags;      /* some of that is integers */
+    bool is_of_library;    /* the compiled part of the C++ library also writes it */
     bool is_lost;          /* its address went where it is not followed */
     CauseId cold;
     RegionContents *contents; /* in this round */
@@ -92,7 +93,7 @@ typedef struct {
     LIST(Region *) members; /* from 1 */
     Map externals, member_numbers;
     bool has_member_users;
-    bool catches_illegal; /* some function sets a handler for SIGILL */
+    bool catches_signals, catches_illegal; /* some function sets a handler; one for SIGILL */
     Effort effort;
     bool is_small; /* so that EFFORT_CLOSE is worth trying */
 } Slice;
@@ -124,6 +125,12 @@ static inline bool symbol_asks(const Symbol *symbol) {
 
 static inline bool symbol_is_relevant(const Symbol *symbol) {
     return symbol_leads(symbol) || symbol_asks(symbol);
+}
+
+/* Whether it may be the test for a kernel beside it. One that only sets up a context is not. */
+static inline bool symbol_may_test(const Symbol *symbol) {
+    return symbol->test_distance <= 1 && !symbol_leads(symbol) &&
+           (!symbol->was_interpreted || symbol->returns_answer);
 }
 
 static inline bool symbol_is_far(const Slice *slice, const Symbol *symbol) {

@@ -10,7 +10,7 @@ enum { ID_FIELD = 15 };
 
 bool asks_the_system(const char *function) {
     return is_among(function, "getauxval __getauxval elf_aux_info sysctlbyname dlsym "
-                              "IsProcessorFeaturePresent android_getCpuFeatures "
+                              "IsProcessorFeaturePresent android_getCpuFeatures prctl "
                               "__builtin_cpu_supports");
 }
 

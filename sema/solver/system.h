@@ -6,8 +6,9 @@
 #include "sema/solver/value.h"
 #include "support/map.h"
 
-#define CPUINFO_FILE "/proc/cpuinfo"
-#define AUXV_FILE "/proc/self/auxv"
+/* A program may put the paths together. */
+#define CPUINFO_FILE "cpuinfo"
+#define AUXV_FILE "/auxv"
 
 typedef struct {
     Values *values;

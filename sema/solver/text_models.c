@@ -2,12 +2,16 @@
 #include "sema/solver/models.h"
 #include "support/text.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
+
+enum { MOST_BYTES_COMPARED = 64 };
 
 /* The origin of what a pointer points to, or of a file's handle. */
 Atom source_of(Frame *frame, const Value *value) {
     Atom source = atom_unknown(64, ORIGIN_DATA, 0);
+    bool has_own_text = false;
     EACH_ATOM(part, atom, value) {
         if (!atom->object) {
             atom_taint(&source, atom->origin, atom->cause);
@@ -17,14 +21,19 @@ Atom source_of(Frame *frame, const Value *value) {
                 cells_read(frame, &frame->flow.state, atom->object, atom->offset, 1, (Tag){0});
             EACH_ATOM(piece, byte, text) {
                 atom_taint(&source, byte->origin, byte->cause);
+                has_own_text |= atom_is_number(byte) && isalnum((unsigned char)byte->ones);
             }
+        } else {
+            const char *text = initial_string(frame->solver, scratch_of(frame), atom);
+            has_own_text |= !text || *text;
         }
     }
     CauseKind kind = cause_at(&frame->solver->causes, source.cause)->kind;
-    if (kind == CAUSE_AUXV_HANDLE || kind == CAUSE_CPUINFO_HANDLE) {
-        source.cause = solver_cause(
-            frame->solver, kind == CAUSE_AUXV_HANDLE ? CAUSE_AUXV : CAUSE_CPUINFO, "", (Span){0});
-    }
+    kind = kind == CAUSE_AUXV_HANDLE                               ? CAUSE_AUXV
+           : kind != CAUSE_CPUINFO && kind != CAUSE_CPUINFO_HANDLE ? CAUSE_NONE
+           : has_own_text                                          ? CAUSE_CPUINFO_MIXED
+                                                                   : CAUSE_CPUINFO;
+    source.cause = kind ? solver_cause(frame->solver, kind, "", (Span){0}) : source.cause;
     return source;
 }
 
@@ -38,7 +47,8 @@ bool is_given(const Atom *source) {
 }
 
 bool is_cpu_file(const Frame *frame, const Atom *source) {
-    return kind_of(frame, source) == CAUSE_CPUINFO || kind_of(frame, source) == CAUSE_AUXV;
+    CauseKind kind = kind_of(frame, source);
+    return kind == CAUSE_CPUINFO || kind == CAUSE_CPUINFO_MIXED || kind == CAUSE_AUXV;
 }
 
 void model_getenv(Frame *frame, const Symbol *symbol, Invocation call) {
@@ -66,6 +76,69 @@ void model_parse(Frame *frame, const Symbol *symbol, Invocation call) {
     give_results(frame, value_of_atom(frame->values, source));
 }
 
+/* With null, it goes on in the text that it was last given. */
+void model_strtok(Frame *frame, const Symbol *symbol, Invocation call) {
+    const Value *text = argument_of(frame, call, 0);
+    if (text != frame->values->zero || !frame->run->last_token) {
+        call_library(frame, symbol, call);
+        frame->run->last_token = frame->results[0];
+    }
+    give_results(frame, frame->run->last_token);
+}
+
+void model_strlen(Frame *frame, const Symbol *symbol, Invocation call) {
+    Mix mix;
+    mix_open(&mix, frame->values);
+    EACH_ATOM(part, atom, argument_of(frame, call, 0)) {
+        const char *text = initial_string(frame->solver, scratch_of(frame), atom);
+        if (!text) {
+            only_read(frame, symbol, call);
+            return;
+        }
+        Cond when = cond_graded(part->worlds, atom->grade, atom->why);
+        mix_add_when(&mix, &when, value_number(frame->values, strlen(text)));
+    }
+    give_results(frame, mix_finish(&mix));
+}
+
+static bool holds_answers(const Frame *frame, const Atom *pointer) {
+    const Symbol *variable = atom_symbol(frame, pointer);
+    return variable ? variable->region.answers.count != 0
+                    : is_private(pointer->object) && object_at(frame, pointer->object)->is_notable;
+}
+
+/* Bytes that hold answers are compared one by one. The order of two that differ is left open. */
+static const Value *compare_bytes(Frame *frame, const Atom *left, const Atom *right,
+                                  uint64_t count) {
+    Values *values = frame->values;
+    const Value *differs = values->zero;
+    for (uint64_t index = 0; index < count; index++) {
+        const Value *bytes[2];
+        for (size_t side = 0; side < 2; side++) {
+            Atom place = side ? *right : *left;
+            place.offset += (int32_t)index;
+            bytes[side] = memory_load(frame, value_of_atom(values, place), 1);
+        }
+        differs = value_apply(values, SSA_OR, 1, differs,
+                              value_apply(values, SSA_UNEQUAL, 8, bytes[0], bytes[1]));
+    }
+    Cond same = value_truth(values, differs, 1, false),
+         other = value_truth(values, differs, 1, true);
+    return value_choose(values, &same, values->zero, &other,
+                        value_join(values, values->one, value_number(values, UINT32_MAX)));
+}
+
+/* A piece of /proc/cpuinfo can equal only what the file may hold. */
+static const Value *compare_with_cpuinfo(Frame *frame, const char *text, CauseId cause) {
+    Values *values = frame->values;
+    Mix mix;
+    mix_open(&mix, values);
+    mix_add_value(&mix, ALL_WORLDS,
+                  value_join(values, values->one, value_number(values, UINT32_MAX)));
+    mix_add_value(&mix, worlds_listing(&frame->solver->system, text), values->zero);
+    return value_cap_grade(values, mix_finish(&mix), GRADE_DOUBTED, cause);
+}
+
 static const Value *compare_atoms(Frame *frame, const char *name, const Atom *left,
                                   const Atom *right, const Value *count) {
     Values *values = frame->values;
@@ -73,7 +146,8 @@ static const Value *compare_atoms(Frame *frame, const char *name, const Atom *le
                            initial_string(frame->solver, scratch_of(frame), right)};
     uint64_t length = SIZE_MAX;
     bool is_bounded = strchr(name, 'n') || starts_with(name, "mem") || starts_with(name, "bcmp");
-    if (texts[0] && texts[1] && (!is_bounded || value_is_number(count, &length))) {
+    bool has_length = !is_bounded || value_is_number(count, &length);
+    if (texts[0] && texts[1] && has_length) {
         int order = strstr(name, "case") ? strncasecmp(texts[0], texts[1], length)
                                          : strncmp(texts[0], texts[1], length);
         bool is_beyond = !starts_with(name, "str") && !order && length > strlen(texts[0]) + 1;
@@ -82,6 +156,20 @@ static const Value *compare_atoms(Frame *frame, const char *name, const Atom *le
         }
     }
     Atom source = source_of(frame, value_of_atom(values, texts[0] ? *right : *left));
+    const char *known = texts[0] ? texts[0] : texts[1];
+    bool is_exact = has_length && !strstr(name, "case");
+    if (known && is_exact && kind_of(frame, &source) == CAUSE_CPUINFO) {
+        return compare_with_cpuinfo(
+            frame, copy_bytes(scratch_of(frame), known, strnlen(known, length)), source.cause);
+    }
+    if (holds_answers(frame, left) || holds_answers(frame, right)) {
+        bool is_text = starts_with(name, "str");
+        length = is_text && known && length > strlen(known) ? strlen(known) + 1 : length;
+        return is_exact && (known || !is_text) && length <= MOST_BYTES_COMPARED && left->object &&
+                       right->object
+                   ? compare_bytes(frame, left, right, length)
+                   : doubted(frame, 32, frame->values->blur);
+    }
     if (!is_given(&source)) {
         source.unknown = UINT32_MAX;
         return value_of_atom(values, source);
@@ -120,7 +208,10 @@ void model_strcmp(Frame *frame, const Symbol *symbol, Invocation call) {
 void model_strstr(Frame *frame, const Symbol *symbol, Invocation call) {
     Atom source = source_of(frame, argument_of(frame, call, 0));
     if (kind_of(frame, &source) != CAUSE_CPUINFO) {
-        give_results(frame, unknown_from(frame, call.arguments, 64, library_cause(frame, symbol)));
+        give_results(frame,
+                     is_cpu_file(frame, &source)
+                         ? value_of_atom(frame->values, source)
+                         : unknown_from(frame, call.arguments, 64, library_cause(frame, symbol)));
         return;
     }
     Mix mix;
@@ -136,16 +227,41 @@ void model_strstr(Frame *frame, const Symbol *symbol, Invocation call) {
     give_results(frame, mix_finish(&mix));
 }
 
+/* Of the handle of a file with that name, which may be a format or a command. Under /sys, that a
+ * file exists may itself be the answer. */
+static CauseKind kind_of_file(Frame *frame, const Atom *path) {
+    const char *name = initial_string(frame->solver, scratch_of(frame), path);
+    if (!name) {
+        return CAUSE_NONE;
+    }
+    return ends_with(name, AUXV_FILE)           ? CAUSE_AUXV_HANDLE
+           : equal(name, "/proc/" CPUINFO_FILE) ? CAUSE_CPUINFO_HANDLE
+           : equal(name, CPUINFO_FILE) || strstr(name, "/proc/" CPUINFO_FILE) ||
+                   starts_with(name, "/sys/devices/system/cpu/")
+               ? CAUSE_CPUINFO
+               : CAUSE_NONE;
+}
+
+void taint_by_name(Frame *frame, const Value *value, Atom *result) {
+    EACH_ATOM(part, atom, value->has_pointer ? value : frame->values->nothing) {
+        CauseKind kind = kind_of_file(frame, atom);
+        if (kind) {
+            atom_taint(result, ORIGIN_DOUBT,
+                       solver_cause(frame->solver,
+                                    kind == CAUSE_AUXV_HANDLE ? CAUSE_AUXV : CAUSE_CPUINFO, "",
+                                    (Span){0}));
+        }
+    }
+}
+
 void model_open(Frame *frame, const Symbol *symbol, Invocation call) {
     Atom handle = atom_unknown(64, ORIGIN_DATA, 0);
     const Value *path = argument_of(frame, call, starts_with(symbol->reference->symbol, "openat"));
     EACH_ATOM(part, atom, path) {
-        const char *name = initial_string(frame->solver, scratch_of(frame), atom);
-        /* Under /sys, that a file exists may itself be the answer. */
-        CauseKind kind = equal(name, AUXV_FILE)      ? CAUSE_AUXV_HANDLE
-                         : equal(name, CPUINFO_FILE) ? CAUSE_CPUINFO_HANDLE
-                         : name && starts_with(name, "/sys/devices/system/cpu/") ? CAUSE_CPUINFO
-                                                                                 : CAUSE_NONE;
+        Atom spelt = source_of(frame, value_of_atom(frame->values, *atom));
+        CauseKind kind = kind_of(frame, &spelt) == CAUSE_AUXV ? CAUSE_AUXV_HANDLE
+                         : is_cpu_file(frame, &spelt)         ? CAUSE_CPUINFO
+                                                              : kind_of_file(frame, atom);
         if (kind) {
             atom_taint(&handle, ORIGIN_DOUBT, solver_cause(frame->solver, kind, "", (Span){0}));
         }
@@ -183,36 +299,43 @@ static void taint_pointer(Frame *frame, size_t argument, const Atom *source) {
     }
 }
 
+void fill_from_file(Frame *frame, const Value *buffer, const Value *count, Atom source) {
+    if (is_cpu_file(frame, &source)) {
+        buffer = value_change(frame->values, buffer, to_start, NULL);
+    }
+    const Atom *place = value_atom(buffer);
+    HeapObject *object =
+        place && is_private(place->object) ? object_at(frame, place->object) : NULL;
+    bool is_in_frame = object && object->is_frame;
+    if (object && kind_of(frame, &source) == CAUSE_AUXV) {
+        object->auxv_start = place->offset;
+        frame->flow.state.auxv_key = 0;
+    }
+    /* It is still that text to a function that does not run in place. */
+    if (!is_in_frame && kind_of(frame, &source) == CAUSE_CPUINFO) {
+        taint_objects(frame, buffer, &source);
+    }
+    memory_fill(frame, buffer,
+                value_truncate(frame->values, value_of_atom(frame->values, source), 8),
+                is_in_frame ? count : NULL);
+}
+
 void model_read(Frame *frame, const Symbol *symbol, Invocation call) {
     const char *name = symbol->reference->symbol;
     bool is_stream = strstr(name, "fread") || strstr(name, "fgets");
     size_t handle = !is_stream ? 0 : (strstr(name, "fread") ? 3U : 2U) + ends_with(name, "_chk");
-    const Value *buffer = argument_of(frame, call, !is_stream);
     Atom source = source_of(frame, argument_of(frame, call, handle));
-    if (!is_cpu_file(frame, &source)) {
-        source = atom_unknown(64, ORIGIN_DATA, 0);
-    } else {
-        buffer = value_change(frame->values, buffer, to_start, NULL);
-    }
-    const Value *result = value_of_atom(frame->values, source);
-    const Atom *place = value_atom(buffer);
-    const Value *count = NULL;
-    if (place && is_private(place->object) && object_at(frame, place->object)->is_frame) {
-        count = strstr(name, "fread")
-                    ? value_apply(frame->values, SSA_MULTIPLY, 64, argument_of(frame, call, 1),
-                                  argument_of(frame, call, 2))
-                    : argument_of(frame, call, is_stream ? 1 : 2);
-    }
-    if (place && is_private(place->object) && kind_of(frame, &source) == CAUSE_AUXV) {
-        object_at(frame, place->object)->auxv_start = place->offset;
-        frame->flow.state.auxv_key = 0;
-    }
-    /* It is still that text to a function that does not run in place. */
-    if (!count && kind_of(frame, &source) == CAUSE_CPUINFO) {
-        taint_objects(frame, buffer, &source);
+    source = is_cpu_file(frame, &source) ? source : atom_unknown(64, ORIGIN_DATA, 0);
+    const Value *count = strstr(name, "fread")
+                             ? value_apply(frame->values, SSA_MULTIPLY, 64,
+                                           argument_of(frame, call, 1), argument_of(frame, call, 2))
+                             : argument_of(frame, call, is_stream ? 1 : 2);
+    fill_from_file(frame, argument_of(frame, call, !is_stream), count, source);
+    if (kind_of(frame, &source) == CAUSE_CPUINFO) {
         taint_pointer(frame, !is_stream, &source);
     }
-    memory_fill(frame, buffer, value_truncate(frame->values, result, 8), count);
     /* How much is read says nothing of the CPU. */
-    give_results(frame, kind_of(frame, &source) == CAUSE_AUXV ? frame->values->data : result);
+    give_results(frame, kind_of(frame, &source) == CAUSE_AUXV
+                            ? frame->values->data
+                            : value_of_atom(frame->values, source));
 }

@@ -63,6 +63,10 @@ BROKEN = {
 DOUBTFUL = {
     "blocked": "signal(SIGILL, leave_plainly); if (!setjmp(plain)) UDOT;"
                "if (!setjmp(plain)) { BCAX; has = 1; } signal(SIGILL, SIG_DFL); if (has) blend();",
+    "may be blocked": "sigset_t all; sigfillset(&all); sigprocmask(SIG_BLOCK, &all, 0); arm();"
+                      "TRY UDOT;",
+    "handler of SIGILL": "struct sigaction once = {.sa_handler = leave, .sa_flags = SA_RESETHAND};"
+                         "sigaction(SIGILL, &once, 0); TRY UDOT; TRY BCAX;",
     "fold or drop": "arm(); TRY { blend_constants(); has = 1; } signal(SIGILL, SIG_DFL);"
                     "if (has) blend();",
 }

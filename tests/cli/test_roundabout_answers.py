@@ -1,0 +1,87 @@
+"""Answers that take a long way to their kernel. With the right bit none may be accused, and with
+one that a Cortex-A53 has none may be proved."""
+
+from gate_project import KERNELS, GateTest
+
+PRELUDE = KERNELS + """
+#include <pthread.h>
+#include <setjmp.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#define DOT ((getauxval(AT_HWCAP) & BIT) != 0)
+#define NAME (BIT == HWCAP_ASIMDDP ? "asimddp" : "crc32")
+"""
+# Each is the body of a function, with what the sound and the broken one must get at least.
+DECIDED, PROVED, UNREAD = ("proved", "unguarded"), ("proved", None), (None, None)
+C = {
+    "static void *to[] = {&&no, &&yes}; goto *to[DOT]; no: return 0; yes: return dot();": DECIDED,
+    "char own[] = {1, DOT}, all[] = {1, 1}; return memcmp(own, all, 2) ? 0 : dot();": DECIDED,
+    'return strlen(DOT ? "dotprod" : "c") > 1 ? dot() : 0;': DECIDED,
+    "unsigned long all[64] = {0}, word = 0; prctl(0x41555856, all, sizeof all, 0, 0);"
+    "for (int at = 0; at < 64; at += 2) if (all[at] == AT_HWCAP) word = all[at + 1];"
+    "return word & BIT ? dot() : 0;": DECIDED,
+    'FILE *file = fopen("/proc/cpuinfo", "r"); char line[999], *word; fgets(line, 999, file);'
+    'for (strtok(line, ":"); (word = strtok(0, " "));) if (!strcmp(word, NAME)) return dot();'
+    "return 0;": PROVED,
+    'char path[64], line[999]; snprintf(path, 64, "/proc/%s", "cpuinfo");'
+    'fgets(line, 999, fopen(path, "r")); return strstr(line, NAME) ? dot() : 0;': PROVED,
+    "static const int to[] = {0, &&yes - &&no}; goto *(&&no + to[DOT]); no: return 0;"
+    "yes: return dot();": DECIDED,
+    "static jmp_buf yes, no; if (setjmp(yes)) return dot(); if (setjmp(no)) return 0;"
+    "longjmp(DOT ? yes : no, 1);": DECIDED,
+    "jmp_buf back; switch (setjmp(back)) { case 0: longjmp(back, 2); case 2: if (DOT) dot(); }"
+    "return 0;": DECIDED,
+    "int *has = malloc(4); *has = DOT; free(seed > 9 ? has : 0); return seed < 9 && *has && dot();":
+        DECIDED,
+    'char line[999]; fgets(line, 999, fopen("/proc/cpuinfo", "r"));'
+    'if (BIT != HWCAP_ASIMDDP) strcat(line, "asimddp"); return strstr(line, "asimddp") && dot();':
+        PROVED,
+    "double score = 1; if (DOT) score *= 4; return score > 2 ? dot() : 0;": UNREAD,
+    "static pthread_key_t key; pthread_setspecific(key, (void *)(long)DOT);"
+    "return pthread_getspecific(key) ? dot() : 0;": UNREAD,
+    "int status; if (!fork()) _exit(!DOT); wait(&status); return status ? 0 : dot();": UNREAD,
+}
+CPP = {
+    "std::set<int> has; if (DOT) has.insert(3); return has.count(3) ? dot() : 0;": PROVED,
+    'std::ifstream file("/proc/cpuinfo"); std::string line; std::getline(file, line);'
+    "return line.find(NAME) != line.npos ? dot() : 0;": UNREAD,
+    'std::string all = "neon"; if (DOT) all += " dot"; return ~all.find("dot") ? dot() : 0;':
+        UNREAD,
+    "struct Way { bool (*works)(); int (*run)(); }; static std::vector<Way> ways;"
+    "ways.push_back({[] { return DOT; }, dot}); ways.push_back({[] { return true; }, rand});"
+    "for (auto &way : ways) if (way.works()) return way.run(); return 0;": UNREAD,
+}
+HEADERS = "".join(f"#include <{name}>\n" for name in ("fstream", "set", "string", "vector"))
+
+
+class RoundaboutAnswers(GateTest):
+    def check(self, cases, name, headers=""):
+        for body, expected in cases.items():
+            self.write(name, f"{headers}{PRELUDE}int run(void) {{ {body} }}\n")
+            for bit, wanted, wrong in zip(("ASIMDDP", "CRC32"), expected, ("unguarded", "proved")):
+                with self.subTest(body, bit=bit):
+                    [entry] = self.report("--baseline=armv8-a", name, "--",
+                                          f"-DBIT=HWCAP_{bit}")["entries"]
+                    self.assertNotEqual(entry["verdict"], wrong)
+                    self.assertEqual(entry["verdict"], wanted or entry["verdict"])
+
+    def test_c(self):
+        self.check(C, "a.c")
+
+    def test_cpp(self):
+        self.check(CPP, "a.cpp", HEADERS)
+
+    def test_to_ask_for_the_vector_length_is_a_test_for_sve(self):
+        for option, verdict in ("PR_SVE_GET_VL", "proved"), ("PR_GET_DUMPABLE", "unguarded"):
+            self.write("a.c", PRELUDE + f"""
+__attribute__((target("sve"))) static int bytes(void) {{
+    long count;
+    __asm__ volatile("cntb %0" : "=r"(count));
+    return count;
+}}
+int run(void) {{ return prctl({option}) < 0 ? 16 : bytes(); }}
+""")
+            entries = self.report("--baseline=armv8-a", "a.c")["entries"]
+            self.assertEqual([each["verdict"] for each in entries], [verdict])
