@@ -95,7 +95,8 @@ static void call_in_place(Frame *frame, Symbol *callee, uint32_t mention, Invoca
                    callee,
                    .arguments = call.arguments,
                    .depth = frame->depth + 1,
-                   .is_close = given.is_notable || is_close(frame->solver, callee) ||
+                   .is_close = given.is_notable || given.is_tested ||
+                               is_close(frame->solver, callee) ||
                                (frame->is_close && is_query(callee)),
                    .is_under_test = given.is_tested,
                    .is_caught = call.has_handler,
@@ -257,6 +258,11 @@ static void call_defined(Frame *frame, Symbol *callee, uint32_t mention, Invocat
         return;
     }
     doubt_unseen_probe(frame, callee);
+    for (size_t index = 0; given.is_tested && index < call.arguments.count; index++) {
+        Atom change =
+            atom_unknown(64, ORIGIN_DOUBT, symbol_cause(frame->solver, CAUSE_UNFOLLOWED, callee));
+        taint_objects(frame, call.arguments.items[index], &change);
+    }
     if (mode == CALL_BY_ACTIVATION) {
         call_activation(frame, callee, mention, call);
     } else {

@@ -53,7 +53,6 @@ Given weigh_arguments(Frame *frame, const Symbol *callee, Arguments arguments) {
     /* What it does to the object is an answer, as when it adds a feature to a set. */
     given.is_tested = has_object && !symbol_leads(callee) &&
                       !callee->function->summary->is_machine_code && is_under_test(frame);
-    given.is_notable |= given.is_tested;
     return given;
 }
 
@@ -98,6 +97,9 @@ static size_t largest_in_place(const Frame *frame, const Symbol *callee, Given g
     if (given.is_notable) {
         return given.has_private || given.has_notable_pointer ? MEDIUM : SMALL;
     }
+    if (given.is_tested && !callee->is_prober) {
+        return SMALL;
+    }
     if (is_query(callee) && (frame->is_close || given.has_private)) {
         return callee->is_prober ? MEDIUM : SMALL;
     }
@@ -125,7 +127,8 @@ static bool is_part_of_probe(const Frame *frame, const Symbol *callee) {
 CallMode call_mode(Frame *frame, const Symbol *callee, Invocation call, Given given) {
     bool is_safe = symbol_leads(callee) && is_safe_unread(frame, callee, &frame->flow.path);
     bool is_probe = is_part_of_probe(frame, callee);
-    bool matters = given.is_notable || is_probe || is_part_of_detection(frame, callee, given) ||
+    bool matters = given.is_notable || given.is_tested || is_probe ||
+                   is_part_of_detection(frame, callee, given) ||
                    (frame->is_close && is_query(callee));
     if (!callee->function->summary->body.blocks.count ||
         (is_safe && callee->function->is_dispatched) ||

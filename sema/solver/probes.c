@@ -106,10 +106,7 @@ bool call_probe(Frame *frame, const Symbol *symbol, Invocation call) {
     return true;
 }
 
-/* The numbers are those of Linux's prctl.h. A question about a vector length fails without the
- * feature. */
 void model_prctl(Frame *frame, const Symbol *symbol, Invocation call) {
-    enum { SVE_SET_VL = 50, SVE_GET_VL, SME_SET_VL = 63, SME_GET_VL, GET_AUXV = 0x41555856 };
     Values *values = frame->values;
     uint64_t option = 0;
     value_is_number(value_truncate(values, argument_of(frame, call, 0), 32), &option);
@@ -120,9 +117,7 @@ void model_prctl(Frame *frame, const Symbol *symbol, Invocation call) {
         give_results(frame, values->data);
         return;
     }
-    const char *feature = option == SVE_SET_VL || option == SVE_GET_VL   ? "sve"
-                          : option == SME_SET_VL || option == SME_GET_VL ? "sme"
-                                                                         : NULL;
+    const char *feature = feature_of_option(option);
     if (!feature || frame->solver->pointer_size != 8) {
         call_library(frame, symbol, call);
         return;

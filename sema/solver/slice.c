@@ -96,12 +96,32 @@ uint32_t member_number(Slice *slice, const SsaMember *member) {
     return number;
 }
 
+/* Of a direct call whose first argument is a constant: that, and the index of its reference. */
+static bool is_call_with_number(const SsaBody *body, const SsaInstruction *call,
+                                uint32_t *reference, uint32_t *number) {
+    if (call->opcode != SSA_CALL || !call->c) {
+        return false;
+    }
+    const SsaInstruction *target = ssa_at(body, call->a);
+    const SsaInstruction *first = ssa_at(body, ssa_list(body, call).items[0]);
+    *reference = target->a;
+    *number = first->a;
+    return target->opcode == SSA_ADDRESS && first->opcode == SSA_CONSTANT;
+}
+
+static bool asks_prctl(const FunctionSummary *summary, const SsaInstruction *call) {
+    uint32_t index = 0, option = 0;
+    return is_call_with_number(&summary->body, call, &index, &option) &&
+           (option == GET_AUXV || feature_of_option(option)) &&
+           equal(summary->references.items[index].symbol, "prctl");
+}
+
 static void scan_body(Symbol *symbol) {
     const SsaBody *body = &symbol->function->summary->body;
     EACH (instruction, body->instructions) {
         SsaOpcode opcode = instruction->opcode;
         symbol->is_prober |=
-            opcode == SSA_TEST ||
+            opcode == SSA_TEST || asks_prctl(symbol->function->summary, instruction) ||
             (opcode == SSA_REGISTER && (id_register_named(body->names.items[instruction->a]) ||
                                         tells_the_model(body->names.items[instruction->a])));
         symbol->calls_pointer |=
@@ -268,13 +288,9 @@ static bool names_handler_setter(const Slice *slice, const ProjectFunction *func
 static bool sets_illegal_handler(const Slice *slice, const ProjectFunction *function) {
     const SsaBody *body = &function->summary->body;
     EACH (call, body->instructions) {
-        if (call->opcode != SSA_CALL || !call->c) {
-            continue;
-        }
-        const SsaInstruction *target = ssa_at(body, call->a);
-        const SsaInstruction *number = ssa_at(body, ssa_list(body, call).items[0]);
-        if (target->opcode == SSA_ADDRESS && number->opcode == SSA_CONSTANT &&
-            number->a == SIGNAL_ILLEGAL && names_handler_setter(slice, function, target->a)) {
+        uint32_t index = 0, number = 0;
+        if (is_call_with_number(body, call, &index, &number) && number == SIGNAL_ILLEGAL &&
+            names_handler_setter(slice, function, index)) {
             return true;
         }
     }

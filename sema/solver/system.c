@@ -10,8 +10,14 @@ enum { ID_FIELD = 15 };
 
 bool asks_the_system(const char *function) {
     return is_among(function, "getauxval __getauxval elf_aux_info sysctlbyname dlsym "
-                              "IsProcessorFeaturePresent android_getCpuFeatures prctl "
+                              "IsProcessorFeaturePresent android_getCpuFeatures "
                               "__builtin_cpu_supports");
+}
+
+const char *feature_of_option(uint64_t option) {
+    return option == SVE_SET_VL || option == SVE_GET_VL   ? "sve"
+           : option == SME_SET_VL || option == SME_GET_VL ? "sme"
+                                                          : NULL;
 }
 
 bool sets_a_handler(const char *function) {

@@ -20,6 +20,11 @@ typedef struct {
 /* Whether a call of this library function makes its caller worth following. */
 bool asks_the_system(const char *function);
 
+/* The options of prctl that tell of the CPU, from Linux's prctl.h. */
+enum { SVE_SET_VL = 50, SVE_GET_VL = 51, SME_SET_VL = 63, SME_GET_VL = 64, GET_AUXV = 0x41555856 };
+/* The feature without which the option fails, or NULL. */
+const char *feature_of_option(uint64_t option);
+
 #define SIGNAL_FUNCTIONS "signal __sysv_signal bsd_signal"
 enum { SIGNAL_ILLEGAL = 4 };
 bool sets_a_handler(const char *function);
