@@ -6,7 +6,7 @@
 
 enum { LARGEST_BUDGET = 45000000 };
 /* A built file is read quickly, so its budget follows its size. */
-enum { LEAST_BUILT_BUDGET = 5000000, BUDGET_FOR_INSTRUCTION = 20 };
+enum { LEAST_BUILT_BUDGET = 7000000, BUDGET_FOR_INSTRUCTION = 20 };
 
 static void set_ceiling(Project *project, ProjectFunction *function) {
     const FunctionSummary *summary = function->summary;
