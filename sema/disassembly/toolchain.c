@@ -197,10 +197,12 @@ bool toolchain_takes_empty_table(const Listing *listing) {
     }
     const CrossReference *start = listing_mention(listing, &list.items[1]);
     const CrossReference *end = listing_mention(listing, &list.items[3]);
-    return start->kind == MENTION_ADDRESS && end->kind == MENTION_ADDRESS && start->place.section &&
-           start->place.section == end->place.section &&
-           start->place.address == end->place.address &&
-           is_among(text_of(&unskimmed(listing).items[END_COMPARED]), "cmp* sub*");
+    if (start->kind != MENTION_ADDRESS || end->kind != MENTION_ADDRESS || !start->place.section ||
+        start->place.section != end->place.section || start->place.address != end->place.address) {
+        return false;
+    }
+    instruction_unskim(listing->decoder, &list.items[END_COMPARED]);
+    return is_among(text_of(&list.items[END_COMPARED]), "cmp* sub*");
 }
 
 bool is_shared_glibc(const Image *image) {

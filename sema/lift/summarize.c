@@ -80,12 +80,14 @@ static void add_procedure(Linkage *linkage, Conventions *conventions, Procedure 
         outline_dead(linkage, procedure, &summary);
     } else if (procedure->whole->is_toolchain) {
         outline_toolchain(linkage, procedure, &summary);
-    } else if (toolchain_lists_ifuncs(procedure->function)) {
+    } else if (toolchain_lists_ifuncs(procedure->function) ||
+               (detail == DETAIL_LIFTED && procedure->is_resolver &&
+                toolchain_wrote_resolver(procedure->function))) {
+
         outline_resolver(linkage, procedure, &summary);
     } else if (detail != DETAIL_LIFTED) {
         outline_procedure(linkage, procedure, &summary);
-    } else if (procedure->is_resolver && toolchain_wrote_resolver(procedure->function)) {
-        outline_resolver(linkage, procedure, &summary);
+
     } else {
         body_lift(linkage, procedure, &summary);
     }
