@@ -11,6 +11,29 @@ void model_exit(Frame *frame, const Symbol *symbol, Invocation call) {
     frame->flow.path = NEVER;
 }
 
+/* glibc's error ends the program unless its status is 0. */
+void model_error(Frame *frame, const Symbol *symbol, Invocation call) {
+    Cond returns = value_truth(
+        frame->values, value_truncate(frame->values, argument_of(frame, call, 0), 32), 32, false);
+    const Flow before = frame->flow;
+    if (~cond_worlds(&returns) & cond_worlds(&before.path)) {
+        frame->flow.path = cond_within(&before.path, ~cond_worlds(&returns));
+        model_exit(frame, symbol, call);
+        frame->flow = before;
+        frame->flow.path = cond_and(&before.path, &returns);
+    }
+    give_results(frame, frame->values->data);
+}
+
+/* With no handler, SIGILL, SIGTRAP, SIGABRT and SIGKILL end the program. */
+void model_raise(Frame *frame, const Symbol *symbol, Invocation call) {
+    enum { FATAL = 1 << 4 | 1 << 5 | 1 << 6 | 1 << 9 };
+    uint64_t number = 0;
+    value_is_number(value_truncate(frame->values, argument_of(frame, call, 0), 32), &number);
+    bool is_fatal = number < 32 && FATAL >> number & 1 && !frame->solver->slice.catches_signals;
+    (is_fatal ? model_exit : model_wait)(frame, symbol, call);
+}
+
 void model_throw(Frame *frame, const Symbol *symbol, Invocation call) {
     for (size_t index = 0; index < call.arguments.count; index++) {
         lose_track(frame, call.arguments.items[index]);
@@ -59,6 +82,7 @@ void model_guard_release(Frame *frame, const Symbol *symbol, Invocation call) {
 void model_pthread_create(Frame *frame, const Symbol *symbol, Invocation call) {
     const Value *function = argument_of(frame, call, 2), *given = argument_of(frame, call, 3);
     forget_shared(frame, ALL_VARIABLES);
+    keep_callbacks(frame, function);
     Flow creator = frame->flow;
     call_value(frame, function, (Invocation){{&given, 1}, LINK_POINTER_CALL});
     if (is_reached(&frame->flow)) {
@@ -75,6 +99,16 @@ void model_pthread_create(Frame *frame, const Symbol *symbol, Invocation call) {
     memory_fill(frame, argument_of(frame, call, 0), value_unknown(frame->values, 8, ORIGIN_DATA, 0),
                 value_number(frame->values, frame->solver->pointer_size));
     (void)symbol, (void)call;
+    give_results(frame, frame->values->data);
+}
+
+/* Meanwhile, another thread, a handler or another context runs. */
+void model_wait(Frame *frame, const Symbol *symbol, Invocation call) {
+    (void)call;
+    await_callbacks(frame);
+    if (ends_with(symbol->reference->symbol, "context")) {
+        note_unseen_jump(frame, NULL);
+    }
     give_results(frame, frame->values->data);
 }
 

@@ -292,6 +292,31 @@ void forget_shared(Frame *frame, VariableSet variables) {
     flush_escaped(frame, 0);
 }
 
+void keep_callbacks(Frame *frame, const Value *value) {
+    Round *round = frame->solver->round;
+    EACH_ATOM(part, atom, value->has_pointer ? value : frame->values->nothing) {
+        const Symbol *symbol = atom_symbol(frame, atom);
+        if (symbol && symbol_is(symbol, SUMMARY_FUNCTION) && symbol->names & ~round->of_callbacks) {
+            round->of_callbacks |= symbol->names;
+            EACH (waiter, round->waiters) {
+                solver_enqueue(frame->solver, *waiter);
+            }
+        }
+    }
+}
+
+void await_callbacks(Frame *frame) {
+    Round *round = frame->solver->round;
+    /* Without cells, it reads all that they store anyway. */
+    if (~frame->flow.state.stale ||
+        trie_floor(frame->flow.state.cells, cell_key(FIRST_PRIVATE - 1, INT32_MAX)).slot) {
+        solver_depend(frame->solver, &round->waiters, frame->run->activation);
+        if (round->of_callbacks) {
+            flush_variables(frame, round->of_callbacks);
+        }
+    }
+}
+
 void allow_later_stores(Frame *frame, const Trie *before) {
     State *state = &frame->flow.state;
     TrieEntryList changed = trie_difference(&frame->run->heap, state->cells, before);

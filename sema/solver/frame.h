@@ -221,6 +221,9 @@ const Value *beside_flags(Frame *frame, const Value *value);
 /* Publishes the cells of escaped objects, and drops those of all but one. */
 void flush_escaped(Frame *frame, uint32_t kept);
 void flush_variables(Frame *frame, VariableSet variables);
+/* Code outside the run keeps its functions, and may call them during any later call. */
+void keep_callbacks(Frame *frame, const Value *value);
+void await_callbacks(Frame *frame);
 /* Before code that is not interpreted in this run, and that may name those variables. */
 void forget_shared(Frame *frame, VariableSet variables);
 /* A routine that runs only once may have run before: its variables may hold later stores. */

@@ -112,18 +112,13 @@ static bool drop_mention(Atom *atom, const void *context) {
     return true;
 }
 
-static bool is_not_null(Atom *atom, const void *context) {
-    (void)context;
-    return !atom_is_number(atom) || atom->ones;
-}
-
 /* As a member of null is still null, and not some other object. */
 static const Value *offset_unless_null(Frame *frame, const SsaInstruction *instruction) {
     Values *values = frame->values;
     const Value *base = value_of(frame, instruction->a);
     const Value *objects =
         instruction->type.kind == SSA_POINTER && base->has_pointer && !value_atom(base)
-            ? value_change(values, base, is_not_null, NULL)
+            ? value_without_null(values, base)
             : base;
     if (objects == base || value_worlds(objects) != value_worlds(base)) {
         return compute(frame, instruction);

@@ -22,7 +22,9 @@ static void do_nothing(Frame *frame, const Symbol *symbol, Invocation call) {
 }
 
 static void allocate_surely(Frame *frame, const Symbol *symbol, Invocation call) {
-    (void)symbol;
+    if (starts_with(symbol->reference->symbol, "_Zn")) {
+        frame->thrown = frame->flow;
+    }
     give_results(frame, allocate(frame, argument_of(frame, call, 0), NULL));
 }
 
@@ -36,6 +38,17 @@ static void allocate_or_fail(Frame *frame, const Symbol *symbol, Invocation call
                        values->zero)
             : allocate(frame, size, NULL);
     give_results(frame, value_join(values, memory, values->zero));
+}
+
+/* A block that is moved stays one object. */
+static void reallocate(Frame *frame, const Symbol *symbol, Invocation call) {
+    Values *values = frame->values;
+    const Value *old = argument_of(frame, call, 0), *kept = value_without_null(values, old);
+    (void)symbol;
+    kept = value_worlds(kept) == value_worlds(old)
+               ? kept
+               : value_join(values, kept, allocate(frame, values->data, NULL));
+    give_results(frame, value_join(values, kept, values->zero));
 }
 
 /* The next turn of a loop may then have the same object. */
@@ -105,6 +118,14 @@ static void locate_error_number(Frame *frame, const Symbol *symbol, Invocation c
     give_results(frame, value_of_atom(frame->values, atom_pointer(frame->run->error_number, 0)));
 }
 
+static bool is_scalar_member(const Frame *frame, const Value *pointer) {
+    const Atom *atom = value_atom(pointer);
+    const Region *member =
+        atom && atom->member ? member_at(&frame->solver->slice, atom->member) : NULL;
+    return member && member->answers.count && member->size <= sizeof(uint64_t) &&
+           !member->is_of_library;
+}
+
 /* It may write through its pointers and call its functions. A C++ one may also keep them. */
 void call_library(Frame *frame, const Symbol *symbol, Invocation call) {
     const char *name = symbol->reference->symbol;
@@ -138,7 +159,8 @@ void call_library(Frame *frame, const Symbol *symbol, Invocation call) {
             forget_shared(frame, named->names);
             hand_on(frame, argument, handing_by_call(frame));
             note_unseen_jump(frame, named);
-        } else if (keeps && !named) {
+            keep_callbacks(frame, argument);
+        } else if (keeps && !named && !is_scalar_member(frame, argument)) {
             taint_objects(frame, argument, &result);
             hand_on(frame, argument, handing_by_call(frame));
         } else if (argument->has_pointer) {
@@ -162,6 +184,12 @@ static void call_stranger(Frame *frame, const Symbol *symbol, Invocation call) {
         atom_unknown(64, ORIGIN_DOUBT,
                      is_unlifted ? unlifted_cause(frame->solver)
                                  : symbol_cause(frame->solver, CAUSE_EXTERNAL_RESULT, symbol));
+    EACH (argument, frame->symbol && frame->symbol->function->summary->is_machine_code
+                        ? (Arguments){0}
+                        : call.arguments) {
+        keep_callbacks(frame, *argument);
+    }
+    await_callbacks(frame);
     call_opaque(frame, call.arguments, (OpaqueCallee){unknown, is_unlifted ? ALL_VARIABLES : 0});
 }
 
@@ -213,8 +241,13 @@ bool call_extreme(Frame *frame, const Symbol *symbol, Invocation call) {
 enum { ANY_COUNT = 64 };
 
 static const LibraryFunction library[] = {
+    {"pthread_join thrd_join _ZNSt6thread4joinEv _ZNSt3__16thread4joinEv pthread_mutex_lock "
+     "pthread_cond_wait pthread_cond_timedwait pthread_barrier_wait kill pause sleep usleep "
+     "fork setcontext "
+     "swapcontext",
+     0, model_wait},
     {"free _ZdlPv* _ZdaPv*", 1, release},
-    {"close fclose pthread_mutex_* pthread_join pthread_detach "
+    {"close fclose pthread_mutex_* pthread_detach "
      "__cxa_begin_catch "
      "__cxa_end_catch __cxa_guard_abort __cxa_free_exception __cxa_finalize puts "
      "fputs putchar fputc printf fprintf __printf_chk __fprintf_chk fflush fwrite write perror "
@@ -225,11 +258,14 @@ static const LibraryFunction library[] = {
     {"exit _exit _Exit abort quick_exit __assert_fail __assert_rtn __stack_chk_fail "
      "_ZSt9terminatev",
      0, model_exit},
+    {"error error_at_line", 1, model_error},
+    {"raise", 1, model_raise},
     {"__cxa_throw", 1, model_throw},
     {"__cxa_rethrow _Unwind_Resume _ZSt17__throw_* _ZSt19__throw_* _ZSt20__throw_*", 0,
      model_throw},
     {"_Znwm _Znam _Znwj _Znaj __cxa_allocate_exception", 1, allocate_surely},
     {"malloc calloc", 2, allocate_or_fail},
+    {"realloc", 2, reallocate},
     {"memcpy memmove __memcpy_chk __memmove_chk", 3, copy},
     {"memset __memset_chk bzero explicit_bzero", 3, fill},
     {"getenv secure_getenv", 1, model_getenv},
@@ -240,7 +276,7 @@ static const LibraryFunction library[] = {
     {"strstr", 2, model_strstr},
     {"open open64 __open_2 __open64_2 openat openat64 fopen fopen64", 2, model_open},
     {"read __read_chk fread __fread_chk fgets __fgets_chk", 5, model_read},
-    {"setjmp _setjmp sigsetjmp __sigsetjmp", 2, model_setjmp},
+    {"setjmp _setjmp sigsetjmp __sigsetjmp getcontext", 2, model_setjmp},
     {"longjmp _longjmp siglongjmp __longjmp_chk", 2, model_longjmp},
     {SIGNAL_FUNCTIONS, 2, model_signal},
     {"sigaction", 3, model_sigaction},

@@ -337,6 +337,11 @@ static bool may_lie_over_others(Frame *frame, const MemoryPlace *place) {
 
 static void store_atom(Frame *frame, const MemoryPlace *place, const Cond *when, bool is_only,
                        const Value *value) {
+    /* What a thread stores there may come later. */
+    if (is_private(place->object) && object_at(frame, place->object)->thread) {
+        value = value_join(frame->values, value,
+                           doubted(frame, 8 * place->access.size, frame->values->blur));
+    }
     notice_thread(frame, place);
     if (place->symbol && frame->symbol && frame->symbol->is_prober) {
         region_keep_apart(frame->solver, &place->symbol->region, place->access);

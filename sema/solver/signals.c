@@ -58,6 +58,9 @@ static void set_action(Frame *frame, const Value *action) {
 void model_sigaction(Frame *frame, const Symbol *symbol, Invocation call) {
     const Value *action = argument_of(frame, call, 1), *former = former_handler(frame);
     if (!is_for_illegal(frame, call)) {
+        keep_callbacks(frame, action->has_pointer
+                                  ? field_of(frame, action, 0, frame->solver->pointer_size)
+                                  : action);
         call_library(frame, symbol, call);
         return;
     }

@@ -158,8 +158,11 @@ static void scan_references(Slice *slice, Symbol *symbol) {
         if (!function->targets[index]->count) {
             symbol->is_prober |= asks_the_system(reference->symbol);
             symbol->calls_pointer |= reference->kind == REFERENCE_UNLIFTED;
-            symbol->sets_jump |= ends_with(reference->symbol, "setjmp");
-            symbol->may_jump |= strstr(reference->symbol, "longjmp") || is_missing(reference);
+            symbol->sets_jump |=
+                ends_with(reference->symbol, "setjmp") || equal(reference->symbol, "getcontext");
+            symbol->may_jump |= strstr(reference->symbol, "longjmp") ||
+                                is_among(reference->symbol, "setcontext swapcontext") ||
+                                is_missing(reference);
             symbol->catches_signals |= sets_a_handler(reference->symbol);
             symbol->names_missing |= is_missing(reference) && !summary->is_machine_code;
         }
@@ -301,7 +304,6 @@ static bool sets_illegal_handler(const Slice *slice, const ProjectFunction *func
 static void find_probes(Slice *slice) {
     EACH (symbol, slice->symbols) {
         bool catches = sets_illegal_handler(slice, (*symbol)->function);
-        slice->catches_signals |= (*symbol)->catches_signals;
         slice->catches_illegal |= catches;
         (*symbol)->is_prober |= catches;
     }
@@ -339,6 +341,7 @@ bool slice_open(Slice *slice, Arena *arena, const Project *project, const Progra
         symbol->may_jump |=
             symbol->calls_pointer || is_chosen_by_loader(symbol) || summary->unreadable;
         has_setjmp |= symbol->sets_jump;
+        slice->catches_signals |= symbol->catches_signals;
         used |= find_own_needs(slice, symbol);
         symbol->is_prober |= holds_cpu_file(symbol->function) || summary->is_ifunc;
         symbol->is_main |= summary->is_shared && equal(summary->symbol, "main");

@@ -119,6 +119,8 @@ typedef struct {
     bool *is_mentioned;     /* by mention: whether it was ever evaluated */
     bool *is_looked_up;     /* an item of a table that was read under the table's own mention */
     Worlds guarded_pointer_calls; /* some test keeps these from a call whose target is unknown */
+    VariableSet of_callbacks;     /* that threads, handlers and other kept functions name */
+    ActivationList waiters;       /* that call what may run those */
     Worlds probed_by_compiler;    /* these are told apart by catching SIGILL from compiled code */
     const Symbol *signal_blocker; /* a probe that may return with SIGILL blocked, or NULL */
     unsigned depth;

@@ -283,6 +283,15 @@ const Value *value_cap_grade(Values *values, const Value *value, Grade grade, Ca
     return mix_finish_partial(&mix);
 }
 
+static bool is_not_null(Atom *atom, const void *context) {
+    (void)context;
+    return !atom_is_number(atom) || atom->ones;
+}
+
+const Value *value_without_null(Values *values, const Value *value) {
+    return value_change(values, value, is_not_null, NULL);
+}
+
 const Value *value_join(Values *values, const Value *left, const Value *right) {
     if (left == right || !right->count || !left->count) {
         return left->count ? left : right;

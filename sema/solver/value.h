@@ -174,6 +174,8 @@ const Value *value_change(Values *values, const Value *value, AtomChange *change
                           const void *context);
 const Value *value_cap_grade(Values *values, const Value *value, Grade grade, CauseId why);
 
+const Value *value_without_null(Values *values, const Value *value);
+
 const Value *value_join(Values *values, const Value *left, const Value *right);
 /* Where two paths meet. */
 const Value *value_choose(Values *values, const Cond *left_when, const Value *left,

@@ -4,8 +4,10 @@ one that a Cortex-A53 has none may be proved."""
 from gate_project import KERNELS, GateTest
 
 PRELUDE = KERNELS + """
+#include <error.h>
 #include <pthread.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -38,6 +40,9 @@ C = {
     'char line[999]; fgets(line, 999, fopen("/proc/cpuinfo", "r"));'
     'if (BIT != HWCAP_ASIMDDP) strcat(line, "asimddp"); return strstr(line, "asimddp") && dot();':
         PROVED,
+    'if (!DOT) error(1, 0, "too old"); return dot();': DECIDED,
+    "if (!DOT) raise(SIGABRT); return dot();": DECIDED,
+    "int *has = malloc(4); *has = DOT; has = realloc(has, 8); return *has && dot();": DECIDED,
     "double score = 1; if (DOT) score *= 4; return score > 2 ? dot() : 0;": UNREAD,
     "static pthread_key_t key; pthread_setspecific(key, (void *)(long)DOT);"
     "return pthread_getspecific(key) ? dot() : 0;": UNREAD,
@@ -53,6 +58,18 @@ CPP = {
     "ways.push_back({[] { return DOT; }, dot}); ways.push_back({[] { return true; }, rand});"
     "for (auto &way : ways) if (way.works()) return way.run(); return 0;": UNREAD,
 }
+# The test is right, but something else may then set the flag.
+OVERWRITTEN = [
+    "void set(int) { has = 1; } int run() { signal(SIGUSR1, set); has = DOT; raise(SIGUSR1);",
+    "void *set(void *) { has = 1; return 0; }"
+    "int run() { pthread_t it; pthread_create(&it, 0, set, 0); has = DOT; pthread_join(it, 0);",
+    "void *set(void *to) { *(int *)to = 1; return 0; } int run() { pthread_t it; int has;"
+    "pthread_create(&it, 0, set, &has); has = DOT; pthread_join(it, 0);",
+    "void set() { has = 1; } int run() { pthread_atfork(set, 0, 0); has = DOT; fork();",
+    "struct Cpu { int cores, has; } *volatile cpu; int run() { cpu = new Cpu{1, DOT};"
+    "std::ifstream(\"options\") >> cpu->has; has = cpu->has;",
+    "int run() { has = 1; try { delete[] new char[-seed]; has = DOT; } catch (...) {}",
+]
 HEADERS = "".join(f"#include <{name}>\n" for name in ("fstream", "set", "string", "vector"))
 
 
@@ -72,6 +89,15 @@ class RoundaboutAnswers(GateTest):
 
     def test_cpp(self):
         self.check(CPP, "a.cpp", HEADERS)
+
+    def test_a_flag_that_is_overwritten_proves_nothing(self):
+        for start in OVERWRITTEN:
+            with self.subTest(start):
+                self.write("a.cpp", f"{HEADERS}{PRELUDE}static int has;\n"
+                                    f"{start} return has && dot(); }}\n")
+                [entry] = self.report("--baseline=armv8-a", "a.cpp", "--",
+                                      "-DBIT=HWCAP_ASIMDDP")["entries"]
+                self.assertNotEqual(entry["verdict"], "proved")
 
     def test_to_ask_for_the_vector_length_is_a_test_for_sve(self):
         for option, verdict in ("PR_SVE_GET_VL", "proved"), ("PR_GET_DUMPABLE", "unguarded"):
