@@ -19,6 +19,8 @@ HARMLESS = [
     (r"DOTPROD\)\).*~\w+SVE;", "the next line clears SVE without i8mm, which brings dotprod"),
     (r"swapped.*SVE\)\).*~\w+SVE2", "SVE2 is then cleared without i8mm, and it brings SVE"),
     (r"_rtcd.c: .*HWCAP_CRC32", "SVT-AV1 has no kernel for CRC32"),
+    (r"swapped: if \(cpuMask & X265_CPU_NEON_DOTPROD", "x265 sets its first bit on no AArch64 CPU"),
+    (r"HWF_ARM_SHA3 }", "libgcrypt also tests for SHA512, which gives sha3"),
     (r"DAV1D_ARM_CPU_FLAG_SVE :", "dav1d has no kernel behind its flag for SVE"),
     (r"swapped.*DAV1D_ARM_CPU_FLAG_SVE2 :", "dav1d's kernels for SVE2 use only SVE"),
     (r"HWF_ARM_SVE }", "libgcrypt has no kernel behind its flag for SVE"),

@@ -150,10 +150,14 @@ def openssl(folder: Path) -> list[Entry]:
     run("make", "build_generated", folder=folder)
     entries = [entry for entry in make_commands(folder, "libcrypto.a") if re.search(
         r"crypto/(arm|(aes|chacha|modes|poly1305|sha|sm3|sm4)/)|e_(aes|sm4)\.c|"
-        r"cipher_(aes|sm4)\w*_hw\.c", entry["file"])]
+        r"cipher_(aes|sm4)\w*_hw\.c|sha3_prov\.c", entry["file"])]
     run("make", *(str(Path(entry["file"]).relative_to(folder)) for entry in entries
                   if not Path(entry["file"]).exists()), "build_generated", folder=folder)
-    return entries
+    # Only this test calls the wrappers of rndr.
+    test = "test/rdcpu_sanitytest.c"
+    return [*entries, {"directory": str(folder), "file": str(folder / test),
+                       "command": f"{AARCH64}-gcc -Iinclude -Iapps/include -DOPENSSL_CPUID_OBJ "
+                                  f"-Icrypto -c {test}"}]
 
 
 def highway(folder: Path) -> list[Entry]:
