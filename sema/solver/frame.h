@@ -351,11 +351,11 @@ void call_external(Frame *frame, Symbol *symbol, Invocation call);
 bool call_extreme(Frame *frame, const Symbol *symbol, Invocation call);
 bool call_probe(Frame *frame, const Symbol *symbol, Invocation call);
 const Value *argument_of(const Frame *frame, Invocation call, size_t index);
-/* What a load from the bytes of /proc/self/auxv gives. */
-const Value *auxv_field(Frame *frame, const Value *value, const Atom *pointer, uint32_t size);
-/* To a comparison, its keys and the handles of it and of cpuinfo are data: every CPU has them. */
-const Value *auxv_compared(Frame *frame, const Value *value);
-/* What is computed from such a field is not one. */
+/* What a load from the bytes of /proc/self/auxv, or through a pointer into cpuinfo, gives. */
+const Value *file_field(Frame *frame, const Value *value, const Atom *pointer, uint32_t size);
+/* To a comparison, what those files have on every CPU is data. */
+const Value *file_compared(Frame *frame, const Value *value, const Value *other);
+/* What is computed from a field of the auxiliary vector is not one. */
 const Value *forget_auxv_field(Frame *frame, const Value *value);
 
 #endif

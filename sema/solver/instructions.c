@@ -80,8 +80,8 @@ static const Value *compute(Frame *frame, const SsaInstruction *instruction) {
         lose_track(frame, right);
     }
     if (is_comparison(instruction->opcode)) {
-        left = auxv_compared(frame, left);
-        right = auxv_compared(frame, right);
+        left = file_compared(frame, left, right);
+        right = file_compared(frame, right, left);
     }
     bool is_equality = instruction->opcode == SSA_EQUAL || instruction->opcode == SSA_UNEQUAL;
     bool is_turned = ssa_at(frame->code->body, instruction->a)->opcode == SSA_CONSTANT;

@@ -180,7 +180,7 @@ const Value *memory_load(Frame *frame, const Value *pointer, uint32_t size) {
         }
         const Value *value = load_atom(frame, atom, size);
         if (value->origin == ORIGIN_DOUBT) {
-            value = auxv_field(frame, value, atom, size);
+            value = file_field(frame, value, atom, size);
         }
         /* Which item an index that was not followed chooses is not known. */
         const Atom *only = value_atom(value);

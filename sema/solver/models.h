@@ -25,6 +25,12 @@ bool is_cpu_file(const Frame *frame, const Atom *source);
 Model model_exit, model_throw, model_once, model_once_proxy, model_guard_acquire,
     model_guard_release, model_pthread_create, model_wait, model_error, model_raise, model_atexit;
 
+/* cpuinfo.c: the results of calls on its text. */
+const Value *cpuinfo_pointer(Frame *frame);
+const Value *cpuinfo_search(Frame *frame, const Value *wanted);
+const Value *cpuinfo_compare(Frame *frame, const char *text);
+const Value *cpuinfo_number(Frame *frame);
+
 /* probes.c */
 Model model_prctl;
 

@@ -129,8 +129,11 @@ void model_prctl(Frame *frame, const Symbol *symbol, Invocation call) {
 }
 
 /* Each entry is two words: a key, and its value. */
-const Value *auxv_field(Frame *frame, const Value *value, const Atom *pointer, uint32_t size) {
+const Value *file_field(Frame *frame, const Value *value, const Atom *pointer, uint32_t size) {
     uint32_t word = frame->solver->pointer_size;
+    if (cause_kind_of(frame, value) == CAUSE_CPUINFO_HANDLE && !pointer->object) {
+        return doubted(frame, 8 * size, solver_cause(frame->solver, CAUSE_CPUINFO, "", (Span){0}));
+    }
     if (cause_kind_of(frame, value) != CAUSE_AUXV || size != word) {
         return value;
     }
@@ -142,16 +145,6 @@ const Value *auxv_field(Frame *frame, const Value *value, const Atom *pointer, u
     }
     CauseKind kind = offset / word % 2 ? CAUSE_AUXV_VALUE : CAUSE_AUXV_KEY;
     return doubted(frame, 8 * size, solver_cause(frame->solver, kind, "", (Span){0}));
-}
-
-const Value *auxv_compared(Frame *frame, const Value *value) {
-    CauseKind kind = value->origin == ORIGIN_DOUBT ? cause_kind_of(frame, value) : CAUSE_NONE;
-    if (kind != CAUSE_AUXV_HANDLE && kind != CAUSE_CPUINFO_HANDLE && kind != CAUSE_AUXV_KEY) {
-        return value;
-    }
-    Atom atom = *value_atom(value);
-    atom.origin = ORIGIN_DATA;
-    return value_of_atom(frame->values, atom);
 }
 
 const Value *forget_auxv_field(Frame *frame, const Value *value) {

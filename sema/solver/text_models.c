@@ -1,6 +1,7 @@
 /* The C library's functions on text, files and the environment. */
 #include "sema/solver/models.h"
 #include "support/text.h"
+#include "support/words.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -70,6 +71,17 @@ void model_parse(Frame *frame, const Symbol *symbol, Invocation call) {
         memory_fill(frame, argument_of(frame, call, 1),
                     value_truncate(frame->values, value_of_atom(frame->values, source), 8), NULL);
     }
+    if (kind_of(frame, &source) == CAUSE_CPUINFO) {
+        uint64_t sought = 0;
+        const char *name = symbol->reference->symbol;
+        bool is_letter =
+            ends_with(name, "chr") && (!value_is_number(argument_of(frame, call, 1), &sought) ||
+                                       isalnum((unsigned char)sought));
+        give_results(frame, is_letter ? value_of_atom(frame->values, source)
+                            : is_among(name, "strchr strrchr strdup") ? cpuinfo_pointer(frame)
+                                                                      : cpuinfo_number(frame));
+        return;
+    }
     if (value_tells_of_cpu(text)) {
         atom_taint(&source, ORIGIN_DOUBT, library_cause(frame, symbol));
     }
@@ -128,17 +140,6 @@ static const Value *compare_bytes(Frame *frame, const Atom *left, const Atom *ri
                         value_join(values, values->one, value_number(values, UINT32_MAX)));
 }
 
-/* A piece of /proc/cpuinfo can equal only what the file may hold. */
-static const Value *compare_with_cpuinfo(Frame *frame, const char *text, CauseId cause) {
-    Values *values = frame->values;
-    Mix mix;
-    mix_open(&mix, values);
-    mix_add_value(&mix, ALL_WORLDS,
-                  value_join(values, values->one, value_number(values, UINT32_MAX)));
-    mix_add_value(&mix, worlds_listing(&frame->solver->system, text), values->zero);
-    return value_cap_grade(values, mix_finish(&mix), GRADE_DOUBTED, cause);
-}
-
 static const Value *compare_atoms(Frame *frame, const char *name, const Atom *left,
                                   const Atom *right, const Value *count) {
     Values *values = frame->values;
@@ -159,8 +160,7 @@ static const Value *compare_atoms(Frame *frame, const char *name, const Atom *le
     const char *known = texts[0] ? texts[0] : texts[1];
     bool is_exact = has_length && !strstr(name, "case");
     if (known && is_exact && kind_of(frame, &source) == CAUSE_CPUINFO) {
-        return compare_with_cpuinfo(
-            frame, copy_bytes(scratch_of(frame), known, strnlen(known, length)), source.cause);
+        return cpuinfo_compare(frame, copy_bytes(scratch_of(frame), known, strnlen(known, length)));
     }
     if (holds_answers(frame, left) || holds_answers(frame, right)) {
         bool is_text = starts_with(name, "str");
@@ -203,28 +203,13 @@ void model_strcmp(Frame *frame, const Symbol *symbol, Invocation call) {
     give_results(frame, mix_finish(&mix));
 }
 
-/* Whether the search finds a name that the CPU has is unread: the text may be any part of the file.
- */
 void model_strstr(Frame *frame, const Symbol *symbol, Invocation call) {
     Atom source = source_of(frame, argument_of(frame, call, 0));
-    if (kind_of(frame, &source) != CAUSE_CPUINFO) {
-        give_results(frame,
-                     is_cpu_file(frame, &source)
-                         ? value_of_atom(frame->values, source)
-                         : unknown_from(frame, call.arguments, 64, library_cause(frame, symbol)));
-        return;
-    }
-    Mix mix;
-    mix_open(&mix, frame->values);
-    mix_add_value(&mix, ALL_WORLDS,
-                  value_cap_grade(frame->values, frame->values->zero, GRADE_DOUBTED, source.cause));
-    EACH_ATOM(part, atom, argument_of(frame, call, 1)) {
-        const char *name = initial_string(frame->solver, scratch_of(frame), atom);
-        mix_add_value(
-            &mix, part->worlds & (name ? worlds_listing(&frame->solver->system, name) : ALL_WORLDS),
-            value_of_atom(frame->values, source));
-    }
-    give_results(frame, mix_finish(&mix));
+    give_results(frame, kind_of(frame, &source) == CAUSE_CPUINFO
+                            ? cpuinfo_search(frame, argument_of(frame, call, 1))
+                        : is_cpu_file(frame, &source) ? value_of_atom(frame->values, source)
+                                                      : unknown_from(frame, call.arguments, 64,
+                                                                     library_cause(frame, symbol)));
 }
 
 /* Of the handle of a file with that name, which may be a format or a command. Under /sys, that a
@@ -335,7 +320,8 @@ void model_read(Frame *frame, const Symbol *symbol, Invocation call) {
         taint_pointer(frame, !is_stream, &source);
     }
     /* How much is read says nothing of the CPU. */
-    give_results(frame, kind_of(frame, &source) == CAUSE_AUXV
+    give_results(frame, kind_of(frame, &source) == CAUSE_CPUINFO ? cpuinfo_pointer(frame)
+                        : kind_of(frame, &source) == CAUSE_AUXV
                             ? frame->values->data
                             : value_of_atom(frame->values, source));
 }

@@ -136,7 +136,7 @@ class RealDispatch(GateTest):
 
     def test_a_32_bit_program_may_read_the_names_of_aarch64(self):
         flags = A32, "-march=armv7-a", "-mfpu=vfpv3"
-        for name, verdict in (" asimd", "proved"), (" edsp", "unverified"):
+        for name, verdict in (" asimd", "proved"), (" edsp", "unguarded"), ("0xc09", "unverified"):
             self.assertEqual(self.verdicts(CPUINFO, *flags, f'-DNAME="{name}"',
                                            baseline="armv7-a+fp"), {verdict})
 
