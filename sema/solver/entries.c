@@ -162,12 +162,6 @@ static bool is_chosen_wrongly(const EntrySite *site) {
     return site->stored.verdict == ENTRY_UNGUARDED && has_tests(site->owner);
 }
 
-/* The doubt is only about CPUs that an error has already stopped, so it would add nothing. */
-static bool follows_fault(const Outcome *outcome) {
-    return outcome->verdict == ENTRY_UNVERIFIED &&
-           !(outcome->harm.by_flags.at[GRADE_DOUBTED] & outcome->node->survivors);
-}
-
 static void judge_link(Judging *judging, const Link *link) {
     CallGraph *graph = judging->graph;
     const Needs *callee = &graph->needs[link->to->number];
@@ -199,8 +193,7 @@ static void judge_link(Judging *judging, const Link *link) {
     EntrySite *site = site_at(
         judging, site_key(graph->arena, span, link->to->symbol->function->summary->symbol, owner),
         owner, span);
-    owner->function->is_doubted |= !link->is_passed_up && follows_fault(&outcome);
-    if (link->is_passed_up || follows_fault(&outcome)) {
+    if (link->is_passed_up) {
         site->fails_for_callers = true;
         return;
     }
@@ -265,9 +258,7 @@ static void judge_use(Judging *judging, const CallNode *node, const Occurrence *
     }
     EntrySite *site =
         site_at(judging, use_key(judging, node->symbol, use), node->symbol, use->span);
-
-    if (function->excess[run->index] || follows_fault(&outcome) ||
-        (!is_guarded_here && !is_last_word)) {
+    if (function->excess[run->index] || (!is_guarded_here && !is_last_word)) {
         return;
     }
     if (outcome.verdict == ENTRY_UNGUARDED) {

@@ -47,7 +47,6 @@ static void list_nodes(CallGraph *graph) {
                 link->to->is_listed = true;
                 link->to->callers = (LinkList){0};
                 link->to->reach = NEVER;
-                link->to->survivors = 0;
                 PUSH(graph->arena, graph->nodes, link->to);
             }
             link->to->is_root |= link->kind == LINK_ROOT;
@@ -58,7 +57,6 @@ static void list_nodes(CallGraph *graph) {
         (*node)->is_listed = false;
     }
     start->reach = cond_sure(ALL_WORLDS);
-    start->survivors = ALL_WORLDS;
 }
 
 /* Returns whether it changed the node at the link's far end. */
@@ -128,27 +126,6 @@ static bool spread_reach(CallGraph *graph, Link *link) {
     bool is_changed = !cond_equal(&reach, &link->to->reach);
     link->to->reach = reach;
     return is_changed;
-}
-
-/* A CPU stops in a built function that is reported for what it lacks. */
-static Worlds stopped_in(CallGraph *graph, const CallNode *node) {
-    const ProjectFunction *function = node->symbol ? node->symbol->function : NULL;
-    Worlds stopped = 0;
-    for (size_t index = 0;
-         function && function->summary->is_built && index < function->summary->uses.count;
-         index++) {
-        stopped |= function->excess[index]
-                       ? worlds_without(&graph->solver->slice.worlds, function->excess[index])
-                       : 0;
-    }
-    return stopped;
-}
-
-static bool spread_survivors(CallGraph *graph, Link *link) {
-    Worlds more = link->from->survivors & link->when.at[GRADE_DOUBTED] & ~link->to->survivors;
-    more &= more ? ~stopped_in(graph, link->to) : 0;
-    link->to->survivors |= more;
-    return more != 0;
 }
 
 static bool assure(CallGraph *graph, Link *link) {
@@ -360,7 +337,6 @@ void needs_solve(CallGraph *graph) {
             need_own(graph, *each);
         }
     }
-    settle(graph, spread_survivors, true);
     settle(graph, pass_up, false);
     settle(graph, pass_features, false);
 }

@@ -53,7 +53,6 @@ struct CallNode {
     bool is_listed, is_queued, is_below_kernel;
     LinkList callers;
     Cond reach;
-    Worlds survivors; /* that get through it without a fault that is reported */
 };
 
 typedef enum {

@@ -190,11 +190,12 @@ class BuiltDispatch(BuiltProject):
                    '    ".inst 0x6e829420; b 1f; b 1f; 1:" ::: "v0"); return 0; }\n'
                    "int main(int n, char **words) { return fast(words); }")
 
-    def test_what_follows_a_fault_adds_no_doubt(self):
+    def test_a_doubt_is_listed_although_a_fault_comes_first(self):
         self.link("KERNEL(inner) int other(void);\n"
                   'int run(int n) { __asm__ volatile(".inst 0x6e829420" ::: "v0");\n'
                   "    return other() ? inner(n) : 0; }", "libk.so", "-shared", "-fPIC")
-        self.assertEqual(self.found("libk.so", PI), [("above-baseline", 1)])
+        self.assertEqual({rule for rule, _ in self.found("libk.so", PI)},
+                         {"above-baseline", "unverified-code"})
 
     def test_an_outline_lets_a_test_and_a_fault_through(self):
         wrapper = "KERNEL(fast) APART int far(int n) { n = fast(n); LONG; return n; }\n"
