@@ -206,6 +206,18 @@ static int compare_atoms(const void *left, const void *right) {
     return memcmp(left, right, sizeof(Atom));
 }
 
+/* A quick look, which may say yes in error. */
+static bool has_crowded_object(const Values *values) {
+    enum { BUCKETS = 1024 };
+    uint16_t counts[BUCKETS] = {0};
+    EACH (atom, values->bag) {
+        if (atom->is_pointer && ++counts[atom->object % BUCKETS] > MOST_OFFSETS) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Many pointers into one object become one with a stride. */
 static void merge_offsets(Values *values) {
     Atom *items = values->bag.items;
@@ -248,7 +260,9 @@ void bag_settle(Values *values) {
         while (count_integers(values) > MOST_INTEGERS) {
             merge_integer(values);
         }
-        merge_offsets(values);
+        if (values->bag.count > MOST_OFFSETS && has_crowded_object(values)) {
+            merge_offsets(values);
+        }
     }
     if (values->bag.count > 1) {
         SORT(values->bag, compare_atoms);

@@ -121,7 +121,9 @@ const Value *initial_read(Solver *solver, const Symbol *variable, Access access,
     }
     Mix mix;
     mix_open(&mix, values);
-    for (int64_t at = access.offset; at + access.size <= end; at += access.stride) {
+    for (int64_t at = access.offset; at + access.size <= end && !solver->is_exhausted;
+         at += access.stride) {
+        solver->is_exhausted |= values->work > solver->budget;
         const SsaRelocation *next = relocation_from(solver, body, at);
         if (count <= MOST_ITEMS || (next && next->offset == at)) {
             mix_add_value(&mix, ALL_WORLDS, read_item(solver, variable, at, access.size, 0));
@@ -131,7 +133,7 @@ const Value *initial_read(Solver *solver, const Symbol *variable, Access access,
         mix_add_value(&mix, ALL_WORLDS,
                       value_unknown(values, 8 * access.size, ORIGIN_BLURRED, values->blur));
     }
-    return mix_finish(&mix);
+    return solver->is_exhausted ? values->data : mix_finish(&mix);
 }
 
 uint32_t initial_member(Solver *solver, const Symbol *variable, int64_t offset, uint32_t *inner) {

@@ -101,12 +101,18 @@ static const Value *add_blind_stores(Frame *frame, const MemoryPlace *place, con
                                               symbol_cause(solver, CAUSE_ESCAPED, place->symbol)));
 }
 
-/* Machine code does not say which words an index chooses among, so all would be followed. */
+/* An index into such a table is not followed to each item. Machine code does not even say which
+ * words an index chooses among. */
 static bool is_long_table(const MemoryPlace *place) {
-    enum { MOST_POINTERS_CHOSEN = 48 };
+    enum { MOST_POINTERS_CHOSEN = 512, MOST_IN_BUILT_FILE = 48 };
     const FunctionSummary *table = place->symbol->function->summary;
-    return place->access.stride && table->is_built &&
-           table->body.relocations.count > MOST_POINTERS_CHOSEN;
+    size_t pointers = table->body.relocations.count;
+    if (!place->access.stride || table->is_built) {
+        return place->access.stride && pointers > MOST_IN_BUILT_FILE;
+    }
+    int64_t end = place->access.end < table->body.size ? place->access.end : table->body.size;
+    return pointers > MOST_POINTERS_CHOSEN &&
+           (end - place->access.offset) / place->access.stride > MOST_POINTERS_CHOSEN;
 }
 
 static const Value *load_atom(Frame *frame, const Atom *atom, uint32_t size) {

@@ -300,20 +300,31 @@ static bool sets_illegal_handler(const Slice *slice, const ProjectFunction *func
     return false;
 }
 
-/* A handler for SIGILL is half of a test of the CPU, and a setjmp near a kernel is the other. */
+/* A handler for SIGILL is half of a test of the CPU. The other is a setjmp beside it, in what it
+ * calls, or next to a kernel. A wrapper of sigaction may keep the handler in a table. */
 static void find_probes(Slice *slice) {
-    EACH (symbol, slice->symbols) {
-        bool catches = sets_illegal_handler(slice, (*symbol)->function);
-        slice->catches_illegal |= catches;
-        (*symbol)->is_prober |= catches;
+    EACH (catcher, slice->program->functions) {
+        if (!sets_illegal_handler(slice, *catcher)) {
+            continue;
+        }
+        slice->catches_illegal = true;
+        for (size_t index = 0; index < (*catcher)->summary->references.count; index++) {
+            EACH (target, *(*catcher)->targets[index]) {
+                Symbol *callee = symbol_of(slice, *target);
+                if (callee->sets_jump || callee->catches_signals) {
+                    callee->is_prober |= callee->sets_jump;
+                    want_variables_of(slice, callee);
+                }
+            }
+        }
+        symbol_of(slice, *catcher)->is_prober = true;
     }
-    EACH (symbol, slice->symbols) {
-        if (slice->catches_illegal && (*symbol)->sets_jump &&
-            ((*symbol)->is_prober || (*symbol)->kernel_distance <= 2 || (*symbol)->calls_pointer)) {
-            (*symbol)->is_prober = true;
-            want_variables_of(slice, *symbol);
-        } else if (slice->catches_illegal && (*symbol)->catches_signals) {
-            want_variables_of(slice, *symbol); /* a wrapper may keep the handler in a table */
+    EACH (each, slice->symbols) {
+        Symbol *symbol = *each;
+        if (slice->catches_illegal && symbol->sets_jump &&
+            (symbol->is_prober || symbol->kernel_distance <= 1)) {
+            symbol->is_prober = true;
+            want_variables_of(slice, symbol);
         }
     }
 }

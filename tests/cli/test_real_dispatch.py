@@ -160,3 +160,12 @@ class RealDispatch(GateTest):
         self.assertEqual(self.verdicts(MADE_ONLY_OUTSIDE, "-DBIT=HWCAP_ASIMDDP", name="a.cpp"),
                          {"proved"})
         self.assertNotIn("proved", self.verdicts(MADE_ONLY_OUTSIDE, "-DBIT=1", name="a.cpp"))
+
+    def test_a_table_of_thousands_of_functions_leaves_budget_for_the_rest(self):
+        names = [f"f{number}" for number in range(3000)]
+        source = (KERNELS
+                  + "static int work(void) { return getauxval(16) & HWCAP_ASIMDDP ? dot() : 0; }\n"
+                  + "".join(f"static int {name}(void) {{ return work(); }}\n" for name in names)
+                  + f"static int (*const all[])(void) = {{{', '.join(names)}}};"
+                  + "int main(int n, char **words) { return all[n]() + all[n + 1](); }\n")
+        self.assertEqual(self.verdicts(source), {"proved"})
