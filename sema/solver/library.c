@@ -137,7 +137,10 @@ void call_library(Frame *frame, const Symbol *symbol, Invocation call) {
     for (size_t index = 0; index < call.arguments.count; index++) {
         Atom source = source_of(frame, call.arguments.items[index]);
         taint_by_name(frame, call.arguments.items[index], &result);
-        if (is_cpu_file(frame, &source) || (is_given(&source) && copies_text)) {
+        if (is_cpu_file(frame, &source)) {
+            result.origin = source.origin; /* what comes from a handle is its file's text */
+            result.cause = source.cause;
+        } else if (is_given(&source) && copies_text) {
             atom_taint(&result, source.origin, source.cause);
         }
     }
@@ -184,9 +187,7 @@ static void call_stranger(Frame *frame, const Symbol *symbol, Invocation call) {
         atom_unknown(64, ORIGIN_DOUBT,
                      is_unlifted ? unlifted_cause(frame->solver)
                                  : symbol_cause(frame->solver, CAUSE_EXTERNAL_RESULT, symbol));
-    EACH (argument, frame->symbol && frame->symbol->function->summary->is_machine_code
-                        ? (Arguments){0}
-                        : call.arguments) {
+    EACH (argument, call.arguments) {
         keep_callbacks(frame, *argument);
     }
     await_callbacks(frame);
@@ -260,7 +261,7 @@ static const LibraryFunction library[] = {
      0, model_exit},
     {"error error_at_line", 1, model_error},
     {"raise", 1, model_raise},
-    {"__cxa_throw", 1, model_throw},
+    {"__cxa_throw", 3, model_throw},
     {"__cxa_rethrow _Unwind_Resume _ZSt17__throw_* _ZSt19__throw_* _ZSt20__throw_*", 0,
      model_throw},
     {"_Znwm _Znam _Znwj _Znaj __cxa_allocate_exception", 1, allocate_surely},

@@ -43,6 +43,8 @@ C = {
     'if (!DOT) error(1, 0, "too old"); return dot();': DECIDED,
     "if (!DOT) raise(SIGABRT); return dot();": DECIDED,
     "int *has = malloc(4); *has = DOT; has = realloc(has, 8); return *has && dot();": DECIDED,
+    'char word[99]; fscanf(fopen("/proc/cpuinfo", "r"), "%98s", word);'
+    "return word[5] == 'd' && word[6] == 'p' && dot();": UNREAD,
     "double score = 1; if (DOT) score *= 4; return score > 2 ? dot() : 0;": UNREAD,
     "static pthread_key_t key; pthread_setspecific(key, (void *)(long)DOT);"
     "return pthread_getspecific(key) ? dot() : 0;": UNREAD,
