@@ -149,6 +149,12 @@ void call_library(Frame *frame, const Symbol *symbol, Invocation call) {
         result.cause = solver_cause(frame->solver, CAUSE_CPUINFO_MIXED, "", (Span){0});
     }
     bool is_in_frame = frame->symbol && frame->symbol->function->summary->is_machine_code;
+    /* Machine code does not say where the head of a tree or a list ends. */
+    enum { LINKS_OF_NODE = 4 };
+    const Value *extent =
+        is_in_frame && (strstr(name, "_Rb_tree_insert") || strstr(name, "_List_node_base"))
+            ? value_number(values, (uint64_t)LINKS_OF_NODE * frame->solver->pointer_size)
+            : NULL;
     bool keeps = starts_with(symbol->reference->symbol, "_Z");
     if (keeps && is_under_test(frame)) {
         atom_taint(&result, ORIGIN_DOUBT, library_cause(frame, symbol));
@@ -171,7 +177,7 @@ void call_library(Frame *frame, const Symbol *symbol, Invocation call) {
             if (result.origin == ORIGIN_DOUBT && !is_in_frame) {
                 taint_objects(frame, argument, &result);
             }
-            memory_fill(frame, argument, byte, NULL);
+            memory_fill(frame, argument, byte, extent);
         }
     }
     if (keeps) {

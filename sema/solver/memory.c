@@ -362,6 +362,10 @@ static void store_atom(Frame *frame, const MemoryPlace *place, const Cond *when,
         return;
     }
     if (!place->symbol && is_shared) {
+        /* By the time that it is published, it may have been joined with what was there. */
+        if (!place->member && !value->has_pointer && !object_at(frame, place->object)->is_frame) {
+            publish_unnamed(frame, value);
+        }
         flush_escaped(frame, place->object);
     }
     if (place->access.stride) {

@@ -126,6 +126,26 @@ class BuiltDispatch(BuiltProject):
             self.run_on_the_baseline("program", dies)
             self.assertEqual(self.verdict("program"), verdict)
 
+    def test_what_a_library_keeps_or_calls_back_is_followed(self):
+        for text in (
+            "struct Error { ~Error() { if (TEST) fast(0); } };\n"
+            "int main() { try { throw Error(); } catch (...) {} }",
+            "#include <set>\nstatic std::set<int> found;\n"
+            "int main() { found.insert(1); if (TEST) found.insert(2);\n"
+            "    return found.find(2) != found.end() ? fast(0) : 0; }",
+            "static __thread int is_known, has;\n"
+            "int main() { if (!is_known) { has = TEST != 0; is_known = 1; }\n"
+            "    return has ? fast(0) : 0; }",
+        ):
+            for bit, dies, verdicts in (("ASIMDDP", False, ("proved", "unverified")),
+                                        ("CRC32", True, ("fault", "unverified"))):
+                with self.subTest(text, bit=bit):
+                    self.write("main.cpp", PRELUDE + "KERNEL(fast)\n" + text)
+                    self.execute("aarch64-linux-gnu-g++", "-O2", "-s", "main.cpp", "-o", "program",
+                                 f"-DTEST=(getauxval(AT_HWCAP) & HWCAP_{bit})")
+                    self.run_on_the_baseline("program", dies)
+                    self.assertIn(self.verdict("program"), verdicts)
+
     def test_an_unread_guard_around_a_routine_that_runs_once_counts(self):
         self.link("#include <pthread.h>\n"
                   "KERNEL(fast) int has_dot(void); static int (*chosen)(int);\n"

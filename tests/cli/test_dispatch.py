@@ -170,7 +170,7 @@ static int listed(const char *name) {
 }
 void a(void) { if (listed("asimddp")) dot(); }
 void b(void) { if (listed(" sha3 ")) blend(); }
-void c(void) { if (listed(" asimd")) dot(); } // unverified-code, /proc/cpuinfo
+void c(void) { if (listed(" asimd")) dot(); } // unguarded-call
 void d(void) { if (listed("ddp")) dot(); } // unverified-code, /proc/cpuinfo
 void e(void) { if (!listed("asimddp")) dot(); } // unguarded-call
 void f(const char *s) { if (strstr(s, "asimddp")) dot(); } // unguarded-call
