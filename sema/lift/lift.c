@@ -180,6 +180,7 @@ static OpId end(Lifter *lifter, RegionBlock *block) {
 static void fill(Lifter *lifter, RegionBlock *block) {
     Ops *ops = lifter->ops;
     ops_place_after(ops, block->head);
+    lifter->file->scalar_cells = 0;
     ops->at = lifter->file->instruction = block->cause;
     for (unsigned cell = 0; block->is_landing && cell < 2; cell++) {
         register_write(lifter->file, cell, op_unknown(ops, ops->word_bits, 0, 0));

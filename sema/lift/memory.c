@@ -175,7 +175,14 @@ static void access_otherwise(RegisterFile *file, OpId address) {
     bool is_vector = operands->written_vector || operands->read_vector;
     OpId value = OP_ID_DATA;
     if (is_vector && access->stores) {
-        fill(file, address, OP_ID_DATA);
+        uint64_t cells = scalar_cells_read(file);
+        OpId held = OP_ID_DATA;
+        for (; cells; cells &= cells - 1) {
+            held =
+                op_unknown(ops, ops->word_bits, held,
+                           register_read(file, GENERAL_CELLS + (unsigned)__builtin_ctzll(cells)));
+        }
+        fill(file, address, held);
     } else if (is_atomic_word(operands)) {
         value = exchange(file, operands, address);
     } else if (access->stores) {

@@ -93,10 +93,14 @@ OpId shifted(RegisterFile *file, OpId value) {
 }
 
 OpId unknown_result(RegisterFile *file, SsaOpcode opcode, OpId also) {
-    OpId sources[GENERAL_CELLS + 1] = {also};
+    OpId sources[CELL_COUNT + 1];
+    sources[0] = also;
     size_t count = also != 0;
     for (uint32_t rest = file->operands->read_general; rest; rest &= rest - 1) {
         sources[count++] = register_read(file, (unsigned)__builtin_ctz(rest));
+    }
+    for (uint64_t rest = scalar_cells_read(file); rest; rest &= rest - 1) {
+        sources[count++] = register_read(file, GENERAL_CELLS + (unsigned)__builtin_ctzll(rest));
     }
     return op_add_list(file->ops, opcode, file->ops->word_bits, 0, (OpList){sources, count});
 }

@@ -30,6 +30,9 @@ typedef struct {
     const Operands *operands;
     OpId address;          /* that it accesses, once it is lifted */
     Predication predicate; /* under which its writes take effect */
+    /* The vector cells that this block made of single numbers, as when a compiler sets several
+     * flags at once. Arithmetic on all other vectors gives data. */
+    uint64_t scalar_cells;
 } RegisterFile;
 
 /* These are of a whole word. */
@@ -46,7 +49,11 @@ void operand_write(RegisterFile *file, const Operand *operand, OpId value);
 OpId shifted(RegisterFile *file, OpId value);
 /* Puts the low bits of `field` into `into`. */
 OpId inserted(Ops *ops, OpId into, OpId field, unsigned first, unsigned width);
-/* A value that depends in some way on the general registers that the instruction reads. */
+static inline uint64_t scalar_cells_read(const RegisterFile *file) {
+    return file->operands->read_vector & file->scalar_cells;
+}
+/* A value that depends in some way on the general registers and scalar cells that the instruction
+ * reads. */
 OpId unknown_result(RegisterFile *file, SsaOpcode opcode, OpId also);
 
 /* That of the instruction's IT block, or else the one that its text names. */

@@ -207,12 +207,67 @@ static bool address(RegisterFile *file, const Semantics *row) {
     return give(file, value);
 }
 
+static OpId lane_result(RegisterFile *file, const Semantics *row, OpId a, OpId b) {
+    Ops *ops = file->ops;
+    unsigned bits = op_at(ops, a)->bits;
+    if (row->modifiers & SIGNED) { /* a negative count shifts right */
+        OpId count = op_convert(ops, op_convert(ops, b, 8, false), bits, true);
+        OpId zero = op_number(ops, bits, 0);
+        OpId back = op_binary(ops, SSA_SUBTRACT, zero, count, false);
+        OpId right = op_binary(ops, SSA_SHIFT_RIGHT, a, back, false);
+        OpId left = op_binary(ops, SSA_SHIFT_LEFT, a, count, false);
+        return op_select(ops, op_binary(ops, SSA_LESS, count, zero, true), right, left);
+    }
+    OpId result = op_binary(ops, row->opcode, a, modified(file, row, b), false);
+    return row->modifiers & ONLY_FLAGS
+               ? op_select(ops, op_with_number(ops, SSA_EQUAL, result, 0), op_number(ops, bits, 0),
+                           op_number(ops, bits, UINT64_MAX))
+               : result;
+}
+
+static OpId lane_of(RegisterFile *file, const Operand *operand, unsigned index) {
+    Operand lane = *operand;
+    if (lane.kind == OPERAND_REGISTER) {
+        lane.cell = (uint8_t)(lane.cell + index / 2);
+        lane.is_lane = true;
+        lane.number = (int64_t)(index % 2) * 4;
+    }
+    return operand_read(file, &lane, 32);
+}
+
+/* On lanes of 32 bits, which bitwise instructions have too. */
+static bool lanewise(RegisterFile *file, const Semantics *row) {
+    Ops *ops = file->ops;
+    const Operands *operands = file->operands;
+    const char *shape = operands->text + strcspn(operands->text, ".");
+    bool is_bitwise = row->opcode >= SSA_AND && row->opcode <= SSA_XOR && row->lift != lanewise;
+    if (!scalar_cells_read(file) || operands->set != SET_A64 || operands->count != 3 ||
+        strstr(operands->text, " z") || item(file, 2)->kind == OPERAND_OTHER ||
+        !(is_bitwise ||
+          (row->lift == lanewise && (starts_with(shape, ".4s") || starts_with(shape, ".2s"))))) {
+        return false;
+    }
+    OpId cells[] = {op_number(ops, 64, 0), op_number(ops, 64, 0)};
+    for (unsigned index = 0; index < (item(file, 0)->cell_count > 1 ? 4U : 2U); index++) {
+        OpId a = lane_of(file, item(file, 1), index);
+        OpId b = lane_of(file, item(file, 2), index);
+        OpId lane = op_convert(ops, lane_result(file, row, a, b), 64, false);
+        cells[index / 2] = op_binary(
+            ops, SSA_OR, op_with_number(ops, SSA_SHIFT_LEFT, lane, (uint64_t)(index % 2) * 32),
+            cells[index / 2], false);
+    }
+    register_write(file, item(file, 0)->cell, cells[0]);
+    register_write(file, item(file, 0)->cell + 1U, cells[1]);
+    return true;
+}
+
 static bool binary(RegisterFile *file, const Semantics *row) {
     Ops *ops = file->ops;
     const Operands *operands = file->operands;
     if (!is_scalar(file, 2)) {
-        return row->opcode == SSA_OR && !row->modifiers && operands->count == 3 &&
-               item(file, 1)->cell == item(file, 2)->cell && copy_cells(file, 2);
+        return (row->opcode == SSA_OR && !row->modifiers && operands->count == 3 &&
+                item(file, 1)->cell == item(file, 2)->cell && copy_cells(file, 2)) ||
+               lanewise(file, row);
     }
     if (file->instruction->decoded->flow.is_relative) {
         return address(file, row);
@@ -447,12 +502,12 @@ static const Semantics *row_of(const Operands *operands) {
     return row;
 }
 
-/* What vector arithmetic makes of vectors is data. */
 static void lift_unknown(RegisterFile *file) {
     const Operands *operands = file->operands;
     bool uses_flags =
         operands->condition[0] || operands_mnemonic_is(operands, "adc* sbc* ngc* rsc");
-    bool is_data = !operands->written_general && !operands->sets_flags && !operands->read_general;
+    bool is_data = !operands->written_general && !operands->sets_flags && !operands->read_general &&
+                   !scalar_cells_read(file);
     OpId value = is_data ? OP_ID_DATA
                          : unknown_result(file, SSA_UNKNOWN,
                                           uses_flags ? register_read(file, VARIABLE_FLAGS) : 0);
@@ -471,6 +526,22 @@ static void lift_unknown(RegisterFile *file) {
     }
 }
 
+static void track_scalar_cells(RegisterFile *file) {
+    const Operands *operands = file->operands;
+    bool is_scalar_made =
+        operands_mnemonic_is(operands, "dup ld1r") ||
+        (!operands->access.loads && (operands->read_general || scalar_cells_read(file)));
+    file->scalar_cells &= ~operands->written_vector;
+    for (uint64_t rest = is_scalar_made && !file->traces_writes ? operands->written_vector : 0;
+         rest; rest &= rest - 1) {
+        unsigned cell = (unsigned)__builtin_ctzll(rest);
+        OpId value = register_peek(file, GENERAL_CELLS + cell);
+        if (value != OP_ID_DATA && op_at(file->ops, value)->opcode != SSA_CONSTANT) {
+            file->scalar_cells |= UINT64_C(1) << cell;
+        }
+    }
+}
+
 void instruction_lift(RegisterFile *file) {
     const Operands *operands = file->operands;
     const Semantics *row = row_of(operands);
@@ -478,6 +549,9 @@ void instruction_lift(RegisterFile *file) {
         access_lift(file);
     } else if (!row->lift || !row->lift(file, row)) {
         lift_unknown(file);
+    }
+    if (operands->written_vector) {
+        track_scalar_cells(file);
     }
 }
 

@@ -126,6 +126,25 @@ class BuiltDispatch(BuiltProject):
             self.run_on_the_baseline("program", dies)
             self.assertEqual(self.verdict("program"), verdict)
 
+    def test_flags_that_a_compiler_sets_in_one_vector_are_followed(self):
+        text = ("KERNEL(fast) unsigned word, flags[4];\n"
+                "#define FLAG(bit) (%s)\n"
+                "APART void ask(void) { word = getauxval(AT_HWCAP); }\n"
+                "APART void detect(void) { unsigned w = %s;\n"
+                "    flags[0] = FLAG(3); flags[1] = FLAG(%d);\n"
+                "    flags[2] = FLAG(5); flags[3] = FLAG(6); }\n"
+                "int main(void) { ask(); detect(); return flags[1] ? fast(0) : 0; }")
+        dotprod, crc = 20, 7
+        for flag, word in (("w & 1u << bit", "word"), ("w >> bit & 1", "word"),
+                           ("-!!(w & 1u << bit)", "getauxval(AT_HWCAP)")):
+            self.check(False, ("proved",), text % (flag, word, dotprod))
+            listing = self.execute("aarch64-linux-gnu-objdump", "-d", "program").stdout
+            self.assertRegex(listing, r"\t(dup|ld1r)\t")
+            self.check(True, ("fault",), text % (flag, word, crc))
+        self.check(False, ("proved", "unverified"),
+                   "KERNEL(fast) int main(void) { return __builtin_popcountl(\n"
+                   "    getauxval(AT_HWCAP) & (HWCAP_ASIMDDP | HWCAP_FP)) == 2 ? fast(0) : 0; }")
+
     def test_what_a_library_keeps_or_calls_back_is_followed(self):
         for text in (
             "struct Error { ~Error() { if (TEST) fast(0); } };\n"
