@@ -32,6 +32,10 @@ HARMLESS = [
     (r"line (329 of rotate.c.*inverted|344 of rotate)", "libyuv then calls null, or the C code"),
     (r"line 238 of igzip_multibinary", "ISA-L's kernel there has no CRC instruction"),
     (r"OPUS_CPU_ARM_DOTPROD_FLAG$", "on 32-bit Arm, that level has NEON's kernels"),
+    (r"line (136|304) of crc.cpp|line 382 of rijndael.cpp|line (270|486) of sha.cpp",
+     "Crypto++ only chooses a name there"),
+    (r"line 526 of rijndael.cpp", "Crypto++ only swaps bytes there"),
+    (r"line 546 of rijndael.cpp", "the function that Crypto++ calls there tests again"),
     (r"SVESM4.*, at hwf & HWF_ARM_SVE2$", "the test for SVE's SM4 beside it gives SVE2"),
 ]
 
