@@ -236,6 +236,8 @@ void access_lift(RegisterFile *file) {
                                           "steor* stset* st64* ld64b")));
     if (operands->set == SET_T32 && operands_mnemonic_is(operands, "tbb tbh")) {
         branch_by_table(file, address);
+    } else if (operands_mnemonic_is(operands, "ld1r")) {
+        operand_splat(file, &operands->items[0], load(ops, address, 0, lane_bits(operands)));
     } else if (!is_simple || (access->is_plain && strstr(operands->text, "/z"))) {
         access_otherwise(file, address);
     } else if (access->loads) {

@@ -74,6 +74,27 @@ void operand_write(RegisterFile *file, const Operand *operand, OpId value) {
     }
 }
 
+unsigned lane_bits(const Operands *operands) {
+    const char *shape = operands->text + strcspn(operands->text, ".,");
+    char letter = shape[strspn(shape, ".0123456789")];
+    return letter == 'b' ? 8 : letter == 'h' ? 16 : letter == 's' ? 32 : 64;
+}
+
+void operand_splat(RegisterFile *file, const Operand *to, OpId lane) {
+    Ops *ops = file->ops;
+    unsigned bits = op_at(ops, lane)->bits;
+    OpId value = op_convert(ops, lane, ops->word_bits, false);
+    for (; bits < ops->word_bits; bits *= 2) {
+        value =
+            op_binary(ops, SSA_OR, value, op_with_number(ops, SSA_SHIFT_LEFT, value, bits), false);
+    }
+    unsigned count = file->operands->set == SET_A64 ? 2 : to->cell_count;
+    for (unsigned cell = 0; cell < count; cell++) {
+        register_write(file, to->cell + cell,
+                       cell < to->cell_count ? value : op_number(ops, ops->word_bits, 0));
+    }
+}
+
 OpId shifted(RegisterFile *file, OpId value) {
     Ops *ops = file->ops;
     Shift shift = file->operands->shift;

@@ -45,6 +45,9 @@ void register_write(RegisterFile *file, unsigned variable, OpId value);
 OpId operand_read(RegisterFile *file, const Operand *operand, unsigned bits);
 /* Clears the rest of the register, unless the operand is a lane. */
 void operand_write(RegisterFile *file, const Operand *operand, OpId value);
+/* Of AArch64's first operand. */
+unsigned lane_bits(const Operands *operands);
+void operand_splat(RegisterFile *file, const Operand *to, OpId lane);
 /* Applies the instruction's shift or extension. */
 OpId shifted(RegisterFile *file, OpId value);
 /* Puts the low bits of `field` into `into`. */

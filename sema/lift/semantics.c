@@ -122,29 +122,17 @@ static bool splat(RegisterFile *file, const Semantics *row) {
     Ops *ops = file->ops;
     const Operand *to = item(file, 0);
     const char *text = file->operands->text;
-    const char *shape = text + strcspn(text, ".,");
     bool is_zero = item(file, 1)->kind == OPERAND_NUMBER && !item(file, 1)->number &&
                    !row->modifiers && !file->operands->is_shifted;
-    const char *letter = shape + strspn(shape, ".0123456789");
-    unsigned bits = *letter == 'b' ? 8 : *letter == 'h' ? 16 : *letter == 's' ? 32 : 64;
     if (file->operands->count != 2 || to->kind != OPERAND_REGISTER || file->operands->is_shifted ||
         item(file, 1)->kind == OPERAND_OTHER || strstr(text, " z") ||
         (file->operands->set != SET_A64 && !is_zero)) {
         return false;
     }
-    OpId value = is_zero
-                     ? op_number(ops, ops->word_bits, 0)
-                     : op_convert(ops, modified(file, row, operand_read(file, item(file, 1), bits)),
-                                  64, false);
-    for (; bits < 64 && !is_zero; bits *= 2) {
-        value =
-            op_binary(ops, SSA_OR, value, op_with_number(ops, SSA_SHIFT_LEFT, value, bits), false);
-    }
-    unsigned count = file->operands->set == SET_A64 ? 2 : to->cell_count;
-    for (unsigned cell = 0; cell < count; cell++) {
-        register_write(file, to->cell + cell,
-                       cell < to->cell_count ? value : op_number(ops, ops->word_bits, 0));
-    }
+    operand_splat(file, to,
+                  is_zero ? op_number(ops, ops->word_bits, 0)
+                          : modified(file, row,
+                                     operand_read(file, item(file, 1), lane_bits(file->operands))));
     return true;
 }
 

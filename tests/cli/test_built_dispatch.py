@@ -141,6 +141,13 @@ class BuiltDispatch(BuiltProject):
             listing = self.execute("aarch64-linux-gnu-objdump", "-d", "program").stdout
             self.assertRegex(listing, r"\t(dup|ld1r)\t")
             self.check(True, ("fault",), text % (flag, word, crc))
+        for lane, dies, verdict in ((1, False, "proved"), (2, True, "fault")):
+            self.check(dies, (verdict,), r"""KERNEL(fast) int main(void) {
+    static const unsigned masks[] = {0, HWCAP_ASIMDDP, HWCAP_CRC32, 0};
+    unsigned word = getauxval(AT_HWCAP), flag;
+    __asm__("ld1r {v0.4s}, %%1; ldr q1, [%%2]; and v0.16b, v0.16b, v1.16b; mov %%w0, v0.s[%d]"
+            : "=r"(flag) : "Q"(word), "r"(masks) : "v0", "v1", "memory");
+    return flag ? fast(0) : 0; }""" % lane)
         self.check(False, ("proved", "unverified"),
                    "KERNEL(fast) int main(void) { return __builtin_popcountl(\n"
                    "    getauxval(AT_HWCAP) & (HWCAP_ASIMDDP | HWCAP_FP)) == 2 ? fast(0) : 0; }")
