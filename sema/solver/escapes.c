@@ -201,6 +201,16 @@ static void publish_escaped(Frame *frame, uint32_t object, const Slot *slot) {
     }
 }
 
+/* Where two branches meet, the state has the objects of both. */
+static void publish_where_made(Frame *frame, uint32_t object, const Slot *slot) {
+    const Cond path = frame->flow.path;
+    if (object_at(frame, object)->made_in) {
+        frame->flow.path = cond_within(&path, object_at(frame, object)->made_in);
+    }
+    publish_escaped(frame, object, slot);
+    frame->flow.path = path;
+}
+
 void flush_escaped(Frame *frame, uint32_t kept) {
     State *state = &frame->flow.state;
     Execution *run = frame->run;
@@ -222,7 +232,7 @@ void flush_escaped(Frame *frame, uint32_t kept) {
             } else if (object_at(frame, object)->is_escaped) {
                 state->cells = trie_remove(&run->heap, state->cells, entry->key, entry->key);
                 if (entry->slot->is_dirty) {
-                    publish_escaped(frame, object, entry->slot);
+                    publish_where_made(frame, object, entry->slot);
                 }
             }
         }

@@ -21,6 +21,7 @@ typedef struct {
     CauseId cause;
     int32_t auxv_start;  /* where /proc/self/auxv was read to */
     const Value *thread; /* the function of a thread that has its address, or NULL */
+    Worlds made_in;      /* of one on the heap; it no longer grows once the object has escaped */
 } HeapObject;
 
 /* Memory on one path. What `cells` lacks is the first value of a variable that is not stale, and

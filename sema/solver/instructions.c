@@ -335,6 +335,9 @@ const Value *allocate(Frame *frame, const Value *count, const Value *byte) {
         is_stack && frame->symbol->function->summary->is_machine_code;
     if (is_stack) {
         PUSH(scratch_of(frame), frame->stack_objects, object);
+    } else {
+        object_at(frame, object)->made_in |=
+            cond_worlds(&frame->outer) & cond_worlds(&frame->flow.path);
     }
     if (!object_at(frame, object)->is_escaped) {
         cells_write(

@@ -159,6 +159,11 @@ class BuiltDispatch(BuiltProject):
             "#include <set>\nstatic std::set<int> found;\n"
             "int main() { found.insert(1); if (TEST) found.insert(2);\n"
             "    return found.find(2) != found.end() ? fast(0) : 0; }",
+            "#include <memory>\nstruct Slow { virtual int run() { return 0; } };\n"
+            "struct Fast : Slow { int run() override { return fast(0); } };\n"
+            "static std::shared_ptr<Slow> make() {\n"
+            "    if (TEST) return std::make_shared<Fast>(); return std::make_shared<Slow>(); }\n"
+            "int main() { static auto made = make(); return made->run(); }",
             "static __thread int is_known, has;\n"
             "int main() { if (!is_known) { has = TEST != 0; is_known = 1; }\n"
             "    return has ? fast(0) : 0; }",
