@@ -8,7 +8,8 @@ from harness import A64, CLANG
 PRELUDE = KERNELS + r"""
 #include <setjmp.h>
 #include <signal.h>
-#define UDOT __asm__ volatile(".arch armv8.2-a+dotprod; udot v0.4s, v0.16b, v0.16b" ::: "v0")
+/* No directive gives dotprod to the assembler of Clang 16. */
+#define UDOT __asm__ volatile(".inst 0x6e809400" ::: "v0")
 #define BCAX __asm__ volatile(".arch armv8.2-a+sha3; bcax v0.16b, v0.16b, v0.16b, v0.16b" ::: "v0")
 #define CRC __asm__ volatile(".arch armv8-a+crc; crc32b w9, w9, w9" ::: "x9")
 #define TRY if (!sigsetjmp(back, 1))
