@@ -7,10 +7,17 @@
 
 enum { DEEPEST_MERGE = 4 };
 
+/* A bit for each depth, with data spared and without. Wide phis that feed each other would
+ * otherwise be walked once for each path through them. */
+typedef struct {
+    uint16_t is_known, is_leftover;
+} PhiAnswers;
+
 typedef struct {
     Ops *ops;
     const ProcedureGraph *graph;
     bool spares_data; /* the solver sees whether the other side uses it */
+    PhiAnswers *phis; /* by op */
 } Trimmer;
 
 static void spread_reads(Ops *ops) {
@@ -39,13 +46,19 @@ static bool is_leftover(const Trimmer *trimmer, OpId id, unsigned depth) {
         return op->is_read && (!trimmer->spares_data ||
                                procedure_at(trimmer->graph, ops->image, op_spot(ops, id)));
     }
-    OpList operands = op->opcode == SSA_PHI && depth ? op_list(ops, id) : (OpList){0};
-    EACH (operand, operands) {
-        if (is_leftover(trimmer, *operand, depth - 1)) {
-            return true;
+    PhiAnswers *answers = &trimmer->phis[id];
+    uint16_t question = (uint16_t)(1U << (2 * depth + trimmer->spares_data));
+    if (op->opcode == SSA_PHI && depth && !(answers->is_known & question)) {
+        answers->is_known |= question;
+        OpList operands = op_list(ops, id);
+        EACH (operand, operands) {
+            if (is_leftover(trimmer, *operand, depth - 1)) {
+                answers->is_leftover |= question;
+                break;
+            }
         }
     }
-    return false;
+    return answers->is_leftover & question;
 }
 
 static bool is_fresh(const Ops *ops, OpId id) {
@@ -54,7 +67,9 @@ static bool is_fresh(const Ops *ops, OpId id) {
            op->opcode != SSA_PHI && op->opcode != SSA_RESULT;
 }
 
-static void trim_call(Ops *ops, const ProcedureGraph *graph, Op *call) {
+static void trim_call(Trimmer trimmer, Op *call) {
+    Ops *ops = trimmer.ops;
+    const ProcedureGraph *graph = trimmer.graph;
     OpId *arguments = ops->lists.items + call->b;
     Spot callee = op_spot(ops, call->a);
     uint32_t registers = argument_register_count(graph, ops->abi);
@@ -75,7 +90,7 @@ static void trim_call(Ops *ops, const ProcedureGraph *graph, Op *call) {
     for (uint32_t index = 0; procedure && index < registers && index < call->c; index++) {
         arguments[index] = procedure->ignored >> index & 1 ? OP_ID_DATA : arguments[index];
     }
-    Trimmer trimmer = {ops, graph, procedure && (procedure->ignored || graph->is_source)};
+    trimmer.spares_data = procedure && (procedure->ignored || graph->is_source);
     for (uint32_t index = known == SIZE_MAX ? call->c : 0; index-- > 0;) {
         if (is_fresh(ops, arguments[index])) {
             break;
@@ -88,23 +103,26 @@ static void trim_call(Ops *ops, const ProcedureGraph *graph, Op *call) {
     }
 }
 
-static void trim_return(Ops *ops, const ProcedureGraph *graph, const Op *op) {
+static void trim_return(Trimmer trimmer, const Op *op) {
+    Ops *ops = trimmer.ops;
     for (uint32_t index = 0; index < op->c; index++) {
         OpId *result = &ops->lists.items[op->b + index];
+        trimmer.spares_data = !index;
         if (op_is_in_frame(ops, *result) || (index && op_at(ops, *result)->may_be_unset) ||
-            is_leftover(&(Trimmer){ops, graph, !index}, *result, DEEPEST_MERGE)) {
+            is_leftover(&trimmer, *result, DEEPEST_MERGE)) {
             *result = OP_ID_DATA;
         }
     }
 }
 
 void arguments_trim(Ops *ops, const ProcedureGraph *graph) {
+    Trimmer trimmer = {ops, graph, .phis = NEW_ARRAY(ops->arena, PhiAnswers, ops->all.count)};
     spread_reads(ops);
     EACH (op, ops->all) {
         if (op->opcode == SSA_CALL) {
-            trim_call(ops, graph, op);
+            trim_call(trimmer, op);
         } else if (op->opcode == SSA_RETURN) {
-            trim_return(ops, graph, op);
+            trim_return(trimmer, op);
         }
     }
 }

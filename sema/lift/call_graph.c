@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#include <string.h>
-
 enum { DEEPEST_CALL = 16 };
 
 typedef struct {
@@ -310,6 +308,23 @@ static bool is_glibcs_choice(FeatureSet features) {
         (spare).count = 0;                                                                         \
     } while (0)
 
+static bool adds_features(const Procedure *procedure, const Instruction *instruction) {
+    const Need *need = instruction->decoded->need;
+    return need && need->alternatives[0] & ~procedure->features;
+}
+
+/* Data that was taken for code may be no instruction, though others of its kind are. */
+static void add_first(ProcedureGraph *graph, Procedure *procedure, Instruction first) {
+    FeatureSet features = first.decoded->need->alternatives[0];
+    instruction_unskim(graph->listing.decoder, &first);
+    if (first.decoded->need) {
+        procedure->features |= features;
+        PUSH(graph->arena, procedure->firsts, first);
+    } else {
+        procedure->has_unknown_words = true;
+    }
+}
+
 static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
     ProcedureGraph *graph = scanner->graph;
     Listing *listing = &graph->listing;
@@ -326,11 +341,8 @@ static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
     procedure->imports = scanner->spare.imports;
     procedure->straight_end = procedure->open_end = function->end;
     EACH (instruction, listing->instructions) {
-        const Need *need = instruction->decoded->need;
-        if (need && need->alternatives[0] & ~procedure->features) {
-            procedure->features |= need->alternatives[0];
-            PUSH(graph->arena, procedure->firsts, *instruction);
-            instruction_unskim(listing->decoder, &LAST(procedure->firsts));
+        if (adds_features(procedure, instruction)) {
+            add_first(graph, procedure, *instruction);
         }
         procedure->is_filler = procedure->is_filler && is_filler(instruction->decoded);
         if (!instruction->is_skimmed || instruction->mention) {
