@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { A32_ALWAYS = 0xE };
-
 static bool is_condition(const char *text) {
     static const char names[] = "eqnehslomiplvsvchilsgeltgtle";
     for (const char *name = names; *name; name += 2) {
@@ -103,7 +101,7 @@ static ControlTransfer arm32_flow(Word word, const char *text) {
     const char *operands = text + strcspn(text, " ");
     operands += *operands == ' ';
     FlowKind kind = arm32_kind(word.set, text, operands);
-    bool is_conditional = word.set == SET_A32 ? word.bits >> 28 < A32_ALWAYS
+    bool is_conditional = word.set == SET_A32 ? a32_is_conditional(word.bits)
                                               : kind == FLOW_JUMP && is_word_byte(text[1]);
     if (kind == FLOW_JUMP || kind == FLOW_CALL || mnemonic_is(word.set, text, "adr") ||
         strstr(operands, "[pc, #") || strstr(operands, "[pc]")) {

@@ -23,6 +23,10 @@ typedef struct {
     int64_t offset;
 } ControlTransfer;
 
+static inline bool a32_is_conditional(uint32_t bits) {
+    return bits >> 28 < 0xE;
+}
+
 ControlTransfer flow_of(Word word, const char *text);
 
 /* Whether the text's first word is one of the words, which spaces separate. In 32-bit code a

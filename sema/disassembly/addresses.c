@@ -363,7 +363,7 @@ bool section_is_stubs(const ImageSection *section) {
     return section && section->role == SECTION_STUBS;
 }
 
-Spot place_behind_stub(const Image *image, Decoder *decoder, Spot stub) {
+static Spot read_stub(const Image *image, Decoder *decoder, Spot stub) {
     const ImageSection *section = stub.section;
     AddressTracker tracker = {image, true};
     Word word = {abi_of(image)->set};
@@ -383,4 +383,15 @@ Spot place_behind_stub(const Image *image, Decoder *decoder, Spot stub) {
         }
     }
     return (Spot){0};
+}
+
+Spot place_behind_stub(Arena *arena, Map *known, const Image *image, Decoder *decoder, Spot stub) {
+    uint64_t key[] = {(uintptr_t)stub.section, stub.address};
+    const Spot *found = map_get_bytes(known, key, sizeof key);
+    if (!found) {
+        Spot place = read_stub(image, decoder, stub);
+        found = arena_copy(arena, &place, sizeof place);
+        map_put_bytes(arena, known, key, sizeof key, found);
+    }
+    return *found;
 }

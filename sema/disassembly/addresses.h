@@ -63,7 +63,7 @@ Spot place_stored(const Image *image, const ImageSection *section, uint64_t addr
 bool relocation_is_distance(const Image *image, const Relocation *relocation);
 /* The linker's stubs that lead to functions by name. */
 bool section_is_stubs(const ImageSection *section);
-/* Where such a stub leads, or nowhere. */
-Spot place_behind_stub(const Image *image, Decoder *decoder, Spot stub);
+/* Where such a stub leads, or nowhere. `known` keeps the answers. */
+Spot place_behind_stub(Arena *arena, Map *known, const Image *image, Decoder *decoder, Spot stub);
 
 #endif

@@ -1,9 +1,11 @@
 #include "sema/disassembly/descent.h"
 
+#include "sema/disassembly/toolchain.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TABLE_ENTRIES = 1024 };
+enum { MOST_TABLE_ENTRIES = 1024, OFFSET_BITS = 24 };
 
 void descent_add(Descent *descent, CodeCandidate lead) {
     unsigned misalignment = set_at(descent->image, lead.address & 1) == SET_T32 ? 0 : 3;
@@ -27,13 +29,37 @@ static void note_literal(Descent *descent, uint64_t address, uint64_t size) {
     }
 }
 
-/* The table of tbb or tbh follows it, and ends where its nearest target starts. */
+/* How many values of its index the run lets through to tbb or tbh, as far as that is known. */
+static uint64_t case_count(const Descent *descent, const Instruction *jump) {
+    unsigned index = operands_of(jump->decoded)->access.index;
+    uint64_t compared = MOST_TABLE_ENTRIES, count = MOST_TABLE_ENTRIES;
+    Word word = {SET_T32};
+    for (uint64_t at = descent->run_start;
+         word_read(descent->image, descent->section, at, jump->address, &word);
+         at += word_size(word)) {
+        const Operands *operands = operands_of(
+            instruction_at(descent->decoder, descent->image, descent->section, at, word).decoded);
+        if (operands->written_general >> index & 1) {
+            compared = count = MOST_TABLE_ENTRIES;
+        } else if (equal(operands->mnemonic, "cmp") && operands->items[0].cell == index &&
+                   operands->items[1].kind == OPERAND_NUMBER) {
+            compared = (uint32_t)operands->items[1].number + UINT64_C(1);
+        } else if (operands->sets_flags) {
+            compared = MOST_TABLE_ENTRIES;
+        } else if (starts_with(operands->text, "bhi")) {
+            count = compared;
+        }
+    }
+    return count < MOST_TABLE_ENTRIES ? count : MOST_TABLE_ENTRIES;
+}
+
+/* The table of tbb or tbh follows it, and ends where its nearest target starts, if not before. */
 static void follow_table(Descent *descent, const Instruction *instruction) {
     unsigned size = instruction->decoded->text[2] == 'h' ? 2 : 1;
     uint64_t table = instruction->address + 4;
-    uint64_t end = end_of(descent);
+    uint64_t end = table + case_count(descent, instruction) * size;
     uint64_t at = table;
-    for (; at < end && at - table < (uint64_t)MOST_TABLE_ENTRIES * size; at += size) {
+    for (; at < end && section_holds(descent->section, at); at += size) {
         uint64_t target = table + 2 * image_number(descent->image, descent->section, at, size);
         if (target <= at) {
             break;
@@ -125,6 +151,41 @@ static bool ends_at_call(const Descent *descent, uint64_t next, const Decoded *d
            !decoded->word.bits;
 }
 
+bool is_in_offset(const Descent *descent, uint64_t address) {
+    address &= ~(uint64_t)3;
+    if (!section_holds(descent->section, address) ||
+        !section_holds(descent->section, address + 3)) {
+        return false;
+    }
+    uint64_t top = image_number(descent->image, descent->section, address, 4) >> OFFSET_BITS;
+    return top == 0 || top == UINT8_MAX;
+}
+
+static bool never_returns(Descent *descent, Spot callee) {
+    return section_is_stubs(callee.section) &&
+           library_never_returns(place_name(
+               descent->image, place_behind_stub(descent->arena, &descent->stubs, descent->image,
+                                                 descent->decoder, callee)));
+}
+
+/* In 32-bit code, literals often follow a call that does not return. Read as instructions, they
+ * would branch into the middle of real ones. So what follows such a call waits until the loads that
+ * mark the literals have been seen. Returns whether it does. */
+static bool puts_off_rest(Descent *descent, const Instruction *call, Spot callee) {
+    Word word = call->decoded->word;
+    if (word.set == SET_A64 || call->is_conditional) {
+        return false;
+    }
+    uint64_t next = call->address + word_size(word);
+    CodeCandidate rest = {next | (word.set == SET_T32), true, .follows_call = true};
+    bool is_final = never_returns(descent, callee), is_literal = is_in_offset(descent, next + 2);
+    if (is_final != is_literal) {
+        CodeCandidates *later = is_final ? &descent->found : &descent->doubted;
+        PUSH(descent->arena, *later, rest);
+    }
+    return is_final || is_literal;
+}
+
 /* A word of 32-bit Arm's is taken for an instruction if others of its kind are. */
 static inline bool may_pass_over(const Descent *descent, const AddressTracker *tracker, Word word,
                                  bool is_guess, uint8_t marks) {
@@ -134,15 +195,16 @@ static inline bool may_pass_over(const Descent *descent, const AddressTracker *t
 }
 
 /* Follows one straight run. False if it meets something that is no code. */
-static bool run(Descent *descent, uint64_t address, bool is_guess) {
+static bool run(Descent *descent, CodeCandidate from, bool is_guess) {
+    uint64_t address = from.address;
     Word word = {set_at(descent->image, address & 1)};
     AddressTracker tracker;
     tracker.image = descent->image;
     tracker.wants_data = false;
     tracker.live = 0;
-    bool follows_call = false;
+    bool follows_call = from.follows_call;
     unsigned left_in_it_block = 0;
-    uint64_t start = address & ~(uint64_t)1;
+    uint64_t start = descent->run_start = address & ~(uint64_t)1;
     for (address = start; section_holds(descent->section, address); address += word_size(word)) {
         uint8_t marks = *mark_at(descent, address);
         if (marks & MARK_CODE ||
@@ -169,22 +231,20 @@ static bool run(Descent *descent, uint64_t address, bool is_guess) {
         mark(descent, address, word, is_guess);
         instruction.relocation = relocation_at(descent, address);
         instruction.is_conditional |= left_in_it_block > 0;
-        if (decoded->text &&
-            !follow_mention(descent, &instruction, tracker_step(&tracker, &instruction)) &&
-            is_guess) {
+        CrossReference mention = tracker_step(&tracker, &instruction);
+        if (decoded->text && !follow_mention(descent, &instruction, mention) && is_guess) {
             return false;
         }
         left_in_it_block -= left_in_it_block > 0;
         if (word.set == SET_T32 && decoded->text && starts_with(decoded->text, "it")) {
             left_in_it_block = (unsigned)strcspn(decoded->text, " ") - 1;
         }
-        if (!instruction_falls_through(&instruction)) {
+        bool is_call = decoded->flow.kind == FLOW_CALL || decoded->flow.kind == FLOW_CALL_INDIRECT;
+        if (!instruction_falls_through(&instruction) ||
+            (is_call && puts_off_rest(descent, &instruction, mention.place))) {
             return true;
         }
-        follows_call = decoded->flow.kind == FLOW_CALL ||
-                       decoded->flow.kind == FLOW_CALL_INDIRECT ||
-
-                       (follows_call && is_padding(decoded));
+        follows_call = is_call || (follows_call && is_padding(decoded));
     }
     return follows_call;
 }
@@ -199,12 +259,26 @@ static void take_back(Descent *descent) {
     }
 }
 
+/* Nearly any data reads as conditional instructions of A32, with which no function opens. */
+static bool opens_as_data(const Descent *descent, uint64_t address) {
+    Word word = {set_at(descent->image, address & 1)};
+    return word.set == SET_A32 &&
+           word_read(descent->image, descent->section, address, end_of(descent), &word) &&
+           a32_is_conditional(word.bits);
+}
+
 static void follow(Descent *descent, CodeCandidate lead) {
-    descent->branches.count = descent->found.count = descent->marked.count =
-        descent->literals.count = 0;
+    if (lead.is_guess && lead.starts_function && opens_as_data(descent, lead.address)) {
+        return;
+    }
+    descent->branches.count = descent->doubted.count = descent->found.count =
+        descent->marked.count = descent->literals.count = 0;
     PUSH(descent->arena, descent->branches, lead);
-    for (size_t next = 0; next < descent->branches.count; next++) {
-        if (!run(descent, descent->branches.items[next].address, lead.is_guess) && lead.is_guess) {
+    for (size_t branch = 0, doubt = 0;
+         branch < descent->branches.count || doubt < descent->doubted.count;) {
+        CodeCandidate next = branch < descent->branches.count ? descent->branches.items[branch++]
+                                                              : descent->doubted.items[doubt++];
+        if (!run(descent, next, lead.is_guess) && lead.is_guess) {
             take_back(descent);
             return;
         }

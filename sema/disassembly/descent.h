@@ -18,7 +18,7 @@ enum {
 /* The address has Thumb's bit. A guess is dropped whole if it meets anything that is no code. */
 typedef struct {
     uint64_t address;
-    bool is_guess, starts_function;
+    bool is_guess, starts_function, follows_call;
 } CodeCandidate;
 
 typedef LIST(CodeCandidate) CodeCandidates;
@@ -31,15 +31,21 @@ typedef struct {
     const ImageSection *section;
     uint8_t *marks;
     CodeCandidates sure, guessed;
+    Map stubs;
     /* Of the lead that is being followed. */
     CodeCandidates branches, found;
+    CodeCandidates doubted; /* what follows a call, and looks like a literal */
     LIST(uint64_t) marked, literals;
+    uint64_t run_start;
 } Descent;
 
 /* The address must lie in the section. */
 static inline uint8_t *mark_at(const Descent *descent, uint64_t address) {
     return &descent->marks[(address - descent->section->address) / 2];
 }
+
+/* Literal pools are full of addresses and offsets, which are small numbers of either sign. */
+bool is_in_offset(const Descent *descent, uint64_t address);
 
 /* A lead outside the section is ignored. */
 void descent_add(Descent *descent, CodeCandidate lead);

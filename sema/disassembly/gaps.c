@@ -3,7 +3,7 @@
  * count. */
 #include "sema/disassembly/gaps.h"
 
-enum { OFFSET_BITS = 24, A32_ALWAYS = 0xE, SETS = 2 };
+enum { SETS = 2 };
 
 typedef struct {
     InstructionSet set;
@@ -70,23 +70,12 @@ static bool reaches_exit(const Descent *descent, StraightRun *run) {
             return false;
         }
         count++;
-        conditional += run->set == SET_A32 && word.bits >> 28 < A32_ALWAYS;
+        conditional += run->set == SET_A32 && a32_is_conditional(word.bits);
         if (is_exit(descent, &instruction)) {
             return conditional * 4 <= count;
         }
     }
     return false;
-}
-
-/* Literal pools are full of addresses and offsets, which are small numbers of either sign. */
-static bool is_in_offset(const Descent *descent, uint64_t address) {
-    address &= ~(uint64_t)3;
-    if (!section_holds(descent->section, address) ||
-        !section_holds(descent->section, address + 3)) {
-        return false;
-    }
-    uint64_t top = image_number(descent->image, descent->section, address, 4) >> OFFSET_BITS;
-    return top == 0 || top == UINT8_MAX;
 }
 
 /* Whether Thumb's code that is read from there may be out of step by half an instruction. */

@@ -1,16 +1,5 @@
 #include "sema/disassembly/listing.h"
 
-static Spot behind_stub(Listing *listing, Spot stub) {
-    uint64_t key[] = {(uintptr_t)stub.section, stub.address};
-    const Spot *known = map_get_bytes(&listing->stubs, key, sizeof key);
-    if (!known) {
-        Spot place = place_behind_stub(listing->image, listing->decoder, stub);
-        known = arena_copy(listing->arena, &place, sizeof place);
-        map_put_bytes(listing->arena, &listing->stubs, key, sizeof key, known);
-    }
-    return *known;
-}
-
 /* The addresses in the registers, and the mentions that formed those of `held`. */
 typedef struct {
     AddressTracker tracker;
@@ -72,7 +61,8 @@ static void note_base(Bases *bases, const Instruction *instruction, MentionKind 
 static void add_mention(Listing *listing, Instruction *instruction, CrossReference mention) {
     if (mention.kind < MENTION_LOAD && section_is_code(mention.place.section)) {
         if (!listing->image->is_object && section_is_stubs(mention.place.section)) {
-            mention.place = behind_stub(listing, mention.place);
+            mention.place = place_behind_stub(listing->arena, &listing->stubs, listing->image,
+                                              listing->decoder, mention.place);
         }
         mention.place.address &= ~(uint64_t)1;
     }

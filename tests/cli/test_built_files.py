@@ -51,6 +51,24 @@ check:
     .inst 0x1ac14000
     ret
 """
+# Read as more of the table, the default case would lead to udiv. So would abort, if it returned.
+THUMB_AMONG_DATA = """\
+    .syntax unified
+    .thumb
+    .globl pick
+    .type pick, %function
+pick:
+    cmp r0, #1
+    bhi 1f
+    tbb [pc, r0]
+0:  .byte (2f - 0b) / 2, (3f - 0b) / 2
+1:  movs r0, #(5f - 0b) / 2
+    bx lr
+2:  bl abort
+    .short 0x4608
+5:  .short 0xfbb0, 0xf0f1, 0xffff, 0xffff
+3:  bx lr
+"""
 
 
 class BuiltFiles(ProjectTest):
@@ -181,6 +199,10 @@ class BuiltFiles(ProjectTest):
         self.execute(STRIP, "data.so", "-o", "stripped.so")
         for name in ("data.so", "stripped.so"):
             self.assertEqual(self.features(name), {"crc"}, name)
+
+    def test_tables_and_literals_of_thumb_are_not_decoded(self):
+        self.build("data.S", THUMB_AMONG_DATA, GCC32, "-shared", "-s", "-nostdlib", "-o", "data.so")
+        self.assertEqual(self.faults("data.so", "--baseline=cortex-a9"), [])
 
     def test_both_instruction_sets_of_32_bit_arm(self):
         text = ("__attribute__((noinline)) static int ratio(int a, int b) { return a / b; }\n"
