@@ -44,3 +44,12 @@ bool path_matches_any(const char *root, StringList patterns, const char *path) {
     }
     return false;
 }
+
+const char *pattern_quote(Arena *arena, const char *text) {
+    Text pattern = {.arena = arena};
+    for (; *text; text++) {
+        text_add(&pattern, strchr("*?[\\", *text) ? "\\" : "");
+        text_add_bytes(&pattern, text, 1);
+    }
+    return text_string(&pattern);
+}

@@ -9,4 +9,7 @@
 bool path_matches(const char *root, const char *pattern, const char *path);
 bool path_matches_any(const char *root, StringList patterns, const char *path);
 
+/* The pattern that matches only that text. */
+const char *pattern_quote(Arena *arena, const char *text);
+
 #endif

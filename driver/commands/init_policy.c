@@ -6,6 +6,7 @@
 #include "driver/findings/baselines.h"
 #include "driver/findings/solving.h"
 #include "driver/inputs/languages.h"
+#include "support/pattern.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -39,15 +40,6 @@ static const char *choose_baseline(Prober *prober, const Project *project) {
     return arch->smallest_target(project->arena, common);
 }
 
-static const char *escaped(Arena *arena, const char *text) {
-    Text pattern = {.arena = arena};
-    for (; *text; text++) {
-        text_add(&pattern, strchr("*?[\\", *text) ? "\\" : "");
-        text_add_bytes(&pattern, text, 1);
-    }
-    return text_string(&pattern);
-}
-
 /* Patterns for the flags that tell the unit from its file's builds for other features. There are
  * none unless one of those is for the baseline. The driver sorts units by file. */
 static StringList build_patterns(const Project *project, const ProjectUnit *unit) {
@@ -66,7 +58,7 @@ static StringList build_patterns(const Project *project, const ProjectUnit *unit
             own = is_better && !strings_contain(other->flags, *flag) ? *flag : own;
         }
         if (own && other->enabled != unit->enabled && other->arch == unit->arch && !unit->target) {
-            strings_add_once(project->arena, &patterns, escaped(project->arena, own));
+            strings_add_once(project->arena, &patterns, pattern_quote(project->arena, own));
         }
     }
     return has_baseline_build ? patterns : (StringList){0};
@@ -75,28 +67,33 @@ static StringList build_patterns(const Project *project, const ProjectUnit *unit
 /* A pattern that matches this file and no other. */
 static const char *exact_pattern(Arena *arena, const char *root, const char *file) {
     const char *path = path_relative(arena, root, file);
-    return format(arena, "%s%s", strchr(path, '/') ? "" : "./", escaped(arena, path));
+    return format(arena, "%s%s", strchr(path, '/') ? "" : "./", pattern_quote(arena, path));
 }
 
-static void allow(const Project *project, Policy *policy, const ProjectUnit *unit,
-                  FeatureSet features) {
+static Allowance allowance_for(const Project *project, const Policy *policy,
+                               const ProjectUnit *unit, FeatureSet features) {
     Arena *arena = project->arena;
-    StringList build = build_patterns(project, unit);
-    const char *pattern = exact_pattern(arena, policy->root, unit->file);
+    Allowance allowance = {.compiled_with = build_patterns(project, unit),
+                           .features = named_features_of(unit->arch, features)};
+    PUSH(arena, allowance.paths, exact_pattern(arena, policy->root, unit->file));
+    allowance.reason = format(arena, "Compiled for %s; to be called only after a run-time test",
+                              unit->target_name);
+    return allowance;
+}
+
+static void allow_file(const Project *project, Policy *policy, const ProjectUnit *unit,
+                       FeatureSet features) {
+    Arena *arena = project->arena;
+    Allowance own = allowance_for(project, policy, unit, features);
     EACH (allowance, policy->allowances) {
-        if (allowance->features.on[unit->arch->id] == features &&
+        if (allowance->features.on[unit->arch->id] == features && !allowance->functions.count &&
             equal(strings_join(arena, allowance->compiled_with, " "),
-                  strings_join(arena, build, " "))) {
-            strings_add_once(arena, &allowance->paths, pattern);
+                  strings_join(arena, own.compiled_with, " "))) {
+            strings_add_once(arena, &allowance->paths, own.paths.items[0]);
             return;
         }
     }
-    Allowance allowance = {.compiled_with = build,
-                           .features = named_features_of(unit->arch, features)};
-    PUSH(arena, allowance.paths, pattern);
-    allowance.reason = format(arena, "Compiled for %s; to be called only after a run-time test",
-                              unit->target_name);
-    PUSH(arena, policy->allowances, allowance);
+    PUSH(arena, policy->allowances, own);
 }
 
 /* Flags that all files have set the project's own floor: no code is left to test for them. */
@@ -112,22 +109,74 @@ static FeatureSet excess_of_all(const Project *project) {
     return count > 1 ? common : 0;
 }
 
+static bool is_called_from_outside(const ProjectFunction *function) {
+    const FunctionSummary *summary = function->summary;
+    return summary->kind == SUMMARY_FUNCTION && summary->is_exported && !function->users.count;
+}
+
+/* Whether outside code may enter the unit by a function that tests for the features itself. */
+static bool has_open_dispatcher(Arena *arena, const ProjectUnit *unit, FeatureSet features) {
+    bool *is_listed = NEW_ARRAY(arena, bool, unit->functions.count);
+    FunctionList pending = {0};
+    EACH (function, unit->functions) {
+        if (function->reach & features) {
+            PUSH(arena, pending, function);
+        }
+    }
+    while (pending.count) {
+        const ProjectFunction *function = pending.items[--pending.count];
+        if (is_called_from_outside(function) && !(function->reach & features)) {
+            return true;
+        }
+        EACH (user, function->users) {
+            if ((*user)->unit == unit && !is_listed[*user - unit->functions.items]) {
+                is_listed[*user - unit->functions.items] = true;
+                PUSH(arena, pending, *user);
+            }
+        }
+    }
+    return false;
+}
+
+/* Outside code is trusted to call an allowed function only on capable CPUs, so an allowance for the
+ * whole file would excuse a fault in its dispatcher's test. */
+static void allow_kernels(const Project *project, Policy *policy, const ProjectUnit *unit,
+                          FeatureSet features) {
+    Arena *arena = project->arena;
+    Allowance allowance = allowance_for(project, policy, unit, features);
+    EACH (function, unit->functions) {
+        if (function->reach & features && function->summary->kind == SUMMARY_FUNCTION) {
+            strings_add_once(arena, &allowance.functions,
+                             pattern_quote(arena, function->summary->name));
+        }
+    }
+    PUSH(arena, policy->allowances, allowance);
+}
+
 static void add_allowances(const Project *project, Policy *policy) {
     FeatureSet floor = excess_of_all(project);
     EACH (unit, project->units) {
         FeatureSet excess = unit_excess(unit, NULL), used = 0;
+        bool is_allowed = false;
         EACH (function, unit->functions) {
+            is_allowed |= function->allowed != 0;
             for (size_t index = 0;
                  !function->summary->is_built && index < function->summary->uses.count; index++) {
                 excess |= function->excess[index];
                 used |= use_lacks(&function->summary->uses.items[index], unit->baseline);
             }
         }
-        /* An allowance caps the whole file, also what its callers' tests covered before. */
-        if (excess & ~floor) {
-            allow(project, policy, unit,
-                  features_essential(unit->arch->features, excess | (used & unit->enabled)));
+        /* A file that is compiled for a feature is meant as its kernels, whoever tests for it. */
+        excess |= is_allowed ? 0 : used & unit->enabled;
+        if (!(excess & ~floor)) {
+            continue;
         }
+        /* An allowance caps the whole file, also what its callers' tests covered before. */
+        FeatureSet features = excess | (used & unit->enabled);
+        bool is_mixed = is_compiled(unit) && !unit_excess(unit, NULL) &&
+                        has_open_dispatcher(project->arena, unit, features);
+        (is_mixed ? allow_kernels : allow_file)(project, policy, unit,
+                                                features_essential(unit->arch->features, features));
     }
 }
 

@@ -1,18 +1,8 @@
 #include "driver/commands/init_symbols.h"
 
 #include "sema/ssa/graph.h"
+#include "support/pattern.h"
 #include "support/text.h"
-
-#include <string.h>
-
-static const char *exact_name(Arena *arena, const char *name) {
-    Text pattern = {.arena = arena};
-    for (; *name; name++) {
-        text_add(&pattern, strchr("*?[\\", *name) ? "\\" : "");
-        text_add_bytes(&pattern, name, 1);
-    }
-    return text_string(&pattern);
-}
 
 static FeatureSet *needs_of(Arena *arena, Map *needs, const ProjectFunction *function) {
     const char *key = format(arena, "%s %s", function->unit->arch->name, function->summary->name);
@@ -73,18 +63,26 @@ static void pass_to_callers(Arena *arena, Map *needs, FunctionList pending) {
 static void allow(Arena *arena, Policy *policy, const ProjectFunction *function,
                   FeatureSet features) {
     const Arch *arch = function->unit->arch;
-    const char *pattern = exact_name(arena, function->summary->name);
+    const char *pattern = pattern_quote(arena, function->summary->name);
     EACH (allowance, policy->allowances) {
-        if (allowance->functions.count && allowance->features.on[arch->id] == features) {
+        if (!allowance->paths.count && allowance->features.on[arch->id] == features) {
             PUSH(arena, allowance->functions, pattern);
             return;
         }
     }
     Allowance allowance = {.features = named_features_of(arch, features),
                            .reason =
-                               "Found in a built file; to be called only after a run-time test"};
+                               "Found in machine code; to be called only after a run-time test"};
     PUSH(arena, allowance.functions, pattern);
     PUSH(arena, policy->allowances, allowance);
+}
+
+/* Assembly that always calls a kernel is one too, and its callers lie outside the run. */
+static bool is_uncalled_wrapper(const DispatchEntry *entry) {
+    const ProjectFunction *function = entry->function;
+    return entry->verdict == ENTRY_UNGUARDED && entry->kind == ENTRY_CALL &&
+           function->summary->is_machine_code && !function->summary->is_built &&
+           !function->users.count && calls_on_every_path(function, entry->target);
 }
 
 void allow_symbols(const Project *project, Policy *policy) {
@@ -102,9 +100,14 @@ void allow_symbols(const Project *project, Policy *policy) {
         }
     }
     pass_to_callers(arena, &needs, pending);
+    EACH (entry, project->entries) {
+        if (is_uncalled_wrapper(entry)) {
+            *needs_of(arena, &needs, entry->function) |= entry->needs;
+        }
+    }
     EACH (function, project->functions) {
         FeatureSet *features =
-            (*function)->summary->is_built ? needs_of(arena, &needs, *function) : NULL;
+            (*function)->summary->is_machine_code ? needs_of(arena, &needs, *function) : NULL;
         if (features && *features) {
             allow(arena, policy, *function,
                   features_essential((*function)->unit->arch->features, *features));

@@ -1,4 +1,4 @@
-/* The allowances that `init` gives built files, which go by symbol. */
+/* The allowances that `init` gives machine code, which go by symbol. */
 #ifndef NEONCHECK_DRIVER_COMMANDS_INIT_SYMBOLS_H
 #define NEONCHECK_DRIVER_COMMANDS_INIT_SYMBOLS_H
 

@@ -35,7 +35,12 @@ HARMLESS = [
     (r"line (136|304) of crc.cpp|line 382 of rijndael.cpp|line (270|486) of sha.cpp",
      "Crypto++ only chooses a name there"),
     (r"line 526 of rijndael.cpp", "Crypto++ only swaps bytes there"),
-    (r"line 546 of rijndael.cpp", "the function that Crypto++ calls there tests again"),
+    (r"line 125 of gcm.cpp|line 255 of rijndael.cpp", "Crypto++ only chooses a size there"),
+    (r"line 304 of gcm.cpp", "the function that Crypto++ calls there has only NEON"),
+    (r"of cpu.cpp: .*HWCAP_(SHA3|SHA512|SM3|SM4)$", "Crypto++ has no kernel behind that flag"),
+    (r"line (338|416|424|430) of armcap.c",
+     "OpenSSL also asks for one of some cores, and each chip with one of them has sha3"),
+    (r"line (546|648) of rijndael.cpp", "the function that Crypto++ calls there tests again"),
     (r"SVESM4.*, at hwf & HWF_ARM_SVE2$", "the test for SVE's SM4 beside it gives SVE2"),
 ]
 

@@ -150,7 +150,7 @@ def openssl(folder: Path) -> list[Entry]:
     run("make", "build_generated", folder=folder)
     entries = [entry for entry in make_commands(folder, "libcrypto.a") if re.search(
         r"crypto/(arm|(aes|chacha|modes|poly1305|sha|sm3|sm4)/)|e_(aes|sm4)\.c|"
-        r"cipher_(aes|sm4)\w*_hw\.c|sha3_prov\.c", entry["file"])]
+        r"cipher_(aes|chacha20|sm4)\w*_hw\.c|sha3_prov\.c", entry["file"])]
     run("make", *(str(Path(entry["file"]).relative_to(folder)) for entry in entries
                   if not Path(entry["file"]).exists()), "build_generated", folder=folder)
     # Only this test calls the wrappers of rndr.

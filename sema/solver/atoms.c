@@ -36,7 +36,7 @@ static bool covers(const Atom *wide, const Atom *narrow) {
     }
     /* What is surely there stays apart from what a branch would doubt. */
     bool is_apart = (wide->origin >= ORIGIN_OUTSIDE || narrow->origin >= ORIGIN_OUTSIDE) &&
-                    wide->origin != narrow->origin;
+                    wide->origin != narrow->origin && wide->grade != GRADE_ASSUMED;
     /* So does each of a few doubted atoms, since it may be the only true one. */
     is_apart |= wide->grade != GRADE_SURE && wide->grade != GRADE_ASSUMED && !wide->is_loose &&
                 (wide->unknown != narrow->unknown || narrow->is_loose);
@@ -138,21 +138,25 @@ static bool is_zero(const Atom *atom) {
     return atom_is_number(atom) && !atom->ones;
 }
 
-bool set_includes(const Set *wide, const Set *narrow) {
-    for (const Atom *atom = narrow->items; atom < narrow->items + narrow->count; atom++) {
-        bool is_held = false;
-        for (const Atom *own = wide->items; own < wide->items + wide->count && !is_held; own++) {
-            is_held = own->is_pointer || atom->is_pointer
-                          ? covers(own, atom)
-                          : own->grade >= atom->grade && own->origin >= atom->origin &&
-                                !(atom->unknown & ~own->unknown) &&
-                                (atom->ones & ~own->unknown) == own->ones;
-        }
-        if (!is_held) {
-            return false;
+static bool set_holds(const Set *set, const Atom *atom) {
+    for (const Atom *own = set->items; own < set->items + set->count; own++) {
+        if (own->is_pointer || atom->is_pointer
+                ? covers(own, atom)
+                : own->grade >= atom->grade && own->origin >= atom->origin &&
+                      !(atom->unknown & ~own->unknown) &&
+                      (atom->ones & ~own->unknown) == own->ones) {
+            return true;
         }
     }
-    return true;
+    return false;
+}
+
+unsigned grades_beyond(const Set *wide, const Set *other) {
+    unsigned grades = 0;
+    for (const Atom *atom = other->items; atom < other->items + other->count; atom++) {
+        grades |= set_holds(wide, atom) ? 0 : 1U << atom->grade;
+    }
+    return grades;
 }
 
 void bag_add_widened(Values *values, Atom atom, Origin lost) {
@@ -169,7 +173,9 @@ void bag_add_widened(Values *values, Atom atom, Origin lost) {
 
 static int merging_cost(const Atom *left, const Atom *right) {
     uint64_t forgotten = (left->ones ^ right->ones) | (left->unknown ^ right->unknown);
-    return __builtin_popcountll(forgotten) + (left->origin != right->origin) * 4;
+    bool spreads_doubt = (left->origin == ORIGIN_DOUBT) != (right->origin == ORIGIN_DOUBT);
+    return __builtin_popcountll(forgotten) + (left->origin != right->origin) * 4 +
+           spreads_doubt * 64;
 }
 
 static size_t count_integers(const Values *values) {
@@ -180,12 +186,13 @@ static size_t count_integers(const Values *values) {
     return count;
 }
 
-/* Merges the last integer with the one that is nearest to it. */
-static void merge_integer(Values *values) {
+/* Merges the last integer of at most that grade with the one that is nearest to it. */
+static bool merge_integer(Values *values, Grade most) {
     Atom *items = values->bag.items;
     for (size_t last = values->bag.count; last-- > 0;) {
         size_t nearest = last;
-        for (size_t index = 0; index < last && !items[last].is_pointer; index++) {
+        bool is_meant = !items[last].is_pointer && items[last].grade <= most;
+        for (size_t index = 0; index < last && is_meant; index++) {
             if (may_merge(&items[index], &items[last]) &&
                 (nearest == last || merging_cost(&items[index], &items[last]) <
                                         merging_cost(&items[nearest], &items[last]))) {
@@ -197,9 +204,10 @@ static void merge_integer(Values *values) {
             remove_at(values, last);
             remove_at(values, nearest);
             bag_add(values, both);
-            return;
+            return true;
         }
     }
+    return false;
 }
 
 static int compare_atoms(const void *left, const void *right) {
@@ -258,7 +266,10 @@ void bag_settle(Values *values) {
     loosen(values);
     if (values->bag.count > MOST_INTEGERS) {
         while (count_integers(values) > MOST_INTEGERS) {
-            merge_integer(values);
+            /* What a user may force is the least worth keeping exact. */
+            if (!merge_integer(values, GRADE_ASSUMED)) {
+                merge_integer(values, GRADE_SURE);
+            }
         }
         if (values->bag.count > MOST_OFFSETS && has_crowded_object(values)) {
             merge_offsets(values);

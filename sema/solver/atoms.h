@@ -4,8 +4,9 @@
 
 #include "sema/solver/value.h"
 
-/* Whether each atom of `narrow` is within one of `wide` that is as believed and as doubted. */
-bool set_includes(const Set *wide, const Set *narrow);
+/* A bit for the grade of each atom of `other` that is within none of `wide` that is as believed and
+ * as doubted. */
+unsigned grades_beyond(const Set *wide, const Set *other);
 /* Adds to the bag, leaving at most one integer of each kind, a 0 among answers, and one pointer for
  * each object. `lost` is the origin of the bits that this forgets. */
 void bag_add_widened(Values *values, Atom atom, Origin lost);

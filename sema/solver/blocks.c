@@ -105,13 +105,7 @@ static bool take_way(Frame *frame, const Flow *before, const Value *value, const
                      uint32_t from, uint32_t to) {
     frame->flow = *before;
     note_decision(frame, value, truth, to);
-    /* A path that asks the CPU does not rely on a variable's first value. */
-    Cond path = before->path;
-    if (value_tells_of_cpu(value)) {
-        Worlds early = path.at[GRADE_EARLY] & ~path.at[GRADE_COLD];
-        path.at[GRADE_COLD] |= early;
-        path.at[GRADE_SURE] |= early;
-    }
+    Cond path = value_tells_of_cpu(value) ? cond_having_asked(&before->path) : before->path;
     frame->flow.path = cond_and(&path, truth);
     if (cond_worlds(truth) != truth->at[GRADE_SURE]) {
         note_doubt(frame, from, &before->path);

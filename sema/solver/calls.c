@@ -120,6 +120,9 @@ static void call_in_place(Frame *frame, Symbol *callee, uint32_t mention, Invoca
     frame->stopped |= inner.stopped;
     frame->thrown = back_in_caller(&before, &inner.unwound);
     frame->flow = back_in_caller(&before, &inner.returned);
+    if (inner.is_dispatcher && inner.is_detecting) {
+        frame->flow.path = cond_having_asked(&frame->flow.path);
+    }
     for (size_t index = 0; index < MOST_RESULTS; index++) {
         frame->results[index] =
             is_reached(&inner.returned) ? inner.returned.values[index] : frame->values->data;

@@ -1,5 +1,6 @@
 /* Tests of MIDR_EL1, which names the core. Any CPU may be another core than the one that is asked
  * for, and one that is that core has its features. */
+#include "builtins/arch/arm/runtime_tests.h"
 #include "sema/solver/frame.h"
 
 enum { IMPLEMENTER_SHIFT = 24, PART_SHIFT = 4, DEEPEST_FIELD = 6 };
@@ -71,24 +72,40 @@ static KnownField word_of(Frame *frame, KnownField field) {
     return field;
 }
 
-/* The worlds in which the field cannot be as it is known to be. */
-static Worlds worlds_of_other_models(Frame *frame, KnownField field) {
-    KnownField word = word_of(frame, field);
-    Worlds others = ALL_WORLDS;
-    bool has_register = false;
-    EACH_ATOM(part, atom, value_of(frame, word.value)) {
-        if (!is_of_model(frame, atom)) {
+/* The worlds in which the field can be as it is known to be, and those in which a chip is known. */
+typedef struct {
+    Worlds possible, certain;
+} ModelWorlds;
+
+/* `known` and `ones` are bits of the register. A part of them may fit cores that are not listed. */
+static ModelWorlds worlds_of_bits(const System *system, uint64_t known, uint64_t ones) {
+    ModelWorlds worlds = {ALL_WORLDS};
+    for (const CoreModel *model = core_models; model < core_models + core_model_count; model++) {
+        uint64_t bits = (uint64_t)model->implementer << IMPLEMENTER_SHIFT | model->part
+                                                                                << PART_SHIFT;
+        if ((bits ^ ones) & known & MODEL_BITS) {
             continue;
         }
-        uint64_t bits = (word.ones & word.known) | (atom->ones & ~word.known);
-        const char *features =
-            kind_of(frame, atom) == CAUSE_MODEL && !(MODEL_BITS & atom->unknown & ~word.known)
-                ? features_of_model(bits >> IMPLEMENTER_SHIFT & 0xff, bits >> PART_SHIFT & 0xfff)
-                : NULL;
-        others &= features ? worlds_denying(&frame->solver->system, features) : 0;
-        has_register = true;
+        Worlds possible = ~worlds_denying(system, model->features);
+        FeatureSet lacks = features_listed(system->arch->features, model->lacks);
+        worlds.possible = MODEL_BITS & ~known ? ALL_WORLDS : possible;
+        worlds.certain |= possible & worlds_without(system->worlds, lacks);
     }
-    return has_register ? others : 0;
+    return worlds;
+}
+
+static ModelWorlds worlds_of_model(Frame *frame, KnownField field) {
+    KnownField word = word_of(frame, field);
+    ModelWorlds all = {0};
+    EACH_ATOM(part, atom, value_of(frame, word.value)) {
+        ModelWorlds own = {is_of_model(frame, atom) ? ALL_WORLDS : 0};
+        if (kind_of(frame, atom) == CAUSE_MODEL) {
+            own = worlds_of_bits(&frame->solver->system, word.known | ~atom->unknown,
+                                 (word.ones & word.known) | (atom->ones & ~word.known));
+        }
+        all = (ModelWorlds){all.possible | own.possible, all.certain | own.certain};
+    }
+    return all.possible ? all : (ModelWorlds){ALL_WORLDS};
 }
 
 const Value *model_compared(Frame *frame, const Computation *comparison, SsaValue operand,
@@ -101,8 +118,8 @@ const Value *model_compared(Frame *frame, const Computation *comparison, SsaValu
         return NULL;
     }
     bool is_equality = comparison->opcode == SSA_EQUAL;
-    Worlds others =
-        worlds_of_other_models(frame, (KnownField){operand, mask_of(comparison->bits), number});
+    ModelWorlds worlds =
+        worlds_of_model(frame, (KnownField){operand, mask_of(comparison->bits), number});
     Mix mix;
     mix_open(&mix, values);
     EACH_ATOM(part, atom, value) {
@@ -114,8 +131,9 @@ const Value *model_compared(Frame *frame, const Computation *comparison, SsaValu
         }
         bool may_match = (number & ~atom->unknown) == atom->ones;
         Cond differs = cond_graded(part->worlds, atom->grade, atom->why);
-        Cond matches =
-            cond_graded(may_match ? part->worlds & ~others : 0, GRADE_DOUBTED, atom->cause);
+        Cond matches = cond_graded(may_match ? worlds.possible : 0, GRADE_DOUBTED, atom->cause);
+        Cond certain = cond_sure(may_match ? worlds.certain : 0);
+        matches = cond_or(&matches, &certain);
         matches = cond_and(&matches, &differs);
         mix_add_when(&mix, &differs, value_number(values, !is_equality));
         mix_add_when(&mix, &matches, value_number(values, is_equality));

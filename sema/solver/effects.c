@@ -56,6 +56,8 @@ void finish_return(Frame *frame) {
     Symbol *symbol = frame->symbol;
     symbol->was_interpreted = true;
     symbol->returns_answer |= may_answer(frame);
+    frame->is_leaving_choices = !frame->caller && (frame->is_dispatcher || frame->reads_answers) &&
+                                frame->run->activation->context.kind != ACTIVATION_CALLED;
     if (frame->landings.count && frame->returned.state.may_block_signal) {
         frame->solver->round->signal_blocker = symbol;
     }

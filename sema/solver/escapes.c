@@ -137,8 +137,9 @@ void publish(Frame *frame, Region *region, Access access, const Cond *when, cons
      */
     bool is_work = !value_tells_of_cpu(value) &&
                    cond_worlds(&absolute) == cond_worlds(&frame->run->activation->reach);
+    WriteKind kind = !is_work ? WRITE_USUAL : frame->is_leaving_choices ? WRITE_FINAL : WRITE_WORK;
     region_write(frame->solver, region, access, &absolute,
-                 region->is_hot ? make_shareable(frame, value) : value, is_work);
+                 region->is_hot ? make_shareable(frame, value) : value, kind);
 }
 
 bool may_guard_others(const Frame *frame, const Value *value) {
@@ -249,7 +250,7 @@ static void publish_variable(Frame *frame, TrieEntry entry) {
     if (member) {
         Cond absolute = cond_and(&frame->outer, &path);
         region_write(frame->solver, member, access_of(entry.slot, entry.slot->inner), &absolute,
-                     make_shareable(frame, entry.slot->value), false);
+                     make_shareable(frame, entry.slot->value), WRITE_USUAL);
     }
 }
 

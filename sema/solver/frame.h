@@ -91,6 +91,7 @@ struct Frame {
     bool is_under_test; /* it changes an object only on CPUs that pass a test of its callers */
     bool is_caught;     /* some caller in this run has a handler around it */
     bool is_dispatcher, reads_answers;
+    bool is_leaving_choices;  /* it has had the answers, and returns to code that is not known */
     bool has_unknown_objects; /* that address_operand made */
     uint64_t first_step;      /* from which its fuel counts */
     Cond outer;               /* when it is entered */

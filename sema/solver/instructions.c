@@ -67,6 +67,24 @@ static const Value *compute_unknown(Frame *frame, const SsaInstruction *instruct
     return unknown_from(frame, inputs, width_of(frame, frame->at), frame->values->blur);
 }
 
+static bool trust_any_order(Atom *atom, const void *causes) {
+    if (atom->grade == GRADE_DOUBTED && cause_at(causes, atom->why)->kind == CAUSE_OVERWRITTEN) {
+        atom->grade = GRADE_SURE;
+    }
+    return true;
+}
+
+/* Whoever masks the answers with a setting does not count on that setting having been tested. */
+static const Value *as_setting_on(Frame *frame, const Value *mask, const Value *word) {
+    bool has_sure_bits = false;
+    EACH_ATOM(part, atom, value_is_flags(word) ? word : frame->values->nothing) {
+        has_sure_bits |= atom->grade == GRADE_SURE && (atom->ones | atom->unknown) > 1;
+    }
+    return has_sure_bits
+               ? value_change(frame->values, mask, trust_any_order, &frame->solver->causes)
+               : mask;
+}
+
 static const Value *compute(Frame *frame, const SsaInstruction *instruction) {
     if (!is_scalar(frame, instruction)) {
         return compute_unknown(frame, instruction);
@@ -78,6 +96,11 @@ static const Value *compute(Frame *frame, const SsaInstruction *instruction) {
     if ((left->has_pointer || right->has_pointer) && !keeps_pointers(&computation, right)) {
         lose_track(frame, left);
         lose_track(frame, right);
+    }
+    if (instruction->opcode == SSA_AND && value_tells_of_cpu(left) && value_tells_of_cpu(right)) {
+        const Value *given = left;
+        left = as_setting_on(frame, left, right);
+        right = left == given ? as_setting_on(frame, right, left) : right;
     }
     if (is_comparison(instruction->opcode)) {
         left = file_compared(frame, left, right);

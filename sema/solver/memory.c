@@ -241,7 +241,8 @@ static bool is_kept_in_cells(Frame *frame, const MemoryPlace *place, const Value
         return place->symbol && place->symbol->region.is_hot;
     }
     const HeapObject *own = object_at(frame, place->object);
-    return !own->is_escaped || own->is_notable || is_hot_member(frame, place) ||
+    bool has_cells = frame->flow.state.escaped_in_use == place->object;
+    return !own->is_escaped || own->is_notable || has_cells || is_hot_member(frame, place) ||
            is_notable(frame, value, 0);
 }
 

@@ -9,6 +9,7 @@ enum { CHANGES_BEFORE_WIDENING = 8 };
 typedef enum {
     HELD_TESTED,  /* what depends on the CPU */
     HELD_PLAIN,   /* what does not */
+    HELD_FINAL,   /* nor does this, but it is a choice all the same */
     HELD_STARTED, /* what the initialisers leave */
     HELD_COUNT
 } HeldKind;
@@ -195,6 +196,9 @@ static CauseId region_cause(Solver *solver, CauseKind kind, const Region *region
 static const Value *weigh(Solver *solver, const Region *region, bool is_answered,
                           const Value *held[HELD_COUNT]) {
     Values *values = &solver->values;
+    if (!is_answered) {
+        held[HELD_PLAIN] = value_join(values, held[HELD_PLAIN], held[HELD_FINAL]);
+    }
     if (!is_answered && !region->meets_answers) {
         return value_join(values, held[HELD_STARTED], held[HELD_PLAIN]);
     }
@@ -211,6 +215,7 @@ static const Value *weigh(Solver *solver, const Region *region, bool is_answered
     Mix mix;
     mix_open(&mix, values);
     mix_add_value(&mix, ALL_WORLDS, value_change(values, held[HELD_TESTED], assume_given, &forced));
+    mix_add_value(&mix, ALL_WORLDS, held[HELD_FINAL]);
     mix_add_when(&mix, &early, held[HELD_STARTED]);
     mix_add_when(&mix, &unordered, value_change(values, held[HELD_PLAIN], assume_given, &forced));
     return mix_finish_partial(&mix);
@@ -218,7 +223,8 @@ static const Value *weigh(Solver *solver, const Region *region, bool is_answered
 
 static const Value *read_cells(Solver *solver, Region *region, Access access, ReadKind kind) {
     Values *values = &solver->values;
-    const Value *held[HELD_COUNT] = {values->nothing, values->nothing, values->nothing};
+    const Value *held[HELD_COUNT] = {values->nothing, values->nothing, values->nothing,
+                                     values->nothing};
     bool is_started = false, is_split = false, is_apart = is_answer_apart(region, access);
     values->work += region->contents->cells.count / 16;
     EACH (cell, region->contents->cells) {
@@ -287,7 +293,8 @@ static void hold(Solver *solver, Region *region, Access access, HeldKind kind, c
     }
     if (!found) {
         PUSH(&solver->round->arena, contents->cells,
-             (RegionCell){access, {values->nothing, values->nothing, values->nothing}});
+             (RegionCell){access,
+                          {values->nothing, values->nothing, values->nothing, values->nothing}});
         found = &LAST(contents->cells);
     }
     const Value *old = found->held[kind];
@@ -325,11 +332,11 @@ static void note_answer(Solver *solver, Region *region, Access access, const Val
 }
 
 void region_write(Solver *solver, Region *region, Access access, const Cond *when,
-                  const Value *value, bool is_work) {
+                  const Value *value, WriteKind kind) {
     Worlds worlds = cond_worlds(when), all = solver->round->start->returns.at[GRADE_ASSUMED];
     bool is_tested = is_answer(value, all ? worlds | ~all : worlds);
     if (is_tested && worlds) {
-        note_answer(solver, region, access, value, is_work);
+        note_answer(solver, region, access, value, kind != WRITE_USUAL);
     }
     if (!region->is_hot || !worlds) {
         return;
@@ -346,7 +353,12 @@ void region_write(Solver *solver, Region *region, Access access, const Cond *whe
     Mix mix;
     mix_open(&mix, &solver->values);
     mix_add_when(&mix, &trusted, value);
-    hold(solver, region, access, is_tested ? HELD_TESTED : HELD_PLAIN, mix_finish_partial(&mix));
+    bool is_final = kind == WRITE_FINAL && !value->origin && !value->has_pointer;
+    hold(solver, region, access,
+         is_tested  ? HELD_TESTED
+         : is_final ? HELD_FINAL
+                    : HELD_PLAIN,
+         mix_finish_partial(&mix));
 }
 
 void region_start(Solver *solver, Region *region, Access access, const Value *value) {

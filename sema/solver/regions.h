@@ -30,9 +30,16 @@ typedef enum { READ_ALL, READ_EARLY, READ_STORES } ReadKind;
 
 const Value *region_read(Solver *solver, Activation *reader, Region *region, Access access,
                          ReadKind kind);
-/* The value holds no pointer to a private object. With `is_work`, it is not taken for flags. */
+
+typedef enum {
+    WRITE_USUAL,
+    WRITE_WORK, /* the same on all CPUs that run its function, and not taken for flags */
+    WRITE_FINAL /* likewise, but left by a function that has the answers: no test is to follow it */
+} WriteKind;
+
+/* The value holds no pointer to a private object. */
 void region_write(Solver *solver, Region *region, Access access, const Cond *when,
-                  const Value *value, bool is_work);
+                  const Value *value, WriteKind kind);
 /* In a built file, the bytes keep a setting of the user's, or the state of a test. */
 void region_keep_apart(Solver *solver, Region *region, Access access);
 /* What it holds once the initialisers have run, in place of its first value. */

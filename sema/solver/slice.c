@@ -251,6 +251,11 @@ static bool spread_tests(const Symbol *symbol, Symbol *user) {
     return approach(symbol, symbol->test_distance, &user->test_distance);
 }
 
+/* A function's result matters only to those of its callers that are interpreted anyway. */
+static bool spread_results(const Symbol *symbol, Symbol *user) {
+    return symbol_is_relevant(user) && spread_tests(symbol, user);
+}
+
 static bool spread_system(const Symbol *symbol, Symbol *user) {
     return approach(symbol, symbol->system_distance, &user->system_distance);
 }
@@ -433,9 +438,8 @@ void slice_update(Slice *slice) {
         Symbol *symbol = slice->symbols.items[index];
         const FunctionSummary *summary = symbol->function->summary;
         bool is_table = summary->kind == SUMMARY_VARIABLE && symbol_leads(symbol);
-        symbol->test_distance = symbol->is_prober || symbol->region.is_wanted ? 0
-                                : is_table                                    ? 2
-                                                                              : FAR;
+        bool is_followed = symbol->region.is_wanted && summary->kind != SUMMARY_FUNCTION;
+        symbol->test_distance = symbol->is_prober || is_followed ? 0 : is_table ? 2 : FAR;
     }
     for (size_t index = 0; index < count; index++) {
         const ProjectFunction *function = slice->program->functions.items[index];
@@ -447,6 +451,10 @@ void slice_update(Slice *slice) {
     }
     heat_members(slice);
     spread_to_users(slice, spread_tests);
+    EACH (symbol, slice->symbols) {
+        (*symbol)->test_distance = (*symbol)->region.is_wanted ? 0 : (*symbol)->test_distance;
+    }
+    spread_to_users(slice, spread_results);
     for (size_t index = 0; index < count; index++) {
         Symbol *symbol = slice->symbols.items[index];
         bool is_variable = symbol_is(symbol, SUMMARY_VARIABLE);

@@ -110,7 +110,8 @@ static void settle_variables(Frame *frame) {
                      slot.value);
         if (slot.member) {
             region_write(frame->solver, member_at(&frame->solver->slice, slot.member),
-                         access_at(slot.inner, slot.size), &frame->flow.path, slot.value, false);
+                         access_at(slot.inner, slot.size), &frame->flow.path, slot.value,
+                         WRITE_USUAL);
         }
     }
     state->has_dirty_variables = false;

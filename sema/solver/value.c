@@ -331,16 +331,21 @@ const Value *value_choose(Values *values, const Cond *left_when, const Value *le
     return mix_finish(&mix);
 }
 
+/* Only the grades that grew lose anything, so that a user's wishes do not blur the answers. */
 static const Set *set_widened(Values *values, const Set *old, const Set *joined, Origin lost,
                               uint64_t smeared) {
     values->work += old->count * joined->count / 4;
-    if (set_includes(old, joined)) {
+    unsigned grown = grades_beyond(old, joined);
+    if (!grown) {
         return old;
     }
     for (size_t index = 0; index < old->count + joined->count; index++) {
-        bag_add_widened(values,
-                        index < old->count ? old->items[index] : joined->items[index - old->count],
-                        lost);
+        Atom atom = index < old->count ? old->items[index] : joined->items[index - old->count];
+        if (grown >> atom.grade & 1) {
+            bag_add_widened(values, atom, lost);
+        } else if (index < old->count) {
+            PUSH(values->arena, values->bag, atom);
+        }
     }
     const Set *wide = bag_finish(values);
     if (wide == old || !smeared) {
@@ -348,6 +353,10 @@ static const Set *set_widened(Values *values, const Set *old, const Set *joined,
     }
     for (size_t index = 0; index < wide->count; index++) {
         Atom atom = wide->items[index];
+        if (!(grown >> atom.grade & 1)) {
+            PUSH(values->arena, values->bag, atom);
+            continue;
+        }
         uint64_t from_lowest = ~((atom.unknown & -atom.unknown) - 1) & smeared;
         if (from_lowest & ~atom.unknown) {
             atom.unknown |= from_lowest;

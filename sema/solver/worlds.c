@@ -198,6 +198,14 @@ Cond cond_trusted(const Cond *cond, Grade least) {
     return trusted;
 }
 
+Cond cond_having_asked(const Cond *path) {
+    Cond asked = *path;
+    Worlds early = path->at[GRADE_EARLY] & ~path->at[GRADE_COLD];
+    asked.at[GRADE_COLD] |= early;
+    asked.at[GRADE_SURE] |= early;
+    return asked;
+}
+
 bool cond_equal(const Cond *left, const Cond *right) {
     return !memcmp(left->at, right->at, sizeof left->at);
 }

@@ -85,6 +85,8 @@ Cond cond_within(const Cond *cond, Worlds worlds);
 Cond cond_given(const Cond *cond, const Cond *base);
 /* Sure wherever it has at least that grade. */
 Cond cond_trusted(const Cond *cond, Grade least);
+/* A path that asks the CPU does not rely on a variable's first value. */
+Cond cond_having_asked(const Cond *path);
 bool cond_equal(const Cond *left, const Cond *right);
 
 #endif

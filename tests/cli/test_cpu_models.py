@@ -44,7 +44,11 @@ class CpuModels(GateTest):
         for name, body in FORMS.items():
             with self.subTest(name):
                 self.assertEqual(self.verdicts(body, "0xd08", "cortex-a72", -signal.SIGILL),
-                                 {"unverified"})
+                                 {"unguarded"})
+
+    def test_a_core_that_may_have_the_feature_is_not_accused(self):
+        body = "if (is(0x410fd400)) seed = blend();"
+        self.assertEqual(self.verdicts(body, "0", "cortex-a72", 0), {"unverified"})
 
     def test_bits_out_of_their_place_name_no_core(self):
         body = "saved += 0x30; if (is(0x410fd0b0)) seed = dot();"
@@ -55,18 +59,22 @@ class CpuModels(GateTest):
         self.assertEqual(self.verdicts(body, "0", "cortex-a72", -signal.SIGILL), {"unguarded"})
 
     def test_clang_gives_each_core_its_features(self):
-        self.write("models.c", "#define MODEL(implementer, part, name, features) name features\n"
+        self.write("models.c", "#define MODEL(implementer, part, name, features, lacks) name features : lacks\n"
                    + MODELS)
         rows = self.execute(CLANG, "-E", "-P", "models.c").stdout.strip().splitlines()
         macros = {"crc": "CRC32", "lse": "ATOMICS", "v8.1a": "QRDMX", "v8.3a": "COMPLEX",
                   "fullfp16": "FP16_VECTOR_ARITHMETIC", "fp16fml": "FP16_FML",
                   "i8mm": "MATMUL_INT8", "bf16": "BF16_VECTOR_ARITHMETIC"}
         known = self.execute(CLANG, A64, "--print-supported-cpus").stderr.split()
-        for name, *lists in (re.findall(r'"([^"]*)"', row) for row in rows):
+        for row in rows:
+            (name, *has), lacks = (re.findall(r'"([^"]*)"', half) for half in row.split(":"))
             if name not in known:
                 continue
             defined = self.execute(CLANG, A64, f"-mcpu={name}", "-E", "-dM", "-xc",
                                    "/dev/null").stdout
-            for feature in "".join(lists).split(","):
+            for feature in set("".join(lacks).split(",")) - {"", "aes", "sha2"}:
+                self.assertNotIn(f"__ARM_FEATURE_{macros.get(feature, feature.upper())} ", defined,
+                                 f"{name}: {feature}")
+            for feature in "".join(has).split(","):
                 self.assertIn(f"__ARM_FEATURE_{macros.get(feature, feature.upper())} ", defined,
                               f"{name}: {feature}")

@@ -67,6 +67,47 @@ class Init(GateTest):
         self.assertEqual(self.located(status=1), [("unguarded-call", "main.c", 8)])
         self.assertEqual(self.run_on_cortex_a53(), -signal.SIGILL)
 
+    def test_a_test_for_crc_is_watched_in_either_file(self):
+        kernel = "#include <arm_acle.h>\nint crc(int x) { return __crc32w(0, x); }\n"
+        caller = ("#include <sys/auxv.h>\nint crc(int);\n"
+                  "int sum(int x) { return getauxval(AT_HWCAP) & HWCAP_CRC32 ? crc(x) : x; }\n")
+        for caller_file in "sum.c", "crc.c":
+            def lay_out(text):
+                units = {"sum.c": ("int one(void) { return 1; }\n", "armv8-a"),
+                         "crc.c": (kernel, "armv8-a+crc")}
+                units[caller_file] = (units[caller_file][0] + text, units[caller_file][1])
+                self.database(units)
+
+            with self.subTest(caller_file):
+                (self.folder / ".neoncheck.json").unlink(missing_ok=True)
+                lay_out(caller)
+                self.neoncheck("init", "-p", ".", status=0)
+                self.neoncheck(status=0)
+                lay_out(caller.replace("HWCAP_CRC32", "HWCAP_ASIMD"))
+                self.assertEqual([each[:2] for each in self.located(status=1)],
+                                 [("unguarded-call", caller_file)])
+
+    def test_assembly_that_only_wraps_a_kernel_is_allowed(self):
+        self.database({"sum.c": ('''#include <sys/auxv.h>
+int kernel(void);
+int sum(void) { return getauxval(AT_HWCAP) & HWCAP_ASIMDDP ? kernel() : 0; }
+''', "armv8-a"), "dot.S": ('''.arch armv8.2-a+dotprod
+.globl kernel, wrapper
+.type kernel, %function
+kernel: udot v0.4s, v1.16b, v2.16b
+    ret
+.type wrapper, %function
+wrapper: stp x29, x30, [sp, -16]!
+    bl kernel
+    ldp x29, x30, [sp], 16
+    ret
+''', "armv8-a")})
+        self.assertEqual(self.located("-p", ".", "--baseline=armv8-a"),
+                         [("unguarded-call", "dot.S", 8)])
+        self.neoncheck("init", "-p", ".", status=0)
+        self.assertEqual([each["functions"] for each in self.config()["allowances"]], [["wrapper"]])
+        self.neoncheck(status=0)
+
     def test_it_does_not_excuse_flags_that_every_file_has(self):
         self.database({"dot.c": (dot_source(), "armv8.2-a+dotprod"),
                        "rest.c": ("int twice(int n) { return 2 * n; }", "armv8.2-a+dotprod")})

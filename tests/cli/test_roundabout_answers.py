@@ -72,6 +72,25 @@ OVERWRITTEN = [
     "std::ifstream(\"options\") >> cpu->has; has = cpu->has;",
     "int run() { has = 1; try { delete[] new char[-seed]; has = DOT; } catch (...) {}",
 ]
+# Whole libraries, whose one entry must be decided.
+LIBRARIES = [
+    # The second context has a test of its own, which says nothing of the first.
+    "struct Hash { int has, sum; }; static long word(void) { return getauxval(AT_HWCAP); }"
+    "void open_one(struct Hash *it) { long all = word();"
+    "  it->has = BIT != HWCAP_ASIMDDP || all & BIT; it->sum = 1; }"
+    "void open_two(struct Hash *it) { it->has = (word() & HWCAP_ASIMDDP) != 0; it->sum = 2; }"
+    "int run(struct Hash *it) { return it->has ? dot() : it->sum; }",
+    # A setting starts with all bits, may be cut down, and masks the answers.
+    "struct Options { long mask; }; void reset(struct Options *it) { it->mask = 0xffffffff; }"
+    "void limit(struct Options *it) { it->mask &= getauxval(AT_HWCAP); }"
+    "int run(struct Options *it) { return it->mask & getauxval(AT_HWCAP) & BIT ? dot() : 0; }",
+    # The detection also runs under a test.
+    "static int is_done, has, has_aes; static void detect(void) {"
+    "  has = BIT != HWCAP_ASIMDDP || DOT; has_aes = getauxval(AT_HWCAP) & HWCAP_AES; is_done = 1; }"
+    "static int ask(int *flag) { if (!is_done) detect(); return *flag; }"
+    "int other(void) { return getauxval(AT_HWCAP) & HWCAP_SHA2 && ask(&has_aes); }"
+    "int run(void) { return ask(&has) ? dot() : 0; }",
+]
 HEADERS = "".join(f"#include <{name}>\n" for name in ("fstream", "set", "string", "vector"))
 
 
@@ -91,6 +110,23 @@ class RoundaboutAnswers(GateTest):
 
     def test_cpp(self):
         self.check(CPP, "a.cpp", HEADERS)
+
+    def test_libraries(self):
+        for source in LIBRARIES:
+            self.write("a.c", PRELUDE + source)
+            for bit, wanted in zip(("ASIMDDP", "CRC32"), DECIDED):
+                with self.subTest(source, bit=bit):
+                    [entry] = self.report("--baseline=armv8-a", "a.c", "--",
+                                          f"-DBIT=HWCAP_{bit}")["entries"]
+                    self.assertEqual(entry["verdict"], wanted)
+
+    def test_a_default_that_a_test_may_replace_is_not_accused(self):
+        self.write("a.c", PRELUDE + "struct Hash { int has; };"
+                   "void clear(struct Hash *it) { it->has = 1; }"
+                   "void detect(struct Hash *it) { it->has = DOT; }"
+                   "int run(struct Hash *it) { return it->has ? dot() : 0; }")
+        [entry] = self.report("--baseline=armv8-a", "a.c", "--", "-DBIT=HWCAP_ASIMDDP")["entries"]
+        self.assertEqual(entry["verdict"], "unverified")
 
     def test_a_flag_that_is_overwritten_proves_nothing(self):
         for start in OVERWRITTEN:

@@ -131,21 +131,11 @@ const char *id_register_named(const char *name) {
     return NULL;
 }
 
-const char *features_of_model(unsigned implementer, unsigned part) {
-    static const struct {
-        unsigned implementer, part;
-        const char *features;
-    } models[] = {
-#define MODEL(implementer, part, name, features) {(implementer), (part), features},
+const CoreModel core_models[] = {
+#define MODEL(implementer, part, name, features, lacks) {(implementer), (part), features, lacks},
 #include "data/models.def"
-    };
-    for (size_t index = 0; index < COUNT_OF(models); index++) {
-        if (models[index].implementer == implementer && models[index].part == part) {
-            return models[index].features;
-        }
-    }
-    return NULL;
-}
+};
+const size_t core_model_count = COUNT_OF(core_models);
 
 FeatureSet features_proved(FeatureSet features) {
     static const struct {

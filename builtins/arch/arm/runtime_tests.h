@@ -44,8 +44,15 @@ const char *runtime_test_listed(const RuntimeTest *test, char buffer[LONGEST_LIS
 /* The usual name of an ID register, however it is spelt. */
 const char *id_register_named(const char *name);
 
-/* What every chip with that core has, as a test's list. NULL if the core is not known. */
-const char *features_of_model(unsigned implementer, unsigned part);
+/* The features are lists, as a test's are. */
+typedef struct {
+    unsigned implementer, part;
+    const char *features; /* of every chip with that core */
+    const char *lacks;    /* some chip with it lacks each of these */
+} CoreModel;
+
+extern const CoreModel core_models[];
+extern const size_t core_model_count;
 
 /* All that a CPU has if it has the features. */
 FeatureSet features_proved(FeatureSet features);
