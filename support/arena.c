@@ -21,7 +21,7 @@ static size_t aligned(size_t size) {
     return (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 }
 
-void *arena_alloc(Arena *arena, size_t size) {
+static inline void *take(Arena *arena, size_t size) {
     ArenaBlock *block = arena->newest;
     if (!block || block->used + size > block->capacity) {
         size_t capacity = size > BLOCK_SIZE ? size : BLOCK_SIZE;
@@ -34,11 +34,15 @@ void *arena_alloc(Arena *arena, size_t size) {
     }
     void *memory = block->bytes + block->used;
     block->used += aligned(size);
-    return memset(memory, 0, size);
+    return memory;
+}
+
+void *arena_alloc(Arena *arena, size_t size) {
+    return memset(take(arena, size), 0, size);
 }
 
 void *arena_copy(Arena *arena, const void *bytes, size_t size) {
-    void *copy = arena_alloc(arena, size);
+    void *copy = take(arena, size);
     return size ? memcpy(copy, bytes, size) : copy;
 }
 

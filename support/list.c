@@ -5,10 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-void *list_reserve(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size) {
-    if (count < *capacity) {
-        return items;
-    }
+void *list_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size) {
     *capacity = count ? count * 2 : 4;
     void *larger = arena_alloc(arena, *capacity * item_size);
     return count ? memcpy(larger, items, count * item_size) : larger;

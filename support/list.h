@@ -32,7 +32,13 @@
 
 typedef LIST(const char *) StringList;
 
-void *list_reserve(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size);
+void *list_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size);
+
+static inline void *list_reserve(Arena *arena, void *items, size_t count, size_t *capacity,
+                                 size_t item_size) {
+    return count < *capacity ? items : list_grow(arena, items, count, capacity, item_size);
+}
+
 void list_sort(void *items, size_t count, size_t item_size,
                int (*compare)(const void *, const void *));
 

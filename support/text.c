@@ -60,16 +60,12 @@ char *format(Arena *arena, const char *pattern, ...) {
 }
 
 bool equal(const char *left, const char *right) {
-    return left && right ? strcmp(left, right) == 0 : left == right;
+    return left && right ? *left == *right && strcmp(left, right) == 0 : left == right;
 }
 
 const char *after_prefix(const char *string, const char *prefix) {
     size_t length = strlen(prefix);
     return strncmp(string, prefix, length) == 0 ? string + length : NULL;
-}
-
-bool starts_with(const char *string, const char *prefix) {
-    return after_prefix(string, prefix) != NULL;
 }
 
 bool ends_with(const char *string, const char *suffix) {
