@@ -118,5 +118,8 @@ static ControlTransfer arm32_flow(Word word, const char *text) {
 }
 
 ControlTransfer flow_of(Word word, const char *text) {
-    return word.set == SET_A64 ? a64_flow(text) : arm32_flow(word, text);
+    ControlTransfer flow = word.set == SET_A64 ? a64_flow(text) : arm32_flow(word, text);
+    flow.opens_address = flow.is_relative || (word.set != SET_A64 &&
+                                              (starts_with(text, "movw") || strstr(text, ", pc")));
+    return flow;
 }

@@ -21,6 +21,7 @@ typedef struct {
      * adrp counts from its page. */
     bool is_relative;
     int64_t offset;
+    bool opens_address; /* so it does, or on 32-bit Arm it is movw or reads the program counter */
 } ControlTransfer;
 
 static inline bool a32_is_conditional(uint32_t bits) {

@@ -4,7 +4,7 @@
 
 #define REGISTERS(first, last) ((uint32_t)((UINT64_C(2) << (last)) - (UINT64_C(1) << (first))))
 
-static const Abi aarch64 = {
+const Abi aarch64_abi = {
     .arch = ARCH_AARCH64,
     .set = SET_A64,
     .odd_set = SET_A64,
@@ -22,7 +22,7 @@ static const Abi aarch64 = {
     .no_arguments = REGISTERS(9, 17),
 };
 
-static const Abi arm32 = {
+const Abi arm32_abi = {
     .arch = ARCH_ARM32,
     .set = SET_A32,
     .odd_set = SET_T32,
@@ -37,7 +37,3 @@ static const Abi arm32 = {
     .untouched = REGISTERS(15, 31),
     .no_arguments = REGISTERS(4, 12),
 };
-
-const Abi *abi_of(const Image *image) {
-    return image->arch->id == aarch64.arch ? &aarch64 : &arm32;
-}

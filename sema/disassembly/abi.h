@@ -23,7 +23,11 @@ typedef struct {
     uint32_t no_arguments; /* those in which C passes nothing, and that a helper may */
 } Abi;
 
-const Abi *abi_of(const Image *image);
+extern const Abi aarch64_abi, arm32_abi;
+
+static inline const Abi *abi_of(const Image *image) {
+    return image->word_size == aarch64_abi.word_size ? &aarch64_abi : &arm32_abi;
+}
 
 /* The instruction set of code, by whether it is marked as Thumb. */
 static inline InstructionSet set_at(const Image *image, bool is_thumb) {

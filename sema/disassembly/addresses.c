@@ -254,12 +254,8 @@ static bool may_start_address(const AddressTracker *tracker, const Instruction *
         return tracker->wants_data || decoded->word.set != SET_A64 ||
                (symbol && (!symbol->section || section_is_code(symbol->section)));
     }
-    if (decoded->word.set != SET_A64) {
-        return decoded->flow.is_relative || starts_with(decoded->text, "movw") ||
-               strstr(decoded->text, ", pc");
-    }
-    return decoded->flow.is_relative &&
-           (tracker->wants_data || !starts_with(decoded->text, "adrp") ||
+    return decoded->flow.opens_address &&
+           (tracker->wants_data || !word_names_page(decoded->word) ||
             page_may_lead_to_code(tracker->image, instruction_target(instruction)));
 }
 
@@ -278,7 +274,7 @@ static CrossReference step_other(AddressTracker *tracker, const Instruction *ins
             return load(tracker, loaded_cell(operands), known);
         }
         CrossReference mention = learn(tracker, result_cell(operands), known);
-        return equal(operands->mnemonic, "adrp") ? (CrossReference){0} : mention;
+        return word_names_page(decoded->word) ? (CrossReference){0} : mention;
     }
     return operands->access.loads || operands->access.stores
                ? step_access(tracker, live, instruction, operands)

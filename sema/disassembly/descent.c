@@ -37,8 +37,7 @@ static uint64_t case_count(const Descent *descent, const Instruction *jump) {
     for (uint64_t at = descent->run_start;
          word_read(descent->image, descent->section, at, jump->address, &word);
          at += word_size(word)) {
-        const Operands *operands = operands_of(
-            instruction_at(descent->decoder, descent->image, descent->section, at, word).decoded);
+        const Operands *operands = operands_of(decode(descent->decoder, word));
         if (operands->written_general >> index & 1) {
             compared = count = MOST_TABLE_ENTRIES;
         } else if (equal(operands->mnemonic, "cmp") && operands->items[0].cell == index &&
@@ -70,11 +69,14 @@ static void follow_table(Descent *descent, const Instruction *instruction) {
     note_literal(descent, table, at - table);
 }
 
-/* GCC's Thumb takes the address of a table of words that follows the jump, and adds an entry. */
+/* GCC's Thumb and Clang's A32 take the address of a table of words soon after the jump, and add
+ * an entry. */
 static void follow_word_table(Descent *descent, const Instruction *jump) {
-    enum { FARTHEST_CASE = 1 << 20 };
-    uint64_t table = (jump->address + word_size(jump->decoded->word) + 3) & ~(uint64_t)3;
-    if (!descent->found.count || LAST(descent->found).address != table) {
+    enum { FARTHEST_TABLE = 4096, FARTHEST_CASE = 1 << 20 };
+    CodeCandidate taken = descent->found.count ? LAST(descent->found) : (CodeCandidate){0};
+    uint64_t table = taken.address;
+    if (!taken.is_guess || taken.follows_call || table % 4 ||
+        table - jump->address > FARTHEST_TABLE) {
         return;
     }
     uint64_t end = end_of(descent);
@@ -82,8 +84,9 @@ static void follow_word_table(Descent *descent, const Instruction *jump) {
     for (; at + 4 <= end && at - table < (uint64_t)MOST_TABLE_ENTRIES * 4; at += 4) {
         int64_t distance = (int32_t)image_number(descent->image, descent->section, at, 4);
         uint64_t target = table + (uint64_t)distance;
-        if (distance % 2 == 0 || llabs(distance) > FARTHEST_CASE ||
-            (target > table && target < at + 4)) {
+        bool is_aligned = jump->decoded->word.set == SET_T32 ? distance % 2 : distance % 4 == 0;
+        if (!is_aligned || llabs(distance) > FARTHEST_CASE ||
+            (target >= table && target < at + 4)) {
             break;
         }
         end = target > table && target < end ? target : end;
@@ -104,10 +107,9 @@ static bool follow_mention(Descent *descent, const Instruction *instruction,
         const Operands *operands = operands_of(decoded);
         note_literal(descent, instruction_target(instruction),
                      instruction->relocation ? 0 : operands->access.size * operands->count);
-    } else if (is_thumb && starts_with(decoded->text, "tb") && strstr(decoded->text, "[pc")) {
-        follow_table(descent, instruction);
-    } else if (is_thumb && decoded->flow.kind == FLOW_JUMP_INDIRECT) {
-        follow_word_table(descent, instruction);
+    } else if (decoded->flow.kind == FLOW_JUMP_INDIRECT && decoded->word.set != SET_A64) {
+        bool is_table_branch = starts_with(decoded->text, "tb") && strstr(decoded->text, "[pc");
+        (is_table_branch ? follow_table : follow_word_table)(descent, instruction);
     }
     if (mention.place.section != descent->section) {
         return mention.kind != MENTION_BRANCH || mention.place.symbol ||
@@ -218,8 +220,8 @@ static bool run(Descent *descent, CodeCandidate from, bool is_guess) {
             left_in_it_block -= left_in_it_block > 0;
             continue;
         }
-        Instruction instruction =
-            instruction_at(descent->decoder, descent->image, descent->section, address, word);
+        Instruction instruction = {address, .section = descent->section};
+        instruction_decode(descent->decoder, descent->image, word, &instruction);
         const Decoded *decoded = instruction.decoded;
         if (follows_call && ends_at_call(descent, address, decoded)) {
             return true;
@@ -236,8 +238,8 @@ static bool run(Descent *descent, CodeCandidate from, bool is_guess) {
             return false;
         }
         left_in_it_block -= left_in_it_block > 0;
-        if (word.set == SET_T32 && decoded->text && starts_with(decoded->text, "it")) {
-            left_in_it_block = (unsigned)strcspn(decoded->text, " ") - 1;
+        if (it_block_length(word) && decoded->text) {
+            left_in_it_block = it_block_length(word);
         }
         bool is_call = decoded->flow.kind == FLOW_CALL || decoded->flow.kind == FLOW_CALL_INDIRECT;
         if (!instruction_falls_through(&instruction) ||

@@ -26,7 +26,8 @@ static bool read_instruction(const Descent *descent, uint64_t address, Instructi
         !is_in_gap(descent, address + word_size(word) - 2)) {
         return false;
     }
-    *instruction = instruction_at(descent->decoder, descent->image, section, address, word);
+    *instruction = (Instruction){address, .section = section};
+    instruction_decode(descent->decoder, descent->image, word, instruction);
     return true;
 }
 

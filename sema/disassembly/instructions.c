@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { PAGE_SIZE = 4096 };
+enum { PAGE_SIZE = 4096, THUMB_BL = 0x1000 /* and not blx */ };
 
 typedef struct {
     Arena *arena;
@@ -27,9 +27,10 @@ uint64_t instruction_target(const Instruction *instruction) {
     if (decoded->word.set == SET_A32) {
         base += 8;
     } else if (decoded->word.set == SET_T32) {
-        bool stays_in_thumb = decoded->flow.kind == FLOW_JUMP || starts_with(decoded->text, "bl ");
+        bool stays_in_thumb = decoded->flow.kind == FLOW_JUMP ||
+                              (decoded->flow.kind == FLOW_CALL && decoded->word.bits & THUMB_BL);
         base = stays_in_thumb ? base + 4 : (base + 4) & ~(uint64_t)3;
-    } else if (starts_with(decoded->text, "adrp")) {
+    } else if (word_names_page(decoded->word)) {
         base &= ~(uint64_t)(PAGE_SIZE - 1);
     }
     return base + (uint64_t)(decoded->flow.offset + instruction->distance);
@@ -70,15 +71,10 @@ FeatureSet instructions_certain_features(InstructionList list) {
     return features_required(&arm_features, certain);
 }
 
-Instruction instruction_at(Decoder *decoder, const Image *image, const ImageSection *section,
-                           uint64_t address, Word word) {
-    Instruction instruction = {address, .section = section};
-    if (!image->is_object && !word_is_plain(word)) {
-        word = word_without_distance(word, &instruction.distance);
-    }
-    instruction.decoded = decode(decoder, word);
-    instruction.is_conditional = instruction.decoded->flow.is_conditional;
-    return instruction;
+void instruction_decode(Decoder *decoder, const Image *image, Word word, Instruction *instruction) {
+    instruction->decoded = decode(
+        decoder, image->is_object ? word : word_without_distance(word, &instruction->distance));
+    instruction->is_conditional = instruction->decoded->flow.is_conditional;
 }
 
 /* Relocations of type 0 change nothing. */
@@ -93,15 +89,15 @@ static const Relocation *relocation_at(InstructionReader *reader, uint64_t addre
     return NULL;
 }
 
-static bool skim(InstructionReader *reader, uint64_t address, Word word) {
+static bool skim(InstructionReader *reader, Word word, Instruction *instruction) {
     const Decoded *decoded = decode(reader->decoder, word_skimmed(word));
     if (!decoded->need ||
         (word.set == SET_A64 && decoded->need->alternatives[0] & ~AARCH64_FEATURES)) {
         return false;
     }
-    PUSH(reader->arena, *reader->list,
-         (Instruction){address, decoded, .is_skimmed = true, .bits = word.bits,
-                       .section = reader->section});
+    instruction->decoded = decoded;
+    instruction->is_skimmed = true;
+    instruction->bits = word.bits;
     return true;
 }
 
@@ -132,22 +128,21 @@ WrittenCells instruction_writes(Decoder *decoder, Instruction *instruction) {
     return (WrittenCells){operands->written_general, operands->written_vector};
 }
 
-static void add(InstructionReader *reader, uint64_t address, Word word) {
-    if (reader->skims && !(reader->it_state & 0xF) && word_is_plain(word) &&
-        !relocation_at(reader, address) && skim(reader, address, word)) {
+static inline void add(InstructionReader *reader, uint64_t address, Word word) {
+    PUSH(reader->arena, *reader->list, (Instruction){address, .section = reader->section});
+    Instruction *instruction = &LAST(*reader->list);
+    bool is_in_it_block = reader->it_state & 0xF;
+    instruction->relocation = relocation_at(reader, address);
+    if (reader->skims && !is_in_it_block && word_is_plain(word) && !instruction->relocation &&
+        skim(reader, word, instruction)) {
         return;
     }
-    Instruction instruction =
-        instruction_at(reader->decoder, reader->image, reader->section, address, word);
-    const Decoded *decoded = instruction.decoded;
-    bool is_in_it_block = reader->it_state & 0xF;
-    instruction.relocation = relocation_at(reader, address);
-    instruction.is_conditional |= is_in_it_block;
-    instruction.is_in_it_block = is_in_it_block;
-    instruction.it_condition = (uint8_t)(reader->it_state >> 4);
-    PUSH(reader->arena, *reader->list, instruction);
+    instruction_decode(reader->decoder, reader->image, word, instruction);
+    instruction->is_conditional |= is_in_it_block;
+    instruction->is_in_it_block = is_in_it_block;
+    instruction->it_condition = (uint8_t)(reader->it_state >> 4);
     reader->it_state = (reader->it_state & 0xE0) | (reader->it_state << 1 & 0x1F);
-    if (word.set == SET_T32 && decoded->text && starts_with(decoded->text, "it")) {
+    if (it_block_length(word) && instruction->decoded->text) {
         reader->it_state = word.bits & 0xFF;
     }
 }

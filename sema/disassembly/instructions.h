@@ -43,9 +43,8 @@ typedef struct {
 /* As in Operands. It unskims the instruction only if it must. */
 WrittenCells instruction_writes(Decoder *decoder, Instruction *instruction);
 
-/* Without its relocation, and as it is outside an IT block. */
-Instruction instruction_at(Decoder *decoder, const Image *image, const ImageSection *section,
-                           uint64_t address, Word word);
+/* Completes one that has only its address and its section, as it is outside an IT block. */
+void instruction_decode(Decoder *decoder, const Image *image, Word word, Instruction *instruction);
 /* What assemblers and linkers fill gaps with. */
 bool is_padding(const Decoded *decoded);
 /* The list's count if none is at that address. */

@@ -9,16 +9,21 @@ typedef struct {
     uint32_t usual;             /* what takes their place */
 } PlainClass;
 
-static const PlainClass narrow_classes[] = {
-    {0xE000, 0x6000, 0, 0x07FF, 0x0008}, /* loads and stores of words and bytes at an offset */
-    {0xE000, 0x8000, 0, 0x07FF, 0x0008}, /* of halves, and on the stack */
-    {0xE000, 0x2000, 0, 0x07FF, 0x0001}, /* mov, cmp, add and sub of a number */
-    {0xE000, 0x0000, 0, 0x01FF, 0x0048}, /* shifts, add and sub */
-    {0xFC00, 0x4000, 0, 0x003F, 0x0008}, /* other arithmetic */
-    {0xF000, 0x5000, 0, 0x01FF, 0x0008}, /* loads and stores by an index */
-    {0xF800, 0xA800, 0, 0x07FF, 0x0001}, /* an address on the stack */
-    {0xFFC0, 0x4600, 0, 0x003F, 0x0008}, /* mov between low registers */
-    {0}};
+/* By the upper four bits. */
+static const PlainClass narrow_classes[16][3] = {
+    [0x0] = {{0xE000, 0x0000, 0, 0x01FF, 0x0048}}, /* shifts, add and sub */
+    [0x1] = {{0xE000, 0x0000, 0, 0x01FF, 0x0048}},
+    [0x2] = {{0xE000, 0x2000, 0, 0x07FF, 0x0001}}, /* mov, cmp, add and sub of a number */
+    [0x3] = {{0xE000, 0x2000, 0, 0x07FF, 0x0001}},
+    [0x4] = {{0xFFC0, 0x4600, 0, 0x003F, 0x0008},  /* mov between low registers */
+             {0xFC00, 0x4000, 0, 0x003F, 0x0008}}, /* other arithmetic */
+    [0x5] = {{0xF000, 0x5000, 0, 0x01FF, 0x0008}}, /* loads and stores by an index */
+    [0x6] = {{0xE000, 0x6000, 0, 0x07FF, 0x0008}}, /* of words and bytes at an offset */
+    [0x7] = {{0xE000, 0x6000, 0, 0x07FF, 0x0008}},
+    [0x8] = {{0xE000, 0x8000, 0, 0x07FF, 0x0008}}, /* of halves, and on the stack */
+    [0x9] = {{0xE000, 0x8000, 0, 0x07FF, 0x0008}},
+    [0xA] = {{0xF800, 0xA800, 0, 0x07FF, 0x0001}}, /* an address on the stack */
+};
 
 /* In the first two, the program counter's number makes it a comparison or a move. */
 static const PlainClass wide_classes[] = {
@@ -42,9 +47,9 @@ static const PlainClass a32_classes[] = {
 
 static const PlainClass *class_of(Word word) {
     const PlainClass *row = word.set == SET_A32    ? a32_classes
-                            : word_size(word) == 2 ? narrow_classes
+                            : word_size(word) == 2 ? narrow_classes[word.bits >> 12]
                                                    : wide_classes;
-    while (row->mask && (word.bits & row->mask) != row->value) {
+    while ((word.bits & row->mask) != row->value) {
         row++;
     }
     uint32_t fields = word.bits & row->registers;
@@ -57,27 +62,45 @@ bool arm32_word_is_plain(Word word) {
     return class_of(word);
 }
 
-/* The rows are the commonest classes, each with a field that holds only a register or a number. */
+/* The rows are the commonest classes, each with the fields that hold only registers or numbers. */
 static Word a64_word_skimmed(Word word) {
+    enum { OFFSET = 0x3FFC00, THIRD = 0x1F0000, FOURTH = 0x7C00, CONDITION = 0xF000 };
+    /* Under their five bits from the 24th on. */
     static const struct {
-        uint32_t mask, value, field;
-    } classes[] = {
-        {0x3B000000, 0x39000000, 0x3FFC00}, /* loads and stores at an offset */
-        {0x1F800000, 0x11000000, 0x3FFC00}, /* add and sub of a number */
-        {0x1F800000, 0x12800000, 0x1FFFE0}, /* mov of a number */
-        {0x3A000000, 0x28000000, 0x3F8000}, /* the offset of a pair */
-        {0x1E000000, 0x0A000000, 0x1F0000}, /* the third register of arithmetic */
-        {0x9F200400, 0x0E200400, 0x1F0000}, /* and of NEON's, on lanes of one size */
-        {0x9F200C00, 0x0E200000, 0x1F0000}, /* or of two */
-        {0x9F000400, 0x0F000000, 0x0F0800}, /* or by one lane */
+        uint32_t mask, value, fields, usual;
+    } classes[32][2] = {
+        [0x08] = {{0x20000000, 0x20000000, 0x3F8000 | FOURTH, 2 << 10}}, /* pairs */
+        [0x09] = {{0x20000000, 0x20000000, 0x3F8000 | FOURTH, 2 << 10}},
+        [0x0A] = {{0, 0, THIRD | FOURTH}},                          /* logic, with its shift */
+        [0x0B] = {{0, 0, THIRD}, {0x00200000, 0x00000000, FOURTH}}, /* add and sub */
+        [0x0C] = {{0x20000000, 0x20000000, 0x3F8000 | FOURTH, 2 << 10}},
+        [0x0D] = {{0x20000000, 0x20000000, 0x3F8000 | FOURTH, 2 << 10}},
+        [0x0E] = {{0x80200400, 0x00200400, THIRD},           /* NEON, on lanes of one size */
+                  {0x80200C00, 0x00200000, THIRD}},          /* or of two */
+        [0x0F] = {{0x80000400, 0x00000000, 0x0F0800}},       /* or by one lane */
+        [0x11] = {{0x00800000, 0x00000000, OFFSET}},         /* add and sub of a number */
+        [0x12] = {{0x00800000, 0x00800000, 0x1FFFE0},        /* mov of a number */
+                  {0x00800000, 0x00000000, 0x3F0000}},       /* the rotation of a mask */
+        [0x13] = {{0x00800000, 0x00000000, THIRD | FOURTH}}, /* bit fields */
+        [0x18] = {{0x20200000, 0x20000000, 0x1FF000}, /* loads and stores at a short offset */
+                  {0x20200C00, 0x20200800, THIRD}},   /* by an index */
+        [0x19] = {{0x20000000, 0x20000000, OFFSET}},  /* or at a long offset */
+        [0x1A] = {{0x00E00000, 0x00800000, THIRD | CONDITION},      /* csel */
+                  {0x00E00000, 0x00400000, THIRD | CONDITION}},     /* ccmp */
+        [0x1B] = {{0, 0, THIRD}, {0x00400000, 0x00000000, FOURTH}}, /* madd */
+        [0x1C] = {{0x20200000, 0x20000000, 0x1FF000}, {0x20200C00, 0x20200800, THIRD}},
+        [0x1D] = {{0x20000000, 0x20000000, OFFSET}},
+        [0x1E] = {{0x40200C00, 0x00200800, THIRD}},          /* fadd */
+        [0x1F] = {{0x40000000, 0x00000000, THIRD | FOURTH}}, /* fmadd */
     };
-    uint32_t field = 0;
-    for (size_t index = 0; index < COUNT_OF(classes) && !field; index++) {
-        field =
-            (word.bits & classes[index].mask) == classes[index].value ? classes[index].field : 0;
+    uint32_t fields = REGISTER_FIELDS, usual = USUAL_REGISTERS;
+    for (size_t index = 0; index < COUNT_OF(*classes); index++) {
+        __typeof__(**classes) *row = &classes[word.bits >> 24 & 31][index];
+        uint32_t matches = -(uint32_t)((word.bits & row->mask) == row->value);
+        fields |= row->fields & matches;
+        usual |= row->usual & matches;
     }
-    word.bits = (word.bits & ~(field | REGISTER_FIELDS)) | USUAL_REGISTERS;
-    return word;
+    return (Word){SET_A64, (word.bits & ~fields) | usual};
 }
 
 Word word_skimmed(Word word) {
@@ -89,28 +112,38 @@ Word word_skimmed(Word word) {
 }
 
 /* Instructions whose distance is one field. */
-static const struct {
-    InstructionSet set;
+typedef struct {
     uint32_t mask, value;
     unsigned shift, width, scale;
     bool is_signed;
-} distances[] = {
-    {SET_A64, 0x7C000000, 0x14000000, 0, 26, 4, true},             /* b and bl */
-    {SET_A64, 0xFF000000, 0x54000000, 5, 19, 4, true},             /* b.cond */
-    {SET_A64, 0x7E000000, 0x34000000, 5, 19, 4, true},             /* cbz */
-    {SET_A64, 0x7E000000, 0x36000000, 5, 14, 4, true},             /* tbz */
-    {SET_A64, 0x9F000000, 0x90000000, 5, 19, 4 * PAGE_SIZE, true}, /* the upper bits of adrp */
-    {SET_A32, 0x0E000000, 0x0A000000, 0, 24, 4, true},             /* b, bl and blx */
-    {SET_A32, 0xFFFF0000, 0xE59F0000, 0, 12, 1},                   /* ldr of a literal */
-    {SET_T32, 0xFFFFFE00, 0x0000DE00, 0, 0, 0},                    /* udf and svc have none */
-    {SET_T32, 0xFFFFF000, 0x0000D000, 0, 8, 2, true},              /* b.cond */
-    {SET_T32, 0xFFFFF800, 0x0000E000, 0, 11, 2, true},             /* b */
-    {SET_T32, 0xFFFFF500, 0x0000B100, 3, 5, 2},                    /* the lower bits of cbz */
-    {SET_T32, 0xFFFFF800, 0x00004800, 0, 8, 4},                    /* ldr of a literal */
-    {SET_T32, 0xFFFF0000, 0xF8DF0000, 0, 12, 1},
-    {SET_T32, 0xFB80D000, 0xF3808000, 0, 0, 0},  /* hints and the like have none */
-    {SET_T32, 0xF800D000, 0xF0008000, 0, 11, 2}, /* the lower bits of the wide b.cond */
-};
+} DistanceField;
+
+static const DistanceField a64_distances[] = {
+    {0x7C000000, 0x14000000, 0, 26, 4, true},             /* b and bl */
+    {0xFF000000, 0x54000000, 5, 19, 4, true},             /* b.cond */
+    {0x7E000000, 0x34000000, 5, 19, 4, true},             /* cbz */
+    {0x9F000000, 0x90000000, 5, 19, 4 * PAGE_SIZE, true}, /* the upper bits of adrp */
+    {0x7E000000, 0x36000000, 5, 14, 4, true},             /* tbz */
+    {0}};
+
+static const DistanceField a32_distances[] = {
+    {0x0E000000, 0x0A000000, 0, 24, 4, true}, /* b, bl and blx */
+    {0xFFFF0000, 0xE59F0000, 0, 12, 1},       /* ldr of a literal */
+    {0}};
+
+static const DistanceField narrow_distances[] = {
+    {0xFE00, 0xDE00},                 /* udf and svc have none */
+    {0xF000, 0xD000, 0, 8, 2, true},  /* b.cond */
+    {0xF800, 0xE000, 0, 11, 2, true}, /* b */
+    {0xF500, 0xB100, 3, 5, 2},        /* the lower bits of cbz */
+    {0xF800, 0x4800, 0, 8, 4},        /* ldr of a literal */
+    {0}};
+
+static const DistanceField wide_distances[] = {
+    {0xFFFF0000, 0xF8DF0000, 0, 12, 1}, /* ldr of a literal */
+    {0xFB80D000, 0xF3808000},           /* hints and the like have none */
+    {0xF800D000, 0xF0008000, 0, 11, 2}, /* the lower bits of b.cond */
+    {0}};
 
 /* Thumb's b.w, bl and blx spread theirs over five. */
 static Word wide_branch_without_distance(uint32_t bits, int64_t *distance) {
@@ -127,15 +160,17 @@ Word word_without_distance(Word word, int64_t *distance) {
         (bits & 0x1000 || (bits & 0x4001) == 0x4000)) {
         return wide_branch_without_distance(bits, distance);
     }
-    for (size_t index = 0; index < COUNT_OF(distances); index++) {
-        if (distances[index].set == word.set &&
-            (bits & distances[index].mask) == distances[index].value) {
-            uint32_t size = 1U << distances[index].width;
-            uint32_t field = bits >> distances[index].shift & (size - 1);
-            bool is_negative = distances[index].is_signed && field >= size / 2;
-            *distance = ((int64_t)field - (is_negative ? size : 0)) * distances[index].scale;
-            return (Word){word.set, bits & ~((size - 1) << distances[index].shift)};
-        }
+    const DistanceField *row = word.set == SET_A64    ? a64_distances
+                               : word.set == SET_A32  ? a32_distances
+                               : word_size(word) == 2 ? narrow_distances
+                                                      : wide_distances;
+    while ((bits & row->mask) != row->value) {
+        row++;
     }
+    uint32_t size = 1U << row->width;
+    uint32_t field = bits >> row->shift & (size - 1);
+    uint32_t sign = row->is_signed ? size / 2 : 0;
+    *distance = ((int64_t)(field ^ sign) - sign) * row->scale;
+    word.bits &= ~((size - 1) << row->shift);
     return word;
 }

@@ -69,7 +69,13 @@ static inline bool word_may_name(Word word, uint32_t registers) {
            1;
 }
 
-/* These three are of AArch64's: br, adrp with the page that it names, and add of a number. */
+/* How many instructions Thumb's `it` makes conditional; 0 for any other word. */
+static inline unsigned it_block_length(Word word) {
+    bool is_it = word.set == SET_T32 && word.bits >> 8 == 0xBF && word.bits & 0xF;
+    return is_it ? 4 - (unsigned)__builtin_ctz(word.bits) : 0;
+}
+
+/* These are of AArch64's: br, adrp with the page that it names, and add of a number. */
 static inline bool bits_are_computed_jump(uint32_t bits) {
     return (bits & 0xFFFFFC1F) == 0xD61F0000;
 }
@@ -79,6 +85,11 @@ static inline bool bits_name_page(uint32_t bits, uint64_t address, uint64_t *pag
         (((bits >> 3 & 0x1FFFFC) | (bits >> 29 & 3)) ^ 0x100000) - UINT64_C(0x100000);
     *page = ((address >> 12) + distance) << 12;
     return (bits & 0x9F000000) == 0x90000000;
+}
+
+static inline bool word_names_page(Word word) {
+    uint64_t page = 0;
+    return word.set == SET_A64 && bits_name_page(word.bits, 0, &page);
 }
 
 static inline bool bits_add_number(uint32_t bits, uint64_t *number) {

@@ -1,9 +1,5 @@
 #include "sema/formats/image.h"
 
-bool section_is_code(const ImageSection *section) {
-    return section && section->flags & SHF_EXECINSTR && section->bytes;
-}
-
 const ImageFunction *image_function_at(const Image *image, const ImageSection *section,
                                        uint64_t address) {
     size_t low = 0;

@@ -112,7 +112,10 @@ static inline bool section_holds(const ImageSection *section, uint64_t address) 
 }
 
 /* False for NULL. */
-bool section_is_code(const ImageSection *section);
+static inline bool section_is_code(const ImageSection *section) {
+    return section && section->flags & SHF_EXECINSTR && section->bytes;
+}
+
 /* The number stored there, in at most 8 bytes; 0 where the file holds none. */
 uint64_t image_number(const Image *image, const ImageSection *section, uint64_t address,
                       unsigned size);
