@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 1024, FIRST_UPPER_REGISTER = 16 };
+enum { FIRST_CAPACITY = 1024, RECENT_BITS = 12, FIRST_UPPER_REGISTER = 16 };
 
 /* What nearly all of AArch64's code needs, in the order in which it is tried. */
 static const Need usual_needs[] = {
@@ -26,6 +26,8 @@ struct Decoder {
     /* Open addressing: a built file asks millions of times, and Map's entries are large. */
     DecodedWord *slots;
     size_t count, capacity;
+    /* The last word of each hash. They are few enough to stay in the processor's cache. */
+    DecodedWord recent[1 << RECENT_BITS];
     Mnemonics mnemonics;
     Map needs_by_shape, distinct_needs;
     bool is_for_m_profile;
@@ -262,11 +264,18 @@ static const Decoded *decode_anew(Decoder *decoder, Word word) {
     return decoded;
 }
 
+static size_t hash_of(Word word) {
+    return (size_t)((word.bits * UINT64_C(0x9E3779B97F4A7C15)) >> 32);
+}
+
+static bool holds(const DecodedWord *slot, Word word) {
+    return slot->word.bits == word.bits && slot->word.set == word.set;
+}
+
 static DecodedWord *slot_of(const Decoder *decoder, Word word) {
-    size_t index = (size_t)((word.bits * UINT64_C(0x9E3779B97F4A7C15)) >> 32);
-    for (;; index++) {
+    for (size_t index = hash_of(word);; index++) {
         DecodedWord *slot = &decoder->slots[index & (decoder->capacity - 1)];
-        if (!slot->decoded || (slot->word.bits == word.bits && slot->word.set == word.set)) {
+        if (!slot->decoded || holds(slot, word)) {
             return slot;
         }
     }
@@ -288,7 +297,7 @@ static void grow(Decoder *decoder) {
     free(old);
 }
 
-const Decoded *decode(Decoder *decoder, Word word) {
+__attribute__((noinline)) static DecodedWord look_up(Decoder *decoder, Word word) {
     if (decoder->count * 2 >= decoder->capacity) {
         grow(decoder);
     }
@@ -297,5 +306,13 @@ const Decoded *decode(Decoder *decoder, Word word) {
         *slot = (DecodedWord){word, decode_anew(decoder, word)};
         decoder->count++;
     }
-    return slot->decoded;
+    return *slot;
+}
+
+const Decoded *decode(Decoder *decoder, Word word) {
+    DecodedWord *recent = &decoder->recent[hash_of(word) >> (32 - RECENT_BITS)];
+    if (!holds(recent, word) || !recent->decoded) {
+        *recent = look_up(decoder, word);
+    }
+    return recent->decoded;
 }

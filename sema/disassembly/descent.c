@@ -19,6 +19,24 @@ static uint64_t end_of(const Descent *descent) {
     return descent->section->address + descent->section->size;
 }
 
+uint64_t next_change(const Descent *descent, uint64_t address, unsigned mask) {
+    const uint64_t each_byte = UINT64_MAX / UINT8_MAX;
+    const uint8_t *first = mark_at(descent, address);
+    const uint8_t *end = mark_at(descent, end_of(descent));
+    unsigned kept = *first & mask & ~(unsigned)MARK_START;
+    const uint8_t *at = first + 1;
+    for (uint64_t eight = 0; end - at >= (ptrdiff_t)sizeof eight; at += sizeof eight) {
+        memcpy(&eight, at, sizeof eight);
+        if ((eight & mask * each_byte) != kept * each_byte) {
+            break;
+        }
+    }
+    while (at < end && (*at & mask) == kept) {
+        at++;
+    }
+    return address + 2 * (uint64_t)(at - first);
+}
+
 static void note_literal(Descent *descent, uint64_t address, uint64_t size) {
     for (uint64_t at = address; at < address + size && section_holds(descent->section, at);
          at += 2) {
@@ -103,7 +121,7 @@ static bool follow_mention(Descent *descent, const Instruction *instruction,
     uint64_t address = mention.place.address;
     bool is_thumb = decoded->word.set == SET_T32;
     if (decoded->flow.is_relative && decoded->flow.kind == FLOW_NEXT && decoded->text[0] != 'a' &&
-        strstr(decoded->text, "ldr")) {
+        operands_mnemonic_is(operands_of(decoded), "ldr* vldr")) {
         const Operands *operands = operands_of(decoded);
         note_literal(descent, instruction_target(instruction),
                      instruction->relocation ? 0 : operands->access.size * operands->count);
@@ -128,12 +146,13 @@ static bool follow_mention(Descent *descent, const Instruction *instruction,
 }
 
 static inline void mark(Descent *descent, uint64_t address, Word word, bool is_guess) {
-    uint8_t thumb = word.set == SET_T32 ? MARK_THUMB : 0;
-    for (unsigned offset = 0, size = word_size(word); offset < size; offset += 2) {
-        *mark_at(descent, address + offset) |= MARK_CODE | (offset ? MARK_REST : 0) | thumb;
-        if (is_guess) {
-            PUSH(descent->arena, descent->marked, address + offset);
-        }
+    uint8_t *marks = mark_at(descent, address);
+    uint8_t code = MARK_CODE | (word.set == SET_T32 ? MARK_THUMB : 0);
+    bool is_wide = word_size(word) == 4;
+    marks[0] |= code;
+    marks[1] |= is_wide ? code | MARK_REST : 0;
+    for (unsigned half = 0; is_guess && half <= is_wide; half++) {
+        PUSH(descent->arena, descent->marked, address + UINT64_C(2) * half);
     }
 }
 

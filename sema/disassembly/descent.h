@@ -44,6 +44,8 @@ static inline uint8_t *mark_at(const Descent *descent, uint64_t address) {
     return &descent->marks[(address - descent->section->address) / 2];
 }
 
+/* The next address whose marks differ under the mask, or that starts a function if that counts. */
+uint64_t next_change(const Descent *descent, uint64_t address, unsigned mask);
 /* Literal pools are full of addresses and offsets, which are small numbers of either sign. */
 bool is_in_offset(const Descent *descent, uint64_t address);
 

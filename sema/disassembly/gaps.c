@@ -120,7 +120,10 @@ void gaps_read(Arena *arena, const Descent *descent, GapNeeds *needs) {
     uint64_t code_end = descent->section->address;
     for (uint64_t address = descent->section->address; section_holds(descent->section, address);
          address += 2) {
-        code_end = *mark_at(descent, address) & MARK_CODE ? address + 2 : code_end;
+        if (*mark_at(descent, address) & MARK_CODE) {
+            code_end = next_change(descent, address, MARK_CODE);
+            address = code_end - 2;
+        }
         for (size_t index = 0; index < SETS && is_in_gap(descent, address); index++) {
             InstructionSet set = sets[index];
             if (address < tried[index] || (set != SET_T32 && (index || address % 4))) {

@@ -86,14 +86,11 @@ void listing_read(Listing *listing, const Image *image, const ImageFunction *fun
         if (handed) {
             bases = *handed;
         }
-        if (instruction->is_skimmed && !tracker->live) {
+        Word word = {instruction->decoded->word.set, instruction->bits};
+        if (instruction->is_skimmed && (!tracker->live || !word_may_name(word, tracker->live))) {
             continue;
         }
-        if (instruction->is_skimmed && instruction->decoded->word.set != SET_A64) {
-            if (!word_may_name((Word){instruction->decoded->word.set, instruction->bits},
-                               tracker->live)) {
-                continue;
-            }
+        if (word.set != SET_A64) {
             instruction_unskim(listing->decoder, instruction);
         }
         CrossReference mention = instruction->is_skimmed

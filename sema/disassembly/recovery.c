@@ -16,10 +16,12 @@ static void add_function(Descent *descent, uint64_t address, uint64_t size, bool
         return;
     }
     *mark_at(descent, address) |= MARK_START;
-    bool is_known = *mark_at(descent, address) & MARK_SIZED;
-    for (uint64_t at = address; !is_known && at - address < size && at < section_end(descent);
-         at += 2) {
-        *mark_at(descent, at) |= MARK_SIZED;
+    uint8_t *marks = mark_at(descent, address);
+    size = *marks & MARK_SIZED                     ? 0
+           : size < section_end(descent) - address ? size
+                                                   : section_end(descent) - address;
+    for (size_t index = 0; index < (size + 1) / 2; index++) {
+        marks[index] |= MARK_SIZED;
     }
     descent_add(descent, (CodeCandidate){address | is_thumb, false, true});
 }
@@ -118,6 +120,10 @@ static uint64_t try_the_rest(Descent *descent) {
                                  is_computed_jump(descent, address));
             set = *marks & MARK_LITERAL ? set : set_at(descent->image, *marks & MARK_THUMB);
             follows_code = true;
+            if (!has_one_set || *marks & MARK_SIZED) {
+                unsigned kind = MARK_CODE | MARK_LITERAL | MARK_THUMB | MARK_SIZED;
+                address += (next_change(descent, address, kind) - address - 1) / step * step;
+            }
             continue;
         }
         if (!follows_code && !is_worth_decoding(descent, address, set)) {
@@ -145,18 +151,6 @@ static uint64_t try_the_rest(Descent *descent) {
         unread += follows_code ? 0 : step;
     }
     return unread;
-}
-
-/* The next address whose marks differ, or that starts a function. */
-static uint64_t next_change(const Descent *descent, uint64_t address, unsigned mask) {
-    const uint8_t *first = mark_at(descent, address);
-    const uint8_t *end = mark_at(descent, section_end(descent));
-    unsigned kept = *first & mask & ~(unsigned)MARK_START;
-    const uint8_t *at = first + 1;
-    while (at < end && (*at & mask) == kept) {
-        at++;
-    }
-    return address + 2 * (uint64_t)(at - first);
 }
 
 static void write_mappings(Arena *arena, const Descent *descent, ImageSection *section) {

@@ -5,44 +5,47 @@ enum { PAGE_SIZE = 4096, REGISTER_FIELDS = 0x3FF, USUAL_REGISTERS = 0x20 };
 /* Instructions of 32-bit Arm that are plain unless one of `registers` is the program counter. */
 typedef struct {
     uint32_t mask, value;
+    uint32_t names;             /* the lowest bit of each field that may name a general register */
     uint32_t registers, others; /* the fields that no feature depends on */
     uint32_t usual;             /* what takes their place */
 } PlainClass;
 
 /* By the upper four bits. */
 static const PlainClass narrow_classes[16][3] = {
-    [0x0] = {{0xE000, 0x0000, 0, 0x01FF, 0x0048}}, /* shifts, add and sub */
-    [0x1] = {{0xE000, 0x0000, 0, 0x01FF, 0x0048}},
-    [0x2] = {{0xE000, 0x2000, 0, 0x07FF, 0x0001}}, /* mov, cmp, add and sub of a number */
-    [0x3] = {{0xE000, 0x2000, 0, 0x07FF, 0x0001}},
-    [0x4] = {{0xFFC0, 0x4600, 0, 0x003F, 0x0008},  /* mov between low registers */
-             {0xFC00, 0x4000, 0, 0x003F, 0x0008}}, /* other arithmetic */
-    [0x5] = {{0xF000, 0x5000, 0, 0x01FF, 0x0008}}, /* loads and stores by an index */
-    [0x6] = {{0xE000, 0x6000, 0, 0x07FF, 0x0008}}, /* of words and bytes at an offset */
-    [0x7] = {{0xE000, 0x6000, 0, 0x07FF, 0x0008}},
-    [0x8] = {{0xE000, 0x8000, 0, 0x07FF, 0x0008}}, /* of halves, and on the stack */
-    [0x9] = {{0xE000, 0x8000, 0, 0x07FF, 0x0008}},
-    [0xA] = {{0xF800, 0xA800, 0, 0x07FF, 0x0001}}, /* an address on the stack */
+    [0x0] = {{0xE000, 0x0000, 0x009, 0, 0x01FF, 0x0048}}, /* shifts */
+    [0x1] = {{0xE000, 0x0000, 0x049, 0, 0x01FF, 0x0048}}, /* add and sub */
+    [0x2] = {{0xE000, 0x2000, 0x100, 0, 0x07FF, 0x0001}}, /* mov, cmp, add and sub of a number */
+    [0x3] = {{0xE000, 0x2000, 0x100, 0, 0x07FF, 0x0001}},
+    [0x4] = {{0xFFC0, 0x4600, 0x009, 0, 0x003F, 0x0008},  /* mov between low registers */
+             {0xFC00, 0x4000, 0x009, 0, 0x003F, 0x0008}}, /* other arithmetic */
+    [0x5] = {{0xF000, 0x5000, 0x049, 0, 0x01FF, 0x0008}}, /* loads and stores by an index */
+    [0x6] = {{0xE000, 0x6000, 0x009, 0, 0x07FF, 0x0008}}, /* of words and bytes at an offset */
+    [0x7] = {{0xE000, 0x6000, 0x009, 0, 0x07FF, 0x0008}},
+    [0x8] = {{0xE000, 0x8000, 0x009, 0, 0x07FF, 0x0008}}, /* of halves */
+    [0x9] = {{0xE000, 0x8000, 0x100, 0, 0x07FF, 0x0008}}, /* on the stack */
+    [0xA] = {{0xF800, 0xA800, 0x100, 0, 0x07FF, 0x0001}}, /* an address on the stack */
 };
 
-/* In the first two, the program counter's number makes it a comparison or a move. */
+/* In arithmetic, the program counter's number makes it a comparison or a move. */
 static const PlainClass wide_classes[] = {
-    {0xFA008000, 0xF0000000, 0, 0x040070FF, 0x00000001},          /* arithmetic with a number */
-    {0xFE008000, 0xEA000000, 0x0000000F, 0x000070C0, 0x00000040}, /* and with a register */
-    {0xFE800000, 0xF8800000, 0x000FF000, 0x00000FFF,
-     0x00010000}, /* loads and stores at an offset */
-    {0xFE800800, 0xF8000800, 0x000FF000, 0x000000FF, 0x00010004}, /* or at a short one */
-    {0xFE800FC0, 0xF8000000, 0x000FF00F, 0x00000030, 0x00010002}, /* or by an index */
-    {0xFF400000, 0xE9400000, 0x000FFF00, 0x000000FF, 0x00020100}, /* ldrd and strd */
+    {0xFE800000, 0xF8800000, 0x11000, 0xFF000, 0x0000FFF, 0x10000}, /* loads and stores */
+    {0xFA008000, 0xF0000000, 0x10100, 0x00000, 0x40070FF, 0x00001}, /* arithmetic with a number */
+    {0xFE008000, 0xEA000000, 0x10101, 0x0000F, 0x00070C0, 0x00040}, /* and with a register */
+    {0xFF400000, 0xE9400000, 0x11100, 0xFFF00, 0x00000FF, 0x20100}, /* ldrd and strd */
+    {0xFE800800, 0xF8000800, 0x11000, 0xFF000, 0x00000FF, 0x10004}, /* at a short offset */
+    {0xFE800FC0, 0xF8000000, 0x11001, 0xFF00F, 0x0000030, 0x10002}, /* by an index */
+    {0xFF200E00, 0xED000A00, 0x10000, 0xF0000, 0x000F0FF, 0x10000}, /* vldr and vstr */
+    {0xFF800000, 0xFB000000, 0x11101, 0xF0F0F, 0x0000000, 0x10002}, /* multiplications */
+    {0xFB508000, 0xF2000000, 0x10100, 0xF0F00, 0x40070FF, 0x10001}, /* addw and subw */
     {0}};
 
 static const PlainClass a32_classes[] = {
-    {0xFE000000, 0xE4000000, 0x000FF000, 0x00000FFF,
-     0x00010004}, /* loads and stores at an offset */
-    {0xFF000000, 0xE2000000, 0x000FF000, 0x00000FFF, 0x00000001}, /* arithmetic with a number */
-    {0xFF800000, 0xE3800000, 0x000FF000, 0x00000FFF, 0x00000001},
-    {0xFF000010, 0xE0000000, 0x000FF00F, 0x00000F80, 0x00000081}, /* and with a register */
-    {0xFFA00010, 0xE1800000, 0x000FF00F, 0x00000F80, 0x00000081},
+    {0xFE000000, 0xE4000000, 0x11000, 0xFF000, 0xFFF, 0x10004}, /* loads and stores at an offset */
+    {0xFF000000, 0xE2000000, 0x11000, 0xFF000, 0xFFF, 0x00001}, /* arithmetic with a number */
+    {0xFF800000, 0xE3800000, 0x11000, 0xFF000, 0xFFF, 0x00001},
+    {0xFF000010, 0xE0000000, 0x11001, 0xFF00F, 0xF80, 0x00081}, /* and with a register */
+    {0xFFA00010, 0xE1800000, 0x11001, 0xFF00F, 0xF80, 0x00081},
+    {0xFFF0F000, 0xE3500000, 0x10000, 0xF0000, 0xFFF, 0x00001}, /* cmp with a number */
     {0}};
 
 static const PlainClass *class_of(Word word) {
@@ -60,6 +63,14 @@ static const PlainClass *class_of(Word word) {
 
 bool arm32_word_is_plain(Word word) {
     return class_of(word);
+}
+
+uint32_t arm32_registers_named(Word word) {
+    uint32_t named = 0, field = word_size(word) == 2 ? 7 : 15;
+    for (uint32_t rest = class_of(word)->names; rest; rest &= rest - 1) {
+        named |= 1U << (word.bits >> __builtin_ctz(rest) & field);
+    }
+    return named;
 }
 
 /* The rows are the commonest classes, each with the fields that hold only registers or numbers. */

@@ -7,8 +7,8 @@
 #include "sema/formats/image.h"
 
 static inline uint32_t code_halfword(const Image *image, const unsigned char *bytes) {
-    return image->has_big_endian_code ? (uint32_t)bytes[0] << 8 | bytes[1]
-                                      : bytes[0] | (uint32_t)bytes[1] << 8;
+    uint16_t little = (uint16_t)(bytes[0] | bytes[1] << 8);
+    return image->has_big_endian_code ? __builtin_bswap16(little) : little;
 }
 
 /* Fills in the bits. False if no whole instruction lies before `end`. */
@@ -51,21 +51,17 @@ Word word_skimmed(Word word);
 /* Half the distinct words of a linked file differ only in a distance, which this takes out. */
 Word word_without_distance(Word word, int64_t *distance);
 
-/* False only if a plain word names none of the general registers. */
+uint32_t arm32_registers_named(Word word);
+
+/* False only if a plain word names none of the general registers. Thumb's narrow ones do not count
+ * as naming the stack pointer. */
 static inline bool word_may_name(Word word, uint32_t registers) {
     uint32_t bits = word.bits;
-    if (word.set == SET_A64) {
-        return (registers >> (bits & 31) | registers >> (bits >> 5 & 31) |
-                registers >> (bits >> 10 & 31) | registers >> (bits >> 16 & 31)) &
-               1;
+    if (word.set != SET_A64) {
+        return registers & arm32_registers_named(word);
     }
-    if (word_size(word) == 2) {
-        return bits >> 8 == 0x46 || (registers >> (bits & 7) | registers >> (bits >> 3 & 7) |
-                                     registers >> (bits >> 6 & 7) | registers >> (bits >> 8 & 7)) &
-                                        1;
-    }
-    return (registers >> (bits & 15) | registers >> (bits >> 8 & 15) |
-            registers >> (bits >> 12 & 15) | registers >> (bits >> 16 & 15)) &
+    return (registers >> (bits & 31) | registers >> (bits >> 5 & 31) |
+            registers >> (bits >> 10 & 31) | registers >> (bits >> 16 & 31)) &
            1;
 }
 

@@ -55,7 +55,9 @@ static bool saves_as_compiled(Conventions *conventions, Procedure *procedure) {
     const Abi *abi = conventions->abi;
     uint32_t stack = 1U << stack_cell(abi->set);
     WrittenCells unsaved = {abi->kept_general & ~stack, abi->kept_vectors}, written = {0};
-    const Listing *listing = procedure_listing_for_now(conventions->graph, procedure);
+    Listing *listing = &conventions->graph->listing;
+    instructions_skim(listing->arena, listing->decoder, procedure->image, procedure->function,
+                      &listing->instructions);
     EACH (instruction, listing->instructions) {
         WrittenCells cells = instruction_writes(listing->decoder, instruction);
         written = (WrittenCells){written.general | cells.general, written.vector | cells.vector};

@@ -152,8 +152,9 @@ static Sum met(Ops *ops, OpId id) {
     bool is_select = op->opcode == SSA_SELECT;
     Sum sum = {NO_OP};
     bool is_varied = op->base == id;
-    for (size_t index = is_select; index < op_operand_count(ops, id); index++) {
-        OpId operand = op_operand(ops, id, index);
+    OpList operands = is_select ? (OpList){(OpId[]){op->b, op->c}, 2} : op_list(ops, id);
+    for (size_t index = 0; index < operands.count; index++) {
+        OpId operand = operands.items[index];
         const Op *other = op_at(ops, operand);
         op->may_be_unset |= other->may_be_unset;
         if (other->base != NO_OP && operand != id) {
@@ -165,23 +166,25 @@ static Sum met(Ops *ops, OpId id) {
     return is_varied ? unknown : sum;
 }
 
-static bool is_computed(unsigned opcode) {
+static bool is_followed(unsigned opcode) {
     return (opcode >= SSA_ADD && opcode <= SSA_SHIFT_RIGHT) || opcode == SSA_CONVERT ||
-           opcode == SSA_LOAD || opcode == LIFT_MOVE;
+           opcode == SSA_LOAD || opcode == LIFT_MOVE || opcode == SSA_PHI || opcode == SSA_SELECT;
 }
 
 static bool visit(Ops *ops, OpId id) {
-    Op before = *op_at(ops, id);
+    const Op *now = op_at(ops, id);
+    if (!is_followed(now->opcode)) {
+        return false;
+    }
+    Op before = *now;
     Sum sum = unknown;
     if (before.opcode == SSA_PHI || before.opcode == SSA_SELECT) {
         sum = met(ops, id);
-    } else if (is_computed(before.opcode)) {
+    } else {
         bool has_two = before.opcode <= SSA_SHIFT_RIGHT;
         sum = sum_evaluate(ops, id, sum_of(ops, before.a), sum_of(ops, has_two ? before.b : 0));
         op_at(ops, id)->may_be_unset =
             before.opcode == LIFT_MOVE && op_at(ops, before.a)->may_be_unset;
-    } else {
-        return false;
     }
     Op *op = op_at(ops, id);
     op->base = sum.base == NO_OP ? id : sum.base;
@@ -192,7 +195,7 @@ static bool visit(Ops *ops, OpId id) {
 
 void propagate(Ops *ops) {
     EACH (op, ops->all) {
-        if (op->opcode == SSA_PHI || op->opcode == SSA_SELECT || is_computed(op->opcode)) {
+        if (is_followed(op->opcode)) {
             op->base = NO_OP;
         }
     }

@@ -126,6 +126,14 @@ TEST(skimming_hides_no_feature) {
     decoder_close(decoder);
 }
 
+/* The scan does not follow the stack pointer, nor what is added to a base after an access. */
+static bool hides_register(const Decoded *decoded) {
+    const Operands *operands = operands_of(decoded);
+    uint32_t read = operands->access.mover == NO_CELL ? operands->read_general : 0;
+    return (read | operands->written_general) & ~arm32_registers_named(decoded->word) &
+           ~(1U << stack_cell(operands->set));
+}
+
 TEST(skimming_32_bit_code_keeps_its_features_and_hides_no_branch) {
     enum { TRIES = 60 * 1000, FIRST_WIDE = 0xE800 };
     Decoder *decoder = decoder_open();
@@ -146,6 +154,9 @@ TEST(skimming_32_bit_code_keeps_its_features_and_hides_no_branch) {
                  decoded->flow.is_relative ||
                  is_padding(decoded) != is_padding(decode(decoder, word_skimmed(word))))) {
                 fail_msg("%08x is '%s'", word.bits, decoded->text);
+            }
+            if (decoded && hides_register(decoded)) {
+                fail_msg("%08x is '%s', with more registers", word.bits, decoded->text);
             }
             skimmed += need != NULL;
         }
