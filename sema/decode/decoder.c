@@ -181,10 +181,12 @@ static bool decode_unusual(Decoder *decoder, Decoded *decoded, char text[LONGEST
          !disassemble(disassembler_for(all, word.set, before_armv8, 0), word, text))) {
         return false;
     }
-    decoded->need = runs_anywhere(word, text) ? NOTHING : find_need(decoder, word, text);
-    /* Armv7 takes a barrier with one of Armv8's options as a full one. */
-    if (word.set != SET_A64 && mnemonic_is(word.set, text, "dmb dsb ssbb pssbb dfb")) {
+    /* Armv7 takes a barrier with one of Armv8's options as a full one. And LLVM 22 aborts if it is
+     * shown one of Thumb's under features that lack it. */
+    if (word.set != SET_A64 && mnemonic_is(word.set, text, "dmb dsb isb ssbb pssbb dfb")) {
         decoded->need = intern(decoder, &(Need){{FEATURE_BIT(V7)}, 1});
+    } else {
+        decoded->need = runs_anywhere(word, text) ? NOTHING : find_need(decoder, word, text);
     }
     /* Before Armv8, LLVM refuses sp in some T32 operands where Armv7 has it, as in strd's base. */
     if (word.set == SET_T32 && decoded->need && decoded->need->alternatives[0] == FEATURE_BIT(V8) &&

@@ -74,6 +74,8 @@ TEST(arm32_words_have_their_features) {
         {{SET_A32, 0xE1910C9F}, "lda", "v8"},
         {{SET_A32, 0xE1010042}, "crc32b", "crc"},
         {{SET_A32, 0xF57FF059}, "dmb ishld", "v7"},
+        {{SET_T32, 0xF3BF8F5B}, "dmb ish", "v7"},
+        {{SET_T32, 0xF3BF8F6F}, "isb", "v7"},
         {{SET_A32, 0xE1020091}, "swp", ""},
         {{SET_A32, 0xE320F001}, "yield", ""},
         /* An IT block leaves no trace on the next word. */
