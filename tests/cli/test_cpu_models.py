@@ -59,7 +59,8 @@ class CpuModels(GateTest):
         self.assertEqual(self.verdicts(body, "0", "cortex-a72", -signal.SIGILL), {"unguarded"})
 
     def test_clang_gives_each_core_its_features(self):
-        self.write("models.c", "#define MODEL(implementer, part, name, features, lacks) name features : lacks\n"
+        self.write("models.c", "#define MODEL(implementer, part, name, features, lacks) "
+                   "name features : lacks\n"
                    + MODELS)
         rows = self.execute(CLANG, "-E", "-P", "models.c").stdout.strip().splitlines()
         macros = {"crc": "CRC32", "lse": "ATOMICS", "v8.1a": "QRDMX", "v8.3a": "COMPLEX",
