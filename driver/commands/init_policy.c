@@ -17,17 +17,24 @@ static bool is_compiled(const ProjectUnit *unit) {
     return !(language && language->is_assembly);
 }
 
-/* Prefers the name that the project's own flags use. */
-static const char *choose_baseline(Prober *prober, const Project *project) {
+static FeatureSet common_features(const Project *project) {
     const Arch *arch = project_arch(project);
     FeatureSet common = ALL_FEATURES;
+    EACH (unit, project->units) {
+        common &= unit->arch == arch && is_compiled(unit) ? unit->enabled : ALL_FEATURES;
+    }
+    return common == ALL_FEATURES ? arch->universal : common;
+}
+
+/* Prefers the name that the project's own flags use. */
+static const char *choose_baseline(Prober *prober, const Project *project, FeatureSet left_out) {
+    const Arch *arch = project_arch(project);
     EACH (unit, project->units) {
         if (unit->arch == arch && arch->is_built_for_each && unit->target) {
             return unit->target;
         }
-        common &= unit->arch == arch && is_compiled(unit) ? unit->enabled : ALL_FEATURES;
     }
-    common = common == ALL_FEATURES ? arch->universal : common;
+    FeatureSet common = common_features(project) & ~left_out;
     EACH (unit, project->units) {
         const char *name = unit->target ? unit->target : unit->target_name;
         const char *error = NULL;
@@ -153,8 +160,8 @@ static void allow_kernels(const Project *project, Policy *policy, const ProjectU
     PUSH(arena, policy->allowances, allowance);
 }
 
-static void add_allowances(const Project *project, Policy *policy) {
-    FeatureSet floor = excess_of_all(project);
+static void add_allowances(const Project *project, Policy *policy, FeatureSet tested) {
+    FeatureSet floor = excess_of_all(project) & ~tested;
     EACH (unit, project->units) {
         FeatureSet excess = unit_excess(unit, NULL), used = 0;
         bool is_allowed = false;
@@ -188,31 +195,59 @@ static size_t count_patterns(const Policy *policy) {
     return count;
 }
 
-static void propose(Arena *arena, const Solving *solving, Codec *writer) {
-    enum { MOST_PASSES = 3 };
-    Settings chosen = *solving->settings;
-    Policy policy = chosen.policy;
-    const char *error = NULL;
-    /* With some files allowed, the solver takes another way, and may come upon more. */
-    for (size_t pass = 0, known = SIZE_MAX;
-         !error && pass < MOST_PASSES && known != count_patterns(&policy); pass++) {
-        known = count_patterns(&policy);
-        chosen.policy = policy;
-        Project *project =
-            solving_open(arena, &chosen.policy, solving->plan->units, solving->results);
-        if (!policy.baseline) {
-            Prober *prober = prober_open();
-            policy.baseline = chosen.policy.baseline = choose_baseline(prober, project);
-            prober_close(prober);
+/* Whether tests of the CPU lead to the kernels, and nothing else is known to. */
+static bool is_dispatched(const Project *project) {
+    bool has_test = false;
+    EACH (entry, project->entries) {
+        if (entry->verdict == ENTRY_UNGUARDED) {
+            return false;
         }
-        StringList notices = {0};
-        error = baselines_set(project, &chosen, solving->plan, &notices);
-        if (!error) {
-            solving_solve(solving, project);
-            add_allowances(project, &policy);
-            allow_symbols(project, &policy);
-        }
+        has_test |= entry->tests.count != 0;
     }
+    return has_test;
+}
+
+/* `tested` may be tested for even if all files have it. Leaves the project as it was last solved,
+ * and returns an error or NULL. */
+static const char *find_allowances(Arena *arena, const Solving *solving, Policy *policy,
+                                   FeatureSet tested, Project **project) {
+    enum { MOST_PASSES = 3 };
+    Settings *chosen = arena_copy(arena, solving->settings, sizeof *chosen);
+    /* With some files allowed, the solver takes another way, and may come upon more. */
+    for (size_t pass = 0, known = SIZE_MAX; pass < MOST_PASSES && known != count_patterns(policy);
+         pass++) {
+        known = count_patterns(policy);
+        chosen->policy = *policy;
+        *project = solving_open(arena, &chosen->policy, solving->plan->units, solving->results);
+        StringList notices = {0};
+        const char *error = baselines_set(*project, chosen, solving->plan, &notices);
+        if (error) {
+            return error;
+        }
+        solving_solve(solving, *project);
+        add_allowances(*project, policy, tested);
+        allow_symbols(*project, policy);
+    }
+    return NULL;
+}
+
+static void propose(Arena *arena, const Solving *solving, Codec *writer) {
+    Policy usual = solving->settings->policy, lean = usual;
+    Project *project = solving_open(arena, &usual, solving->plan->units, solving->results);
+    /* A project may build all its files for CRC or cryptography, and still test for them. */
+    FeatureSet optional =
+        common_features(project) & project_arch(project)->features->only_on_request;
+    if (!usual.baseline) {
+        Prober *prober = prober_open();
+        usual.baseline = choose_baseline(prober, project, 0);
+        lean.baseline = choose_baseline(prober, project, optional);
+        optional = equal(lean.baseline, usual.baseline) ? 0 : optional;
+        prober_close(prober);
+    }
+    bool is_lean = optional && !find_allowances(arena, solving, &lean, optional, &project) &&
+                   is_dispatched(project);
+    Policy policy = is_lean ? lean : usual;
+    const char *error = is_lean ? NULL : find_allowances(arena, solving, &policy, 0, &project);
     CODE(writer, MaybeString, &error);
     CODE(writer, Policy, &policy);
 }

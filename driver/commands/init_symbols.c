@@ -77,12 +77,13 @@ static void allow(Arena *arena, Policy *policy, const ProjectFunction *function,
     PUSH(arena, policy->allowances, allowance);
 }
 
-/* Assembly that always calls a kernel is one too, and its callers lie outside the run. */
+/* Assembly that calls a kernel with no test at all is one too, if its callers lie outside the run.
+ */
 static bool is_uncalled_wrapper(const DispatchEntry *entry) {
     const ProjectFunction *function = entry->function;
     return entry->verdict == ENTRY_UNGUARDED && entry->kind == ENTRY_CALL &&
            function->summary->is_machine_code && !function->summary->is_built &&
-           !function->users.count && calls_on_every_path(function, entry->target);
+           !function->users.count && !entry->tests.count;
 }
 
 void allow_symbols(const Project *project, Policy *policy) {

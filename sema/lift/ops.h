@@ -35,6 +35,7 @@ typedef struct {
     uint8_t opcode, bits, flags;
     bool may_be_unset : 1;
     bool is_reversal : 1; /* an unknown that is its operand's bits in the opposite order */
+    bool is_rotation : 1; /* an unknown that is its operand rotated right by `a` bits */
     bool is_read : 1;     /* from its register, by an instruction other than a call or a return */
     uint32_t a, b, c;
     OpId next; /* in its block, or 0 */

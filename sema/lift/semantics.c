@@ -272,8 +272,9 @@ static bool binary(RegisterFile *file, const Semantics *row) {
     OpId left = row->modifiers & SWAPPED ? b : a;
     OpId right = row->modifiers & SWAPPED ? a : b;
     bool is_sum = row->opcode == SSA_ADD || row->opcode == SSA_SUBTRACT;
-    OpId result = row->modifiers & ONLY_FLAGS && is_sum
-                      ? 0
+    OpId result = row->modifiers & ONLY_FLAGS && is_sum ? 0
+                  : a == b && row->opcode == SSA_OR
+                      ? a
                       : op_binary(ops, row->opcode, left, right, row->modifiers & SIGNED);
     if (sets_flags(file)) {
         OpId flags =
@@ -388,6 +389,26 @@ static bool reverse_bits(RegisterFile *file, const Semantics *row) {
     OpId result = op_add_list(file->ops, SSA_UNKNOWN, width(file), 0, (OpList){&value, 1});
     op_at(file->ops, result)->is_reversal = true;
     return give(file, result);
+}
+
+/* Rotations that come full circle change nothing, which is how Valgrind's requests are marked. */
+static bool rotate(RegisterFile *file, const Semantics *row) {
+    (void)row;
+    if (!is_scalar(file, 3) || last_item(file)->kind != OPERAND_NUMBER) {
+        return false;
+    }
+    OpId value = operand_read(file, item(file, 1), width(file));
+    const Op *earlier = op_at(file->ops, op_source(file->ops, value));
+    uint32_t amount = (uint32_t)last_item(file)->number;
+    if (earlier->is_rotation && earlier->bits == width(file)) {
+        amount = (amount + earlier->a) % width(file);
+        value = op_operand(file->ops, op_source(file->ops, value), 0);
+    }
+    if (amount) {
+        value = op_add_list(file->ops, SSA_UNKNOWN, width(file), amount, (OpList){&value, 1});
+        op_at(file->ops, value)->is_rotation = true;
+    }
+    return give(file, value);
 }
 
 static bool count_zeros(RegisterFile *file, const Semantics *row) {

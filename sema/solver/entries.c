@@ -116,11 +116,12 @@ static bool is_worse(const Judging *judging, const Outcome *outcome, const Outco
            (outcome->cause && !known->cause);
 }
 
-/* It is reached in all the ways that are noted, and fails as the worst of them. */
+/* It is proved in all the ways that are noted, and fails in the context of the worst of them. */
 static void note_outcome(const Judging *judging, Outcome *known, Outcome outcome) {
     Cond reached = cond_or(&known->reached, &outcome.reached);
+    bool is_one_context = known->node == outcome.node;
     *known = is_worse(judging, &outcome, known) ? outcome : *known;
-    known->reached = known->verdict == ENTRY_PROVED ? reached : known->reached;
+    known->reached = known->verdict == ENTRY_PROVED || is_one_context ? reached : known->reached;
 }
 
 static EntrySite *site_at(Judging *judging, const char *key, const Symbol *owner, Span span) {
@@ -205,13 +206,21 @@ static void judge_link(Judging *judging, const Link *link) {
     }
 }
 
+/* A pointer that is stored without a test is safe if each call through it has one. That a test
+ * elsewhere may replace it is no excuse for a function that has the answers itself. */
+static bool is_store_excused(const Judging *judging, const EntrySite *site) {
+    const CallNode *storer = site->stored.node;
+    bool is_final =
+        storer && (storer->is_dispatcher || storer->reads_answers) &&
+        cause_at(&judging->solver->causes, site->other.cause)->kind == CAUSE_OVERWRITTEN;
+    return site->has_pointer_call &&
+           site->other.verdict <
+               (is_chosen_wrongly(site) || is_final ? ENTRY_UNVERIFIED : ENTRY_UNGUARDED);
+}
+
 static void add_link_entry(Judging *judging, const EntrySite *site) {
-    /* A pointer that is stored without a test is safe if each call through it has one. */
-    bool is_store_excused =
-        site->has_pointer_call &&
-        site->other.verdict < (is_chosen_wrongly(site) ? ENTRY_UNVERIFIED : ENTRY_UNGUARDED);
-    bool is_store =
-        !site->other.node || (site->stored.verdict > site->other.verdict && !is_store_excused);
+    bool is_store = !site->other.node || (site->stored.verdict > site->other.verdict &&
+                                          !is_store_excused(judging, site));
     const Outcome *outcome = is_store ? &site->stored : &site->other;
     if (site->fails_for_callers && outcome->verdict == ENTRY_PROVED) {
         return;

@@ -1,13 +1,21 @@
 #include "sema/solver/frame.h"
 
-enum { MOST_CELLS_SEARCHED = 64 };
+enum { MOST_CELLS_SEARCHED = 64, MOST_POINTERS_FOLLOWED = 512 };
+
+/* As a program's options are, with callbacks of which a few come to a test or a kernel. */
+static bool is_long_and_far(const Symbol *table) {
+    const FunctionSummary *summary = table->function->summary;
+    return summary->body.relocations.count > MOST_POINTERS_FOLLOWED && !summary->is_built &&
+           table->kernel_distance > 1 && table->system_distance > 1 && !table->region.answers.count;
+}
 
 static bool points_to_notable(Frame *frame, const Atom *atom, unsigned depth) {
     if (atom->member && member_at(&frame->solver->slice, atom->member)->is_hot) {
         return true;
     }
     if (!is_private(atom->object)) {
-        return atom->object && symbol_is_relevant(atom_symbol(frame, atom));
+        const Symbol *symbol = atom_symbol(frame, atom);
+        return symbol && symbol_is_relevant(symbol) && !is_long_and_far(symbol);
     }
     if (object_at(frame, atom->object)->is_notable || !depth) {
         return object_at(frame, atom->object)->is_notable;

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_NUMBERS = 64, MOST_ITEMS = 4096 };
+enum { MOST_NUMBERS = 64, MOST_LISTED_ROWS = 128, MOST_ITEMS = 4096 };
 
 static bool blur_pointer(Atom *atom, const void *values) {
     if (atom->is_pointer) {
@@ -102,6 +102,39 @@ static const Value *read_item(Solver *solver, const Symbol *variable, int64_t of
     return value_number(values, number);
 }
 
+static bool points_to_plain_data(const Solver *solver, const Value *item) {
+    const Atom *atom = value_atom(item);
+    const Symbol *symbol = atom && atom->object ? symbol_at(&solver->slice, atom->object) : NULL;
+    return symbol && symbol_is(symbol, SUMMARY_CONSTANT) && !symbol_is_relevant(symbol) &&
+           !symbol->function->summary->body.relocations.count;
+}
+
+/* Only pointers that matter are worth listing for each row of a long table. */
+static const Value *read_rows(Solver *solver, const Symbol *variable, Access access,
+                              int64_t count) {
+    Values *values = &solver->values;
+    const SsaBody *body = &variable->function->summary->body;
+    const Value *blurred = value_unknown(values, 8 * access.size, ORIGIN_BLURRED, values->blur);
+    Mix mix;
+    mix_open(&mix, values);
+    for (int64_t at = access.offset; at + access.size <= access.end && !solver->is_exhausted;
+         at += access.stride) {
+        solver->is_exhausted |= values->work > solver->budget;
+        const SsaRelocation *next = relocation_from(solver, body, at);
+        bool is_pointer = next && next->offset == at;
+        if (count <= MOST_ITEMS || is_pointer) {
+            const Value *item = read_item(solver, variable, at, access.size, 0);
+            bool is_dull =
+                count > MOST_LISTED_ROWS && is_pointer && points_to_plain_data(solver, item);
+            mix_add_value(&mix, ALL_WORLDS, is_dull ? blurred : item);
+        }
+    }
+    if (count > MOST_ITEMS) {
+        mix_add_value(&mix, ALL_WORLDS, blurred);
+    }
+    return solver->is_exhausted ? values->data : mix_finish(&mix);
+}
+
 const Value *initial_read(Solver *solver, const Symbol *variable, Access access, uint32_t mention) {
     Values *values = &solver->values;
     const SsaBody *body = &variable->function->summary->body;
@@ -119,21 +152,14 @@ const Value *initial_read(Solver *solver, const Symbol *variable, Access access,
     if (!has_pointers && count > MOST_NUMBERS) {
         return value_unknown(values, 8 * access.size, ORIGIN_BLURRED, values->blur);
     }
-    Mix mix;
-    mix_open(&mix, values);
-    for (int64_t at = access.offset; at + access.size <= end && !solver->is_exhausted;
-         at += access.stride) {
-        solver->is_exhausted |= values->work > solver->budget;
-        const SsaRelocation *next = relocation_from(solver, body, at);
-        if (count <= MOST_ITEMS || (next && next->offset == at)) {
-            mix_add_value(&mix, ALL_WORLDS, read_item(solver, variable, at, access.size, 0));
-        }
+    access.end = end;
+    const int64_t key[] = {variable->object, access.offset, end, access.stride, access.size};
+    const Value *rows = map_get_bytes(&solver->round->table_reads, key, sizeof key);
+    if (!rows) {
+        rows = read_rows(solver, variable, access, count);
+        map_put_bytes(&solver->round->arena, &solver->round->table_reads, key, sizeof key, rows);
     }
-    if (count > MOST_ITEMS) {
-        mix_add_value(&mix, ALL_WORLDS,
-                      value_unknown(values, 8 * access.size, ORIGIN_BLURRED, values->blur));
-    }
-    return solver->is_exhausted ? values->data : mix_finish(&mix);
+    return rows;
 }
 
 uint32_t initial_member(Solver *solver, const Symbol *variable, int64_t offset, uint32_t *inner) {

@@ -111,6 +111,7 @@ typedef struct {
 typedef struct {
     Arena arena;
     Map contexts, dependencies;
+    Map table_reads; /* what an index may choose among first values */
     ActivationList queue;
     Activation *start;
     LIST(Root) roots;

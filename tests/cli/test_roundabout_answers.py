@@ -120,6 +120,30 @@ class RoundaboutAnswers(GateTest):
                                           f"-DBIT=HWCAP_{bit}")["entries"]
                     self.assertEqual(entry["verdict"], wanted)
 
+    def test_a_long_table_of_options_is_not_followed_row_by_row(self):
+        rows = "".join(f'{{"o{row}", "help {row}", {"probe" if row == 7 else "0"}, {{'
+                       + "".join(f'{{"v{row}_{each}", {each}}},' for each in range(32)) + "}},"
+                       for row in range(600))
+        self.write("a.c", PRELUDE + """
+static int has;
+static void detect(void) { has = DOT; }
+static void probe(void) { detect(); }
+struct Value { const char *name; long number; };
+struct Option { const char *name, *help; void (*call)(void); struct Value values[32]; };
+static int set(const struct Option *it, const char *text) {
+    struct Value values[32];
+    memcpy(values, it->values, sizeof values);
+    for (int at = 0; at < 32; at++)
+        if (!strcmp(values[at].name, text) && it->call) it->call();
+    return values[seed].number;
+}
+static void fill(const struct Option *it) { for (; it->name; it++) seed = set(it, it->help); }
+struct Option options[601] = {""" + rows + """};
+int main(void) { fill(options); return has ? dot() : 0; }
+""")
+        [entry] = self.report("--baseline=armv8-a", "a.c", "--", "-DBIT=HWCAP_ASIMDDP")["entries"]
+        self.assertEqual(entry["verdict"], "proved")
+
     def test_a_default_that_a_test_may_replace_is_not_accused(self):
         self.write("a.c", PRELUDE + "struct Hash { int has; };"
                    "void clear(struct Hash *it) { it->has = 1; }"
