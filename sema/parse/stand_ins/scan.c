@@ -57,10 +57,35 @@ static void add_namesakes(Arena *arena, ScannedFile *file, const Intrinsic *intr
     }
 }
 
+/* Start from {arena}. */
+typedef struct {
+    Arena *arena;
+    Map sizes;    /* of the file's own macros, once expanded */
+    size_t *open; /* that of the macro being defined */
+} TokenCounter;
+
+/* A few lines of nested macros may declare thousands of functions. */
+static void count_token(TokenCounter *counter, Token previous, Token token, ScannedFile *file) {
+    enum { LARGEST_EXPANSION = 100000 };
+    counter->open = token.opens_line ? NULL : counter->open;
+    size_t *count = counter->open ? counter->open : &file->tokens;
+    bool may_be_macro = token.kind == TOKEN_WORD;
+    if (may_be_macro && token_is(previous, "define")) {
+        counter->open = NEW(counter->arena, size_t);
+        map_put_bytes(counter->arena, &counter->sizes, token.start, token.size, counter->open);
+        return;
+    }
+    const size_t *size =
+        may_be_macro ? map_get_bytes(&counter->sizes, token.start, token.size) : NULL;
+    *count += !size ? 1 : *size < LARGEST_EXPANSION ? *size : LARGEST_EXPANSION;
+}
+
 static void scan_text(Arena *arena, Lexer lexer, ScannedFile *file) {
+    Arena scratch = {0};
+    TokenCounter counter = {&scratch};
     bool has_loop = false;
     for (Token previous = {0}, token; (token = lexer_next(&lexer)).kind; previous = token) {
-        file->tokens++;
+        count_token(&counter, previous, token, file);
         const Intrinsic *intrinsic = token.kind == TOKEN_WORD
                                          ? intrinsic_among(file->searched, token.start, token.size)
                                          : NULL;
@@ -87,6 +112,7 @@ static void scan_text(Arena *arena, Lexer lexer, ScannedFile *file) {
             }
         }
     }
+    arena_close(&scratch);
 }
 
 const ScannedFile *scanner_file(Scanner *scanner, const char *path) {
