@@ -266,7 +266,8 @@ static void find_prefix(const Analysis *analysis, Pass *pass) {
     if (outlook.run > FIRST_RUN || pass->checks->skips_ir) {
         prefix = learnt_opening(openings, arena, pass, outlook.run, &pass->prefix_size);
     } else {
-        const Recipe *recipe = plan_for(&parser->plan, &parser->scanner, pass, outlook.next_files);
+        const Recipe *recipe = plan_for(&parser->plan, &parser->scanner, pass, outlook.next_files,
+                                        ready_recipes(openings, arena, pass));
         const Prefix *library =
             recipe && recipe->is_led_to ? parser_library(parser, arena, pass) : NULL;
         prefix = recipe

@@ -19,6 +19,9 @@ static StringList parser_flags(Arena *arena, const Pass *pass) {
             PUSH(arena, flags, *flag);
         }
     }
+    if (pass->prefix || pass->library) {
+        strings_append(arena, &flags, prefix_macro_flags(arena, pass));
+    }
     const Arch *arch = pass->target->arch;
     flags = arch->adapt_flags ? arch->adapt_flags(arena, pass->target, flags) : flags;
     flags = strings_contain(flags, HOST_PASS_FLAG) ? hip_host_flags(arena, flags) : flags;

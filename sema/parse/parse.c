@@ -121,6 +121,14 @@ static bool may_hide_clock(UserFileList files) {
             (any_file_has(files, "__DATE__") || any_file_has(files, "__TIME")));
 }
 
+static PrecompiledMacros macros_of(Arena *arena, const Pass *pass, const Prefix *precompiled) {
+    if (!precompiled) {
+        return (PrecompiledMacros){0};
+    }
+    return (PrecompiledMacros){
+        precompiled->macros, variant_changes(arena, precompiled->variant, variant_of(arena, pass))};
+}
+
 static bool parse_once(Parser *parser, Parsed *parsed, const Declarations *declarations) {
     Arena *arena = parsed->arena;
     const Pass *pass = parsed->pass;
@@ -134,8 +142,8 @@ static bool parse_once(Parser *parser, Parsed *parsed, const Declarations *decla
     *parsed->places = (Places){arena, unit, pass->unit->directory, stand_ins,
                                precompiled ? precompiled->contents : (BufferList){0}};
     parsed->macros = NEW(arena, Macros);
-    *parsed->macros = (Macros){parsed->places, pass->prefix ? &pass->prefix->macros : NULL,
-                               pass->library ? &pass->library->macros : NULL};
+    *parsed->macros = (Macros){parsed->places, macros_of(arena, pass, pass->prefix),
+                               macros_of(arena, pass, pass->library)};
     parsed->is_cpp = is_cpp_unit(pass->unit);
     parsed->has_failed_to_generate = declarations->has_failed_to_generate;
     parsed->has_placeholders = declarations->placeholders.count > 0;
@@ -180,7 +188,8 @@ static bool is_unaware_of_library(Parser *parser, Parsed *parsed) {
     Visibility *visibility = NEW(parsed->arena, Visibility);
     const Prefix *prefix = parsed->pass->prefix;
     const Library *library = parsed->pass->library->library;
-    *visibility = (Visibility){parsed->arena, library, prefix ? prefix->visibility : NULL};
+    *visibility = (Visibility){parsed->arena, library, prefix ? prefix->visibility : NULL,
+                               prefix_macro_flags(parsed->arena, parsed->pass)};
     parsed->macros->is_hidden = is_hidden_macro;
     parsed->macros->visibility = visibility;
     return visibility_read(visibility, &trace) &&
@@ -264,7 +273,7 @@ static const Prefix *library_of(Parser *parser, Arena *arena, Hoist *hoist, cons
 }
 
 const Prefix *parser_library(Parser *parser, Arena *arena, const Pass *pass) {
-    Hoist *hoist = hoist_for(&parser->hoists, arena, pass);
+    Hoist *hoist = hoist_for(&parser->hoists, arena, pass, parser->plan.library);
     return hoist ? library_of(parser, arena, hoist, pass) : NULL;
 }
 
@@ -306,7 +315,7 @@ bool parse_unit(Parser *parser, Parsed *parsed) {
         selection_for(&parser->scanner, arena, pass, is_cpp_unit(pass->unit)),
         .forwarders = copies_forwarders(&parser->copies, arena)};
     declarations.generates = may_need_ir(pass, &declarations.selection);
-    Hoist *hoist = hoist_for(&parser->hoists, arena, pass);
+    Hoist *hoist = hoist_for(&parser->hoists, arena, pass, parser->plan.library);
     bool is_parsed = (hoist && parse_after_library(parser, hoist, parsed, &declarations)) ||
                      parse_faithfully(parser, parsed, &declarations);
     if (is_parsed && hoist) {

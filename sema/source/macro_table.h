@@ -5,10 +5,15 @@
 #include "sema/source/locations.h"
 #include "sema/source/macros.h"
 
+typedef struct {
+    Map numbers;        /* from macro_remember */
+    StringList changed; /* those of them that the unit's flags define otherwise, or not at all */
+} PrecompiledMacros;
+
 /* Start from {places}. */
 struct Macros {
     Places *places;
-    const Map *of_prefix, *of_library; /* from macro_remember; each may be NULL */
+    PrecompiledMacros of_prefix, of_library;
     /* Tells which of the library's the unit would not have had by itself. May be NULL. */
     bool (*is_hidden)(const void *visibility, const char *name);
     const void *visibility;

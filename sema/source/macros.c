@@ -66,11 +66,14 @@ static const MacroCursor *definition_of(Macros *macros, const char *name_or_plac
     return map_get(&macros->definitions, name_or_place);
 }
 
+static const char *number_among(const PrecompiledMacros *macros, const char *name) {
+    return strings_contain(macros->changed, name) ? NULL : map_get(&macros->numbers, name);
+}
+
 static const char *precompiled_number(const Macros *macros, const char *name) {
     bool is_hidden = macros->is_hidden && macros->is_hidden(macros->visibility, name);
-    const char *earlier =
-        macros->of_library && !is_hidden ? map_get(macros->of_library, name) : NULL;
-    const char *later = macros->of_prefix ? map_get(macros->of_prefix, name) : NULL;
+    const char *earlier = is_hidden ? NULL : number_among(&macros->of_library, name);
+    const char *later = number_among(&macros->of_prefix, name);
     if (earlier && later) {
         return equal(earlier, later) ? later : "";
     }

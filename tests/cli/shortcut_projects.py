@@ -166,6 +166,7 @@ LEAD = {
 PIECES = {**STATE, **DISPATCH, **NAMES, **LIBRARY, **LEAD}
 
 STANDARD = ["errno.h", "limits.h", "stdio.h", "stdlib.h", "string.h", "time.h"]
+ANY = "tested guard"  # lends its folder and names to a piece that a test brings
 FLAGS = ["-DFROM_FLAG"]
 
 
@@ -188,10 +189,10 @@ def piece_files(name, suffix):
     return files
 
 
-def led_files(name, suffix):
+def led_files(name, suffix, piece=None):
     """The same, but each unit comes to the shared header through one of its own."""
     folder = f"p{list(PIECES).index(name):02}"
-    header, use = PIECES[name]
+    header, use = piece or PIECES[name]
     weight = "extern int @w" + ", @w" * 6000 + ";\n"  # makes it worth precompiling
     files = {"shared.h": f"#pragma once\n#include <arm_neon.h>\n{weight}{header}"}
     for unit in "abcdefz":

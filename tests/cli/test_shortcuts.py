@@ -122,6 +122,34 @@ class Differential(ProjectTest):
         report = self.assert_same(self.write_all(files))
         self.assertIn("compile-error", [rule for _, _, rule, _ in findings(report)])
 
+    def test_units_with_flags_of_their_own(self):
+        """Each z.c follows units that have precompiled its headers with other macros."""
+        bad_if, lane = projects.BAD_IF, projects.LANE
+        cases = {
+            "-DON": (bad_if % "ON", ""),
+            "-UOFF": (bad_if % "!OFF", ""),
+            "-DINNER=4": (bad_if % "OUTER", ""),
+            "-DUP_TO=4": (projects.CAT + bad_if % "@CAT(UP_, TO)", ""),
+            "-DNDEBUG": ("", "int @a(void) { assert(@none); }\n" + lane % "4"),
+            "-D_GNU_SOURCE": ("", "#include <stdlib.h>\n" + lane % "sizeof(comparison_fn_t)"),
+            "-DLANE=4": ("", lane % "LANE"),
+            "-ULANE": ("", "#if !defined(LANE) && __ARM_NEON__\n#define USE_NEON 1\n#endif\n"),
+            "-DHIDDEN=EOF": ("", bad_if % "HIDDEN == 0"),
+            "-march=armv8-a": ("", projects.DOT),
+            "-march=armv8.2-a+dotprod": (bad_if % "__ARM_FEATURE_DOTPROD", projects.DOT)}
+        common = ["-DOFF", "-DOUTER=INNER", "-DINNER=0", "-DUP_TO=0", "-DLANE=1"]
+        for flag, piece in cases.items():
+            with self.subTest(flag):
+                files = projects.library_files(".c") | projects.led_files(projects.ANY, ".c", piece)
+                name = flag[2:].partition("=")[0]
+                own = [each for each in common if each[2:].partition("=")[0] != name] + [flag]
+                self.write("compile_commands.json", [
+                    {"directory": str(self.folder), "file": unit, "arguments": [
+                        "clang", "--target=aarch64-linux-gnu", "-c", unit,
+                        *(own if unit.endswith("z.c") else common)]}
+                    for unit in self.write_all(files)])
+                self.assertTrue(findings(self.assert_same(["-p", "."])))
+
     def test_a_condition_in_the_opening(self):
         text = '#if FROM_FLAG - 1\n#define ADD vaddq_u8\n#endif\n#include "shared.h"\n'
         files = {f"{unit}.c": text for unit in "abcdefghij"} | {"shared.h": "int shared;\n"}
@@ -278,6 +306,27 @@ class ShortcutsAreTaken(ProjectTest):
         self.write("core.h", '#pragma once\n#include "first.h"\n#include <arm_neon.h>\n'
                    '#include "inner.h"\n')
         self.assert_read_seldom(self.write("inner.h", "typedef int inner;\n"))
+
+    def write_led_units(self, before=""):
+        """The first units lead straight to core.h, and the others have that text before it."""
+        self.write("core.h", '#pragma once\ntypedef int core;\n#include "inner.h"\n'
+                   "#define FEW(n) int n##0(void), n##1(void), n##2(void), n##3(void);\n"
+                   "#define MANY(n) FEW(n##0) FEW(n##1) FEW(n##2) FEW(n##3)\n"
+                   + "".join(f"MANY(f{number})\n" for number in range(200)))
+        for number in range(self.UNITS):
+            self.write(f"u{number:02}.c", f'#include "u{number}.h"\n')
+            self.write(f"u{number}.h", "#pragma once\n#include <stdio.h>\n"
+                       + (before if number >= 8 else "") + '#include "core.h"\n')
+        return self.write("inner.h", "typedef int inner;\n")
+
+    def test_units_with_a_macro_that_the_header_does_not_name(self):
+        header = self.write_led_units()
+        self.write("compile_commands.json", [
+            {"directory": str(self.folder), "file": f"u{number:02}.c",
+             "command": f"clang --target=aarch64-linux-gnu -c u{number:02}.c "
+                        + (f"-march=armv8-a -DONLY_{number}" if number >= 8 else "")}
+            for number in range(self.UNITS)])
+        self.assert_read_seldom(header, "-p", ".")
 
     def test_the_gate_in_the_branches_of_gcc(self):
         self.write("shared.h",

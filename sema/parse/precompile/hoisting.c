@@ -20,18 +20,39 @@ void hoists_close(Hoists *hoists) {
     }
 }
 
-Hoist *hoist_for(Hoists *hoists, Arena *arena, const Pass *pass) {
+/* Whether units with other flags would do as well with it as with a library of their own. */
+static bool is_worth_borrowing(const Hoist *hoist, StringList planned) {
+    EACH (line, planned) {
+        if (!strings_contain(hoist->prefix.lines, *line)) {
+            return false;
+        }
+    }
+    return hoist->credit >= 0;
+}
+
+Hoist *hoist_for(Hoists *hoists, Arena *arena, const Pass *pass, StringList planned) {
     if (!may_precompile(pass) || pass->prefix || pass->is_prefix ||
         pass->checks->in_system_headers) {
         return NULL;
     }
-    uint64_t key = pass_key(arena, pass);
+    Variant variant = variant_of(arena, pass);
+    uint64_t key = variant_hash(arena, variant);
     Hoist *hoist = hoists->hoists;
     for (size_t index = 1; index < COUNT_OF(hoists->hoists) && hoist->key != key; index++) {
         Hoist *other = &hoists->hoists[index];
         hoist = other->key == key || other->last_use < hoist->last_use ? other : hoist;
     }
-    if (hoist->key != key) {
+    for (size_t index = 0; index < COUNT_OF(hoists->hoists) && hoist->key != key; index++) {
+        Hoist *other = &hoists->hoists[index];
+        if (is_worth_borrowing(other, planned) &&
+            prefix_serves(arena, &other->prefix, pass->target, variant)) {
+            other->last_use = ++hoists->uses;
+            return other;
+        }
+    }
+    /* A borrower may have built it anew, with headers that heed its macros. */
+    if (hoist->key != key || (hoist->prefix.precompiled &&
+                              !prefix_serves(arena, &hoist->prefix, pass->target, variant))) {
         hoist_close(hoist);
         hoist->key = key;
     }

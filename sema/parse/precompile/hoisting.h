@@ -28,8 +28,9 @@ typedef struct {
 
 void hoists_close(Hoists *hoists);
 
-/* NULL if the pass can have no library. */
-Hoist *hoist_for(Hoists *hoists, Arena *arena, const Pass *pass);
+/* NULL if the pass can have no library. It may be that of other flags, if it has the `planned`
+ * lines. */
+Hoist *hoist_for(Hoists *hoists, Arena *arena, const Pass *pass, StringList planned);
 /* The library to try, or NULL. It may be still to parse. The first has the `planned` lines, if any
  * are given, and later ones those that the units were seen to need. */
 Prefix *hoist_library(Hoist *hoist, const Pass *pass, Outlook outlook, StringList planned);

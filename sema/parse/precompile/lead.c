@@ -89,14 +89,14 @@ const Destination *destination_read(Arena *arena, const Trace *trace, StringList
     }
     EACH (flag, flags) {
         if (starts_with(*flag, "-D")) {
-            add_words(arena, &destination->words, (Lexer){*flag + 2, *flag + strlen(*flag)});
+            add_words(arena, &destination->words,
+                      (Lexer){*flag + strcspn(*flag, "(="), *flag + strlen(*flag)});
         }
     }
     return map_get(&destination->words, "__INCLUDE_LEVEL__") ? NULL : destination;
 }
 
-/* Whether it is one of the words, or could be pasted from them. */
-static bool may_spell(Arena *arena, const Map *words, const char *name) {
+bool may_spell(Arena *arena, const Map *words, const char *name) {
     size_t size = strlen(name);
     bool *is_reached = NEW_ARRAY(arena, bool, size + 1);
     is_reached[0] = true;

@@ -11,13 +11,16 @@ typedef struct {
     StringList lines;
     StringList names; /* of what each line found, as Clang has them */
     Map guarded;      /* by name: how many of the lines it takes to bring in a file with a guard */
-    Map words;        /* of all that was read, and of the flags */
+    Map words;        /* of all that was read, and of what the flags define macros as */
 } Destination;
 
 /* The name that Clang would give a header that it found beside the includer, or NULL for <>. */
 const char *name_beside(Arena *arena, const char *includer, const char *include);
 /* The line that finds a header from MADE_UP_HOME in the same way. `beside` is NULL for a search. */
 const char *destination_line(Arena *arena, const char *include, const char *beside);
+
+/* Whether it is one of the words, or could be pasted from them. */
+bool may_spell(Arena *arena, const Map *words, const char *name);
 
 /* `trace` is of the prefix. NULL if the headers could notice what leads to them. */
 const Destination *destination_read(Arena *arena, const Trace *trace, StringList lines,

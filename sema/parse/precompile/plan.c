@@ -32,6 +32,7 @@ typedef struct {
     IncludeSurvey survey;
     const char *flags_key;
     bool is_cpp;
+    StringList ready;
     LIST(PlannedUnit *) members;
     LIST(RecipeCandidate *) candidates;
     Map candidates_by_key;
@@ -208,7 +209,8 @@ static void weigh(HeaderPlanner *planner, RecipeCandidate *candidate) {
         candidate->gain = gain > loss ? gain - loss : 0;
         precompiled += header_cost * extent.standard_headers.count;
     }
-    bool is_built = map_get(&planner->plan->recipes, key_of(planner, recipe->key)) != NULL;
+    bool is_built = map_get(&planner->plan->recipes, key_of(planner, recipe->key)) ||
+                    strings_contain(planner->ready, recipe->key);
     candidate->cost = is_built ? 0 : cost_of_building(precompiled);
 }
 
@@ -308,8 +310,8 @@ static void plan_units(HeaderPlanner *planner, const Unit *unit, StringList next
     plan->library = plan_library(planner);
 }
 
-const Recipe *plan_for(HeaderPlan *plan, Scanner *scanner, const Pass *pass,
-                       StringList next_files) {
+const Recipe *plan_for(HeaderPlan *plan, Scanner *scanner, const Pass *pass, StringList next_files,
+                       StringList ready) {
     const Unit *unit = pass->unit;
     Arena arena = {0};
     const char *flags = strings_join(&arena, unit->flags, "\n");
@@ -317,7 +319,8 @@ const Recipe *plan_for(HeaderPlan *plan, Scanner *scanner, const Pass *pass,
                              &arena,
                              {scanner, &arena, unit->flags},
                              format(&arena, "%jx", (uintmax_t)contents_hash(flags, strlen(flags))),
-                             is_cpp_unit(unit)};
+                             is_cpp_unit(unit),
+                             ready};
     const char *key = key_of(&planner, unit->file);
     if (!map_get(&plan->choices, key)) {
         plan->library = (StringList){0};

@@ -24,7 +24,9 @@ typedef struct {
     StringList library; /* the #include lines for the units that were planned last; may be none */
 } HeaderPlan;
 
-/* The unit's prefix, or NULL. A unit that has no plan yet is planned with those that follow it. */
-const Recipe *plan_for(HeaderPlan *plan, Scanner *scanner, const Pass *pass, StringList next_files);
+/* The unit's prefix, or NULL. A unit that has no plan yet is planned with those that follow it.
+ * `ready` has the keys of recipes that were built for other flags, and serve these too. */
+const Recipe *plan_for(HeaderPlan *plan, Scanner *scanner, const Pass *pass, StringList next_files,
+                       StringList ready);
 
 #endif

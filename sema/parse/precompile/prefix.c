@@ -52,12 +52,30 @@ const Pass *prefix_pass(Arena *arena, const Prefix *prefix, const Pass *pass) {
     return own;
 }
 
-uint64_t pass_key(Arena *arena, const Pass *pass) {
-    const Unit *unit = pass->unit;
-    const char *name = format(arena, "%d %d %p\n%s\n%s", unit->is_built_by_gcc, pass->compiler,
-                              (const void *)pass->gcc, strings_join(arena, unit->flags, "\n"),
-                              strings_join(arena, unit->gcc_flags, "\n"));
-    return contents_hash(name, strlen(name));
+static bool heeds(Arena *arena, const Prefix *prefix, const char *macro) {
+    if (prefix->library) {
+        const LibraryWord *word = map_get(&prefix->library->words, macro);
+        return word && word->mentions.count;
+    }
+    return !prefix->destination || may_spell(arena, &prefix->destination->words, macro);
+}
+
+bool prefix_serves(Arena *arena, const Prefix *prefix, const Target *target, Variant wanted) {
+    if (!prefix->precompiled || prefix->variant.key != wanted.key) {
+        return false;
+    }
+    StringList changes = variant_changes(arena, prefix->variant, wanted);
+    EACH (macro, changes) {
+        if (!is_plain_change(prefix->variant, target, *macro) || heeds(arena, prefix, *macro)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+StringList prefix_macro_flags(Arena *arena, const Pass *pass) {
+    const Prefix *top = pass->prefix ? pass->prefix : pass->library;
+    return variant_flags(arena, top->variant, variant_of(arena, pass));
 }
 
 static uint64_t hash_buffers(const Prefix *prefix, BufferList buffers) {
@@ -152,6 +170,7 @@ static void keep(Prefix *prefix, const Trace *trace, Parsed *parsed) {
             macro_remember(arena, &prefix->macros, event->cursor);
         }
     }
+    prefix->variant = variant_of(arena, parsed->pass);
     prefix->precompiled = precompile(parsed->places->unit);
 }
 

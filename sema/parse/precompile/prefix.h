@@ -6,6 +6,7 @@
 
 #include "sema/parse/parsed.h"
 #include "sema/parse/precompile/lead.h"
+#include "sema/parse/precompile/variant.h"
 #include "sema/parse/precompile/visibility.h"
 
 #define PREFIX_NAME ".neoncheck-prefix"
@@ -17,6 +18,7 @@ typedef struct Prefix {
     bool is_parsed;
     FILE *precompiled; /* NULL if the prefix is of no use */
     Map macros;
+    Variant variant;
 
     Dependencies dependencies;
     Map paths;             /* canonical, of all that it read */
@@ -55,7 +57,9 @@ void prefix_keep_library(Prefix *prefix, Tracer *tracer, Parsed *parsed);
 bool prefix_is_current(Prefix *prefix, BufferList buffers, uint64_t run);
 /* Adds what makes Clang load the prefix, and pass over the unit's first `size` bytes. */
 void prefix_add_flags(Arena *arena, const Prefix *prefix, size_t size, StringList *flags);
-/* A hash of all that makes two passes read the same text alike, but for the text's folder. */
-uint64_t pass_key(Arena *arena, const Pass *pass);
+/* Whether it is precompiled, and as those flags would have had it. Its base is not looked at. */
+bool prefix_serves(Arena *arena, const Prefix *prefix, const Target *target, Variant wanted);
+/* What is left of the -D and -U flags for a pass that has a prefix or a library. */
+StringList prefix_macro_flags(Arena *arena, const Pass *pass);
 
 #endif

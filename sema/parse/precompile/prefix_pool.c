@@ -22,7 +22,7 @@ void prefix_pool_close(PrefixPool *openings) {
 }
 
 static Cohort *cohort_of(PrefixPool *openings, Arena *arena, const Pass *pass, const char *name) {
-    uint64_t key = pass_key(arena, pass) ^ contents_hash(name, strlen(name));
+    uint64_t key = variant_hash(arena, variant_of(arena, pass)) ^ contents_hash(name, strlen(name));
     /* The idlest makes room: a unit's result points into the prefixes of all its passes. */
     Cohort *cohort = openings->cohorts;
     for (size_t index = 1; index < COUNT_OF(openings->cohorts) && cohort->key != key; index++) {
@@ -77,13 +77,48 @@ static Prefix *unless_it_reads(Prefix *prefix, const Unit *unit) {
     return map_get(&prefix->paths, unit->file) ? NULL : prefix;
 }
 
+/* The key of its recipe, if it is one that units are led to and is ready for this one. */
+static const char *ready_recipe(Arena *arena, const Prefix *prefix, const Pass *pass,
+                                Variant variant) {
+    bool is_ready = prefix->base && prefix->base->serial == prefix->base_serial &&
+                    prefix_serves(arena, prefix, pass->target, variant) &&
+                    prefix_serves(arena, prefix->base, pass->target, variant);
+    return is_ready ? strings_join(arena, prefix->lines, "\n") : NULL;
+}
+
+StringList ready_recipes(const PrefixPool *openings, Arena *arena, const Pass *pass) {
+    Variant variant = variant_of(arena, pass);
+    StringList keys = {0};
+    for (size_t index = 0; index < COUNT_OF(openings->cohorts); index++) {
+        const char *key = ready_recipe(arena, &openings->cohorts[index].prefix, pass, variant);
+        if (key) {
+            PUSH(arena, keys, key);
+        }
+    }
+    return keys;
+}
+
+static Cohort *cohort_for_recipe(PrefixPool *openings, Arena *arena, const Pass *pass,
+                                 const Recipe *recipe, const Prefix *library) {
+    Variant variant = variant_of(arena, pass);
+    for (size_t index = 0; library && index < COUNT_OF(openings->cohorts); index++) {
+        Cohort *cohort = &openings->cohorts[index];
+        if (cohort->prefix.base == library &&
+            equal(ready_recipe(arena, &cohort->prefix, pass, variant), recipe->key)) {
+            cohort->last_use = ++openings->uses;
+            return cohort;
+        }
+    }
+    return cohort_of(openings, arena, pass, recipe->key);
+}
+
 Prefix *planned_opening(PrefixPool *openings, Arena *arena, const Pass *pass, const Recipe *recipe,
                         const Prefix *library, size_t *size) {
     Opening opening = recipe->is_led_to ? (Opening){0} : opening_of_unit(arena, pass);
     if (recipe->is_led_to ? !library : !opens_with(opening, recipe->lines)) {
         return NULL;
     }
-    Prefix *prefix = &cohort_of(openings, arena, pass, recipe->key)->prefix;
+    Prefix *prefix = &cohort_for_recipe(openings, arena, pass, recipe, library)->prefix;
     if (!prefix->lines.count || prefix->base_serial != (library ? library->serial : 0)) {
         prefix_start(prefix, recipe->lines, recipe->folder, FIRST_RUN);
         prefix->base = library;

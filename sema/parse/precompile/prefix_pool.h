@@ -27,6 +27,9 @@ typedef struct {
 
 void prefix_pool_close(PrefixPool *openings);
 
+/* The keys of the recipes whose prefixes would serve the pass as they are. */
+StringList ready_recipes(const PrefixPool *openings, Arena *arena, const Pass *pass);
+
 /* Each gives a prefix that covers the unit's first `size` bytes, or NULL. It may be still to parse.
  * `library` is for a recipe that units are led to, and may be NULL. */
 Prefix *planned_opening(PrefixPool *openings, Arena *arena, const Pass *pass, const Recipe *recipe,

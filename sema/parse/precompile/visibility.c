@@ -221,10 +221,20 @@ static void copy_progress(Visibility *visibility, const Visibility *other) {
     }
 }
 
+static void follow_flags(Visibility *visibility, StringList flags) {
+    macro_bodies_add_flags(&visibility->macros, flags);
+    EACH (flag, flags) {
+        if (starts_with(*flag, "-U")) {
+            map_put(visibility->arena, &visibility->touched, *flag + 2, visibility);
+        }
+    }
+}
+
 static void begin(Visibility *visibility) {
     Arena *arena = visibility->arena;
     const Visibility *base = visibility->base;
     visibility->macros = (MacroBodies){arena, base ? &base->macros : &visibility->library->macros};
+    follow_flags(visibility, visibility->flags);
     if (base) {
         copy_progress(visibility, base);
         return;
@@ -247,6 +257,7 @@ const Visibility *visibility_keep(Arena *arena, const Visibility *visibility, co
     Visibility *kept = NEW(arena, Visibility);
     *kept = (Visibility){arena, visibility->library, .macros = {arena, visibility->macros.base}};
     copy_progress(kept, visibility);
+    follow_flags(kept, visibility->flags);
     EACH (event, trace->events) {
         if ((event->kind == EVENT_DEFINE || event->kind == EVENT_UNDEF) &&
             is_own_file(kept->library, event->visit)) {

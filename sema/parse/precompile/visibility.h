@@ -11,11 +11,12 @@
 /* An epoch ends at each #include that reveals some of the library. */
 #define NEVER UINT_MAX
 
-/* Start from {arena, library, base}. */
+/* Start from {arena, library, base, flags}. */
 typedef struct Visibility {
     Arena *arena;
     const Library *library;
     const struct Visibility *base; /* where a prefix left off, or NULL */
+    StringList flags;              /* the -D and -U that the unit adds to what is precompiled */
     unsigned *epochs;              /* in which each of the library's files is revealed, or NEVER */
     LIST(bool) is_of_cpp;          /* by epoch: whether a header of C++ began it */
     Map stretches;                 /* of the unit's own files */
