@@ -71,9 +71,10 @@ static void guard_stack(void) {
 }
 
 /* Clang fills and frees the same memory for each unit, and reaches all over it. So the heap is kept
- * between units, and its start is in huge pages where the system has them on request. */
+ * between units, and its start is in huge pages where the system has them on request. Beyond
+ * what most units use, clearing those costs more than they save. */
 void isolation_tune_heap(void) {
-    enum { RESERVE = 256 * 1024 * 1024, LARGEST_PIECE = 16 * 1024 * 1024 };
+    enum { RESERVE = 256 * 1024 * 1024, LARGEST_PIECE = 16 * 1024 * 1024, IN_HUGE_PAGES = RESERVE / 4 };
     if (is_sanitized) {
         return;
     }
@@ -84,7 +85,7 @@ void isolation_tune_heap(void) {
     mallopt(M_TOP_PAD, RESERVE);
     void *volatile piece = malloc(LARGEST_PIECE); /* makes the heap grow */
     free(piece);
-    madvise(start, (size_t)((char *)sbrk(0) - start), MADV_HUGEPAGE);
+    madvise(start, IN_HUGE_PAGES, MADV_HUGEPAGE);
 }
 
 /* SIGTERM, unlike SIGKILL, can wait until a cache entry is whole. */
