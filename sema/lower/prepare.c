@@ -143,7 +143,7 @@ const char *module_prepare(Module *module) {
     }
     LLVMDisposeBuilder(preparer.builder);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(module->llvm, "sroa<preserve-cfg>", NULL, options);
+    LLVMErrorRef error = LLVMRunPasses(module->llvm, "mem2reg,sroa<preserve-cfg>", NULL, options);
     LLVMDisposePassBuilderOptions(options);
     if (!error) {
         return NULL;
