@@ -16,6 +16,9 @@
 
 #include <string.h>
 
+/* How many more of the hopes for a prefix may fail than come true. */
+enum { MOST_LATE_DEBT = 2 };
+
 struct Analyzer {
     Arena arena;
     Parser parser;
@@ -256,45 +259,52 @@ static bool is_independent_of_prefix(const PassResult *round, const Result *resu
     return !result->failure && !round->reading.has_namesakes && !round->parsed.rereads_prefix;
 }
 
-/* Gives the pass its prefix, if it can have one. */
-static void find_prefix(const Analysis *analysis, Pass *pass) {
+/* NULL if it is of no use. */
+static Prefix *precompiled(const Analysis *analysis, const Pass *pass, Prefix *prefix) {
+    if (prefix && !prefix->is_parsed) {
+        parse_prefix(analysis, *pass, prefix);
+    }
+    return prefix && prefix->precompiled ? prefix : NULL;
+}
+
+static Prefix *prefix_by(const Analysis *analysis, Pass *pass, const Recipe *recipe) {
+    if (!recipe) {
+        return NULL;
+    }
+    Analyzer *analyzer = analysis->analyzer;
+    const Prefix *library = recipe->is_led_to ? parser_library(&analyzer->parser, analysis->arena, pass) : NULL;
+    return precompiled(analysis, pass, planned_opening(&analyzer->openings, analysis->arena, pass, recipe, library, &pass->prefix_size));
+}
+
+/* NULL if the pass can have none. `is_hoped` is set if the plan is not sure of it. */
+static Prefix *find_prefix(const Analysis *analysis, Pass *pass, bool *is_hoped) {
     Arena *arena = analysis->arena;
     Parser *parser = &analysis->analyzer->parser;
     PrefixPool *openings = &analysis->analyzer->openings;
     Outlook outlook = parser->outlook;
-    Prefix *prefix = NULL;
     if (outlook.run > FIRST_RUN || pass->checks->skips_ir) {
-        prefix = learnt_opening(openings, arena, pass, outlook.run, &pass->prefix_size);
-    } else {
-        const Recipe *recipe = plan_for(&parser->plan, &parser->scanner, pass, outlook.next_files,
-                                        ready_recipes(openings, arena, pass));
-        const Prefix *library =
-            recipe && recipe->is_led_to ? parser_library(parser, arena, pass) : NULL;
-        prefix = recipe
-                     ? planned_opening(openings, arena, pass, recipe, library, &pass->prefix_size)
-                     : NULL;
+        return precompiled(analysis, pass, learnt_opening(openings, arena, pass, outlook.run, &pass->prefix_size));
     }
-    if (prefix && !prefix->is_parsed) {
-        parse_prefix(analysis, *pass, prefix);
-    }
-    if (prefix && prefix->precompiled) {
-        pass->prefix = prefix;
-        pass->library = prefix->base;
-    }
+    RecipeChoice choice = plan_for(&parser->plan, &parser->scanner, pass, outlook.next_files, ready_recipes(openings, arena, pass));
+    Prefix *hoped = prefix_by(analysis, pass, choice.hoped);
+    *is_hoped = hoped && hoped->destination->last && hoped->late_credit > -MOST_LATE_DEBT;
+    return *is_hoped ? hoped : prefix_by(analysis, pass, choice.sure);
 }
 
 /* False, with the analysis untouched, if the unit must be parsed whole. */
 static bool run_after_prefix(Analysis *analysis, Pass pass) {
-    if (may_precompile(&pass)) {
-        find_prefix(analysis, &pass);
-    }
-    const Prefix *prefix = pass.prefix;
+    bool is_hoped = false;
+    Prefix *prefix = may_precompile(&pass) ? find_prefix(analysis, &pass, &is_hoped) : NULL;
     if (!prefix) {
         return false;
     }
+    pass.prefix = prefix;
+    pass.library = prefix->base;
     Analysis trial = *analysis;
     PassResult round;
-    if (!start_round(&trial, &pass, &round)) {
+    bool is_parsed = start_round(&trial, &pass, &round);
+    prefix->late_credit += !is_hoped ? 0 : is_parsed ? 1 : -1;
+    if (!is_parsed) {
         return false;
     }
     bool is_independent = is_independent_of_prefix(&round, &trial.result);

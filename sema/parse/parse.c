@@ -192,8 +192,9 @@ static bool is_unaware_of_library(Parser *parser, Parsed *parsed) {
                                prefix_macro_flags(parsed->arena, parsed->pass)};
     parsed->macros->is_hidden = is_hidden_macro;
     parsed->macros->visibility = visibility;
+    Stretch whole = {unit, &trace, .visibility = visibility, parsed->is_cpp};
     return visibility_read(visibility, &trace) &&
-           (!prefix || is_led_to(parsed->arena, &trace, prefix->destination, library)) &&
+           (!prefix || is_led_to(parsed->arena, whole, prefix->destination)) &&
            !borrows_from_library(visibility, unit, parsed->is_cpp);
 }
 

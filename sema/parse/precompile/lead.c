@@ -55,6 +55,7 @@ static bool read_inclusions(Arena *arena, const Trace *trace, Destination *desti
     EACH (event, trace->events) {
         if (event->kind == EVENT_INCLUDE && event->visit == trace->visits.items[0]) {
             PUSH(arena, destination->names, copy_string(arena, event->included));
+            destination->heeds_search |= event->entered && event->entered->is_system && !ends_with(event->included, "/assert.h");
         }
         const char *guard = event->entered ? lead_in(arena, event->entered).guard : NULL;
         if (guard && !map_get(&destination->guarded, event->included)) {
@@ -71,8 +72,24 @@ static bool read_inclusions(Arena *arena, const Trace *trace, Destination *desti
     return true;
 }
 
-const Destination *destination_read(Arena *arena, const Trace *trace, StringList lines,
-                                    StringList flags, const Library *library) {
+static const Vocabulary *last_vocabulary(Arena *arena, Stretch last) {
+    const Visit *main_file = last.trace->visits.items[0];
+    EACH (event, last.trace->events) {
+        last.first = event->kind == EVENT_INCLUDE && event->visit == main_file ? event : last.first;
+        last.end = event + 1;
+    }
+    /* The audit takes all that the prefix reveals of the library to be there from the start. */
+    if (!last.first || !last.first->entered ||
+        epoch_at(last.visibility, main_file->file, last.first->offset - 1) != last_epoch(last.visibility)) {
+        return NULL;
+    }
+    Vocabulary vocabulary = vocabulary_of(arena, &last);
+    return vocabulary.is_bound || vocabulary.is_pervasive ? NULL : arena_copy(arena, &vocabulary, sizeof vocabulary);
+}
+
+const Destination *destination_read(Arena *arena, Stretch prefix, StringList lines, StringList flags) {
+    const Trace *trace = prefix.trace;
+    const Library *library = prefix.visibility->library;
     EACH (event, trace->events) {
         if (changes_standard_macro(event, library)) {
             return NULL;
@@ -86,6 +103,7 @@ const Destination *destination_read(Arena *arena, const Trace *trace, StringList
     EACH (visit, trace->visits) {
         add_words(arena, &destination->words,
                   (Lexer){(*visit)->bytes, (*visit)->bytes + (*visit)->size});
+        destination->heeds_search |= !(*visit)->is_system && memmem((*visit)->bytes, (*visit)->size, "include_next", strlen("include_next"));
     }
     EACH (flag, flags) {
         if (starts_with(*flag, "-D")) {
@@ -93,19 +111,8 @@ const Destination *destination_read(Arena *arena, const Trace *trace, StringList
                       (Lexer){*flag + strcspn(*flag, "(="), *flag + strlen(*flag)});
         }
     }
+    destination->last = last_vocabulary(arena, prefix);
     return map_get(&destination->words, "__INCLUDE_LEVEL__") ? NULL : destination;
-}
-
-bool may_spell(Arena *arena, const Map *words, const char *name) {
-    size_t size = strlen(name);
-    bool *is_reached = NEW_ARRAY(arena, bool, size + 1);
-    is_reached[0] = true;
-    for (size_t start = 0; start < size; start++) {
-        for (size_t end = start + 1; is_reached[start] && end <= size; end++) {
-            is_reached[end] |= map_get_bytes(words, name + start, end - start) != NULL;
-        }
-    }
-    return is_reached[size];
 }
 
 /* A unit's way to the destination. */
@@ -129,11 +136,14 @@ static const Event *next_inclusion(Journey *journey, const Visit *visit, unsigne
 }
 
 static bool is_next_line(const Journey *journey, const Event *event, const char *include) {
+    const Destination *destination = journey->destination;
+    const char *wanted = destination->lines.items[journey->lines_done];
     const char *beside = name_beside(journey->arena, event->visit->name, include);
-    const char *line =
-        destination_line(journey->arena, include, equal(beside, event->included) ? beside : NULL);
-    return equal(line, journey->destination->lines.items[journey->lines_done]) &&
-           equal(event->included, journey->destination->names.items[journey->lines_done]) &&
+    bool is_found_alike =
+        equal(beside, event->included)
+            ? !destination->heeds_search || equal(destination_line(journey->arena, include, beside), wanted)
+            : equal(destination_line(journey->arena, include, NULL), wanted);
+    return is_found_alike && equal(event->included, destination->names.items[journey->lines_done]) &&
            (!event->entered || (is_assert_include(include) && event->entered->is_system));
 }
 
@@ -174,7 +184,28 @@ static bool arrives(Journey *journey, const Visit *visit) {
     return false;
 }
 
-bool is_led_to(Arena *arena, const Trace *trace, const Destination *destination,
-               const Library *library) {
-    return arrives(&(Journey){arena, trace, destination, library}, trace->visits.items[0]);
+/* The last header may come after any text that it could overtake. */
+static bool arrives_late(Arena *arena, Stretch way, const Destination *destination) {
+    const Trace *trace = way.trace;
+    const Event *end = trace->events.items + trace->events.count;
+    for (way.first = trace->events.items; way.first < end && way.first->visit != trace->visits.items[0];) {
+        way.first++;
+    }
+    for (way.end = way.first; way.end < end; way.end++) {
+        if (way.end->kind == EVENT_INCLUDE && equal(way.end->included, LAST(destination->names))) {
+            if (destination->heeds_search || way.end->entered || !way.end->visit || way.end->visit->is_system) {
+                return false;
+            }
+            Vocabulary before = vocabulary_of(arena, &way);
+            return may_overtake(arena, destination->last, &before);
+        }
+    }
+    return false;
+}
+
+bool is_led_to(Arena *arena, Stretch unit, const Destination *destination) {
+    Journey journey = {arena, unit.trace, destination, unit.visibility->library};
+    return arrives(&journey, unit.trace->visits.items[0]) ||
+           (destination->last && journey.lines_done + 1 == destination->lines.count &&
+            arrives_late(arena, unit, destination));
 }

@@ -1,10 +1,11 @@
 /* Files that open with different headers often come to the same ones before they say anything: a.h
  * and b.h each guard themselves and include core.h. A prefix of core.h then serves both, and its
- * own guard keeps it from being read again. This proves that nothing could tell it came sooner. */
+ * own guard keeps it from being read again. This proves that nothing could tell it came sooner.
+ * The last header may even come after declarations, if neither names anything of the other's. */
 #ifndef NEONCHECK_SEMA_PARSE_PRECOMPILE_LEAD_H
 #define NEONCHECK_SEMA_PARSE_PRECOMPILE_LEAD_H
 
-#include "sema/parse/precompile/library.h"
+#include "sema/parse/precompile/vocabulary.h"
 
 /* The headers that units are led to, in order. assert.h counts as one. */
 typedef struct {
@@ -12,6 +13,8 @@ typedef struct {
     StringList names; /* of what each line found, as Clang has them */
     Map guarded;      /* by name: how many of the lines it takes to bring in a file with a guard */
     Map words;        /* of all that was read, and of what the flags define macros as */
+    bool heeds_search; /* it matters where on the include path the headers were found */
+    const Vocabulary *last; /* of the last header, if it may overtake other text; or NULL */
 } Destination;
 
 /* The name that Clang would give a header that it found beside the includer, or NULL for <>. */
@@ -19,14 +22,10 @@ const char *name_beside(Arena *arena, const char *includer, const char *include)
 /* The line that finds a header from MADE_UP_HOME in the same way. `beside` is NULL for a search. */
 const char *destination_line(Arena *arena, const char *include, const char *beside);
 
-/* Whether it is one of the words, or could be pasted from them. */
-bool may_spell(Arena *arena, const Map *words, const char *name);
-
-/* `trace` is of the prefix. NULL if the headers could notice what leads to them. */
-const Destination *destination_read(Arena *arena, const Trace *trace, StringList lines,
-                                    StringList flags, const Library *library);
-/* `trace` is of a unit that was parsed after that prefix. */
-bool is_led_to(Arena *arena, const Trace *trace, const Destination *destination,
-               const Library *library);
+/* These take a whole parse, and set the stretch's bounds themselves. The first is NULL if the
+ * headers could notice what leads to them. */
+const Destination *destination_read(Arena *arena, Stretch prefix, StringList lines, StringList flags);
+/* The unit was parsed after that prefix. */
+bool is_led_to(Arena *arena, Stretch unit, const Destination *destination);
 
 #endif

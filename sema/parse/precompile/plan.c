@@ -16,6 +16,7 @@ enum {
 
 typedef struct {
     const char *path;
+    Surveyed *file;
     Extent extent;
     const struct RecipeCandidate *choice;
 } PlannedUnit;
@@ -24,6 +25,7 @@ typedef struct RecipeCandidate {
     Recipe recipe;
     LIST(PlannedUnit *) users;
     size_t gain, cost; /* for each user, and once */
+    Surveyed *last;    /* its last header */
 } RecipeCandidate;
 
 typedef struct {
@@ -39,13 +41,11 @@ typedef struct {
     Map leads;
 } HeaderPlanner;
 
-static const Recipe no_prefix;
-
 static const char *key_of(const HeaderPlanner *planner, const char *rest) {
     return format(planner->arena, "%s %s", planner->flags_key, rest);
 }
 
-static void offer(HeaderPlanner *planner, PlannedUnit *member, Recipe recipe) {
+static RecipeCandidate *candidate_for(HeaderPlanner *planner, Recipe recipe) {
     Arena *arena = planner->arena;
     RecipeCandidate *candidate = map_get(&planner->candidates_by_key, recipe.key);
     if (!candidate) {
@@ -54,8 +54,13 @@ static void offer(HeaderPlanner *planner, PlannedUnit *member, Recipe recipe) {
         map_put(arena, &planner->candidates_by_key, recipe.key, candidate);
         PUSH(arena, planner->candidates, candidate);
     }
+    return candidate;
+}
+
+static void offer(HeaderPlanner *planner, PlannedUnit *member, Recipe recipe) {
+    RecipeCandidate *candidate = candidate_for(planner, recipe);
     if (!candidate->users.count || LAST(candidate->users) != member) {
-        PUSH(arena, candidate->users, member);
+        PUSH(planner->arena, candidate->users, member);
     }
 }
 
@@ -144,7 +149,9 @@ static void offer_leads(HeaderPlanner *planner, IncludeRoute route, Surveyed *fi
             inner.name = beside ? beside : header->path;
             offer_leads(planner, inner, header);
         }
-        if (!take_header(planner, &route, header, destination_line(arena, include, beside)) ||
+        /* Where a search gives the same, one line serves the units of every folder. */
+        bool is_sought = beside && equal(survey_search(&planner->survey, include + 1)->path, beside);
+        if (!take_header(planner, &route, header, destination_line(arena, include, is_sought ? NULL : beside)) ||
             route.taken_count == LONGEST_DESTINATION) {
             return;
         }
@@ -153,9 +160,9 @@ static void offer_leads(HeaderPlanner *planner, IncludeRoute route, Surveyed *fi
 
 static void add_member(HeaderPlanner *planner, const char *path, bool takes_prefix) {
     PlannedUnit *member = NEW(planner->arena, PlannedUnit);
-    *member = (PlannedUnit){path};
-    PUSH(planner->arena, planner->members, member);
     Surveyed *file = survey_file(&planner->survey, path);
+    *member = (PlannedUnit){path, takes_prefix ? file : NULL};
+    PUSH(planner->arena, planner->members, member);
     if (!file) {
         return;
     }
@@ -196,6 +203,7 @@ static void weigh(HeaderPlanner *planner, RecipeCandidate *candidate) {
     Extent extent = extent_start(survey);
     EACH (header, headers) {
         extent_add(survey, &extent, *header);
+        candidate->last = *header;
     }
     size_t work = cost_of_tokens(extent.tokens, planner->is_cpp);
     size_t header_cost = cost_of_further_headers(1, planner->is_cpp);
@@ -233,6 +241,9 @@ static bool choose_best(HeaderPlanner *planner) {
             best_profit = gain - best->cost;
         }
     }
+    if (best) {
+        best->cost = 0;
+    }
     for (size_t index = 0; best && index < best->users.count; index++) {
         PlannedUnit *user = best->users.items[index];
         user->choice = gain_over_choice(best, user) ? best : user->choice;
@@ -240,7 +251,45 @@ static bool choose_best(HeaderPlanner *planner) {
     return best != NULL;
 }
 
-static const Recipe *keep_recipe(HeaderPlanner *planner, const Recipe *recipe) {
+static bool is_led_to_all_but_last(const HeaderPlanner *planner, const RecipeCandidate *candidate, const PlannedUnit *member) {
+    StringList lines = candidate->recipe.lines;
+    lines.count--;
+    const RecipeCandidate *shorter = map_get(&planner->candidates_by_key, strings_join(planner->arena, lines, "\n"));
+    for (size_t index = 0; shorter && index < shorter->users.count; index++) {
+        if (shorter->users.items[index] == member) {
+            return true;
+        }
+    }
+    return !lines.count;
+}
+
+/* Of the prefixes that are built anyway, the best whose last header the unit includes somewhere.
+ * A hope that fails costs a parse, so it must promise a good part of one. */
+static const RecipeCandidate *best_hope(HeaderPlanner *planner, const PlannedUnit *member) {
+    if (!member->file) {
+        return NULL;
+    }
+    Extent extent = extent_start(&planner->survey);
+    extent_add(&planner->survey, &extent, member->file);
+    size_t least = AUDIT_COST + cost_of_tokens(extent.tokens, planner->is_cpp) / 5;
+    const RecipeCandidate *best = NULL;
+    EACH (each, planner->candidates) {
+        const RecipeCandidate *candidate = *each;
+        if (!candidate->cost && candidate->recipe.is_led_to &&
+            gain_over_choice(candidate, member) > least && (!best || candidate->gain > best->gain) &&
+            extent_has(&planner->survey, candidate->last) &&
+            is_led_to_all_but_last(planner, candidate, member)) {
+            best = candidate;
+        }
+    }
+    return best;
+}
+
+static const Recipe *keep_recipe(HeaderPlanner *planner, const RecipeCandidate *candidate) {
+    if (!candidate) {
+        return NULL;
+    }
+    const Recipe *recipe = &candidate->recipe;
     Arena *arena = &planner->plan->arena;
     const char *key = key_of(planner, recipe->key);
     Recipe *kept = map_get(&planner->plan->recipes, key);
@@ -290,6 +339,9 @@ static void plan_units(HeaderPlanner *planner, const Unit *unit, StringList next
     EACH (file, next_files) {
         add_member(planner, *file, takes_prefix(unit));
     }
+    EACH (key, planner->ready) {
+        candidate_for(planner, (Recipe){*key, strings_split(planner->arena, *key, "\n"), MADE_UP_HOME, .is_led_to = true});
+    }
     EACH (candidate, planner->candidates) {
         weigh(planner, *candidate);
     }
@@ -303,14 +355,14 @@ static void plan_units(HeaderPlanner *planner, const Unit *unit, StringList next
         if (!is_in_last && equal(path_directory(planner->arena, (*member)->path), last_folder)) {
             break;
         }
-        const RecipeCandidate *choice = (*member)->choice;
+        RecipeChoice choice = {keep_recipe(planner, (*member)->choice), keep_recipe(planner, best_hope(planner, *member))};
         map_put(&plan->arena, &plan->choices, key_of(planner, (*member)->path),
-                choice ? keep_recipe(planner, &choice->recipe) : &no_prefix);
+                arena_copy(&plan->arena, &choice, sizeof choice));
     }
     plan->library = plan_library(planner);
 }
 
-const Recipe *plan_for(HeaderPlan *plan, Scanner *scanner, const Pass *pass, StringList next_files,
+RecipeChoice plan_for(HeaderPlan *plan, Scanner *scanner, const Pass *pass, StringList next_files,
                        StringList ready) {
     const Unit *unit = pass->unit;
     Arena arena = {0};
@@ -328,7 +380,7 @@ const Recipe *plan_for(HeaderPlan *plan, Scanner *scanner, const Pass *pass, Str
             plan_units(&planner, unit, next_files);
         }
     }
-    const Recipe *recipe = map_get(&plan->choices, key);
+    const RecipeChoice *choice = map_get(&plan->choices, key);
     arena_close(&arena);
-    return recipe == &no_prefix ? NULL : recipe;
+    return choice ? *choice : (RecipeChoice){0};
 }

@@ -16,6 +16,12 @@ typedef struct {
     bool is_led_to;
 } Recipe;
 
+/* Either may be NULL. */
+typedef struct {
+    const Recipe *sure;
+    const Recipe *hoped; /* a better one, whose last header the unit comes to after other text */
+} RecipeChoice;
+
 /* An all-zero Plan is ready for use. */
 typedef struct {
     Arena arena;
@@ -24,9 +30,9 @@ typedef struct {
     StringList library; /* the #include lines for the units that were planned last; may be none */
 } HeaderPlan;
 
-/* The unit's prefix, or NULL. A unit that has no plan yet is planned with those that follow it.
+/* A unit that has no plan yet is planned with those that follow it.
  * `ready` has the keys of recipes that were built for other flags, and serve these too. */
-const Recipe *plan_for(HeaderPlan *plan, Scanner *scanner, const Pass *pass, StringList next_files,
+RecipeChoice plan_for(HeaderPlan *plan, Scanner *scanner, const Pass *pass, StringList next_files,
                        StringList ready);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "build_info.h"
 #include "builtins/families/family.h"
+#include "sema/libclang/frontend.h"
 #include "sema/libclang/internals.h"
 #include "sema/parse/precompile/pragmas.h"
 #include "sema/parse/stand_ins/stand_ins.h"
@@ -171,6 +172,9 @@ static void keep(Prefix *prefix, const Trace *trace, Parsed *parsed) {
         }
     }
     prefix->variant = variant_of(arena, parsed->pass);
+    if (parsed->pass->frontend) {
+        frontend_forget_skipped(parsed->pass->frontend, parsed->places->unit);
+    }
     prefix->precompiled = precompile(parsed->places->unit);
 }
 
@@ -203,8 +207,8 @@ void prefix_keep_opening(Prefix *prefix, Tracer *tracer, Parsed *parsed) {
         return;
     }
     if (prefix->base) {
-        prefix->destination = destination_read(arena, &trace, prefix->lines,
-                                               parsed->pass->unit->flags, prefix->base->library);
+        Stretch whole = {parsed->places->unit, &trace, .visibility = parsed->macros->visibility, parsed->is_cpp};
+        prefix->destination = destination_read(arena, whole, prefix->lines, parsed->pass->unit->flags);
         if (!prefix->destination) {
             return;
         }

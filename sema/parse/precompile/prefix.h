@@ -33,6 +33,7 @@ typedef struct Prefix {
     size_t base_serial;
     const Visibility *visibility; /* of that, at the end of the lines */
     const Destination *destination;
+    int late_credit; /* from the units that were only hoped to arrive: see plan.h */
     LIST(const Header *) headers;       /* those with stand-ins that it includes */
     LIST(const Intrinsic *) intrinsics; /* that it names, if there are no such headers */
     UserFileList files;

@@ -23,7 +23,7 @@ Surveyed *survey_file(IncludeSurvey *survey, const char *path) {
     return file;
 }
 
-static Surveyed *search(IncludeSurvey *survey, const char *name) {
+Surveyed *survey_search(IncludeSurvey *survey, const char *name) {
     Arena *arena = survey->arena;
     Surveyed *file = map_get(&survey->includes, name);
     EACH (flag, survey->flags) {
@@ -43,7 +43,7 @@ Surveyed *survey_include(IncludeSurvey *survey, const char *folder, const char *
     Surveyed *beside = include[0] == '"'
                            ? survey_file(survey, include_path(survey->arena, folder, include + 1))
                            : NULL;
-    return beside ? beside : search(survey, include + 1);
+    return beside ? beside : survey_search(survey, include + 1);
 }
 
 Extent extent_start(IncludeSurvey *survey) {

@@ -31,6 +31,8 @@ typedef struct {
 
 /* NULL if there is no such file. */
 Surveyed *survey_file(IncludeSurvey *survey, const char *path);
+/* Along the include path alone. */
+Surveyed *survey_search(IncludeSurvey *survey, const char *name);
 /* `include` has its opening quote or bracket. */
 Surveyed *survey_include(IncludeSurvey *survey, const char *folder, const char *include);
 
