@@ -272,8 +272,11 @@ static Prefix *prefix_by(const Analysis *analysis, Pass *pass, const Recipe *rec
         return NULL;
     }
     Analyzer *analyzer = analysis->analyzer;
-    const Prefix *library = recipe->is_led_to ? parser_library(&analyzer->parser, analysis->arena, pass) : NULL;
-    return precompiled(analysis, pass, planned_opening(&analyzer->openings, analysis->arena, pass, recipe, library, &pass->prefix_size));
+    const Prefix *library =
+        recipe->is_led_to ? parser_library(&analyzer->parser, analysis->arena, pass) : NULL;
+    return precompiled(analysis, pass,
+                       planned_opening(&analyzer->openings, analysis->arena, pass, recipe, library,
+                                       &pass->prefix_size));
 }
 
 /* NULL if the pass can have none. `is_hoped` is set if the plan is not sure of it. */
@@ -283,9 +286,11 @@ static Prefix *find_prefix(const Analysis *analysis, Pass *pass, bool *is_hoped)
     PrefixPool *openings = &analysis->analyzer->openings;
     Outlook outlook = parser->outlook;
     if (outlook.run > FIRST_RUN || pass->checks->skips_ir) {
-        return precompiled(analysis, pass, learnt_opening(openings, arena, pass, outlook.run, &pass->prefix_size));
+        return precompiled(analysis, pass,
+                           learnt_opening(openings, arena, pass, outlook.run, &pass->prefix_size));
     }
-    RecipeChoice choice = plan_for(&parser->plan, &parser->scanner, pass, outlook.next_files, ready_recipes(openings, arena, pass));
+    RecipeChoice choice = plan_for(&parser->plan, &parser->scanner, pass, outlook.next_files,
+                                   ready_recipes(openings, arena, pass));
     Prefix *hoped = prefix_by(analysis, pass, choice.hoped);
     *is_hoped = hoped && hoped->destination->last && hoped->late_credit > -MOST_LATE_DEBT;
     return *is_hoped ? hoped : prefix_by(analysis, pass, choice.sure);

@@ -18,7 +18,8 @@ typedef struct {
     FeatureSet hardware;
     /* `hardware`, and the features that only assembly shows. A baseline is judged by these. */
     FeatureSet instructions;
-    Map macros;          /* the predefined ones */
+    Map macros; /* the predefined ones, each with its tokens */
+    StringList macro_names;
     const char *unknown; /* why code for it cannot be judged, though Clang takes it; or NULL */
 } Target;
 

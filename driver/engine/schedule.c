@@ -8,6 +8,7 @@ enum { FILES_AHEAD = 63 };
 /* A group or a folder is known by the first unit that has it. */
 typedef struct {
     size_t group, folder, unit;
+    size_t peers; /* how many of the group a worker starts with; 0 until the shares are made */
 } Rank;
 
 typedef struct {
@@ -23,6 +24,9 @@ struct Schedule {
 static int compare_ranks(const void *left_item, const void *right_item) {
     const Rank *left = left_item;
     const Rank *right = right_item;
+    if (left->peers != right->peers) {
+        return left->peers > right->peers ? -1 : 1;
+    }
     if (left->group != right->group) {
         return left->group < right->group ? -1 : 1;
     }
@@ -40,6 +44,19 @@ static const Unit *first_with(Arena *arena, Map *firsts, const char *key, const 
     return first ? first : unit;
 }
 
+/* The small groups can then borrow what the large ones have precompiled. */
+static void put_large_groups_first(Rank *ranks, size_t count) {
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && ranks[end].group == ranks[first].group) {
+            end++;
+        }
+        for (size_t index = first; index < end; index++) {
+            ranks[index].peers = end - first;
+        }
+    }
+    list_sort(ranks, count, sizeof *ranks, compare_ranks);
+}
+
 Schedule *schedule_make(Arena *arena, UnitList units, size_t workers) {
     Schedule *schedule = NEW(arena, Schedule);
     Map groups = {0};
@@ -53,14 +70,18 @@ Schedule *schedule_make(Arena *arena, UnitList units, size_t workers) {
                     (size_t)(unit - units.items)});
     }
     SORT(schedule->ranks, compare_ranks);
-    EACH (rank, schedule->ranks) {
-        PUSH(arena, schedule->files, units.items[rank->unit].file);
-    }
     /* Rounded up, so that a lone unit goes to the first worker, which an editor keeps warm. */
     for (size_t worker = 0; worker < workers; worker++) {
         PUSH(arena, schedule->shares,
              (Share){(units.count * worker + workers - 1) / workers,
                      (units.count * (worker + 1) + workers - 1) / workers});
+        Share share = LAST(schedule->shares);
+        if (share.next < share.end) {
+            put_large_groups_first(schedule->ranks.items + share.next, share.end - share.next);
+        }
+    }
+    EACH (rank, schedule->ranks) {
+        PUSH(arena, schedule->files, units.items[rank->unit].file);
     }
     return schedule;
 }

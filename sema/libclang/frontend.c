@@ -211,9 +211,10 @@ void frontend_forget_skipped(Frontend *frontend, CXTranslationUnit unit) {
         unsigned first = location_number(clang_getRangeStart(skipped->ranges[0]));
         for (unsigned **word = words; word && word < words + WORDS_SEARCHED; word++) {
             uintptr_t size = (uintptr_t)word[1] - (uintptr_t)word[0];
-            if (size == 2 * sizeof first * skipped->count && (uintptr_t)word[0] > UINT32_MAX && *word[0] == first) {
+            if (size == 2 * sizeof first * skipped->count && (uintptr_t)word[0] > UINT32_MAX &&
+                *word[0] == first) {
                 word[1] = word[0];
-break;
+                break;
             }
         }
     }

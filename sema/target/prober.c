@@ -3,6 +3,7 @@
 #include "sema/target/prober.h"
 
 #include "build_info.h"
+#include "sema/libclang/strings.h"
 #include "support/map.h"
 #include "support/text.h"
 #include "support/words.h"
@@ -70,16 +71,32 @@ typedef struct {
     Answer *answer;
 } MacroReader;
 
+static const char *body_of(Arena *arena, CXCursor definition) {
+    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(definition);
+    CXToken *tokens = NULL;
+    unsigned count = 0;
+    clang_tokenize(unit, clang_getCursorExtent(definition), &tokens, &count);
+    const char *body = "";
+    for (unsigned index = 1; index < count; index++) {
+        const char *token = take_string(arena, clang_getTokenSpelling(unit, tokens[index]));
+        body = *body ? format(arena, "%s %s", body, token) : token;
+    }
+    clang_disposeTokens(unit, tokens, count);
+    return body;
+}
+
 static enum CXChildVisitResult read_macro(CXCursor cursor, CXCursor parent, CXClientData data) {
     (void)parent;
     MacroReader *reader = data;
     if (cursor.kind == CXCursor_MacroDefinition) {
-        CXString spelling = clang_getCursorSpelling(cursor);
-        const char *name = clang_getCString(spelling);
-        reader->answer->target.features |= numbered_feature(name, "ACCEPTS_");
-        reader->answer->target.hardware |= numbered_feature(name, "RUNS_");
-        map_put(reader->arena, &reader->answer->target.macros, name, reader->answer);
-        clang_disposeString(spelling);
+        Target *target = &reader->answer->target;
+        const char *name = cursor_name(reader->arena, cursor);
+        target->features |= numbered_feature(name, "ACCEPTS_");
+        target->hardware |= numbered_feature(name, "RUNS_");
+        if (!clang_Location_isFromMainFile(clang_getCursorLocation(cursor))) {
+            map_put(reader->arena, &target->macros, name, body_of(reader->arena, cursor));
+            PUSH(reader->arena, target->macro_names, name);
+        }
     }
     return CXChildVisit_Continue;
 }

@@ -165,6 +165,50 @@ LEAD = {
 }
 PIECES = {**STATE, **DISPATCH, **NAMES, **LIBRARY, **LEAD}
 
+# What would tell that a shared header overtook the text before its #include. Each has the header,
+# that text, and the text after it.
+LATE_IN_C = {
+    "nothing": ("enum { @n = 4 };\n", "struct @own { int i; };\n", LANE % "@n"),
+    "macro for the header": (BAD_IF % "defined @ON", "#define @ON\n", ""),
+    "macro by way of another": ("#define @IS @ON\n" + BAD_IF % "@IS", "#define @ON 1\n", ""),
+    "pasted macro": (CAT + BAD_IF % "@CAT(@O, N)", "#define @ON 1\n", ""),
+    "macro of the header": ("#define @ON\n", BAD_IF % "!defined @ON", ""),
+    "undefined by the header": ("#undef FROM_FLAG\n", BAD_IF % "FROM_FLAG", ""),
+    "guard undefined": ('#include "once.h"\n', "#undef @ONCE\n#define @AGAIN\n", ""),
+    "type of the header": ("typedef int @t;\n", "@t @early;\n", ""),
+    "packing": ("struct @s { char c; int i; };\n", "#pragma pack(push, 1)\n",
+                "#pragma pack(pop)\n" + BAD_IF % "1" + "int @a[sizeof(struct @s) == 5 ? -1 : 1];\n"),
+    "inside a function": ("enum { @n = 4 };\n", "void @g(void) {\n", "}\nint @a[@n];\n"),
+    "inner header first": ('#include "inner.h"\n', '#include "inner.h"\n' + BAD_IF % "!@AFTER", ""),
+    "standard header": ("#include <errno.h>\n", BAD_IF % "!defined EDOM", ""),
+    "declared by a mention": ("void @h(struct @s *);\n", "extern struct @s *@p;\n",
+                              "struct @s { int i; };\nvoid @h(struct @s *s) {}\n" + LANE % "4"),
+}
+PICKED = "int @a[@n == 1 ? -1 : 1];\n"
+LATE_IN_CPP = {
+    "overload": ("char (&@pick(long))[2];\nenum { @n = sizeof @pick(0) };\n",
+                 "char @pick(int);\n", PICKED),
+    "operator": ("enum { @n = sizeof(FIRST + FIRST) };\n", "char operator+(first, first);\n",
+                 PICKED),
+    "using directive": ("char (&choose(long))[2];\nenum { @n = sizeof choose(0) };\n",
+                        "using namespace inner;\n", PICKED),
+    "partial specialisation": ("enum { @n = sizeof(outer<int *>) };\n",
+                               "template <class T> struct trait<T *> { char c; };\n", PICKED),
+    "inside a namespace": ("enum { @n = 4 };\n", "namespace @space {\n", "}\nint @a[@n];\n"),
+    "completed by the header": ("struct opaque { int i; };\n", "opaque_t @early;\n", ""),
+}
+FIRST = """#pragma once
+#include <arm_neon.h>
+#include "once.h"
+typedef struct opaque opaque_t;
+#ifdef __cplusplus
+enum first { FIRST };
+namespace inner { char choose(int); }
+template <class T> struct trait { int i; };
+template <class T> struct outer { trait<T> t; };
+#endif
+"""
+
 STANDARD = ["errno.h", "limits.h", "stdio.h", "stdlib.h", "string.h", "time.h"]
 ANY = "tested guard"  # lends its folder and names to a piece that a test brings
 FLAGS = ["-DFROM_FLAG"]
@@ -201,6 +245,20 @@ def led_files(name, suffix, piece=None):
                               '#include "shared.h"\n#ifdef @SEEN\n#define @LATE\n#endif\n#endif\n')
         files[unit + suffix] = f'#include "{unit}.h"\n' + (use if unit == "z" else "")
     return {f"{folder}/{file}": named(text, name) for file, text in files.items()}
+
+
+def late_files(number, piece, suffix):
+    """Units that come straight to a shared header, and one that comes to it after some text."""
+    header, before, after = piece
+    weight = "enum { @w" + "".join(f", @w{each}" for each in range(9000)) + " };\n"
+    files = {"first.h": FIRST, "inner.h": "#pragma once\n",
+             "once.h": "#ifndef @ONCE\n#define @ONCE\n" + BAD_IF % "defined @AGAIN" + "#endif\n",
+             "shared.h": f"#pragma once\n{header}#define @AFTER 1\n{weight}"}
+    for unit in "abcdefz":
+        early, late = (before, after) if unit == "z" else ("", "")
+        files[f"{unit}.h"] = f'#include "first.h"\n{early}#include "shared.h"\n{late}'
+        files[unit + suffix] = f'#include "{unit}.h"\n'
+    return {f"q{number:02}/{file}": text.replace("@", f"q{number}_") for file, text in files.items()}
 
 
 def library_files(suffix):

@@ -115,6 +115,32 @@ class Differential(ProjectTest):
         names = ["tested guard", "push_macro", "template", "not in std", "later override"]
         self.assertEqual(len(self.assert_led(names, ".cc")), len(names))
 
+    def assert_late(self, pieces, suffix):
+        files = projects.library_files(suffix)
+        for number, piece in enumerate(pieces.values()):
+            files |= projects.late_files(number, piece, suffix)
+        units = self.write_all(files)
+        plain = self.check("--no-shortcuts", GATE, *(u for u in units if Path(u).stem == "z"))
+        quick = self.check("--no-cache", "--jobs=1", GATE, *units)
+        self.assertEqual(findings(quick), findings(plain))
+        faulty = {int(Path(file).parent.name[1:]) for file, *_ in findings(plain)}
+        self.assertEqual([name for at, name in enumerate(pieces) if at not in faulty], [])
+
+    def test_a_header_that_comes_late_in_c(self):
+        self.assert_late(projects.LATE_IN_C, ".c")
+
+    def test_a_header_that_comes_late_in_cpp(self):
+        self.assert_late(projects.LATE_IN_CPP, ".cc")
+
+    def test_a_unit_that_opens_with_the_last_header_of_a_prefix(self):
+        """It would get first.h from inside shared.h, whose guard is then defined."""
+        files = projects.library_files(".c") | projects.late_files(0, ("", "", ""), ".c")
+        files["q00/shared.h"] = files["q00/shared.h"].replace(
+            "#pragma once\n", '#ifndef SHARED\n#define SHARED\n#include "first.h"\n') + "#endif\n"
+        files["q00/first.h"] += (projects.BAD_IF % "defined SHARED").replace("@", "")
+        files["q00/z.c"] = '#include "shared.h"\n'
+        self.assertEqual(len(findings(self.assert_same(self.write_all(files)))), 1)
+
     def test_a_unit_that_is_not_led_where_it_seems(self):
         files = projects.library_files(".c") | projects.led_files("number of the header", ".c")
         own = max(files)
@@ -136,6 +162,7 @@ class Differential(ProjectTest):
             "-ULANE": ("", "#if !defined(LANE) && __ARM_NEON__\n#define USE_NEON 1\n#endif\n"),
             "-DHIDDEN=EOF": ("", bad_if % "HIDDEN == 0"),
             "-march=armv8-a": ("", projects.DOT),
+            "-march=armv8.1-a": ("", bad_if % "__ARM_FEATURE_ATOMICS && !__ARM_FEATURE_DOTPROD"),
             "-march=armv8.2-a+dotprod": (bad_if % "__ARM_FEATURE_DOTPROD", projects.DOT)}
         common = ["-DOFF", "-DOUTER=INNER", "-DINNER=0", "-DUP_TO=0", "-DLANE=1"]
         for flag, piece in cases.items():
@@ -318,6 +345,20 @@ class ShortcutsAreTaken(ProjectTest):
             self.write(f"u{number}.h", "#pragma once\n#include <stdio.h>\n"
                        + (before if number >= 8 else "") + '#include "core.h"\n')
         return self.write("inner.h", "typedef int inner;\n")
+
+    def test_a_header_that_comes_after_other_declarations(self):
+        self.assert_read_seldom(self.write_led_units("struct own { FILE *file; };\n"))
+
+    def test_standard_headers_for_another_architecture(self):
+        self.write("system/stdio.h", "#pragma once\n#include_next <stdio.h>\n#include <inner.h>\n")
+        self.write("compile_commands.json", [
+            {"directory": str(self.folder),
+             "file": self.write(f"u{number}.c", f"int i{number};\n#include <stdio.h>\n").name,
+             "command": f"clang --target=aarch64-linux-gnu -isystem system -c u{number}.c "
+                        + (f"-march=armv8.{number % 7 + 1}-a+{['crc', 'fp16'][number % 2]}"
+                           if number < 14 else "")}
+            for number in range(self.UNITS)])
+        self.assert_read_seldom(self.write("system/inner.h", "typedef int inner;\n"), "-p", ".")
 
     def test_units_with_a_macro_that_the_header_does_not_name(self):
         header = self.write_led_units()

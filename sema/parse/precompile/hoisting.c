@@ -44,15 +44,14 @@ Hoist *hoist_for(Hoists *hoists, Arena *arena, const Pass *pass, StringList plan
     }
     for (size_t index = 0; index < COUNT_OF(hoists->hoists) && hoist->key != key; index++) {
         Hoist *other = &hoists->hoists[index];
-        if (is_worth_borrowing(other, planned) &&
-            prefix_serves(arena, &other->prefix, pass->target, variant)) {
+        if (is_worth_borrowing(other, planned) && prefix_serves(arena, &other->prefix, variant)) {
             other->last_use = ++hoists->uses;
             return other;
         }
     }
     /* A borrower may have built it anew, with headers that heed its macros. */
-    if (hoist->key != key || (hoist->prefix.precompiled &&
-                              !prefix_serves(arena, &hoist->prefix, pass->target, variant))) {
+    if (hoist->key != key ||
+        (hoist->prefix.precompiled && !prefix_serves(arena, &hoist->prefix, variant))) {
         hoist_close(hoist);
         hoist->key = key;
     }

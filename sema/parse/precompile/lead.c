@@ -55,7 +55,8 @@ static bool read_inclusions(Arena *arena, const Trace *trace, Destination *desti
     EACH (event, trace->events) {
         if (event->kind == EVENT_INCLUDE && event->visit == trace->visits.items[0]) {
             PUSH(arena, destination->names, copy_string(arena, event->included));
-            destination->heeds_search |= event->entered && event->entered->is_system && !ends_with(event->included, "/assert.h");
+            destination->heeds_search |= event->entered && event->entered->is_system &&
+                                         !ends_with(event->included, "/assert.h");
         }
         const char *guard = event->entered ? lead_in(arena, event->entered).guard : NULL;
         if (guard && !map_get(&destination->guarded, event->included)) {
@@ -70,49 +71,6 @@ static bool read_inclusions(Arena *arena, const Trace *trace, Destination *desti
         }
     }
     return true;
-}
-
-static const Vocabulary *last_vocabulary(Arena *arena, Stretch last) {
-    const Visit *main_file = last.trace->visits.items[0];
-    EACH (event, last.trace->events) {
-        last.first = event->kind == EVENT_INCLUDE && event->visit == main_file ? event : last.first;
-        last.end = event + 1;
-    }
-    /* The audit takes all that the prefix reveals of the library to be there from the start. */
-    if (!last.first || !last.first->entered ||
-        epoch_at(last.visibility, main_file->file, last.first->offset - 1) != last_epoch(last.visibility)) {
-        return NULL;
-    }
-    Vocabulary vocabulary = vocabulary_of(arena, &last);
-    return vocabulary.is_bound || vocabulary.is_pervasive ? NULL : arena_copy(arena, &vocabulary, sizeof vocabulary);
-}
-
-const Destination *destination_read(Arena *arena, Stretch prefix, StringList lines, StringList flags) {
-    const Trace *trace = prefix.trace;
-    const Library *library = prefix.visibility->library;
-    EACH (event, trace->events) {
-        if (changes_standard_macro(event, library)) {
-            return NULL;
-        }
-    }
-    Destination *destination = NEW(arena, Destination);
-    destination->lines = lines;
-    if (!read_inclusions(arena, trace, destination) || destination->names.count != lines.count) {
-        return NULL;
-    }
-    EACH (visit, trace->visits) {
-        add_words(arena, &destination->words,
-                  (Lexer){(*visit)->bytes, (*visit)->bytes + (*visit)->size});
-        destination->heeds_search |= !(*visit)->is_system && memmem((*visit)->bytes, (*visit)->size, "include_next", strlen("include_next"));
-    }
-    EACH (flag, flags) {
-        if (starts_with(*flag, "-D")) {
-            add_words(arena, &destination->words,
-                      (Lexer){*flag + strcspn(*flag, "(="), *flag + strlen(*flag)});
-        }
-    }
-    destination->last = last_vocabulary(arena, prefix);
-    return map_get(&destination->words, "__INCLUDE_LEVEL__") ? NULL : destination;
 }
 
 /* A unit's way to the destination. */
@@ -135,15 +93,15 @@ static const Event *next_inclusion(Journey *journey, const Visit *visit, unsigne
     return NULL;
 }
 
-static bool is_next_line(const Journey *journey, const Event *event, const char *include) {
+static bool is_line(const Journey *journey, size_t line, const Event *event, const char *include) {
     const Destination *destination = journey->destination;
-    const char *wanted = destination->lines.items[journey->lines_done];
+    const char *wanted = destination->lines.items[line];
     const char *beside = name_beside(journey->arena, event->visit->name, include);
-    bool is_found_alike =
-        equal(beside, event->included)
-            ? !destination->heeds_search || equal(destination_line(journey->arena, include, beside), wanted)
-            : equal(destination_line(journey->arena, include, NULL), wanted);
-    return is_found_alike && equal(event->included, destination->names.items[journey->lines_done]) &&
+    bool is_found_alike = equal(beside, event->included)
+                              ? !destination->heeds_search ||
+                                    equal(destination_line(journey->arena, include, beside), wanted)
+                              : equal(destination_line(journey->arena, include, NULL), wanted);
+    return is_found_alike && equal(event->included, destination->names.items[line]) &&
            (!event->entered || (is_assert_include(include) && event->entered->is_system));
 }
 
@@ -161,9 +119,10 @@ static bool is_idle(const Journey *journey, const Event *event, const char *incl
 }
 
 static bool arrives(Journey *journey, const Visit *visit) {
+    const Destination *destination = journey->destination;
     Lead lead = lead_in(journey->arena, visit);
     bool has_telling_guard = lead.guard && *lead.guard &&
-                             (may_spell(journey->arena, &journey->destination->words, lead.guard) ||
+                             (may_spell(journey->arena, &destination->words, lead.guard) ||
                               map_get(&journey->library->words, lead.guard));
     if (visit->is_system || has_telling_guard) {
         return false;
@@ -173,8 +132,12 @@ static bool arrives(Journey *journey, const Visit *visit) {
         if (!event) {
             return false;
         }
-        if (is_next_line(journey, event, step->include)) {
-            if (++journey->lines_done == journey->destination->lines.count) {
+        if (destination->is_last_enough &&
+            is_line(journey, destination->lines.count - 1, event, step->include)) {
+            return true;
+        }
+        if (is_line(journey, journey->lines_done, event, step->include)) {
+            if (++journey->lines_done == destination->lines.count) {
                 return true;
             }
         } else if (!is_idle(journey, event, step->include)) {
@@ -184,16 +147,88 @@ static bool arrives(Journey *journey, const Visit *visit) {
     return false;
 }
 
+/* The inclusion of the prefix's last line, or NULL. */
+static const Event *last_inclusion(const Trace *trace) {
+    const Event *last = NULL;
+    EACH (event, trace->events) {
+        last =
+            event->kind == EVENT_INCLUDE && event->visit == trace->visits.items[0] ? event : last;
+    }
+    return last;
+}
+
+/* `words` must not yet have that header's own. */
+static bool leads_to_the_others(Arena *arena, Stretch last, Destination others) {
+    others.lines.count--;
+    Journey journey = {arena, last.trace, &others, last.visibility->library,
+                       (size_t)(last.first - last.trace->events.items)};
+    return others.lines.count && arrives(&journey, last.first->entered);
+}
+
+static const Vocabulary *movable_vocabulary(Arena *arena, Stretch last) {
+    /* The audit takes all that the prefix reveals of the library to be there from the start. */
+    if (epoch_at(last.visibility, last.first->visit->file, last.first->offset - 1) !=
+        last_epoch(last.visibility)) {
+        return NULL;
+    }
+    Vocabulary vocabulary = vocabulary_of(arena, &last);
+    return vocabulary.is_bound || vocabulary.is_pervasive
+               ? NULL
+               : arena_copy(arena, &vocabulary, sizeof vocabulary);
+}
+
+static bool has_text(const Visit *visit, const char *text) {
+    return memmem(visit->bytes, visit->size, text, strlen(text)) != NULL;
+}
+
+const Destination *destination_read(Arena *arena, Stretch prefix, StringList lines,
+                                    StringList flags) {
+    const Trace *trace = prefix.trace;
+    EACH (event, trace->events) {
+        if (changes_standard_macro(event, prefix.visibility->library)) {
+            return NULL;
+        }
+    }
+    Destination *destination = NEW(arena, Destination);
+    destination->lines = lines;
+    prefix.first = last_inclusion(trace);
+    prefix.end = trace->events.items + trace->events.count;
+    if (!prefix.first || !read_inclusions(arena, trace, destination) ||
+        destination->names.count != lines.count) {
+        return NULL;
+    }
+    EACH (flag, flags) {
+        if (starts_with(*flag, "-D")) {
+            add_words(arena, &destination->words,
+                      (Lexer){*flag + strcspn(*flag, "(="), *flag + strlen(*flag)});
+        }
+    }
+    EACH (visit, trace->visits) {
+        destination->heeds_search |= !(*visit)->is_system && has_text(*visit, "include_next");
+    }
+    EACH (visit, trace->visits) {
+        if (*visit == prefix.first->entered) {
+            destination->is_last_enough = leads_to_the_others(arena, prefix, *destination);
+            destination->last = movable_vocabulary(arena, prefix);
+        }
+        add_words(arena, &destination->words,
+                  (Lexer){(*visit)->bytes, (*visit)->bytes + (*visit)->size});
+    }
+    return map_get(&destination->words, "__INCLUDE_LEVEL__") ? NULL : destination;
+}
+
 /* The last header may come after any text that it could overtake. */
 static bool arrives_late(Arena *arena, Stretch way, const Destination *destination) {
     const Trace *trace = way.trace;
     const Event *end = trace->events.items + trace->events.count;
-    for (way.first = trace->events.items; way.first < end && way.first->visit != trace->visits.items[0];) {
+    for (way.first = trace->events.items;
+         way.first < end && way.first->visit != trace->visits.items[0];) {
         way.first++;
     }
     for (way.end = way.first; way.end < end; way.end++) {
         if (way.end->kind == EVENT_INCLUDE && equal(way.end->included, LAST(destination->names))) {
-            if (destination->heeds_search || way.end->entered || !way.end->visit || way.end->visit->is_system) {
+            if (destination->heeds_search || way.end->entered || !way.end->visit ||
+                way.end->visit->is_system) {
                 return false;
             }
             Vocabulary before = vocabulary_of(arena, &way);

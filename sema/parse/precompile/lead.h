@@ -10,10 +10,11 @@
 /* The headers that units are led to, in order. assert.h counts as one. */
 typedef struct {
     StringList lines;
-    StringList names; /* of what each line found, as Clang has them */
-    Map guarded;      /* by name: how many of the lines it takes to bring in a file with a guard */
-    Map words;        /* of all that was read, and of what the flags define macros as */
+    StringList names;  /* of what each line found, as Clang has them */
+    Map guarded;       /* by name: how many of the lines it takes to bring in a file with a guard */
+    Map words;         /* of all that was read, and of what the flags define macros as */
     bool heeds_search; /* it matters where on the include path the headers were found */
+    bool is_last_enough;    /* the last header itself leads to all the others */
     const Vocabulary *last; /* of the last header, if it may overtake other text; or NULL */
 } Destination;
 
@@ -24,7 +25,8 @@ const char *destination_line(Arena *arena, const char *include, const char *besi
 
 /* These take a whole parse, and set the stretch's bounds themselves. The first is NULL if the
  * headers could notice what leads to them. */
-const Destination *destination_read(Arena *arena, Stretch prefix, StringList lines, StringList flags);
+const Destination *destination_read(Arena *arena, Stretch prefix, StringList lines,
+                                    StringList flags);
 /* The unit was parsed after that prefix. */
 bool is_led_to(Arena *arena, Stretch unit, const Destination *destination);
 

@@ -150,8 +150,10 @@ static void offer_leads(HeaderPlanner *planner, IncludeRoute route, Surveyed *fi
             offer_leads(planner, inner, header);
         }
         /* Where a search gives the same, one line serves the units of every folder. */
-        bool is_sought = beside && equal(survey_search(&planner->survey, include + 1)->path, beside);
-        if (!take_header(planner, &route, header, destination_line(arena, include, is_sought ? NULL : beside)) ||
+        bool is_sought =
+            beside && equal(survey_search(&planner->survey, include + 1)->path, beside);
+        if (!take_header(planner, &route, header,
+                         destination_line(arena, include, is_sought ? NULL : beside)) ||
             route.taken_count == LONGEST_DESTINATION) {
             return;
         }
@@ -251,10 +253,12 @@ static bool choose_best(HeaderPlanner *planner) {
     return best != NULL;
 }
 
-static bool is_led_to_all_but_last(const HeaderPlanner *planner, const RecipeCandidate *candidate, const PlannedUnit *member) {
+static bool is_led_to_all_but_last(const HeaderPlanner *planner, const RecipeCandidate *candidate,
+                                   const PlannedUnit *member) {
     StringList lines = candidate->recipe.lines;
     lines.count--;
-    const RecipeCandidate *shorter = map_get(&planner->candidates_by_key, strings_join(planner->arena, lines, "\n"));
+    const RecipeCandidate *shorter =
+        map_get(&planner->candidates_by_key, strings_join(planner->arena, lines, "\n"));
     for (size_t index = 0; shorter && index < shorter->users.count; index++) {
         if (shorter->users.items[index] == member) {
             return true;
@@ -276,7 +280,8 @@ static const RecipeCandidate *best_hope(HeaderPlanner *planner, const PlannedUni
     EACH (each, planner->candidates) {
         const RecipeCandidate *candidate = *each;
         if (!candidate->cost && candidate->recipe.is_led_to &&
-            gain_over_choice(candidate, member) > least && (!best || candidate->gain > best->gain) &&
+            gain_over_choice(candidate, member) > least &&
+            (!best || candidate->gain > best->gain) &&
             extent_has(&planner->survey, candidate->last) &&
             is_led_to_all_but_last(planner, candidate, member)) {
             best = candidate;
@@ -340,7 +345,8 @@ static void plan_units(HeaderPlanner *planner, const Unit *unit, StringList next
         add_member(planner, *file, takes_prefix(unit));
     }
     EACH (key, planner->ready) {
-        candidate_for(planner, (Recipe){*key, strings_split(planner->arena, *key, "\n"), MADE_UP_HOME, .is_led_to = true});
+        candidate_for(planner, (Recipe){*key, strings_split(planner->arena, *key, "\n"),
+                                        MADE_UP_HOME, .is_led_to = true});
     }
     EACH (candidate, planner->candidates) {
         weigh(planner, *candidate);
@@ -355,7 +361,8 @@ static void plan_units(HeaderPlanner *planner, const Unit *unit, StringList next
         if (!is_in_last && equal(path_directory(planner->arena, (*member)->path), last_folder)) {
             break;
         }
-        RecipeChoice choice = {keep_recipe(planner, (*member)->choice), keep_recipe(planner, best_hope(planner, *member))};
+        RecipeChoice choice = {keep_recipe(planner, (*member)->choice),
+                               keep_recipe(planner, best_hope(planner, *member))};
         map_put(&plan->arena, &plan->choices, key_of(planner, (*member)->path),
                 arena_copy(&plan->arena, &choice, sizeof choice));
     }
@@ -363,7 +370,7 @@ static void plan_units(HeaderPlanner *planner, const Unit *unit, StringList next
 }
 
 RecipeChoice plan_for(HeaderPlan *plan, Scanner *scanner, const Pass *pass, StringList next_files,
-                       StringList ready) {
+                      StringList ready) {
     const Unit *unit = pass->unit;
     Arena arena = {0};
     const char *flags = strings_join(&arena, unit->flags, "\n");

@@ -33,6 +33,6 @@ typedef struct {
 /* A unit that has no plan yet is planned with those that follow it.
  * `ready` has the keys of recipes that were built for other flags, and serve these too. */
 RecipeChoice plan_for(HeaderPlan *plan, Scanner *scanner, const Pass *pass, StringList next_files,
-                       StringList ready);
+                      StringList ready);
 
 #endif

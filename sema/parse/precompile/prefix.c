@@ -61,13 +61,14 @@ static bool heeds(Arena *arena, const Prefix *prefix, const char *macro) {
     return !prefix->destination || may_spell(arena, &prefix->destination->words, macro);
 }
 
-bool prefix_serves(Arena *arena, const Prefix *prefix, const Target *target, Variant wanted) {
-    if (!prefix->precompiled || prefix->variant.key != wanted.key) {
+bool prefix_serves(Arena *arena, const Prefix *prefix, Variant wanted) {
+    if (!prefix->precompiled || prefix->variant.key != wanted.key ||
+        (!prefix->library && prefix->variant.features_key != wanted.features_key)) {
         return false;
     }
     StringList changes = variant_changes(arena, prefix->variant, wanted);
     EACH (macro, changes) {
-        if (!is_plain_change(prefix->variant, target, *macro) || heeds(arena, prefix, *macro)) {
+        if (!is_plain_change(prefix->variant, wanted, *macro) || heeds(arena, prefix, *macro)) {
             return false;
         }
     }
@@ -207,8 +208,10 @@ void prefix_keep_opening(Prefix *prefix, Tracer *tracer, Parsed *parsed) {
         return;
     }
     if (prefix->base) {
-        Stretch whole = {parsed->places->unit, &trace, .visibility = parsed->macros->visibility, parsed->is_cpp};
-        prefix->destination = destination_read(arena, whole, prefix->lines, parsed->pass->unit->flags);
+        Stretch whole = {parsed->places->unit, &trace, .visibility = parsed->macros->visibility,
+                         parsed->is_cpp};
+        prefix->destination =
+            destination_read(arena, whole, prefix->lines, parsed->pass->unit->flags);
         if (!prefix->destination) {
             return;
         }

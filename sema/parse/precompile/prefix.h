@@ -33,8 +33,8 @@ typedef struct Prefix {
     size_t base_serial;
     const Visibility *visibility; /* of that, at the end of the lines */
     const Destination *destination;
-    int late_credit; /* from the units that were only hoped to arrive: see plan.h */
-    LIST(const Header *) headers;       /* those with stand-ins that it includes */
+    int late_credit;              /* from the units that were only hoped to arrive: see plan.h */
+    LIST(const Header *) headers; /* those with stand-ins that it includes */
     LIST(const Intrinsic *) intrinsics; /* that it names, if there are no such headers */
     UserFileList files;
     size_t calls, instructions;
@@ -59,7 +59,7 @@ bool prefix_is_current(Prefix *prefix, BufferList buffers, uint64_t run);
 /* Adds what makes Clang load the prefix, and pass over the unit's first `size` bytes. */
 void prefix_add_flags(Arena *arena, const Prefix *prefix, size_t size, StringList *flags);
 /* Whether it is precompiled, and as those flags would have had it. Its base is not looked at. */
-bool prefix_serves(Arena *arena, const Prefix *prefix, const Target *target, Variant wanted);
+bool prefix_serves(Arena *arena, const Prefix *prefix, Variant wanted);
 /* What is left of the -D and -U flags for a pass that has a prefix or a library. */
 StringList prefix_macro_flags(Arena *arena, const Pass *pass);
 

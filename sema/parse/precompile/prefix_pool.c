@@ -78,11 +78,10 @@ static Prefix *unless_it_reads(Prefix *prefix, const Unit *unit) {
 }
 
 /* The key of its recipe, if it is one that units are led to and is ready for this one. */
-static const char *ready_recipe(Arena *arena, const Prefix *prefix, const Pass *pass,
-                                Variant variant) {
+static const char *ready_recipe(Arena *arena, const Prefix *prefix, Variant variant) {
     bool is_ready = prefix->base && prefix->base->serial == prefix->base_serial &&
-                    prefix_serves(arena, prefix, pass->target, variant) &&
-                    prefix_serves(arena, prefix->base, pass->target, variant);
+                    prefix_serves(arena, prefix, variant) &&
+                    prefix_serves(arena, prefix->base, variant);
     return is_ready ? strings_join(arena, prefix->lines, "\n") : NULL;
 }
 
@@ -90,7 +89,7 @@ StringList ready_recipes(const PrefixPool *openings, Arena *arena, const Pass *p
     Variant variant = variant_of(arena, pass);
     StringList keys = {0};
     for (size_t index = 0; index < COUNT_OF(openings->cohorts); index++) {
-        const char *key = ready_recipe(arena, &openings->cohorts[index].prefix, pass, variant);
+        const char *key = ready_recipe(arena, &openings->cohorts[index].prefix, variant);
         if (key) {
             PUSH(arena, keys, key);
         }
@@ -104,7 +103,7 @@ static Cohort *cohort_for_recipe(PrefixPool *openings, Arena *arena, const Pass 
     for (size_t index = 0; library && index < COUNT_OF(openings->cohorts); index++) {
         Cohort *cohort = &openings->cohorts[index];
         if (cohort->prefix.base == library &&
-            equal(ready_recipe(arena, &cohort->prefix, pass, variant), recipe->key)) {
+            equal(ready_recipe(arena, &cohort->prefix, variant), recipe->key)) {
             cohort->last_use = ++openings->uses;
             return cohort;
         }

@@ -90,8 +90,11 @@ static void follow_event(VocabularyReader *reader, const Event *event) {
         pragmas_add_directive(&reader->pragmas, text);
     } else {
         Token name = lexer_next(&text);
-        PUSH(reader->arena, reader->vocabulary.names,
-             copy_bytes(reader->arena, name.start, name.size));
+        const char *macro = copy_bytes(reader->arena, name.start, name.size);
+        /* An earlier macro may be the guard of a file that is then read again. */
+        reader->vocabulary.is_pervasive |=
+            event->kind == EVENT_UNDEF && !strings_contain(reader->vocabulary.names, macro);
+        PUSH(reader->arena, reader->vocabulary.names, macro);
     }
 }
 
@@ -134,8 +137,8 @@ static bool holds(const VocabularyReader *reader, CXSourceLocation location) {
 }
 
 static bool is_record(enum CXCursorKind kind) {
-    return kind == CXCursor_StructDecl || kind == CXCursor_ClassDecl || kind == CXCursor_UnionDecl ||
-           kind == CXCursor_ClassTemplate;
+    return kind == CXCursor_StructDecl || kind == CXCursor_ClassDecl ||
+           kind == CXCursor_UnionDecl || kind == CXCursor_ClassTemplate;
 }
 
 /* Whether its name is in the scope of a namespace, or of the file. */
@@ -156,11 +159,12 @@ static void note_declaration(VocabularyReader *reader, CXCursor cursor) {
     enum CXCursorKind kind = cursor.kind;
     if (kind == CXCursor_VarDecl) {
         vocabulary->is_bound |= clang_isCursorDefinition(cursor) ||
-                               clang_Cursor_getStorageClass(cursor) != CX_SC_Extern;
+                                clang_Cursor_getStorageClass(cursor) != CX_SC_Extern;
     } else if (is_record(kind) && clang_isCursorDefinition(cursor)) {
         vocabulary->is_bound |=
             !holds(reader, clang_getCursorLocation(clang_getCanonicalCursor(cursor)));
-        vocabulary->is_pervasive |= !clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor));
+        vocabulary->is_pervasive |=
+            !clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor));
     }
     vocabulary->is_pervasive |=
         kind == CXCursor_UsingDirective || kind == CXCursor_ClassTemplatePartialSpecialization;
@@ -169,7 +173,8 @@ static void note_declaration(VocabularyReader *reader, CXCursor cursor) {
         !is_scope && is_open_to_all(reader, cursor) ? cursor_name(reader->arena, cursor) : "";
     if (*name) {
         PUSH(reader->arena, vocabulary->names, name);
-        vocabulary->is_pervasive |= kind == CXCursor_UnexposedDecl || is_among(name, IMPLICIT_NAMES);
+        vocabulary->is_pervasive |=
+            kind == CXCursor_UnexposedDecl || is_among(name, IMPLICIT_NAMES);
     }
 }
 
@@ -211,8 +216,8 @@ static enum CXChildVisitResult visit_top(CXCursor cursor, CXCursor parent, CXCli
 Vocabulary vocabulary_of(Arena *arena, const Stretch *stretch) {
     Arena scratch = {0};
     VocabularyReader reader = {arena, &scratch, stretch,
-                              .macros = {&scratch, &stretch->visibility->macros},
-                              .pragmas = {&scratch}};
+                               .macros = {&scratch, &stretch->visibility->macros},
+                               .pragmas = {&scratch}};
     follow_events(&reader);
     read_texts(&reader);
     clang_visitChildren(clang_getTranslationUnitCursor(stretch->unit), visit_top, &reader);

@@ -16,8 +16,8 @@ typedef struct {
 
 typedef struct {
     StringList names; /* its macros, its declarations outside classes and functions, its files */
-    Map words;        /* of its text and of the macros that it uses, and the files that it includes */
-    Map pieces;       /* those of the words that it may paste together */
+    Map words;  /* of its text and of the macros that it uses, and the files that it includes */
+    Map pieces; /* those of the words that it may paste together */
     /* It bears on code that does not name it, as a pragma or an operator does, or it ends inside a
      * declaration. */
     bool is_pervasive;
