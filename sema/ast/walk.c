@@ -260,7 +260,13 @@ static void walk_node(Walker *walker, const Function *function, Node *node) {
 }
 
 static Node *tree_of(Walker *walker, CXCursor cursor) {
-    Node *tree = tree_build(walker->reading->arena, cursor);
+    Reading *reading = walker->reading;
+    Node *tree = declaration_map_get(&reading->parsed->trees, cursor);
+    if (tree) {
+        declaration_map_put(reading->arena, &reading->parsed->trees, cursor, NULL);
+        return tree;
+    }
+    tree = tree_build(reading->arena, cursor);
     walker->is_too_deep |= !tree;
     return tree;
 }

@@ -36,7 +36,7 @@ static Block *block_of(const BlockWalk *walk, LLVMBasicBlockRef block) {
 /* Clang lets a block go on after __builtin_trap. */
 static LLVMValueRef end_of(LLVMBasicBlockRef block) {
     EACH_INSTRUCTION(instruction, block) {
-        if (LLVMIsACallInst(instruction) &&
+        if (LLVMIsACallInst(instruction) && LLVMGetIntrinsicID(LLVMGetCalledValue(instruction)) &&
             equal(value_name(LLVMGetCalledValue(instruction)), "llvm.trap")) {
             return instruction;
         }

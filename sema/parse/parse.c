@@ -195,7 +195,7 @@ static bool is_unaware_of_library(Parser *parser, Parsed *parsed) {
     Stretch whole = {unit, &trace, .visibility = visibility, parsed->is_cpp};
     return visibility_read(visibility, &trace) &&
            (!prefix || is_led_to(parsed->arena, whole, prefix->destination)) &&
-           !borrows_from_library(visibility, unit, parsed->is_cpp);
+           !borrows_from_library(visibility, unit, parsed->is_cpp, &parsed->trees);
 }
 
 typedef enum { PARSE_STANDS, PARSE_AGAIN, PARSE_IN_VAIN } ParseOutcome;

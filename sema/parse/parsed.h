@@ -24,6 +24,7 @@ typedef struct {
     bool has_failed_to_generate;
     /* With no complaint, they are so rare that the search for them is left to the walk. */
     bool may_hide_implicit_calls;
+    Map trees; /* by declaration: those that the library's audit built, for the walk to take */
 
     /* From user_files.h */
     UserFileList files;

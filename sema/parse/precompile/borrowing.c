@@ -1,6 +1,7 @@
 #include "sema/parse/precompile/borrowing.h"
 
 #include "sema/libclang/internals.h"
+#include "sema/libclang/node.h"
 #include "sema/libclang/strings.h"
 #include "sema/parse/stand_ins/placeholders.h"
 #include "sema/parse/stand_ins/stand_ins.h"
@@ -20,6 +21,7 @@ typedef struct {
     const Visibility *visibility;
     Arena *arena;
     bool is_cpp;
+    Map *trees;
     Map homes, accesses;
     unsigned epoch; /* of the code in hand */
     bool follows_namespace, borrows;
@@ -188,11 +190,19 @@ static bool is_sound(Audit *audit, CXCursor cursor, CXCursor parent) {
     }
 }
 
-static enum CXChildVisitResult visit_code(CXCursor cursor, CXCursor parent, CXClientData data) {
+static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor parent, CXClientData data) {
     Audit *audit = data;
-    audit->borrows |= !is_sound(audit, cursor, parent);
-    audit->follows_namespace = cursor.kind == CXCursor_NamespaceRef;
-    return audit->borrows ? CXChildVisit_Break : CXChildVisit_Recurse;
+    if (cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec) {
+        return CXChildVisit_Recurse;
+    }
+    const Node *tree = tree_build(audit->arena, cursor);
+    declaration_map_put(audit->arena, audit->trees, cursor, tree);
+    audit->borrows |= !tree;
+    for (const Node *node = tree; node && !audit->borrows; node = node_following(node, tree)) {
+        audit->borrows = !is_sound(audit, node->cursor, node->parent ? node->parent->cursor : parent);
+        audit->follows_namespace = node->kind == CXCursor_NamespaceRef;
+    }
+    return audit->borrows ? CXChildVisit_Break : CXChildVisit_Continue;
 }
 
 static unsigned epoch_of(const Audit *audit, CXSourceLocation location) {
@@ -225,14 +235,14 @@ static enum CXChildVisitResult visit_top(CXCursor cursor, CXCursor parent, CXCli
     bool is_instantiation = !clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor));
     audit->epoch = is_instantiation ? last_epoch(audit->visibility) : first;
     audit->borrows |= first != last;
-    if (visit_code(cursor, parent, audit) == CXChildVisit_Recurse) {
-        clang_visitChildren(cursor, visit_code, audit);
+    if (visit_declaration(cursor, parent, audit) == CXChildVisit_Recurse) {
+        clang_visitChildren(cursor, visit_declaration, audit);
     }
     return audit->borrows ? CXChildVisit_Break : CXChildVisit_Continue;
 }
 
-bool borrows_from_library(const Visibility *visibility, CXTranslationUnit unit, bool is_cpp) {
-    Audit audit = {visibility, visibility->arena, is_cpp};
+bool borrows_from_library(const Visibility *visibility, CXTranslationUnit unit, bool is_cpp, Map *trees) {
+    Audit audit = {visibility, visibility->arena, is_cpp, trees};
     clang_visitChildren(clang_getTranslationUnitCursor(unit), visit_top, &audit);
     return audit.borrows;
 }

@@ -5,7 +5,7 @@
 #include "sema/parse/precompile/visibility.h"
 
 /* Whether the unit's code refers to something of the library's too early, or includes some of the
- * library inside a declaration. */
-bool borrows_from_library(const Visibility *visibility, CXTranslationUnit unit, bool is_cpp);
+ * library inside a declaration. It leaves each declaration's Node in `trees`. */
+bool borrows_from_library(const Visibility *visibility, CXTranslationUnit unit, bool is_cpp, Map *trees);
 
 #endif
