@@ -231,6 +231,16 @@ static bool has_nothing_to_say(const PassResult *round, const Result *result) {
            !result->notices.count && !result->unread.count && !round->assembly.needs_whole_unit;
 }
 
+static bool is_portable(const Reading *reading) {
+    EACH (body, reading->bodies) {
+        if (body->target.attribute || body->target.is_multiversioned) {
+            return false;
+        }
+    }
+    return !reading->facts.calls.count && !reading->assembly.count &&
+           !reading->parsed->inclusions.count;
+}
+
 static void parse_prefix(const Analysis *analysis, Pass pass, Prefix *prefix) {
     Dependencies dependencies = {0};
     Analysis trial = {analysis->analyzer, analysis->arena, &dependencies};
@@ -242,6 +252,7 @@ static void parse_prefix(const Analysis *analysis, Pass pass, Prefix *prefix) {
             prefix->instructions = round.assembly.instructions;
             prefix->calls = round.reading.facts.calls.count;
             prefix->has_suspect_calls = has_suspect_calls(&round.reading);
+            prefix->is_portable = is_portable(&round.reading);
             prefix_keep_opening(prefix, &analysis->analyzer->parser.tracer, &round.parsed);
         }
         parse_close(&round.parsed);

@@ -74,7 +74,11 @@ static void guard_stack(void) {
  * between units, and its start is in huge pages where the system has them on request. Beyond
  * what most units use, clearing those costs more than they save. */
 void isolation_tune_heap(void) {
-    enum { RESERVE = 256 * 1024 * 1024, LARGEST_PIECE = 16 * 1024 * 1024, IN_HUGE_PAGES = RESERVE / 4 };
+    enum {
+        RESERVE = 256 * 1024 * 1024,
+        LARGEST_PIECE = 16 * 1024 * 1024,
+        IN_HUGE_PAGES = RESERVE / 4
+    };
     if (is_sanitized) {
         return;
     }

@@ -95,6 +95,9 @@ static void take_definition(Lowering *lowering, const Definition *definition) {
     Module *module = lowering->module;
     FunctionSummary *summary = &lowering->summary;
     lowering->target = definition->target;
+    if (definition->has_unit_target) {
+        lowering->target.features = module->pass->target->features;
+    }
     lowering->definition = definition;
     summary->name = copy_string(module->arena, definition->name);
     summary->span = definition_span(module, definition);

@@ -118,6 +118,8 @@ static void add_definition(Outliner *outliner, const Body *body) {
                                .is_never_inlined =
                                    is_cpp && has_attribute(reading->arena, cursor, "noinline")};
     definition->target.attribute = kept_string(arena, body->target.attribute);
+    definition->has_unit_target = !body->target.attribute && !body->target.is_multiversioned &&
+                                  body->target.features == reading->pass->target->features;
     definition->is_exported =
         !is_lambda && !definition->is_templated &&
         (definition->is_variable

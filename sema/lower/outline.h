@@ -16,6 +16,7 @@ typedef struct {
     Span span;
     FunctionTarget target;
     const char *unread;
+    bool has_unit_target; /* which for a prefix is that of each unit that uses it */
     bool is_variable, is_lambda, is_virtual, is_templated;
     bool is_exported; /* whatever else its unit holds */
     bool is_never_inlined, has_assembly;

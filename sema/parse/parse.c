@@ -194,7 +194,8 @@ static bool is_unaware_of_library(Parser *parser, Parsed *parsed) {
     parsed->macros->visibility = visibility;
     Stretch whole = {unit, &trace, .visibility = visibility, parsed->is_cpp};
     return visibility_read(visibility, &trace) &&
-           (!prefix || is_led_to(parsed->arena, whole, prefix->destination)) &&
+           (!prefix ||
+            is_led_to(parsed->arena, whole, prefix->destination, parsed->pass->unit->flags)) &&
            !borrows_from_library(visibility, unit, parsed->is_cpp, &parsed->trees);
 }
 

@@ -177,7 +177,7 @@ LATE_IN_C = {
     "guard undefined": ('#include "once.h"\n', "#undef @ONCE\n#define @AGAIN\n", ""),
     "type of the header": ("typedef int @t;\n", "@t @early;\n", ""),
     "packing": ("struct @s { char c; int i; };\n", "#pragma pack(push, 1)\n",
-                "#pragma pack(pop)\n" + BAD_IF % "1" + "int @a[sizeof(struct @s) == 5 ? -1 : 1];\n"),
+                "#pragma pack(pop)\nint @a[sizeof(struct @s) == 5 ? -1 : 1];\n"),
     "inside a function": ("enum { @n = 4 };\n", "void @g(void) {\n", "}\nint @a[@n];\n"),
     "inner header first": ('#include "inner.h"\n', '#include "inner.h"\n' + BAD_IF % "!@AFTER", ""),
     "standard header": ("#include <errno.h>\n", BAD_IF % "!defined EDOM", ""),
@@ -258,7 +258,8 @@ def late_files(number, piece, suffix):
         early, late = (before, after) if unit == "z" else ("", "")
         files[f"{unit}.h"] = f'#include "first.h"\n{early}#include "shared.h"\n{late}'
         files[unit + suffix] = f'#include "{unit}.h"\n'
-    return {f"q{number:02}/{file}": text.replace("@", f"q{number}_") for file, text in files.items()}
+    return {f"q{number:02}/{file}": text.replace("@", f"q{number}_")
+            for file, text in files.items()}
 
 
 def library_files(suffix):

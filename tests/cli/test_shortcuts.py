@@ -141,6 +141,35 @@ class Differential(ProjectTest):
         files["q00/z.c"] = '#include "shared.h"\n'
         self.assertEqual(len(findings(self.assert_same(self.write_all(files)))), 1)
 
+    def test_a_condition_on_the_way_to_a_prefix(self):
+        """It would come out otherwise if shared.h came first."""
+        files = projects.library_files(".c")
+        for number, flag in enumerate(["FROM_FLAG", "OUTER"]):
+            header = "#undef FROM_FLAG\n#define INNER 1\n"
+            files |= projects.late_files(number, (header, "", ""), ".c")
+            files[f"q{number:02}/z.h"] = (
+                f'#include "first.h"\n#if {flag}\n#include "shared.h"\n'
+                + projects.LANE.replace("@", flag.lower()) % "4" + '#endif\n#include "shared.h"\n')
+        plain, quick = (
+            self.report(option, "--jobs=1", *self.write_all(files), "--", "-DFROM_FLAG",
+                        "-DOUTER=!INNER") for option in ("--no-shortcuts", "--no-cache"))
+        self.assertEqual(len(findings(plain)), 2)
+        self.assertEqual(quick, plain)
+
+    def test_a_prefix_for_another_architecture(self):
+        """Its functions have the features of the unit that compiles them."""
+        loop = ("static inline int sum(const signed char *p, int n) {\n    int s = 0;\n"
+                "    for (int i = 0; i < n; i++) s += p[i] * p[i];\n    return s;\n}\n")
+        use = "int use(const signed char *p, int n) { return sum(p, n); }\n"
+        files = projects.library_files(".c") | projects.late_files(0, (loop, "", use), ".c")
+        files["q00/first.h"] = "#pragma once\n"
+        self.write("compile_commands.json", [
+            {"directory": str(self.folder), "file": unit,
+             "command": f"clang --target=aarch64-linux-gnu -O2 -c {unit} "
+                        + ("-march=armv8.2-a+dotprod" if unit.endswith("z.c") else "")}
+            for unit in self.write_all(files)])
+        self.assertTrue(findings(self.assert_same(["-p", "."], GATE)))
+
     def test_a_unit_that_is_not_led_where_it_seems(self):
         files = projects.library_files(".c") | projects.led_files("number of the header", ".c")
         own = max(files)
@@ -349,6 +378,13 @@ class ShortcutsAreTaken(ProjectTest):
     def test_a_header_that_comes_after_other_declarations(self):
         self.assert_read_seldom(self.write_led_units("struct own { FILE *file; };\n"))
 
+    def test_a_header_under_a_condition_on_a_flag(self):
+        header = self.write_led_units()
+        for number in range(self.UNITS):
+            self.write(f"u{number:02}.c", "#if _MSC_VER\n#pragma warning(disable: 1)\n#endif\n"
+                       f'#if defined(ON)\n#include "u{number}.h"\n#endif\n')
+        self.assert_read_seldom(header, "--", "-DON")
+
     def test_standard_headers_for_another_architecture(self):
         self.write("system/stdio.h", "#pragma once\n#include_next <stdio.h>\n#include <inner.h>\n")
         self.write("compile_commands.json", [
@@ -365,7 +401,8 @@ class ShortcutsAreTaken(ProjectTest):
         self.write("compile_commands.json", [
             {"directory": str(self.folder), "file": f"u{number:02}.c",
              "command": f"clang --target=aarch64-linux-gnu -c u{number:02}.c "
-                        + (f"-march=armv8-a -DONLY_{number}" if number >= 8 else "")}
+                        + (f"-march=armv8.{number % 3 + 1}-a -DONLY_{number}"
+                           if number >= 8 else "")}
             for number in range(self.UNITS)])
         self.assert_read_seldom(header, "-p", ".")
 

@@ -190,7 +190,8 @@ static bool is_sound(Audit *audit, CXCursor cursor, CXCursor parent) {
     }
 }
 
-static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor parent, CXClientData data) {
+static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor parent,
+                                                 CXClientData data) {
     Audit *audit = data;
     if (cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec) {
         return CXChildVisit_Recurse;
@@ -199,7 +200,8 @@ static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor paren
     declaration_map_put(audit->arena, audit->trees, cursor, tree);
     audit->borrows |= !tree;
     for (const Node *node = tree; node && !audit->borrows; node = node_following(node, tree)) {
-        audit->borrows = !is_sound(audit, node->cursor, node->parent ? node->parent->cursor : parent);
+        audit->borrows =
+            !is_sound(audit, node->cursor, node->parent ? node->parent->cursor : parent);
         audit->follows_namespace = node->kind == CXCursor_NamespaceRef;
     }
     return audit->borrows ? CXChildVisit_Break : CXChildVisit_Continue;
@@ -241,7 +243,8 @@ static enum CXChildVisitResult visit_top(CXCursor cursor, CXCursor parent, CXCli
     return audit->borrows ? CXChildVisit_Break : CXChildVisit_Continue;
 }
 
-bool borrows_from_library(const Visibility *visibility, CXTranslationUnit unit, bool is_cpp, Map *trees) {
+bool borrows_from_library(const Visibility *visibility, CXTranslationUnit unit, bool is_cpp,
+                          Map *trees) {
     Audit audit = {visibility, visibility->arena, is_cpp, trees};
     clang_visitChildren(clang_getTranslationUnitCursor(unit), visit_top, &audit);
     return audit.borrows;

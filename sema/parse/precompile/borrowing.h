@@ -6,6 +6,7 @@
 
 /* Whether the unit's code refers to something of the library's too early, or includes some of the
  * library inside a declaration. It leaves each declaration's Node in `trees`. */
-bool borrows_from_library(const Visibility *visibility, CXTranslationUnit unit, bool is_cpp, Map *trees);
+bool borrows_from_library(const Visibility *visibility, CXTranslationUnit unit, bool is_cpp,
+                          Map *trees);
 
 #endif

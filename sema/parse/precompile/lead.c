@@ -78,19 +78,42 @@ typedef struct {
     Arena *arena;
     const Trace *trace;
     const Destination *destination;
-    const Library *library;
+    const Visibility *visibility;
+    StringList flags;
     size_t events_done, lines_done;
 } Journey;
 
-/* The file's next inclusion, if it is the one at that offset. */
-static const Event *next_inclusion(Journey *journey, const Visit *visit, unsigned offset) {
+/* The file's next inclusion, if it is the one at that offset and no other directive took effect. */
+static const Event *next_inclusion(Journey *journey, const Visit *visit, unsigned start,
+                                   unsigned offset) {
     while (journey->events_done < journey->trace->events.count) {
         const Event *event = &journey->trace->events.items[journey->events_done++];
-        if (event->kind == EVENT_INCLUDE && event->visit == visit) {
-            return event->offset == offset ? event : NULL;
+        if (event->visit == visit && event->offset >= start && event->kind != EVENT_EXPAND &&
+            event->kind != EVENT_RESUME) {
+            return event->kind == EVENT_INCLUDE && event->offset == offset ? event : NULL;
         }
     }
     return NULL;
+}
+
+/* Whether the #if lines come out the same before the precompiled headers as after them. */
+static bool test_only_flags(const Journey *journey, StringList tests) {
+    StringList texts = {0};
+    strings_append(journey->arena, &texts, tests);
+    EACH (flag, journey->flags) {
+        if (tests.count && starts_with(*flag, "-D")) {
+            PUSH(journey->arena, texts, *flag + strcspn(*flag, "="));
+        }
+    }
+    EACH (text, texts) {
+        Lexer lexer = {*text, *text + strlen(*text)};
+        for (Token token; (token = lexer_next(&lexer)).kind;) {
+            if (token_is(token, "##") || is_set_by_text(journey->visibility, token)) {
+                return false;
+            }
+        }
+    }
+    return true;
 }
 
 static bool is_line(const Journey *journey, size_t line, const Event *event, const char *include) {
@@ -114,7 +137,8 @@ static bool is_idle(const Journey *journey, const Event *event, const char *incl
         return strings_contain(done, event->included);
     }
     const size_t *line = map_get(&destination->guarded, event->included);
-    return (is_standard_include(include) && is_library_file(journey->library, event->included)) ||
+    return (is_standard_include(include) &&
+            is_library_file(journey->visibility->library, event->included)) ||
            (!event->entered && line && *line <= journey->lines_done);
 }
 
@@ -123,13 +147,13 @@ static bool arrives(Journey *journey, const Visit *visit) {
     Lead lead = lead_in(journey->arena, visit);
     bool has_telling_guard = lead.guard && *lead.guard &&
                              (may_spell(journey->arena, &destination->words, lead.guard) ||
-                              map_get(&journey->library->words, lead.guard));
+                              map_get(&journey->visibility->library->words, lead.guard));
     if (visit->is_system || has_telling_guard) {
         return false;
     }
     EACH (step, lead.includes) {
-        const Event *event = next_inclusion(journey, visit, step->offset);
-        if (!event) {
+        const Event *event = next_inclusion(journey, visit, lead.start, step->offset);
+        if (!event || !test_only_flags(journey, step->tests)) {
             return false;
         }
         if (destination->is_last_enough &&
@@ -158,10 +182,11 @@ static const Event *last_inclusion(const Trace *trace) {
 }
 
 /* `words` must not yet have that header's own. */
-static bool leads_to_the_others(Arena *arena, Stretch last, Destination others) {
+static bool leads_to_the_others(Arena *arena, Stretch last, Destination others, StringList flags) {
     others.lines.count--;
-    Journey journey = {arena, last.trace, &others, last.visibility->library,
-                       (size_t)(last.first - last.trace->events.items)};
+    Journey journey = {arena,   last.trace,
+                       &others, last.visibility,
+                       flags,   (size_t)(last.first - last.trace->events.items)};
     return others.lines.count && arrives(&journey, last.first->entered);
 }
 
@@ -208,7 +233,7 @@ const Destination *destination_read(Arena *arena, Stretch prefix, StringList lin
     }
     EACH (visit, trace->visits) {
         if (*visit == prefix.first->entered) {
-            destination->is_last_enough = leads_to_the_others(arena, prefix, *destination);
+            destination->is_last_enough = leads_to_the_others(arena, prefix, *destination, flags);
             destination->last = movable_vocabulary(arena, prefix);
         }
         add_words(arena, &destination->words,
@@ -238,8 +263,8 @@ static bool arrives_late(Arena *arena, Stretch way, const Destination *destinati
     return false;
 }
 
-bool is_led_to(Arena *arena, Stretch unit, const Destination *destination) {
-    Journey journey = {arena, unit.trace, destination, unit.visibility->library};
+bool is_led_to(Arena *arena, Stretch unit, const Destination *destination, StringList flags) {
+    Journey journey = {arena, unit.trace, destination, unit.visibility, flags};
     return arrives(&journey, unit.trace->visits.items[0]) ||
            (destination->last && journey.lines_done + 1 == destination->lines.count &&
             arrives_late(arena, unit, destination));

@@ -28,6 +28,6 @@ const char *destination_line(Arena *arena, const char *include, const char *besi
 const Destination *destination_read(Arena *arena, Stretch prefix, StringList lines,
                                     StringList flags);
 /* The unit was parsed after that prefix. */
-bool is_led_to(Arena *arena, Stretch unit, const Destination *destination);
+bool is_led_to(Arena *arena, Stretch unit, const Destination *destination, StringList flags);
 
 #endif

@@ -48,7 +48,8 @@ static bool tests_a_flag(OpeningDirective directive, StringList flags) {
         const char *defined = after_prefix(*flag, "-D");
         if (defined && strcspn(defined, "=") == name.size &&
             memcmp(defined, name.start, name.size) == 0) {
-            return token_is(directive.keyword, "ifdef") || token_is(directive.keyword, "if");
+            return token_is(directive.keyword, "ifdef") ||
+                   (token_is(directive.keyword, "if") && !ends_with(defined, "=0"));
         }
     }
     return false;
@@ -139,11 +140,36 @@ Lead lead_of(Arena *arena, Buffer text) {
         lead.guard = copy_bytes(arena, first.operand.start, first.operand.size);
         lexer = ahead;
     }
-    for (OpeningDirective directive;
-         (directive = next_directive(arena, &lexer)).text && is_plain_include(directive);) {
-        PUSH(arena, lead.includes,
-             (LeadInclude){included_by(arena, directive.text),
-                           (unsigned)(directive.start - text.bytes)});
+    lead.start = (unsigned)(lexer.at - text.bytes);
+    LeadInclude next = {0};
+    size_t depth = 0;
+    for (OpeningDirective directive; (directive = next_directive(arena, &lexer)).text;) {
+        if (is_plain_include(directive)) {
+            next.include = included_by(arena, directive.text);
+            next.offset = (unsigned)(directive.start - text.bytes);
+            PUSH(arena, lead.includes, next);
+            next.tests = (StringList){0};
+        } else if (token_is_among(directive.keyword, "if ifdef ifndef")) {
+            PUSH(arena, next.tests, directive.text);
+            next.condition = depth++ ? "" : directive.text;
+        } else if (depth && token_is(directive.keyword, "endif")) {
+            next.condition = --depth ? "" : NULL;
+        } else if (!depth || !token_is(directive.keyword, "pragma") ||
+                   !token_is(directive.operand, "warning")) {
+            break;
+        }
     }
     return lead;
+}
+
+bool is_flag_test(const char *line, StringList flags) {
+    Lexer lexer = {line, line + strlen(line)};
+    lexer_next(&lexer);
+    OpeningDirective directive = {.keyword = lexer_next(&lexer)};
+    do {
+        directive.operand = lexer_next(&lexer);
+    } while (token_is(directive.operand, "defined") || token_is(directive.operand, "("));
+    Token rest = lexer_next(&lexer);
+    rest = token_is(rest, ")") ? lexer_next(&lexer) : rest;
+    return !rest.kind && tests_a_flag(directive, flags);
 }

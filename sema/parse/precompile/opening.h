@@ -23,15 +23,21 @@ const char *included_by(Arena *arena, const char *line);
 typedef struct {
     const char *include; /* as included_by gives it */
     unsigned offset;
+    StringList tests;      /* the #if lines since the include before */
+    const char *condition; /* the one that it is under, "" if there are several, or NULL */
 } LeadInclude;
 
-/* The guard and the #include lines that a file starts with. */
+/* The guard and the #include lines that a file starts with. An #if may stand around some of them,
+ * or around MSVC's #pragma warning. */
 typedef struct {
     const char *guard; /* its macro, "" for #pragma once, or NULL */
+    unsigned start;    /* of what follows the guard */
     LIST(LeadInclude) includes;
 } Lead;
 
 Lead lead_of(Arena *arena, Buffer text);
+/* Whether it is an #if that one of the -D flags seems to make true. */
+bool is_flag_test(const char *line, StringList flags);
 bool is_assert_include(const char *include);
 bool is_standard_include(const char *include);
 

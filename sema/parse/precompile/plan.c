@@ -129,6 +129,9 @@ static void offer_leads(HeaderPlanner *planner, IncludeRoute route, Surveyed *fi
     route.entered[route.depth++] = file;
     route.lines.capacity = 0; /* makes PUSH copy */
     EACH (step, lead_in(planner, file)->includes) {
+        if (step->condition && !is_flag_test(step->condition, planner->survey.flags)) {
+            return;
+        }
         const char *include = step->include;
         Surveyed *header = survey_include(&planner->survey, folder, include);
         if (is_assert_include(include)) {

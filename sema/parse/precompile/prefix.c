@@ -63,7 +63,8 @@ static bool heeds(Arena *arena, const Prefix *prefix, const char *macro) {
 
 bool prefix_serves(Arena *arena, const Prefix *prefix, Variant wanted) {
     if (!prefix->precompiled || prefix->variant.key != wanted.key ||
-        (!prefix->library && prefix->variant.features_key != wanted.features_key)) {
+        (!prefix->library && !prefix->is_portable &&
+         prefix->variant.features_key != wanted.features_key)) {
         return false;
     }
     StringList changes = variant_changes(arena, prefix->variant, wanted);
@@ -199,6 +200,21 @@ static bool skips_own_lines(CXTranslationUnit unit, const Trace *trace) {
     return skips;
 }
 
+/* Clang or a rule judges these by the target's features, and the walk does not list them. */
+static bool may_ask_for_features(const Trace *trace) {
+    static const char *const marks[] = {"__ARM",           "__arm_",       "__SV",   "neon_vector",
+                                        "neon_polyvector", "__bf16",       "__fp16", "__mfp8",
+                                        "_Float16",        "__has_builtin"};
+    EACH (visit, trace->visits) {
+        for (size_t index = 0; index < COUNT_OF(marks); index++) {
+            if (memmem((*visit)->bytes, (*visit)->size, marks[index], strlen(marks[index]))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 void prefix_keep_opening(Prefix *prefix, Tracer *tracer, Parsed *parsed) {
     Arena *arena = &prefix->arena;
     Trace trace = trace_read(tracer, parsed->arena, parsed->places->unit);
@@ -221,6 +237,7 @@ void prefix_keep_opening(Prefix *prefix, Tracer *tracer, Parsed *parsed) {
             PUSH(arena, prefix->contents, *contents);
         }
     }
+    prefix->is_portable = prefix->is_portable && prefix->base && !may_ask_for_features(&trace);
     EACH (inclusion, parsed->inclusions) {
         PUSH(arena, prefix->headers, inclusion->header);
     }

@@ -39,6 +39,7 @@ typedef struct Prefix {
     UserFileList files;
     size_t calls, instructions;
     bool has_suspect_calls;
+    bool is_portable; /* nothing in it turns on the target's features */
     const struct Outline *outline;
 } Prefix;
 
@@ -50,7 +51,7 @@ void prefix_close(Prefix *prefix);
 const Pass *prefix_pass(Arena *arena, const Prefix *prefix, const Pass *pass);
 
 /* Each precompiles a parse of the source, unless some of its state would be lost on the way. For an
- * opening, the caller fills the counts and `outline`. */
+ * opening, the caller first fills the counts, `is_portable` and `outline`. */
 void prefix_keep_opening(Prefix *prefix, Tracer *tracer, Parsed *parsed);
 void prefix_keep_library(Prefix *prefix, Tracer *tracer, Parsed *parsed);
 

@@ -56,6 +56,14 @@ bool is_hidden_macro(const void *visibility, const char *name) {
            first_epoch_of(visibility, word->definitions) == NEVER;
 }
 
+bool is_set_by_text(const Visibility *visibility, Token name) {
+    const LibraryWord *word = map_get_bytes(&visibility->library->words, name.start, name.size);
+    return map_get_bytes(&visibility->touched, name.start, name.size) ||
+           (visibility->base && map_get_bytes(&visibility->base->touched, name.start, name.size)) ||
+           (word &&
+            (word->is_undefined_somewhere || (word->definitions.count && LAST(word->definitions))));
+}
+
 static void start_stretch(Visibility *visibility, const Visit *visit, unsigned offset) {
     EpochRanges *stretches = stretches_of(visibility, visit->file);
     if (!stretches) {
@@ -141,8 +149,9 @@ static MacroValue meaning_of(void *context, const char *name, bool is_expanded) 
     const Library *library = visibility->library;
     const LibraryWord *word = map_get(&library->words, name);
     MacroValue meaning = {TRUTH_MAYBE, ""};
-    if (!map_get(&visibility->touched, name) &&
-        !(visibility->base && map_get(&visibility->base->touched, name))) {
+    const Visibility *base = visibility->base;
+    if (!map_get(&visibility->touched, name) && !map_get(&visibility->reflagged, name) &&
+        !(base && (map_get(&base->touched, name) || map_get(&base->reflagged, name)))) {
         if (!word || !word->definitions.count) {
             meaning.is_defined = is_among(name, "__* true") ? TRUTH_MAYBE : TRUTH_NO;
         } else if (LAST(word->definitions) == 0 && !word->is_undefined_somewhere) {
@@ -225,7 +234,7 @@ static void follow_flags(Visibility *visibility, StringList flags) {
     macro_bodies_add_flags(&visibility->macros, flags);
     EACH (flag, flags) {
         if (starts_with(*flag, "-U")) {
-            map_put(visibility->arena, &visibility->touched, *flag + 2, visibility);
+            map_put(visibility->arena, &visibility->reflagged, *flag + 2, visibility);
         }
     }
 }

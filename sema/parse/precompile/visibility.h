@@ -23,6 +23,7 @@ typedef struct Visibility {
     bool *is_tainted;              /* by file: the unit has defined or undefined one of its words */
     unsigned *reread_in;           /* by file: the latest epoch that would have read it */
     Map touched;                   /* the names that it has defined or undefined */
+    Map reflagged; /* those that its flags, or a prefix's, set otherwise than the library's */
     MacroBodies macros;
 } Visibility;
 
@@ -36,6 +37,8 @@ unsigned last_epoch(const Visibility *visibility);
 unsigned epoch_at(const Visibility *visibility, CXFile file, unsigned offset);
 /* When the first of those files is revealed. */
 unsigned first_epoch_of(const Visibility *visibility, FileNumbers files);
+/* Whether the library, the prefix or the unit defines or undefines it anywhere. */
+bool is_set_by_text(const Visibility *visibility, Token name);
 /* Whether it is a macro of headers that the unit never includes. Takes a Visibility. */
 bool is_hidden_macro(const void *visibility, const char *name);
 

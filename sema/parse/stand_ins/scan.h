@@ -34,7 +34,7 @@ typedef struct {
     FamilySet searched;
     LIST(const Intrinsic *) intrinsics;
     StringList includes; /* each with its opening quote or bracket */
-    size_t tokens; /* roughly, with its own macros expanded */
+    size_t tokens;       /* roughly, with its own macros expanded */
     bool pastes_names;
     bool configures_libc; /* it defines a macro such as _GNU_SOURCE */
     bool has_vector_work; /* it seems to assign an intrinsic's value, or to call one in a loop */
