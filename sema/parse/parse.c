@@ -92,12 +92,13 @@ static StandInList stand_ins_of(Parser *parser, Arena *arena, const Pass *pass,
     return *stand_ins;
 }
 
-/* True if there were any: __DATE__, __TIME__ or __TIMESTAMP__ was expanded. */
-static bool take_clock_warnings(DiagnosticList *diagnostics) {
+/* True if any starts so. Those in a file may be spared. */
+static bool take_diagnostics(DiagnosticList *diagnostics, const char *start, bool spares_files) {
     size_t count = diagnostics->count;
     size_t kept = 0;
     EACH (diagnostic, *diagnostics) {
-        if (!starts_with(diagnostic->message, "expansion of date or time macro")) {
+        if (!starts_with(diagnostic->message, start) ||
+            (spares_files && diagnostic->place.source)) {
             diagnostics->items[kept++] = *diagnostic;
         }
     }
@@ -129,6 +130,14 @@ static PrecompiledMacros macros_of(Arena *arena, const Pass *pass, const Prefix 
         precompiled->macros, variant_changes(arena, precompiled->variant, variant_of(arena, pass))};
 }
 
+/* After a precompiled header, Clang leaves out the -U that comes before a -D. */
+static void take_warnings_of_flags(Parsed *parsed, PrecompiledMacros macros) {
+    EACH (name, macros.changed) {
+        take_diagnostics(&parsed->diagnostics, format(parsed->arena, "'%s' macro redefined", *name),
+                         true);
+    }
+}
+
 static bool parse_once(Parser *parser, Parsed *parsed, const Declarations *declarations) {
     Arena *arena = parsed->arena;
     const Pass *pass = parsed->pass;
@@ -148,8 +157,11 @@ static bool parse_once(Parser *parser, Parsed *parsed, const Declarations *decla
     parsed->has_failed_to_generate = declarations->has_failed_to_generate;
     parsed->has_placeholders = declarations->placeholders.count > 0;
     parsed->diagnostics = diagnostics_read(parsed->places);
+    take_warnings_of_flags(parsed,
+                           pass->prefix ? parsed->macros->of_prefix : parsed->macros->of_library);
     user_files_read(parsed);
-    bool has_read_clock = take_clock_warnings(&parsed->diagnostics);
+    bool has_read_clock =
+        take_diagnostics(&parsed->diagnostics, "expansion of date or time macro", false);
     if (parsed->dependencies && (has_read_clock || may_hide_clock(parsed->files))) {
         parsed->dependencies->is_incomplete = true;
     }

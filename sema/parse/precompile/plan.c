@@ -25,7 +25,8 @@ typedef struct RecipeCandidate {
     Recipe recipe;
     LIST(PlannedUnit *) users;
     size_t gain, cost; /* for each user, and once */
-    Surveyed *last;    /* its last header */
+    Map rereaders; /* by path: the units that would read one of its headers again, and so lose it */
+    Surveyed *last; /* its last header */
 } RecipeCandidate;
 
 typedef struct {
@@ -141,7 +142,8 @@ static void offer_leads(HeaderPlanner *planner, IncludeRoute route, Surveyed *fi
         if (is_standard_include(include) || (header->path && has_taken(planner, &route, header))) {
             continue;
         }
-        if (!header->path) {
+        /* A config.h often has no guard, and would be read again. */
+        if (!header->path || (step->condition && !lead_in(planner, header)->guard)) {
             return;
         }
         bool is_beside =
@@ -195,6 +197,18 @@ static size_t count_left_over(const HeaderPlanner *planner, const RecipeCandidat
     return count;
 }
 
+/* Of the latest extent. A header of macros alone may be read again, but those are small. */
+static bool rereads_header(HeaderPlanner *planner, const PlannedUnit *member) {
+    for (size_t index = 0; member->file && index < member->file->includes.count; index++) {
+        const Surveyed *header = member->file->includes.items[index];
+        if (header->path && header->tokens > AUDIT_COST && extent_has(&planner->survey, header) &&
+            !lead_in(planner, header)->guard) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void weigh(HeaderPlanner *planner, RecipeCandidate *candidate) {
     IncludeSurvey *survey = &planner->survey;
     const Recipe *recipe = &candidate->recipe;
@@ -209,6 +223,11 @@ static void weigh(HeaderPlanner *planner, RecipeCandidate *candidate) {
     EACH (header, headers) {
         extent_add(survey, &extent, *header);
         candidate->last = *header;
+    }
+    EACH (member, planner->members) {
+        if (recipe->is_led_to && rereads_header(planner, *member)) {
+            map_put(planner->arena, &candidate->rereaders, (*member)->path, *member);
+        }
     }
     size_t work = cost_of_tokens(extent.tokens, planner->is_cpp);
     size_t header_cost = cost_of_further_headers(1, planner->is_cpp);
@@ -229,7 +248,9 @@ static void weigh(HeaderPlanner *planner, RecipeCandidate *candidate) {
 
 static size_t gain_over_choice(const RecipeCandidate *candidate, const PlannedUnit *member) {
     size_t present = member->choice ? member->choice->gain : 0;
-    return candidate->gain > present ? candidate->gain - present : 0;
+    return candidate->gain > present && !map_get(&candidate->rereaders, member->path)
+               ? candidate->gain - present
+               : 0;
 }
 
 /* False if no candidate would pay. */
