@@ -4,7 +4,9 @@
 #include "sema/assembler/marks.h"
 
 #include "build_info.h"
+#include "sema/assembler/divided.h"
 #include "sema/assembler/other_formats.h"
+#include "support/map.h"
 #include "support/words.h"
 
 #include <ctype.h>
@@ -50,7 +52,7 @@ static const char *with_immediate_marked(Arena *arena, const Statement *statemen
 }
 
 /* LLVM takes these names, and then stops dead when it writes the object's attributes. */
-static const char *text_for_llvm(Arena *arena, const AssemblerTarget *target,
+static const char *text_for_llvm(Arena *arena, const AssemblerTarget *target, const Map *macros,
                                  const Statement *statement) {
     const char *name = equal(statement->head, ".arch") ? statement_operands(statement) : "";
     if (name[0] && is_among(name, "armv7ve armv7s armv7k")) {
@@ -59,11 +61,33 @@ static const char *text_for_llvm(Arena *arena, const AssemblerTarget *target,
     if (target->set == SET_A64) {
         return target->is_for_gnu ? with_immediate_marked(arena, statement) : statement->text;
     }
-    return equal(name, "armv8-r") ? ".arch armv8-a" : statement->text;
+    if (equal(name, "armv8-r")) {
+        return ".arch armv8-a";
+    }
+    return target->is_for_gnu && !map_get(macros, statement->head)
+               ? in_unified_syntax(arena, statement)
+               : statement->text;
+}
+
+/* By name, in lower case. One may hide an instruction. */
+static Map macros_of(Arena *arena, const Script *script) {
+    Map macros = {0};
+    EACH (statement, script->statements) {
+        if (equal(statement->head, ".macro")) {
+            char *name = copy_string(arena, statement_operands(statement));
+            name[strcspn(name, " \t,")] = '\0';
+            for (char *at = name; *at; at++) {
+                *at = (char)tolower((unsigned char)*at);
+            }
+            map_put(arena, &macros, name, statement);
+        }
+    }
+    return macros;
 }
 
 static const char *text_of(Arena *arena, const Script *script, bool is_marked, bool is_widened) {
     Text text = {.arena = arena};
+    Map macros = macros_of(arena, script);
     EACH (statement, script->statements) {
         size_t number = (size_t)(statement - script->statements.items);
         if (is_marked && statement_may_emit(statement)) {
@@ -77,8 +101,8 @@ static const char *text_of(Arena *arena, const Script *script, bool is_marked, b
             (script->target->is_for_gnu && is_gnu_remark(statement))) {
             continue;
         }
-        text_printf(&text, "%s" TAG "%zu\n", text_for_llvm(arena, script->target, statement),
-                    number);
+        text_printf(&text, "%s" TAG "%zu\n",
+                    text_for_llvm(arena, script->target, &macros, statement), number);
     }
     return text_string(&text);
 }
