@@ -28,9 +28,10 @@ HARMLESS = [
     (r"cpudetect.c: .*if \(!\(flags & HAS_(NEON_DOTPROD|NEON_I8MM)\)\)",
      "it clears SVE or i8mm, and the lines beside it leave no CPU with those and without dotprod"),
     (r"line 236 of aarch64_cpudetect.c", "with GCC 12, libvpx builds no kernel for SVE2"),
-    (r"line 1869 of aes.c", "Mbed TLS only prints a note"),
-    (r"line (329 of rotate.c.*inverted|344 of rotate)", "libyuv then calls null, or the C code"),
-    (r"line 238 of igzip_multibinary", "ISA-L's kernel there has no CRC instruction"),
+    (r"line 1869 of aes.c|line 1037 of gcm.c", "Mbed TLS only prints a note"),
+    (r"line (329|344) of rotate.c", "libyuv tests twice, and then calls null or the C code"),
+    (r"line (126|139|238) of igzip_multibinary", "ISA-L's kernel there has no CRC instruction"),
+    (r"line (75|104) of crc_aarch64_dispatcher", "ISA-L also asks for a core, which has CRC"),
     (r"OPUS_CPU_ARM_DOTPROD_FLAG$", "on 32-bit Arm, that level has NEON's kernels"),
     (r"line (136|304) of crc.cpp|line 382 of rijndael.cpp|line (270|486) of sha.cpp",
      "Crypto++ only chooses a name there"),
@@ -41,7 +42,8 @@ HARMLESS = [
     (r"line (338|416|424|430) of armcap.c",
      "OpenSSL also asks for one of some cores, and each chip with one of them has sha3"),
     (r"line (546|648) of rijndael.cpp", "the function that Crypto++ calls there tests again"),
-    (r"SVESM4.*, at hwf & HWF_ARM_SVE2$", "the test for SVE's SM4 beside it gives SVE2"),
+    (r"SVESM4.*, at hwf & HWF_ARM_SVE2$|SVEAES.*, at hw2 & HWCAP2_SVE2$",
+     "the test for an extension of SVE2 beside it gives SVE2"),
 ]
 
 

@@ -89,11 +89,12 @@ class Init(GateTest):
 
     def test_crc_in_all_flags_is_the_baseline_unless_it_is_tested_for(self):
         kernel = "#include <arm_acle.h>\nint crc(int x) { return __crc32w(0, x); }\n"
-        for test, baseline in ("getauxval(AT_HWCAP) & HWCAP_CRC32", "armv8-a"), ("x", "armv8-a+crc"):
+        caller = "#include <sys/auxv.h>\nint crc(int);\nint sum(int x) { return %s && crc(x); }"
+        for test, baseline in (("getauxval(AT_HWCAP) & HWCAP_CRC32", "armv8-a"),
+                               ("x", "armv8-a+crc")):
             (self.folder / ".neoncheck.json").unlink(missing_ok=True)
-            self.database({"crc.c": (kernel, "armv8-a+crc"), "sum.c": (
-                f"#include <sys/auxv.h>\nint crc(int);\nint sum(int x) {{ return {test} && crc(x); }}",
-                "armv8-a+crc")})
+            self.database({"crc.c": (kernel, "armv8-a+crc"),
+                           "sum.c": (caller % test, "armv8-a+crc")})
             self.neoncheck("init", "-p", ".", status=0)
             self.assertEqual(self.config()["baseline"], baseline)
             self.neoncheck(status=0)
