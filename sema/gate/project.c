@@ -86,11 +86,18 @@ Project *project_open(Arena *arena, const Policy *policy, ProjectUnitList units)
 }
 
 const Arch *project_arch(const Project *project) {
-    const Arch *first = NULL;
+    size_t counts[ARCH_COUNT] = {0};
     EACH (unit, project->units) {
-        first = unit->triple && (!first || unit->arch->id < first->id) ? unit->arch : first;
+        if (unit->triple) {
+            counts[unit->arch->id]++;
+        }
     }
-    return first ? first : arches[0];
+    /* A cross build for 32-bit Arm may have a few tools for its host, which pass for AArch64's. */
+    ArchId first = counts[ARCH_ARM32] > counts[ARCH_AARCH64] ? ARCH_ARM32 : 0;
+    while (first < ARCH_COUNT && !counts[first]) {
+        first++;
+    }
+    return arches[first < ARCH_COUNT ? first : 0];
 }
 
 FeatureSet unit_excess(const ProjectUnit *unit, const Allowance **allowance) {

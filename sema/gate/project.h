@@ -117,7 +117,7 @@ typedef struct Project {
 /* Finds the allowances of each unit and function. */
 Project *project_open(Arena *arena, const Policy *policy, ProjectUnitList units);
 
-/* Of those that its units are for, the first in arches.def. */
+/* Of those that its units are for, the first in arches.def; of Arm's two, the commoner. */
 const Arch *project_arch(const Project *project);
 
 /* What a unit's flags let the compiler emit beyond the baseline and the allowances.

@@ -274,13 +274,15 @@ static void add_test_worlds(Slice *slice) {
     }
 }
 
-/* The variables of a function that asks the system are where it keeps the answers. */
+/* The variables of a function that asks the system are where it keeps the answers. One that many
+ * name is more likely a level of logging, and waits until a round sees an answer go into it. */
 static void want_variables_of(Slice *slice, const Symbol *symbol) {
     const ProjectFunction *function = symbol->function;
     for (size_t index = 0; index < function->summary->references.count; index++) {
         EACH (target, *function->targets[index]) {
             symbol_of(slice, *target)->region.is_wanted |=
-                (*target)->summary->kind == SUMMARY_VARIABLE;
+                (*target)->summary->kind == SUMMARY_VARIABLE &&
+                (*target)->users.count <= FEW_VARIABLE_USERS;
         }
     }
 }

@@ -99,6 +99,17 @@ class Init(GateTest):
             self.assertEqual(self.config()["baseline"], baseline)
             self.neoncheck(status=0)
 
+    def test_a_tool_for_the_host_does_not_choose_the_architecture(self):
+        compilers = {"a.c": "arm-linux-gnueabihf-gcc", "b.c": "arm-linux-gnueabihf-gcc",
+                     "tool.c": "cc"}
+        for name in compilers:
+            self.write(name, "int one(void) { return 1; }\n")
+        self.write("compile_commands.json", [
+            {"directory": str(self.folder), "file": name, "command": f"{compiler} -c {name}"}
+            for name, compiler in compilers.items()])
+        self.neoncheck("init", "-p", ".", status=0)
+        self.assertEqual(self.config()["baseline"], "armv7-a+fp")
+
     def test_assembly_that_only_wraps_a_kernel_is_allowed(self):
         self.database({"sum.c": ('''#include <sys/auxv.h>
 int kernel(void);
