@@ -206,6 +206,22 @@ static const TypeShape *declared_shape(Layout *layout, const Global *variable, u
     return shape;
 }
 
+static uint32_t size_of_row(const Module *module, LLVMTypeRef type, const TypeShape *shape) {
+    if (shape) {
+        const TypeShape *row = shape->element;
+        return row ? row->size : 0;
+    }
+    /* As std::array wraps its array. */
+    while (LLVMGetTypeKind(type) == LLVMStructTypeKind && LLVMCountStructElementTypes(type) == 1 &&
+           !LLVMIsLiteralStruct(type)) {
+        type = LLVMStructGetTypeAtIndex(type, 0);
+    }
+    LLVMTypeRef row = LLVMGetTypeKind(type) == LLVMArrayTypeKind ? LLVMGetElementType(type) : NULL;
+    bool is_aggregate = row && (LLVMGetTypeKind(row) == LLVMStructTypeKind ||
+                                LLVMGetTypeKind(row) == LLVMArrayTypeKind);
+    return is_aggregate ? (uint32_t)ir_size(module, row) : 0;
+}
+
 /* An instruction that leads to the value, by way of constants and tables. */
 static LLVMValueRef some_user(LLVMValueRef value) {
     enum { LONGEST_WAY = 8 };
@@ -263,6 +279,7 @@ FunctionSummary lower_variable(Module *module, const Global *variable) {
     } else {
         put_slots(&layout, 0, type, most_slots);
     }
+    body->row_size = size_of_row(module, type, shape);
     if (is_constant && body->slots.count > MOST_SLOTS_OF_CONSTANT) {
         body->slots.count = body->members.count = 0;
     }

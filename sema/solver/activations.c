@@ -107,21 +107,6 @@ void activate_open(Frame *frame, Symbol *symbol, ActivationKind kind, Link link)
     activate(frame, (Context){symbol, is_plain ? ACTIVATION_PLAIN : kind}, link);
 }
 
-/* A table that also holds a test, or flags, may say for itself which of its functions can run.
- */
-static bool has_own_tests(const Solver *solver, const Symbol *table) {
-    const ProjectFunction *function = table->function;
-    for (size_t index = 0; index < function->summary->references.count; index++) {
-        EACH (target, *function->targets[index]) {
-            const Symbol *symbol = symbol_of(&solver->slice, *target);
-            if (symbol_may_test(symbol) && symbol != table) {
-                return true;
-            }
-        }
-    }
-    return symbol_is(table, SUMMARY_VARIABLE) && table->region.answers.count;
-}
-
 /* The references that the entry block calls before anything that could ask the CPU. */
 static const bool *find_certain_calls(Frame *frame) {
     const ProjectFunction *function = frame->symbol->function;
@@ -164,7 +149,7 @@ static Cond doubt_of_plain(Frame *frame) {
                            solver_cause(solver, CAUSE_BUDGET, "", (Span){0}));
     }
     if (!is_function && frame->run->activation->context.kind != ACTIVATION_PLAIN &&
-        has_own_tests(solver, symbol)) {
+        table_has_tests(solver, symbol)) {
         return cond_graded(ALL_WORLDS, GRADE_DOUBTED,
                            symbol_cause(solver, CAUSE_UNFOLLOWED_POINTER, symbol));
     }

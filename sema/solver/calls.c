@@ -151,10 +151,16 @@ void taint_objects(Frame *frame, const Value *value, const Atom *unknown) {
 }
 
 void call_opaque(Frame *frame, Arguments arguments, OpaqueCallee callee) {
+    /* It may pass an answer back to a function that it is given with it. */
+    bool has_flags = false;
+    EACH (argument, arguments) {
+        has_flags |= !callee.symbol && value_is_flags(*argument);
+    }
     for (size_t index = 0; index < arguments.count; index++) {
+        const Value *argument = arguments.items[index];
         if (!callee.symbol || symbol_reads(callee.symbol, index)) {
-            taint_objects(frame, arguments.items[index], &callee.unknown);
-            hand_on(frame, arguments.items[index],
+            taint_objects(frame, argument, &callee.unknown);
+            hand_on(frame, has_flags ? beside_flags(frame, argument) : argument,
                     callee.symbol ? (Handing){LINK_HANDED, .grade = GRADE_SURE}
                                   : handing_by_call(frame));
         }

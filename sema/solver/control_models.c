@@ -1,6 +1,7 @@
 /* The library's functions that end the program, throw, or call back. */
 #include "sema/solver/models.h"
 #include "support/text.h"
+#include "support/words.h"
 
 void model_exit(Frame *frame, const Symbol *symbol, Invocation call) {
     (void)symbol, (void)call;
@@ -110,6 +111,16 @@ void model_wait(Frame *frame, const Symbol *symbol, Invocation call) {
         note_unseen_jump(frame, NULL);
     }
     give_results(frame, frame->values->data);
+}
+
+/* A child that its parent waits for may be there to die of SIGILL. */
+void model_fork(Frame *frame, const Symbol *symbol, Invocation call) {
+    model_wait(frame, symbol, call);
+    EACH (reference, frame->symbol->function->summary->references) {
+        if (is_among(reference->symbol, "wait waitpid wait4 waitid")) {
+            give_results(frame, doubted(frame, 64, library_cause(frame, symbol)));
+        }
+    }
 }
 
 void model_atexit(Frame *frame, const Symbol *symbol, Invocation call) {

@@ -52,12 +52,33 @@ static bool may_answer(const Frame *frame) {
            result->origin == ORIGIN_COLD || result->origin == ORIGIN_DOUBT;
 }
 
+/* As a status does that says whether the CPU is fit, or an object that is null if it is not. */
+static bool is_verdict(const Value *result) {
+    return value_is_flags(result) || (result->has_pointer && value_tells_of_cpu(result));
+}
+
+static bool has_unseen_pointer(const Value *value) {
+    EACH_ATOM(part, atom, value) {
+        if (!atom->object && atom->origin) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void finish_return(Frame *frame) {
     Symbol *symbol = frame->symbol;
     symbol->was_interpreted = true;
     symbol->returns_answer |= may_answer(frame);
     frame->is_leaving_choices = !frame->caller && (frame->is_dispatcher || frame->reads_answers) &&
                                 frame->run->activation->context.kind != ACTIVATION_CALLED;
+    const Value *result =
+        is_reached(&frame->returned) ? frame->returned.values[0] : frame->values->data;
+    frame->is_returning_answer = !frame->caller && is_verdict(result) &&
+                                 !symbol->function->summary->is_machine_code;
+    if (symbol->mixes_answers && symbol->returns_pointer && has_unseen_pointer(result)) {
+        frame->solver->round->picks_unseen_objects = true;
+    }
     if (frame->landings.count && frame->returned.state.may_block_signal) {
         frame->solver->round->signal_blocker = symbol;
     }

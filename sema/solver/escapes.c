@@ -94,6 +94,9 @@ void hand_on(Frame *frame, const Value *value, Handing handing) {
             }
         }
         Cond when = when_atom(frame, part, atom);
+        if (hand_on_row(frame, value, atom, &when, handing)) {
+            continue;
+        }
         activate_open(frame, symbol, ACTIVATION_HANDED,
                       (Link){cond_and(&when, &cap),
                              .kind = handing.kind == LINK_ROOT ? LINK_HANDED : handing.kind,
@@ -138,6 +141,7 @@ const Value *make_shareable(Frame *frame, const Value *value) {
 
 void publish(Frame *frame, Region *region, Access access, const Cond *when, const Value *value) {
     Cond path = frame->flow.path, absolute = cond_and(&frame->outer, when);
+    value = frame->is_returning_answer ? beside_flags(frame, value) : value;
     frame->flow.path = *when;
     hand_on(frame, value, (Handing){LINK_STORE, region, GRADE_SURE});
     frame->flow.path = path;

@@ -237,11 +237,13 @@ static void explain_proof(const Telling *telling, const Outcome *outcome, Worlds
     if (entry->verdict != ENTRY_PROVED) {
         return;
     }
+    bool is_in_other_row =
+        cause_at(&telling->graph->solver->causes, outcome->cause)->kind == CAUSE_OTHER_ROW;
     const char *assumptions[] = {
         ASSUMES_TRUTH,
         reads_answers || outcome->node->reads_answers ? ASSUMES_NO_WRITES : NULL,
-        rests_on_callers ? ASSUMES_NO_CALLS : NULL,
-        outcome->cause ? ASSUMES_FORCED : NULL,
+        rests_on_callers || is_in_other_row ? ASSUMES_NO_CALLS : NULL,
+        outcome->cause && !is_in_other_row ? ASSUMES_FORCED : NULL,
         is_probed ? ASSUMES_PROBE : NULL,
         telling->graph->solver->has_used_round_trip && outcome->link ? ASSUMES_RETURNED : NULL};
     for (size_t index = 0; index < COUNT_OF(assumptions); index++) {

@@ -92,6 +92,7 @@ struct Frame {
     bool is_caught;     /* some caller in this run has a handler around it */
     bool is_dispatcher, reads_answers;
     bool is_leaving_choices;  /* it has had the answers, and returns to code that is not known */
+    bool is_returning_answer; /* so that its caller may not use the pointers that it leaves */
     bool has_unknown_objects; /* that address_operand made */
     uint64_t first_step;      /* from which its fuel counts */
     Cond outer;               /* when it is entered */
@@ -230,6 +231,13 @@ void await_callbacks(Frame *frame);
 void forget_shared(Frame *frame, VariableSet variables);
 /* A routine that runs only once may have run before: its variables may hold later stores. */
 void allow_later_stores(Frame *frame, const Trie *before);
+
+/* tables.c: tables of functions that leave the run. */
+/* One that also holds a test, or flags, may say for itself which of its functions can run. */
+bool table_has_tests(const Solver *solver, const Symbol *table);
+/* `row` is an atom of `value`. Returns false, having done nothing, unless it points to a row. */
+bool hand_on_row(Frame *frame, const Value *value, const Atom *row, const Cond *when,
+                 Handing handing);
 
 /* round_trips.c: answers that a built library leaves in its caller's struct. */
 void round_trip_store(Frame *frame, const SsaInstruction *store, const Value *value);

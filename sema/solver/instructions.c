@@ -85,6 +85,18 @@ static const Value *as_setting_on(Frame *frame, const Value *mask, const Value *
                : mask;
 }
 
+/* Whether the value is some bits of the answers, and it was lost which. */
+static bool is_unknown_test(Frame *frame, SsaValue value) {
+    const SsaInstruction *masking = ssa_at(frame->code->body, value);
+    if (masking->opcode != SSA_AND) {
+        return false;
+    }
+    const Value *left = value_of(frame, masking->a), *right = value_of(frame, masking->b);
+    const Value *mask = value_tells_of_cpu(left) ? right : left;
+    return mask->origin == ORIGIN_BLURRED && !value_tells_of_cpu(mask) &&
+           value_is_flags(mask == left ? right : left);
+}
+
 static const Value *compute(Frame *frame, const SsaInstruction *instruction) {
     if (!is_scalar(frame, instruction)) {
         return compute_unknown(frame, instruction);
@@ -113,6 +125,9 @@ static const Value *compute(Frame *frame, const SsaInstruction *instruction) {
                                                        is_turned ? left : right)
                                       : NULL;
     result = result ? result : value_compute(frame->values, &computation, left, right);
+    if (is_equality && left->origin && is_unknown_test(frame, instruction->a)) {
+        result = value_cap_grade(frame->values, result, GRADE_DOUBTED, frame->values->blur);
+    }
     frame->symbol->mixes_answers |= result->origin == ORIGIN_COLD && value_tells_of_cpu(result) &&
                                     instruction->opcode >= SSA_AND &&
                                     instruction->opcode <= SSA_XOR;

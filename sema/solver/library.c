@@ -250,9 +250,9 @@ enum { ANY_COUNT = 64 };
 static const LibraryFunction library[] = {
     {"pthread_join thrd_join _ZNSt6thread4joinEv _ZNSt3__16thread4joinEv pthread_mutex_lock "
      "pthread_cond_wait pthread_cond_timedwait pthread_barrier_wait kill pause sleep usleep "
-     "fork setcontext "
-     "swapcontext",
+     "setcontext swapcontext",
      0, model_wait},
+    {"fork", 0, model_fork},
     {"free _ZdlPv* _ZdaPv*", 1, release},
     {"close fclose pthread_mutex_* pthread_detach "
      "__cxa_begin_catch "

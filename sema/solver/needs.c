@@ -106,6 +106,47 @@ static void find_nodes_below_kernels(const CallGraph *graph) {
     arena_close(&arena);
 }
 
+/* By mention, the worlds that a test keeps from some call through its pointer. */
+static const Worlds *find_guarded_calls(const CallGraph *graph) {
+    Worlds *spared = NEW_ARRAY(graph->arena, Worlds, graph->solver->slice.mentions.count + 1);
+    EACH (node, graph->nodes) {
+        EACH (link, (*node)->links) {
+            if ((*link)->kind == LINK_POINTER_CALL && (*link)->mention) {
+                spared[(*link)->mention] |=
+                    (*node)->entered & ~(*link)->when.at[GRADE_DOUBTED];
+            }
+        }
+    }
+    return spared;
+}
+
+/* An object may be made on every CPU, and be used only under a test. The entries see to that for
+ * the address of a kernel, but not for a table, nor for a function that calls a kernel. */
+static Cond when_stored_for_use(const CallGraph *graph, const Link *link, Worlds guarded) {
+    bool is_table = symbol_is(link->to->symbol, SUMMARY_CONSTANT);
+    Worlds spared = is_table && graph->solver->round->picks_unseen_objects
+                        ? ALL_WORLDS : guarded;
+    if (link->kind != LINK_STORE || !spared || (!is_table && is_kernel(link->to))) {
+        return link->when;
+    }
+    bool are_calls_seen = !is_table && link->region->is_hot && !link->region->is_lost;
+    Cond doubt =
+        cond_graded(are_calls_seen ? 0 : ALL_WORLDS, GRADE_DOUBTED,
+                    symbol_cause(graph->solver, CAUSE_UNFOLLOWED_POINTER, link->from->symbol));
+    Cond rest = cond_sure(~spared);
+    doubt = cond_or(&doubt, &rest);
+    return cond_and(&link->when, &doubt);
+}
+
+static void doubt_stores(const CallGraph *graph) {
+    const Worlds *guarded = find_guarded_calls(graph);
+    EACH (node, graph->nodes) {
+        EACH (link, (*node)->links) {
+            (*link)->when = when_stored_for_use(graph, *link, guarded[(*link)->mention]);
+        }
+    }
+}
+
 /* A function that asks the CPU itself does not rely on a test that lies beyond its caller, nor on
  * the first value of the pointer by which it is called. What a kernel calls does rely on the test
  * that chose that kernel. */
@@ -319,6 +360,7 @@ void needs_solve(CallGraph *graph) {
     graph->needs = NEW_ARRAY(graph->arena, Needs, graph->nodes.count);
     graph->ever_tested = NEW_ARRAY(graph->arena, FeatureSet, program->functions.count);
     find_nodes_below_kernels(graph);
+    doubt_stores(graph);
     settle(graph, spread_reach, true);
     EACH (each, graph->nodes) {
         const ProjectFunction *function = (*each)->symbol ? (*each)->symbol->function : NULL;

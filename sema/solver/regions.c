@@ -221,6 +221,20 @@ static const Value *weigh(Solver *solver, const Region *region, bool is_answered
     return mix_finish_partial(&mix);
 }
 
+/* If the run only ever clears a member, it is its users who set it. */
+static const Value *with_users_setting(Solver *solver, const Region *member, Access access,
+                                       const Value *stored) {
+    EACH_ATOM(part, atom, stored) {
+        if (!atom_is_number(atom) || atom->ones) {
+            return stored;
+        }
+    }
+    CauseId forced = region_cause(solver, CAUSE_FORCED, member);
+    Atom given = atom_unknown(8 * access.size, ORIGIN_OUTSIDE, forced);
+    atom_cap_grade(&given, GRADE_ASSUMED, forced);
+    return value_join(&solver->values, stored, value_of_atom(&solver->values, given));
+}
+
 static const Value *read_cells(Solver *solver, Region *region, Access access, ReadKind kind) {
     Values *values = &solver->values;
     const Value *held[HELD_COUNT] = {values->nothing, values->nothing, values->nothing,
@@ -254,7 +268,11 @@ static const Value *read_cells(Solver *solver, Region *region, Access access, Re
         held[HELD_STARTED] =
             value_join(values, held[HELD_STARTED], first_value(solver, region, access));
     }
-    return weigh(solver, region, holds_answer(region, access), held);
+    bool is_answered = holds_answer(region, access);
+    const Value *value = weigh(solver, region, is_answered, held);
+    return is_answered && !region->symbol && kind != READ_STORES && held[HELD_TESTED]->count
+               ? with_users_setting(solver, region, access, value)
+               : value;
 }
 
 static bool doubt_data(Atom *atom, const void *cause) {

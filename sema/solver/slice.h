@@ -68,6 +68,7 @@ struct Symbol {
     unsigned context_count; /* in this round */
     uint64_t work_in_place; /* likewise */
     bool is_activated;
+    bool is_being_handed; /* a table, whose rows may point to each other */
 };
 
 /* How much of the relevant code a round interprets. */

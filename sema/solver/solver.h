@@ -123,6 +123,7 @@ typedef struct {
     ActivationList waiters;       /* that call what may run those */
     Worlds probed_by_compiler;    /* these are told apart by catching SIGILL from compiled code */
     const Symbol *signal_blocker; /* a probe that may return with SIGILL blocked, or NULL */
+    bool picks_unseen_objects;    /* the answers choose among pointers that are not followed */
     unsigned depth;
     bool is_blind;  /* nothing is interpreted */
     bool is_unsure; /* it learnt too late that some hot region holds answers */

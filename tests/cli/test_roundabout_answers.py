@@ -91,6 +91,19 @@ LIBRARIES = [
     "int other(void) { return getauxval(AT_HWCAP) & HWCAP_SHA2 && ask(&has_aes); }"
     "int run(void) { return ask(&has) ? dot() : 0; }",
 ]
+# A row is chosen, and then kept or returned.
+ROWS = [
+    f"struct Row {{ int (*run)(void); unsigned need; }}; static {const} struct Row rows[] = {{{rows}}};"
+    f"static const struct Row *find(unsigned has) {{ for (int at = {order})"
+    "  if ((rows[at].need & has) == rows[at].need) return &rows[at]; return 0; }"
+    "struct Codec { unsigned has; const struct Row *row; };" + use
+    for const in ("const", "")
+    for rows, order in (("{rand, 0}, {dot, 1}", "1; at >= 0; at--"),
+                        ("{dot, 1}, {rand, 0}", "0; at < 2; at++"))
+    for use in ("const struct Row *best(void) { return find(DOT); }",
+                "void ask(struct Codec *it) { it->has = DOT; }"
+                "void choose(struct Codec *it) { it->row = find(it->has); }"
+                "int run(struct Codec *it) { return it->row->run(); }")]
 HEADERS = "".join(f"#include <{name}>\n" for name in ("fstream", "set", "string", "vector"))
 
 
@@ -112,7 +125,7 @@ class RoundaboutAnswers(GateTest):
         self.check(CPP, "a.cpp", HEADERS)
 
     def test_libraries(self):
-        for source in LIBRARIES:
+        for source in LIBRARIES + ROWS:
             self.write("a.c", PRELUDE + source)
             for bit, wanted in zip(("ASIMDDP", "CRC32"), DECIDED):
                 with self.subTest(source, bit=bit):
@@ -143,6 +156,20 @@ int main(void) { fill(options); return has ? dot() : 0; }
 """)
         [entry] = self.report("--baseline=armv8-a", "a.c", "--", "-DBIT=HWCAP_ASIMDDP")["entries"]
         self.assertEqual(entry["verdict"], "proved")
+
+    def test_code_that_steps_to_another_row_proves_nothing(self):
+        start = ("struct Row { int (*run)(void); }; static const struct Row rows[] = {{rand}, {dot}};"
+                 "struct Codec { const struct Row *row; };")
+        for rest in ("void choose(struct Codec *it) { it->row = &rows[DOT]; }"
+                     "int run(struct Codec *it) { return it->row[seed & 1].run(); }",
+                     "void enrol(const struct Row *); void run(void) { enrol(&rows[DOT]); }",
+                     "const struct Row *all(void) { return rows; }"
+                     "int run(void) { return rows[DOT].run(); }"):
+            with self.subTest(rest):
+                self.write("a.c", PRELUDE + start + rest)
+                entries = self.report("--baseline=armv8-a", "a.c", "--",
+                                      "-DBIT=HWCAP_ASIMDDP")["entries"]
+                self.assertNotEqual({each["verdict"] for each in entries} - {"proved"}, set())
 
     def test_a_default_that_a_test_may_replace_is_not_accused(self):
         self.write("a.c", PRELUDE + "struct Hash { int has; };"
