@@ -67,7 +67,7 @@ Project *solving_open(Arena *arena, const Policy *policy, UnitList units, Result
                            result->arch ? result->triple : NULL,
                            result->arch ? result->arch : arches[0], result->failure != NULL,
                            result->enabled, result->functions, ALL_FEATURES, unit->library,
-                           unit->repeats, unit->member});
+                           unit->repeats, unit->member, result->is_linked});
     }
     return project_open(arena, policy, joined);
 }

@@ -22,9 +22,10 @@ bool is_built_unit(const Unit *unit) {
 }
 
 /* A decoder remembers each word, which would add up over many files, so each has its own. */
-static Defect read_alone(const BuiltReading *reading, Arena *arena, bool is_packed, Bytes bytes,
+static Defect read_alone(const BuiltReading *reading, Arena *arena, const char *member, Bytes bytes,
                          Result *result) {
     const Unit *unit = reading->unit;
+    bool is_packed = member != NULL;
     Arena scratch = {0};
     Container container = {&scratch, is_packed ? NULL : reading->files, unit->file};
     Defect defect = container_open(&container, bytes);
@@ -32,9 +33,12 @@ static Defect read_alone(const BuiltReading *reading, Arena *arena, bool is_pack
         defect.reason = copy_string(arena, defect.reason);
         defect.machine = defect.machine ? copy_string(arena, defect.machine) : NULL;
     } else {
-        BuiltRequest request = {decoder_open(), unit->file,
-                                is_packed || strings_contain(unit->flags, ALONE_FLAG), is_packed,
-                                reading->baseline};
+        BuiltRequest request = {decoder_open(),
+                                unit->file,
+                                is_packed || strings_contain(unit->flags, ALONE_FLAG),
+                                is_packed,
+                                reading->baseline,
+                                member};
         *result = built_summarize(arena, &request, &container);
         defect = (Defect){result->failure ? DEFECT_UNSUPPORTED : DEFECT_NONE, result->failure};
         decoder_close(request.decoder);
@@ -81,15 +85,15 @@ static void add_defect(BuiltReading *reading, const char *name, Defect defect) {
     }
 }
 
-static void add_member(BuiltReading *reading, const char *name, bool is_packed, Bytes bytes) {
+static void add_member(BuiltReading *reading, const char *name, Bytes bytes) {
     Arena scratch = {0};
     Result result = {0};
-    Defect defect = read_alone(reading, &scratch, is_packed, bytes, &result);
+    Defect defect = read_alone(reading, &scratch, name, bytes, &result);
     if (defect.kind) {
         add_defect(reading, name, defect);
     } else {
         result_sum_up(&scratch, reading->unit->file, &result);
-        if (is_packed) {
+        if (name) {
             name_member(&scratch, name, &result);
         }
         add_coded(reading, name, &result);
@@ -113,11 +117,11 @@ static void add_slices(BuiltReading *reading, const char *name, Bytes bytes) {
     EACH (slice, slices) {
         const char *own = name ? format(arena, "%s(%s)", name, slice->name) : slice->name;
         if (equal(slice->name, loaded)) {
-            add_member(reading, name, name != NULL, slice->bytes);
+            add_member(reading, name, slice->bytes);
         } else if (equal(slice->name, "arm64e")) {
             add_defect(reading, own, defect_foreign(arena, slice->name));
         } else {
-            add_member(reading, own, true, slice->bytes);
+            add_member(reading, own, slice->bytes);
         }
     }
 }
@@ -129,7 +133,7 @@ static void visit(void *context, const char *name, Bytes bytes) {
     if (is_universal(bytes)) {
         add_slices(reading, name, bytes);
     } else {
-        add_member(reading, name, name != NULL, bytes);
+        add_member(reading, name, bytes);
     }
 }
 
@@ -166,7 +170,7 @@ static Result read_file(BuiltReading *reading, Bytes bytes) {
     } else if (is_found || is_universal(bytes)) {
         visit(reading, NULL, bytes);
     } else {
-        result->failure = read_alone(reading, arena, false, bytes, result).reason;
+        result->failure = read_alone(reading, arena, NULL, bytes, result).reason;
         return *result;
     }
     result->is_container = true;

@@ -21,9 +21,10 @@ typedef struct {
     Image image;
 } NeededLibrary;
 
-/* The solver has models of what these do. */
-static bool is_of_toolchain(const char *name) {
-    return is_among(name, "libc.so* libm.so* ld-linux* libgcc_s* libstdc++* libc++* libSystem.*");
+bool is_of_toolchain(const char *name) {
+    return is_among(
+        name,
+        "libc.so* libc_malloc_debug.* libm.so* ld-linux* libgcc_s* libstdc++* libc++* libSystem.*");
 }
 
 bool context_is_toolchain(const Image *image) {

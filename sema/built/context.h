@@ -13,6 +13,8 @@ typedef struct {
     StringList paths;      /* of the libraries that have some */
 } LibraryContext;
 
+/* By a library's name. The solver has models of what these do. */
+bool is_of_toolchain(const char *name);
 /* Whether it is a linked file that needs the C and C++ libraries, and no other. */
 bool context_is_toolchain(const Image *image);
 /* Reads each library that defines one of the wanted names and asks the CPU. Returns the imports

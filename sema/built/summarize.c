@@ -196,6 +196,14 @@ Result built_summarize(Arena *arena, const BuiltRequest *request, Container *con
                       .unreached = result.unreached};
     note_profile(profile, &result);
     result.instructions = machine_summarize(&code, &result.functions);
+    result.is_linked = code.images.count == 1 && !code.images.items[0]->is_object;
+    /* Its users are better served by the solver's models than by its code. */
+    if (result.is_linked &&
+        is_of_toolchain(path_base_name(request->member ? request->member : request->file))) {
+        EACH (summary, result.functions) {
+            summary->is_shared = false;
+        }
+    }
     if (reader.lines) {
         lines_close(reader.lines);
     }

@@ -12,6 +12,7 @@ typedef struct {
     bool is_alone;          /* no other file is joined with it */
     bool is_packed;         /* `file` is its package, which then has all its findings */
     const Target *baseline; /* NULL unless only what is above it matters */
+    const char *member;     /* its name in the package that is `file`, or NULL */
 } BuiltRequest;
 
 /* For a container that opened without a defect. */

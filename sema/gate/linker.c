@@ -1,5 +1,6 @@
 #include "sema/gate/linker.h"
 
+#include "sema/gate/groups.h"
 #include "support/text.h"
 
 /* The names that one unit, or a whole program, defines. Each maps to a FunctionList. */
@@ -15,14 +16,16 @@ typedef struct {
 typedef struct {
     Project *project;
     Arena scratch;
-    Map programs; /* a Linked for each architecture and target */
+    const size_t *groups; /* by unit */
+    Map programs;         /* a Linked for each architecture, target and group */
 } Linker;
 
 static const FunctionList nothing = {0};
 
 static Linked *program_of(Linker *linker, const ProjectUnit *unit) {
     const char *key =
-        format(&linker->scratch, "%s %s", unit->arch->name, unit->target ? unit->target : "");
+        format(&linker->scratch, "%s %s %zu", unit->arch->name, unit->target ? unit->target : "",
+               linker->groups[unit - linker->project->units.items]);
     Linked *linked = map_get(&linker->programs, key);
     if (!linked) {
         linked = NEW(&linker->scratch, Linked);
@@ -159,6 +162,7 @@ static void link_unit(Linker *linker, ProjectUnit *unit) {
 
 void project_link(Project *project) {
     Linker linker = {project};
+    linker.groups = units_group(&linker.scratch, project);
     EACH (unit, project->units) {
         Linked *linked = program_of(&linker, unit);
         EACH (function, unit->functions) {

@@ -31,6 +31,7 @@ typedef struct {
     const char *library; /* what it is linked into, or NULL if that is not known */
     unsigned repeats;    /* further commands that compile it with the same flags */
     const char *member;  /* its name in the package that is its file, or NULL */
+    bool is_linked;      /* a built library or program */
 
     /* The features that path allowances give the whole file, and the first such allowance. */
     FeatureSet allowed;

@@ -99,12 +99,13 @@ STORED_ENUM(SummaryKind, SUMMARY_CONSTANT)
     FIELD(ONE, bool, compares_arguments) /* an outline, before what is certain in it */            \
     FIELD(ONE, bool, is_hand_written)    /* machine code that no compiler made */                  \
     FIELD(ONE, bool, is_multiversioned)                                                            \
-    FIELD(ONE, bool, has_assembly)   /* that was not read */                                       \
-    FIELD(ONE, bool, is_shared)      /* other units link to it */                                  \
-    FIELD(ONE, bool, is_exported)    /* code that we do not see may call it by name */             \
-    FIELD(ONE, bool, is_hidden)      /* its library keeps it to itself */                          \
-    FIELD(ONE, bool, is_discardable) /* it is compiled only if the unit refers to it */            \
-    FIELD(ONE, bool, is_mergeable)   /* the linker keeps one of all units' copies */               \
+    FIELD(ONE, bool, has_assembly)     /* that was not read */                                     \
+    FIELD(ONE, bool, is_shared)        /* other units link to it */                                \
+    FIELD(ONE, bool, is_exported)      /* code that we do not see may call it by name */           \
+    FIELD(ONE, bool, is_exported_test) /* of a built file, whose result tells of the CPU */        \
+    FIELD(ONE, bool, is_hidden)        /* its library keeps it to itself */                        \
+    FIELD(ONE, bool, is_discardable)   /* it is compiled only if the unit refers to it */          \
+    FIELD(ONE, bool, is_mergeable)     /* the linker keeps one of all units' copies */             \
     FIELD(ONE, bool, is_never_inlined)                                                             \
     FIELD(ONE, bool, has_loop)                                                                     \
     FIELD(ONE, bool, is_weak)  /* a strong definition replaces it */                               \

@@ -107,6 +107,7 @@ STORED_STRUCT(UnreachedUse, UNREACHED_USE_FIELDS)
     FIELD(ONE, MaybeString, failure) /* why the unit is unchecked */                               \
     FIELD(ONE, bool, is_foreign)     /* the failure is that it is for another architecture */      \
     FIELD(ONE, bool, is_container)   /* its members take its place in the run */                   \
+    FIELD(ONE, bool, is_linked)      /* a built library or program */                              \
     FIELD(MANY, MemberResult, members)                                                             \
     FIELD(ONE, FindingList, findings)                                                              \
     FIELD(ONE, size_t, instructions)                                                               \

@@ -209,18 +209,24 @@ static void add_unlifted_accesses(Linkage *linkage) {
     }
 }
 
+static void mark_exported_tests(Linkage *linkage) {
+    EACH (procedure, linkage->graph.procedures) {
+        const ProcedureLink *link = &linkage->links[(*procedure)->number];
+        if (link->is_offered && link->detail == DETAIL_LIFTED && link->is_summarised) {
+            linkage->summaries->items[link->summary].is_exported_test =
+                (*procedure)->function->symbols.count > 0;
+        }
+    }
+}
+
 /* Two members of a package may well define the same names, so only their tests are linked. */
 static void set_apart(Linkage *linkage, size_t first) {
     SummaryList *all = linkage->summaries;
     for (size_t index = first; index < all->count; index++) {
-        all->items[index].is_shared &=
-            linkage->code->asked.count && all->items[index].kind == SUMMARY_VARIABLE;
-    }
-    EACH (procedure, linkage->graph.procedures) {
-        const ProcedureLink *link = &linkage->links[(*procedure)->number];
-        if (link->is_offered && link->detail == DETAIL_LIFTED && link->is_summarised) {
-            all->items[link->summary].is_shared = (*procedure)->function->symbols.count > 0;
-        }
+        FunctionSummary *summary = &all->items[index];
+        summary->is_shared =
+            summary->is_exported_test ||
+            (summary->is_shared && linkage->code->asked.count && summary->kind == SUMMARY_VARIABLE);
     }
 }
 
@@ -296,6 +302,7 @@ size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
         add_unlifted_accesses(&linkage);
     }
     add_parts(&linkage, conventions);
+    mark_exported_tests(&linkage);
     if (code->is_packed || code->asked.count) {
         set_apart(&linkage, first);
     }

@@ -37,8 +37,8 @@
     CAUSE(NO_CODE, "@", "make Clang compile the file")                                             \
     CAUSE(UNSEEN_READER, "it is in @, whose readers are not in this run",                          \
           "add the files that read @")                                                             \
-    CAUSE(OTHER_ROW, "it is in @, of which another row is given to code that is not followed", \
-          "give that code a copy of the row") \
+    CAUSE(OTHER_ROW, "it is in @, of which another row is given to code that is not followed",     \
+          "give that code a copy of the row")                                                      \
     CAUSE(EARLY, "@ may be read before the CPU's answer is stored in it",                          \
           "give @ a first value that chooses the baseline's code")                                 \
     CAUSE(OVERWRITTEN, "@ is also set without a test, and the order of the stores is not known",   \

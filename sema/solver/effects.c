@@ -74,8 +74,8 @@ void finish_return(Frame *frame) {
                                 frame->run->activation->context.kind != ACTIVATION_CALLED;
     const Value *result =
         is_reached(&frame->returned) ? frame->returned.values[0] : frame->values->data;
-    frame->is_returning_answer = !frame->caller && is_verdict(result) &&
-                                 !symbol->function->summary->is_machine_code;
+    frame->is_returning_answer =
+        !frame->caller && is_verdict(result) && !symbol->function->summary->is_machine_code;
     if (symbol->mixes_answers && symbol->returns_pointer && has_unseen_pointer(result)) {
         frame->solver->round->picks_unseen_objects = true;
     }

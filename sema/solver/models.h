@@ -23,7 +23,8 @@ bool is_cpu_file(const Frame *frame, const Atom *source);
 
 /* control_models.c */
 Model model_exit, model_throw, model_once, model_once_proxy, model_guard_acquire,
-    model_guard_release, model_pthread_create, model_wait, model_fork, model_error, model_raise, model_atexit;
+    model_guard_release, model_pthread_create, model_wait, model_fork, model_error, model_raise,
+    model_atexit;
 
 /* cpuinfo.c: the results of calls on its text. */
 const Value *cpuinfo_pointer(Frame *frame);

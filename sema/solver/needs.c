@@ -112,8 +112,7 @@ static const Worlds *find_guarded_calls(const CallGraph *graph) {
     EACH (node, graph->nodes) {
         EACH (link, (*node)->links) {
             if ((*link)->kind == LINK_POINTER_CALL && (*link)->mention) {
-                spared[(*link)->mention] |=
-                    (*node)->entered & ~(*link)->when.at[GRADE_DOUBTED];
+                spared[(*link)->mention] |= (*node)->entered & ~(*link)->when.at[GRADE_DOUBTED];
             }
         }
     }
@@ -124,8 +123,7 @@ static const Worlds *find_guarded_calls(const CallGraph *graph) {
  * the address of a kernel, but not for a table, nor for a function that calls a kernel. */
 static Cond when_stored_for_use(const CallGraph *graph, const Link *link, Worlds guarded) {
     bool is_table = symbol_is(link->to->symbol, SUMMARY_CONSTANT);
-    Worlds spared = is_table && graph->solver->round->picks_unseen_objects
-                        ? ALL_WORLDS : guarded;
+    Worlds spared = is_table && graph->solver->round->picks_unseen_objects ? ALL_WORLDS : guarded;
     if (link->kind != LINK_STORE || !spared || (!is_table && is_kernel(link->to))) {
         return link->when;
     }

@@ -62,9 +62,12 @@ static void judge_unnamed(const Project *project, ProjectFunction *function) {
 }
 
 static uint64_t usual_budget(const Program *program) {
-    uint64_t budget = LEAST_BUILT_BUDGET;
+    uint64_t budget = 0;
+    const ProjectUnit *unit = NULL;
     EACH (function, program->functions) {
         const FunctionSummary *summary = (*function)->summary;
+        budget += (*function)->unit == unit ? 0 : LEAST_BUILT_BUDGET;
+        unit = (*function)->unit;
         budget += summary->is_built ? BUDGET_FOR_INSTRUCTION * summary->body.instructions.count
                                     : LARGEST_BUDGET;
     }

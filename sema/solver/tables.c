@@ -67,7 +67,8 @@ bool hand_on_row(Frame *frame, const Value *value, const Atom *row, const Cond *
     EACH (item, body->relocations) {
         bool is_own = row->stride || (own.offset <= item->offset && item->offset < own.end);
         frame->flow.path = cond_and(when, is_own ? &in_own : &in_other);
-        hand_on(frame, initial_read(solver, table, access_at(item->offset, solver->pointer_size), 0),
+        hand_on(frame,
+                initial_read(solver, table, access_at(item->offset, solver->pointer_size), 0),
                 handing);
     }
     table->is_being_handed = false;

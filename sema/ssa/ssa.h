@@ -153,7 +153,7 @@ static inline CODER(SsaBytes) {
     FIELD(ONE, StringList, names)                                                                  \
     FIELD(ONE, uint32_t, parameter_count) /* those of `...` aside */                               \
     FIELD(ONE, uint32_t, size)                                                                     \
-    FIELD(ONE, uint32_t, row_size) /* of an array of structs or of arrays, and else 0 */ \
+    FIELD(ONE, uint32_t, row_size)          /* of an array of structs or of arrays, and else 0 */  \
     FIELD(ONE, SsaBytes, bytes)             /* little-endian; any after these are 0 */             \
     FIELD(ONE, bool, lacks_bytes)           /* too many to keep, so those after these are data */  \
     FIELD(MANY, SsaRelocation, relocations) /* by rising offset */                                 \

@@ -2,10 +2,12 @@
 and its caller's structs. QEMU says which of the programs die."""
 
 import unittest
+from pathlib import Path
 
 from harness import CLANG
 from test_built_dispatch import PI, BuiltProject
 
+CROSS_LIBC = "/usr/aarch64-linux-gnu/lib/libc.so.6"
 SHARED = ("-shared", "-fPIC")
 USER = "KERNEL(fast) int has_dot(void);\nint run(int n) { return has_dot() ? fast(n) : n; }\n"
 MAIN = "int run(int n);\nint main(void) { return run(0); }\n"
@@ -61,6 +63,29 @@ class NeededLibraries(BuiltProject):
         self.neoncheck("libk.so", "--deny=aes", status=0)
         self.assertNotIn("aes", self.neoncheck("features", "libk.so", status=0).stdout)
         self.assertEqual(self.verdict("libk.so", "libcpu.so"), "fault")
+
+    def add_bystanders(self, count):
+        for index in range(count):
+            self.link(f"int other{index}(void) {{ return 1; }}\n", f"libo{index}.so", *SHARED)
+        (self.folder / "libc.so.6").write_bytes(Path(CROSS_LIBC).read_bytes())
+
+    def test_the_c_library_in_the_run_does_not_hide_the_tests(self):
+        self.link(asking("ASIMDDP") + USER, "libk.so", *SHARED)
+        self.add_bystanders(0)
+        self.execute("zip", "both.zip", "libk.so", "libc.so.6")
+        for files in ["libk.so", "libc.so.6"], ["both.zip"]:
+            self.assertEqual({each["verdict"] for each in self.report(*files, PI)["entries"]},
+                             {"proved"})
+
+    def test_among_many_libraries_a_kernel_is_still_judged_by_its_callers(self):
+        self.link("#undef APART\n#define APART\nKERNEL(fast)\n", "libk.so", *SHARED)
+        self.add_bystanders(5)
+        for bit, errors in ("ASIMDDP", 0), ("CRC32", 1):
+            self.link(asking(bit) + USER.replace("KERNEL(fast)", "int fast(int);"),
+                      "libuser.so", *SHARED, "-L.", "-lk")
+            files = [path.name for path in self.folder.glob("lib*.so*")]
+            summary = self.report(*files, PI)["summary"]
+            self.assertEqual((summary["errors"], summary["dispatch"]["unverified"]), (errors, 0))
 
     def test_a_variable_is_set_before_the_users_initialisers_run(self):
         library = ("int dot = 1;\n"

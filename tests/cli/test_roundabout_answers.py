@@ -91,9 +91,30 @@ LIBRARIES = [
     "int other(void) { return getauxval(AT_HWCAP) & HWCAP_SHA2 && ask(&has_aes); }"
     "int run(void) { return ask(&has) ? dot() : 0; }",
 ]
+# A kernel is made ready on every CPU, and only its use is tested. None of these may be accused.
+WRAP = "static int wrap(void) { return dot() + 1; }"
+READIED = {
+    WRAP + "static int (*fast)(void); void set(void) { fast = wrap; }"
+    "int run(void) { return DOT ? fast() : 0; }": DECIDED,
+    "struct Codec { int (*run)(void); }; static int try_fast(struct Codec *it) {"
+    "  it->run = dot; return DOT ? 0 : -1; }"
+    "void set(struct Codec *it) { if (try_fast(it)) it->run = rand; }": DECIDED,
+    WRAP + "static const struct Ops { int (*run)(void); } quick = {wrap}, *fast;"
+    "void set(void) { fast = &quick; } int run(void) { return DOT ? fast->run() : 0; }":
+        (None, "unguarded"),
+    "struct Codec { int (*run)(void); };"
+    "int set(struct Codec *it) { it->run = dot; return DOT ? 0 : -1; }": UNREAD,
+    "void submit(void (*)(void *), void *); static void work(void *has) { if (has) dot(); }"
+    "void run(void) { submit(work, (void *)(long)DOT); }": UNREAD,
+    "int run(void) { int status; if (!fork()) _exit(dot()); wait(&status); return status; }":
+        UNREAD,
+    "struct Net { int uses_dot; }; void load(struct Net *it) { if (!DOT) it->uses_dot = 0; }"
+    "int run(struct Net *it) { return it->uses_dot ? dot() : 0; }": UNREAD,
+}
 # A row is chosen, and then kept or returned.
 ROWS = [
-    f"struct Row {{ int (*run)(void); unsigned need; }}; static {const} struct Row rows[] = {{{rows}}};"
+    "struct Row { int (*run)(void); unsigned need; };"
+    f"static {const} struct Row rows[] = {{{rows}}};"
     f"static const struct Row *find(unsigned has) {{ for (int at = {order})"
     "  if ((rows[at].need & has) == rows[at].need) return &rows[at]; return 0; }"
     "struct Codec { unsigned has; const struct Row *row; };" + use
@@ -157,8 +178,21 @@ int main(void) { fill(options); return has ? dot() : 0; }
         [entry] = self.report("--baseline=armv8-a", "a.c", "--", "-DBIT=HWCAP_ASIMDDP")["entries"]
         self.assertEqual(entry["verdict"], "proved")
 
+    def test_kernels_that_are_readied_on_every_cpu(self):
+        for source, expected in READIED.items():
+            self.write("a.c", PRELUDE + source)
+            for bit, wanted, wrong in zip(("ASIMDDP", "CRC32"), expected, ("unguarded", "proved")):
+                with self.subTest(source, bit=bit):
+                    entries = self.report("--baseline=armv8-a", "a.c", "--",
+                                          f"-DBIT=HWCAP_{bit}")["entries"]
+                    worst = max((each["verdict"] for each in entries),
+                                key=("proved", "unverified", "unguarded").index)
+                    self.assertNotEqual(worst, wrong)
+                    self.assertEqual(worst, wanted or worst)
+
     def test_code_that_steps_to_another_row_proves_nothing(self):
-        start = ("struct Row { int (*run)(void); }; static const struct Row rows[] = {{rand}, {dot}};"
+        start = ("struct Row { int (*run)(void); };"
+                 "static const struct Row rows[] = {{rand}, {dot}};"
                  "struct Codec { const struct Row *row; };")
         for rest in ("void choose(struct Codec *it) { it->row = &rows[DOT]; }"
                      "int run(struct Codec *it) { return it->row[seed & 1].run(); }",
