@@ -1,5 +1,6 @@
 #include "sema/parse/precompile/variant.h"
 
+#include "builtins/families/family.h"
 #include "sema/parse/dependencies.h"
 #include "sema/source/lexer.h"
 #include "support/text.h"
@@ -28,8 +29,8 @@ Variant variant_of(Arena *arena, const Pass *pass) {
     Variant variant = {.features_key = features_key(arena, pass), pass->target};
     Text rest = {.arena = arena};
     /* A disguise makes macros of its own from the features. */
-    text_printf(&rest, "%d %d %p %jx\n", unit->is_built_by_gcc, pass->compiler,
-                (const void *)pass->gcc,
+    text_printf(&rest, "%x %d %d %p %jx\n", (unsigned)families_serving(pass->target),
+                unit->is_built_by_gcc, pass->compiler, (const void *)pass->gcc,
                 (uintmax_t)(pass->compiler == AS_CLANG ? 0 : variant.features_key));
     EACH (flag, unit->flags) {
         Lexer text = {*flag, *flag + strlen(*flag)};
