@@ -13,7 +13,7 @@ typedef struct {
     FeatureSet universal;
 
     bool has_addends; /* or else the relocated bytes hold them */
-    unsigned absolute_relocation, resolver_relocation;
+    unsigned absolute_relocation, resolver_relocation, copy_relocation;
 
     /* Registers, with a bit for each general one or for each cell of the vectors. */
     char register_letter;

@@ -8,6 +8,7 @@ typedef struct {
     bool is_slot;     /* it leads to the symbol's slot in the global offset table */
     bool is_distance; /* from the relocated place */
     bool is_thread_local, is_distance_to_slot;
+    bool is_thread_resolver; /* the loader puts a function of its own there */
 } RelocationUse;
 
 static inline RelocationUse relocation_use(const Image *image, const Relocation *relocation) {
@@ -17,7 +18,8 @@ static inline RelocationUse relocation_use(const Image *image, const Relocation 
         return (RelocationUse){
             type >= R_AARCH64_GOT_LD_PREL19 && type <= R_AARCH64_LD64_GOTPAGE_LO15,
             type >= R_AARCH64_PREL64 && type <= R_AARCH64_PREL16,
-            is_thread_local || (type >= R_AARCH64_TLS_DTPMOD && type <= R_AARCH64_TLSDESC)};
+            is_thread_local || (type >= R_AARCH64_TLS_DTPMOD && type <= R_AARCH64_TLSDESC),
+            .is_thread_resolver = type == R_AARCH64_TLSDESC};
     }
     return (RelocationUse){
         type == R_ARM_GOT_PREL || type == R_ARM_GOT32,

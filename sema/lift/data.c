@@ -163,7 +163,8 @@ static void add_pointer(DataCutter *cutter, const Image *image, FunctionSummary 
         reference = import_reference(linkage, target.symbol, false, summary->span);
         addend = target.address;
     } else {
-        reference = (Reference){REFERENCE_LIBRARY, "a label", NULL, summary->span};
+        reference =
+            (Reference){REFERENCE_LIBRARY, "a label or the loader's code", NULL, summary->span};
     }
     PUSH(linkage->code->arena, summary->body.relocations,
          (SsaRelocation){(uint32_t)offset, (uint32_t)summary->references.count, (uint32_t)addend});
@@ -192,8 +193,10 @@ static void add_pointers(DataCutter *cutter, const DataSection *own, uint64_t st
         Spot target = place_stored(image, section, relocation->address, relocation);
         bool is_pointer =
             !section_is_code(section) || relocation->type == abi_of(image)->absolute_relocation;
-        if (relocation->type && is_pointer && !relocation_use(image, relocation).is_thread_local) {
-            add_pointer(cutter, image, summary, relocation->address - start, target);
+        RelocationUse use = relocation_use(image, relocation);
+        if (relocation->type && is_pointer && (!use.is_thread_local || use.is_thread_resolver)) {
+            add_pointer(cutter, image, summary, relocation->address - start,
+                        use.is_thread_resolver ? (Spot){0} : target);
         }
     }
 }
@@ -216,6 +219,11 @@ static void add_summary(DataCutter *cutter, WantedObject wanted) {
     uint64_t end = wanted.object == &LAST(wanted.section->objects)
                        ? section->address + section->size
                        : wanted.object[1].address;
+    /* A program may hold a library's variable, which that library defines and sets. */
+    const Relocation *relocation = relocation_changing(section, start);
+    if (relocation && relocation->type == abi_of(wanted.section->image)->copy_relocation) {
+        return;
+    }
     bool is_global = symbol && symbol->binding != STB_LOCAL;
     FunctionSummary summary = {
         section_is_variable(section) ? SUMMARY_VARIABLE : SUMMARY_CONSTANT,

@@ -357,6 +357,12 @@ void call_value(Frame *frame, const Value *target, Invocation call) {
         call_atom(frame, only, call);
         return;
     }
+    /* In machine code, the word is more likely set in a way that was not read. */
+    if (target == frame->values->zero && frame->symbol &&
+        frame->symbol->function->summary->is_machine_code) {
+        call_unknown(frame, only, call);
+        return;
+    }
     const Flow before = frame->flow;
     Flow after = {0}, thrown = {0};
     CalleeList callees = list_callees(frame, target);

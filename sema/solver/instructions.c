@@ -85,6 +85,11 @@ static const Value *as_setting_on(Frame *frame, const Value *mask, const Value *
                : mask;
 }
 
+static bool doubt_guess(Atom *atom, const void *cause) {
+    atom_taint(atom, ORIGIN_DOUBT, *(const CauseId *)cause);
+    return true;
+}
+
 /* Whether the value is some bits of the answers, and it was lost which. */
 static bool is_unknown_test(Frame *frame, SsaValue value) {
     const SsaInstruction *masking = ssa_at(frame->code->body, value);
@@ -126,7 +131,7 @@ static const Value *compute(Frame *frame, const SsaInstruction *instruction) {
                                       : NULL;
     result = result ? result : value_compute(frame->values, &computation, left, right);
     if (is_equality && left->origin && is_unknown_test(frame, instruction->a)) {
-        result = value_cap_grade(frame->values, result, GRADE_DOUBTED, frame->values->blur);
+        result = value_change(frame->values, result, doubt_guess, &frame->values->blur);
     }
     frame->symbol->mixes_answers |= result->origin == ORIGIN_COLD && value_tells_of_cpu(result) &&
                                     instruction->opcode >= SSA_AND &&

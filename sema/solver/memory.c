@@ -144,7 +144,9 @@ static const Value *load_atom(Frame *frame, const Atom *atom, uint32_t size) {
 }
 
 bool is_skipped_null(const Part *part, const Atom *atom) {
-    return atom_is_number(atom) && !atom->ones && part->set->count > 1;
+    enum { FIRST_PAGE = 4096 };
+    return atom_is_number(atom) && part->set->count > 1 &&
+           (!atom->ones || (atom->ones < FIRST_PAGE && part->set->has_pointer));
 }
 
 static bool doubt_choice(Atom *atom, const void *pointer) {

@@ -18,7 +18,7 @@ typedef struct {
 MemoryPlace place_of(Frame *frame, const Atom *atom, uint32_t size);
 bool place_is_constant(const MemoryPlace *place);
 bool place_is_escaped(const Frame *frame, const MemoryPlace *place);
-/* A null pointer is not followed, unless it is all that there is. */
+/* A null pointer, or a member of it, is not followed, unless it is all that there is. */
 bool is_skipped_null(const Part *part, const Atom *atom);
 /* Writes what the path's cells do not keep. */
 void write_shared(Frame *frame, const MemoryPlace *place, const Cond *when, const Value *value);

@@ -1,7 +1,8 @@
 /* Machine code names no members. But a library may put the CPU's answers into its caller's struct,
  * and get that back later. A word at the same offset of a struct that is not followed is then taken
- * for those answers, if the code treats it as flags. That is a guess, so it never accuses. */
-#include "sema/solver/frame.h"
+ * for those answers, if the code treats it as flags. That is a guess, so it never accuses.
+ * Any other use of such a word is in doubt. */
+#include "sema/solver/inlining.h"
 
 enum { DEEPEST_USE = 6 };
 
@@ -64,18 +65,35 @@ static RoundTrip *word_accessed(const Frame *frame, const SsaInstruction *access
     return NULL;
 }
 
+/* As a size that suits a kernel does, or a buffer that only a kernel needs. */
+static bool is_chosen_by_cpu(const Frame *frame, const Value *value) {
+    bool has_buffer = false;
+    EACH_ATOM(part, atom, value) {
+        has_buffer |= is_private(atom->object) || atom->unknown == UINT64_MAX;
+    }
+    return value_tells_of_cpu(value) || (has_buffer && is_under_test(frame));
+}
+
 void round_trip_store(Frame *frame, const SsaInstruction *store, const Value *value) {
     Solver *solver = frame->solver;
     const FunctionSummary *summary = frame->symbol->function->summary;
     int64_t offset = 0;
-    if (!summary->is_built || !summary->is_exported || !value_is_flags(value) ||
-        base_of(frame->code->body, store->a, &offset)->opcode != SSA_PARAMETER) {
+    SsaOpcode base =
+        summary->is_built ? base_of(frame->code->body, store->a, &offset)->opcode : SSA_STACK;
+    if (base == SSA_ADDRESS || base == SSA_STACK || base == SSA_ADD ||
+        !is_chosen_by_cpu(frame, value)) {
         return;
     }
     RoundTrip *word = word_accessed(frame, store);
     if (!word) {
         PUSH(solver->arena, solver->round_trips, (RoundTrip){offset, store->type.bits});
         word = &LAST(solver->round_trips);
+        solver->round->is_unsure = true;
+    }
+    if (!summary->is_exported || base != SSA_PARAMETER || !value_is_flags(value)) {
+        return;
+    }
+    if (!word->value) {
         Atom blind = atom_unknown(64, ORIGIN_DATA, 0);
         blind.unknown = bits_set_blindly(&solver->slice, word);
         word->value = value_of_atom(frame->values, blind);
@@ -129,16 +147,25 @@ static bool is_followed(Atom *atom, const void *mask) {
     return atom->is_pointer || atom->unknown != *(const uint64_t *)mask || !atom->origin;
 }
 
+static bool doubt_unfollowed(Atom *atom, const void *cause) {
+    if (atom->origin && atom->unknown && atom->origin != ORIGIN_COLD) {
+        atom_taint(atom, ORIGIN_DOUBT, *(const CauseId *)cause);
+    }
+    return true;
+}
+
 const Value *round_trip_load(Frame *frame, const SsaInstruction *load, const Value *value) {
     const RoundTrip *word = value->origin ? word_accessed(frame, load) : NULL;
     if (!word || !frame->symbol->function->summary->is_built) {
         return value;
     }
     Treatment treatment = {0};
-    find_treatment(frame->symbol->function, frame->at, DEEPEST_USE, &treatment);
-    frame->values->work += frame->code->body->instructions.count / 8;
+    if (word->value) {
+        find_treatment(frame->symbol->function, frame->at, DEEPEST_USE, &treatment);
+        frame->values->work += frame->code->body->instructions.count / 8;
+    }
     if (!treatment.is_masked || treatment.is_computed_with) {
-        return value;
+        return value_change(frame->values, value, doubt_unfollowed, &frame->values->blur);
     }
     uint64_t mask = mask_of(word->bits);
     frame->solver->has_used_round_trip = true;

@@ -83,7 +83,8 @@ uint32_t member_number(Slice *slice, const SsaMember *member) {
         .size = member->size,
         .is_of_library = is_among(
             owner,
-            "std::_Rb_tree_node_base std::_Rb_tree_header std::__detail::_List_node_* "
+            "__va_list std::__va_list std::_Rb_tree_node_base std::_Rb_tree_header "
+            "std::__detail::_List_node_* "
             "std::__cxx11::basic_string* std::basic_* std::__1::basic_* std::__ndk1::basic_*")};
     PUSH(slice->arena, slice->members, region);
     uint32_t number = (uint32_t)slice->members.count;

@@ -35,7 +35,7 @@ struct Region {
     LIST(Access) settings; /* the places that region_keep_apart was given */
     bool meets_answers;    /* as a mask does, or a word that overrides them */
     bool holds_flags;      /* some of that is integers */
-    bool is_of_library;    /* the compiled part of the C++ library also writes it */
+    bool is_of_library;    /* va_start or the compiled part of the C++ library also writes it */
     bool is_lost;          /* its address went where it is not followed */
     CauseId cold;
     RegionContents *contents; /* in this round */

@@ -100,11 +100,11 @@ typedef struct {
     CauseId why;
 } Root;
 
-/* A word of a caller's struct in which an exported function of a built file leaves answers. */
+/* A word of a caller's struct in which a function of a built file leaves answers. */
 typedef struct {
     int64_t offset;
     unsigned bits;
-    const Value *value;
+    const Value *value; /* NULL unless they are flags, and the function is exported */
 } RoundTrip;
 
 /* One attempt, with one choice of hot regions. */

@@ -64,6 +64,32 @@ class NeededLibraries(BuiltProject):
         self.assertNotIn("aes", self.neoncheck("features", "libk.so", status=0).stdout)
         self.assertEqual(self.verdict("libk.so", "libcpu.so"), "fault")
 
+    def test_a_variable_that_the_loader_copies_is_the_librarys(self):
+        self.link("struct { int cores, has; } cpu = {1, 1};\n", "libcpu.so", *SHARED)
+        self.link("KERNEL(fast) extern struct { int cores, has; } cpu;\n"
+                  "int main(void) { return cpu.has ? fast(0) : 0; }\n",
+                  "program", "-no-pie", "-fno-pie", "-L.", "-lcpu")
+        self.run_on_the_baseline("program", True, "-E", "LD_LIBRARY_PATH=.")
+        self.assertNotIn("proved",
+                         [each["verdict"] for each in self.report("program", PI)["entries"]])
+
+    def test_code_goes_on_after_finding_a_threads_variable(self):
+        self.link("KERNEL(fast) static __thread int calls;\n"
+                  "int run(int n) { return calls++ ? n : fast(n); }\n",
+                  "libk.so", *SHARED, "-mtls-dialect=desc")
+        self.link(MAIN, "program", "-L.", "-lk")
+        self.run_on_the_baseline("program", True, "-E", "LD_LIBRARY_PATH=.")
+        self.assertIn(self.verdict("libk.so"), ("fault", "unverified"))
+
+    def test_what_a_test_leaves_in_a_struct_is_not_taken_for_data(self):
+        for choice, test in (("it->rows = HAS_DOT ? 8 : 4;", "it->rows == 8"),
+                             ("if (HAS_DOT) it->buffer = __builtin_malloc(8);", "it->buffer")):
+            self.link("KERNEL(fast) struct Plan { void *buffer; int rows; };\n"
+                      f"void make(struct Plan *it) {{ {choice} }}\n"
+                      f"int run(struct Plan *it) {{ return {test} ? fast(0) : 0; }}\n",
+                      "libk.so", *SHARED)
+            self.assertIn(self.verdict("libk.so"), ("proved", "unverified"))
+
     def add_bystanders(self, count):
         for index in range(count):
             self.link(f"int other{index}(void) {{ return 1; }}\n", f"libo{index}.so", *SHARED)

@@ -108,6 +108,9 @@ READIED = {
     "void run(void) { submit(work, (void *)(long)DOT); }": UNREAD,
     "int run(void) { int status; if (!fork()) _exit(dot()); wait(&status); return status; }":
         UNREAD,
+    "static int has(int count, ...) { __builtin_va_list all; __builtin_va_start(all, count);"
+    "  return (getauxval(AT_HWCAP) & __builtin_va_arg(all, int)) != 0; }"
+    "int run(void) { return has(1, BIT) ? dot() : 0; }": UNREAD,
     "struct Net { int uses_dot; }; void load(struct Net *it) { if (!DOT) it->uses_dot = 0; }"
     "int run(struct Net *it) { return it->uses_dot ? dot() : 0; }": UNREAD,
 }
