@@ -180,8 +180,11 @@ void call_library(Frame *frame, const Symbol *symbol, Invocation call) {
             memory_fill(frame, argument, byte, extent);
         }
     }
-    if (keeps) {
+    /* It may write through the pointers that it finds, as readv does. */
+    if (keeps || frame->flow.state.escape_count != frame->run->escape_count) {
         flush_escaped(frame, 0);
+    }
+    if (keeps) {
         frame->thrown = frame->flow;
     }
     give_results(frame, value_of_atom(values, result));

@@ -221,15 +221,29 @@ static const Value *weigh(Solver *solver, const Region *region, bool is_answered
     return mix_finish_partial(&mix);
 }
 
-/* If the run only ever clears a member, it is its users who set it. */
-static const Value *with_users_setting(Solver *solver, const Region *member, Access access,
-                                       const Value *stored) {
-    EACH_ATOM(part, atom, stored) {
+static bool is_all_zero(const Value *value) {
+    EACH_ATOM(part, atom, value) {
         if (!atom_is_number(atom) || atom->ones) {
-            return stored;
+            return false;
         }
     }
-    CauseId forced = region_cause(solver, CAUSE_FORCED, member);
+    return true;
+}
+
+/* A member that the run only clears, or an exported variable that it never changes. */
+static bool is_left_to_users(const Solver *solver, const Region *region, bool is_tested,
+                             const Value *value) {
+    if (!region->symbol) {
+        return is_tested && is_all_zero(value);
+    }
+    uint64_t number = 0;
+    return !is_tested && value_is_number(value, &number) && region->symbol->function &&
+           is_open_to_outside(&solver->slice, region->symbol->function);
+}
+
+static const Value *with_users_setting(Solver *solver, const Region *region, Access access,
+                                       const Value *stored) {
+    CauseId forced = region_cause(solver, CAUSE_FORCED, region);
     Atom given = atom_unknown(8 * access.size, ORIGIN_OUTSIDE, forced);
     atom_cap_grade(&given, GRADE_ASSUMED, forced);
     return value_join(&solver->values, stored, value_of_atom(&solver->values, given));
@@ -270,7 +284,8 @@ static const Value *read_cells(Solver *solver, Region *region, Access access, Re
     }
     bool is_answered = holds_answer(region, access);
     const Value *value = weigh(solver, region, is_answered, held);
-    return is_answered && !region->symbol && kind != READ_STORES && held[HELD_TESTED]->count
+    bool is_tested = is_answered && (region->symbol || held[HELD_TESTED]->count);
+    return kind == READ_ALL && is_left_to_users(solver, region, is_tested, value)
                ? with_users_setting(solver, region, access, value)
                : value;
 }

@@ -52,15 +52,9 @@ static bool has_caller(const ProjectFunction *function) {
            (!summary->is_exported || summary->is_machine_code || function->is_dispatched);
 }
 
-/* Only its own library can read a hidden table, so a run on all of that has its readers. */
-static bool is_open(const Solver *solver, const ProjectFunction *function) {
-    return function->summary->is_exported &&
-           !(function->summary->is_hidden && solver->slice.project->is_whole);
-}
-
 static bool may_be_called(const Rooting *rooting, const ProjectFunction *function) {
     return !function->is_duplicate &&
-           (is_open(rooting->solver, function) || function->summary->is_machine_code) &&
+           (is_open_to_outside(&rooting->solver->slice, function) || function->summary->is_machine_code) &&
            symbol_is_relevant(symbol_of(&rooting->solver->slice, function));
 }
 
@@ -203,7 +197,7 @@ bool roots_add_assumed(Rooting *rooting) {
     EACH (each, solver->slice.program->functions) {
         const FunctionSummary *summary = (*each)->summary;
         Symbol *symbol = symbol_of(&solver->slice, *each);
-        if (is_open(solver, *each) && summary->kind != SUMMARY_CONSTANT && !(*each)->is_duplicate &&
+        if (is_open_to_outside(&solver->slice, *each) && summary->kind != SUMMARY_CONSTANT && !(*each)->is_duplicate &&
             !(*each)->is_dispatched && !rooting->is_root[(*each)->number] &&
             has_dead_entry(solver, symbol)) {
             add_root(rooting, symbol, GRADE_ASSUMED,

@@ -147,6 +147,12 @@ static inline bool symbol_is(const Symbol *symbol, SummaryKind kind) {
                      kind != SUMMARY_CONSTANT;
 }
 
+/* Only its own library can name what is hidden, so a run on all of that has its users. */
+static inline bool is_open_to_outside(const Slice *slice, const ProjectFunction *function) {
+    return function->summary->is_exported &&
+           !(function->summary->is_hidden && slice->project->is_whole);
+}
+
 /* Asks for it to be hot in the next round. Returns whether that is new. Data that many functions
  * name is not worth following. */
 bool slice_want(Slice *slice, Region *region);

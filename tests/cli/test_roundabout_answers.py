@@ -111,6 +111,10 @@ READIED = {
     "static int has(int count, ...) { __builtin_va_list all; __builtin_va_start(all, count);"
     "  return (getauxval(AT_HWCAP) & __builtin_va_arg(all, int)) != 0; }"
     "int run(void) { return has(1, BIT) ? dot() : 0; }": UNREAD,
+    "int is_wanted; int run(void) { int has = DOT; return is_wanted && has ? dot() : 0; }": UNREAD,
+    "void (*hook)(void); int run(void) { hook(); return DOT ? dot() : 0; }": UNREAD,
+    "#include <sys/uio.h>\nint run(void) { int got = 0, has = DOT; struct iovec to = {&got, 4};"
+    "  readv(0, &to, 1); return got && has ? dot() : 0; }": DECIDED,
     "struct Net { int uses_dot; }; void load(struct Net *it) { if (!DOT) it->uses_dot = 0; }"
     "int run(struct Net *it) { return it->uses_dot ? dot() : 0; }": UNREAD,
 }
