@@ -35,6 +35,8 @@ function(opening_notice result header)
     set(${result} "${text}" PARENT_SCOPE)
 endfunction()
 
+find_file(UTHASH_HEADER uthash.h REQUIRED)
+opening_notice(UTHASH_NOTICE ${UTHASH_HEADER})
 opening_notice(NEON_HEADER_NOTICE ${CLANG_RESOURCE_DIR}/include/arm_neon.h)
 configure_file(packaging/copyright.in ${staging}/copyright @ONLY)
 

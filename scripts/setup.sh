@@ -10,7 +10,7 @@ packages_for() {
         case $job in
         build)
             echo gcc libc6-dev cmake ninja-build pkgconf libclang-19-dev libjansson-dev \
-                libxxhash-dev clang-19 llvm-19-dev libelf-dev libdw-dev libarchive-dev
+                libxxhash-dev uthash-dev clang-19 llvm-19-dev libelf-dev libdw-dev libarchive-dev
             ;;
         test)
             echo libcmocka-dev python3 python3-jsonschema git make clang-19 libclang-rt-19-dev \

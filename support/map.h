@@ -1,13 +1,13 @@
-/* A hash table in an arena. An all-zero Map is empty. Keys are copied. */
+/* A hash table in an arena, on uthash. An all-zero Map is empty. Keys are copied. */
 #ifndef NEONCHECK_SUPPORT_MAP_H
 #define NEONCHECK_SUPPORT_MAP_H
 
 #include "support/arena.h"
 
-typedef struct MapTable MapTable;
+typedef struct MapEntry MapEntry;
 
 typedef struct {
-    MapTable *entries; /* NULL while it is empty */
+    MapEntry *entries;
 } Map;
 
 /* NULL if the key is absent. */

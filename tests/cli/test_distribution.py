@@ -84,7 +84,7 @@ class DistributionTest(InstalledTest):
                      "cmake/neoncheck/neoncheck-config.cmake", "doc/neoncheck/installing.md"):
             self.assertTrue((unpacked / "usr/share" / name).is_file(), name)
         self.assertRegex((unpacked / "usr/share/doc/neoncheck/copyright").read_text(),
-                         "(?s)LLVM-exception.*Permission is hereby granted")
+                         "(?s)LLVM-exception.*Permission is hereby granted.*Troy D. Hanson")
         return unpacked / "usr"
 
     def test_everything_from_a_clone_that_is_then_removed(self):
