@@ -53,7 +53,6 @@ static const struct {
      "N4llvm18IntrusiveRefCntPtrINS_17DiagnosticsEngineEEEPNS_14FrontendActionEPS0_b" IN_LLVM
      "9StringRefEbNS_16CaptureDiagsKindEjbbPSt10unique_ptrIS0_St14default_deleteIS0_EE"},
     {AT(destroy_unit), "_ZN5clang7ASTUnitD1Ev"},
-    {AT(local_entities), "_ZNK5clang7ASTUnit29getLocalPreprocessingEntitiesEv"},
     {AT(generator_of), "_ZNK5clang13CodeGenAction16getCodeGeneratorEv"},
     {AT(module_of), "_ZN5clang13CodeGenerator9GetModuleEv"},
     {AT(operator_delete), "_ZdlPv"},

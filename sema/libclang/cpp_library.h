@@ -70,14 +70,6 @@ typedef union {
     char bytes[2048];
 } CppObject;
 
-/* Two iterators of a PreprocessingRecord. */
-typedef struct {
-    struct {
-        int position;
-        void *record;
-    } begin, end;
-} EntityRange;
-
 typedef enum { CAPTURES_NOTHING, CAPTURES_ALL } DiagnosticCapture;
 
 typedef struct {
@@ -111,7 +103,6 @@ typedef struct {
                        DiagnosticCapture capture, unsigned parses_to_preamble,
                        bool caches_completions, bool copies_files, void *failed_unit);
     void (*destroy_unit)(void *unit);
-    EntityRange (*local_entities)(const void *unit);
     void *(*generator_of)(const CppObject *action);
     LLVMModuleRef (*module_of)(void *generator);
     void (*operator_delete)(void *object);

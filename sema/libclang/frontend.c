@@ -8,7 +8,6 @@
 
 #include <fcntl.h>
 #include <llvm-c/Core.h>
-#include <stdint.h>
 #include <unistd.h>
 
 struct Frontend {
@@ -200,25 +199,6 @@ void frontend_finish(FrontendRun *run) {
     cpp->operator_delete(run->diagnostics);
     Arena arena = run->arena;
     arena_close(&arena);
-}
-
-/* The record has no function for it, but its vector of ranges is known by what it holds. */
-void frontend_forget_skipped(Frontend *frontend, CXTranslationUnit unit) {
-    enum { WORDS_SEARCHED = 24 }; /* the record is larger */
-    CXSourceRangeList *skipped = clang_getAllSkippedRanges(unit);
-    if (skipped->count && is_loaded(frontend)) {
-        unsigned **words = frontend->cpp.local_entities(ast_unit_of(unit)).begin.record;
-        unsigned first = location_number(clang_getRangeStart(skipped->ranges[0]));
-        for (unsigned **word = words; word && word < words + WORDS_SEARCHED; word++) {
-            uintptr_t size = (uintptr_t)word[1] - (uintptr_t)word[0];
-            if (size == 2 * sizeof first * skipped->count && (uintptr_t)word[0] > UINT32_MAX &&
-                *word[0] == first) {
-                word[1] = word[0];
-                break;
-            }
-        }
-    }
-    clang_disposeSourceRangeList(skipped);
 }
 
 /* For any file but its standard output, Clang would take over our signals. */

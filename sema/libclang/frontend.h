@@ -25,10 +25,6 @@ CXTranslationUnit frontend_show(FrontendRun *run, CXIndex index);
 /* Ends the module and the translation unit too. `run` may be NULL. */
 void frontend_finish(FrontendRun *run);
 
-/* Spoils the unit for all but saving it. Otherwise, to list the lines that its own #if left out, a
- * unit that loads the result would open every file that was precompiled. */
-void frontend_forget_skipped(Frontend *frontend, CXTranslationUnit unit);
-
 /* Writes to the descriptor. False after any error. */
 bool frontend_preprocess(Frontend *frontend, StringList words, int output);
 

@@ -27,10 +27,6 @@ bool is_same_node(CXCursor left, CXCursor right) {
     return left.kind == right.kind && left.data[identity] == right.data[identity];
 }
 
-void *ast_unit_of(CXTranslationUnit unit) {
-    return ((void **)unit)[1];
-}
-
 void *exchange_ast_unit(CXTranslationUnit unit, void *ast_unit) {
     void **field = (void **)unit + 1;
     void *former = *field;

@@ -70,7 +70,6 @@ typedef enum {
 /* Of `+=` and its kin, the operator that they apply. */
 Operator operator_of(CXCursor expression);
 
-void *ast_unit_of(CXTranslationUnit unit);
 /* Makes the translation unit show another ASTUnit, and returns the one that it had. One of the two
  * must have no diagnostics. */
 void *exchange_ast_unit(CXTranslationUnit unit, void *ast_unit);

@@ -2,7 +2,6 @@
 
 #include "build_info.h"
 #include "builtins/families/family.h"
-#include "sema/libclang/frontend.h"
 #include "sema/libclang/internals.h"
 #include "sema/parse/precompile/pragmas.h"
 #include "sema/parse/stand_ins/stand_ins.h"
@@ -174,9 +173,6 @@ static void keep(Prefix *prefix, const Trace *trace, Parsed *parsed) {
         }
     }
     prefix->variant = variant_of(arena, parsed->pass);
-    if (parsed->pass->frontend) {
-        frontend_forget_skipped(parsed->pass->frontend, parsed->places->unit);
-    }
     prefix->precompiled = precompile(parsed->places->unit);
 }
 
