@@ -77,13 +77,26 @@ static void allow(Arena *arena, Policy *policy, const ProjectFunction *function,
     PUSH(arena, policy->allowances, allowance);
 }
 
-/* Assembly that calls a kernel with no test at all is one too, if its callers lie outside the run.
- */
-static bool is_uncalled_wrapper(const DispatchEntry *entry) {
-    const ProjectFunction *function = entry->function;
-    return entry->verdict == ENTRY_UNGUARDED && entry->kind == ENTRY_CALL &&
-           function->summary->is_machine_code && !function->summary->is_built &&
-           !function->users.count && !entry->tests.count;
+/* Assembly that leads to a kernel with no test is one too, if only outside code can call it. */
+static void pass_to_wrappers(Arena *arena, Map *needs, const DispatchEntry *entry) {
+    FunctionList users = {0};
+    Map listed = {0};
+    PUSH(arena, users, (ProjectFunction *)entry->function);
+    for (size_t next = 0; next < users.count; next++) {
+        const FunctionSummary *summary = users.items[next]->summary;
+        if (!summary->is_machine_code || summary->is_built || summary->runs_at_start) {
+            return;
+        }
+        EACH (user, users.items[next]->users) {
+            if (!map_get(&listed, (*user)->summary->symbol)) {
+                map_put(arena, &listed, (*user)->summary->symbol, *user);
+                PUSH(arena, users, *user);
+            }
+        }
+    }
+    EACH (user, users) {
+        *needs_of(arena, needs, *user) |= (*user)->users.count ? 0 : entry->needs;
+    }
 }
 
 void allow_symbols(const Project *project, Policy *policy) {
@@ -102,8 +115,8 @@ void allow_symbols(const Project *project, Policy *policy) {
     }
     pass_to_callers(arena, &needs, pending);
     EACH (entry, project->entries) {
-        if (is_uncalled_wrapper(entry)) {
-            *needs_of(arena, &needs, entry->function) |= entry->needs;
+        if (entry->verdict == ENTRY_UNGUARDED && entry->kind == ENTRY_CALL && !entry->tests.count) {
+            pass_to_wrappers(arena, &needs, entry);
         }
     }
     EACH (function, project->functions) {

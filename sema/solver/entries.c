@@ -160,7 +160,8 @@ static bool has_tests(const Symbol *symbol) {
 
 /* Whoever chose what to store by the CPU's answers does not count on a test at each call. */
 static bool is_chosen_wrongly(const EntrySite *site) {
-    return site->stored.verdict == ENTRY_UNGUARDED && has_tests(site->owner);
+    bool is_inverted = !(site->stored.reached.at[GRADE_COLD] & WORLD_BEST);
+    return site->stored.verdict == ENTRY_UNGUARDED && (has_tests(site->owner) || is_inverted);
 }
 
 static void judge_link(Judging *judging, const Link *link) {
