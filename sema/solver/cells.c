@@ -34,7 +34,7 @@ const Value *read_unknown(Frame *frame, uint32_t member, Access access, Origin o
     if (region && (origin != ORIGIN_DOUBT || region->answers.count)) {
         return read_region(frame, region, access);
     }
-    if (!region && solver->has_loose_answers && frame->is_close && origin < ORIGIN_OUTSIDE) {
+    if (!region && solver->has_loose_answers && frame->is_close && origin < ORIGIN_COLD) {
         return doubted(frame, 8 * access.size, frame->values->blur);
     }
     const Value *unknown =

@@ -66,6 +66,17 @@ static bool has_unseen_pointer(const Value *value) {
     return false;
 }
 
+static void note_levels(Solver *solver, const Value *result) {
+    uint64_t known = solver->levels_by_pointer;
+    EACH_ATOM(part, atom, result) {
+        for (uint64_t level = 0; level < 64; level++) {
+            bool is_possible = !atom->is_pointer && (level & ~atom->unknown) == atom->ones;
+            solver->levels_by_pointer |= (uint64_t)is_possible << level;
+        }
+    }
+    solver->round->is_unsure |= known != solver->levels_by_pointer;
+}
+
 void finish_return(Frame *frame) {
     Symbol *symbol = frame->symbol;
     symbol->was_interpreted = true;
@@ -76,6 +87,10 @@ void finish_return(Frame *frame) {
         is_reached(&frame->returned) ? frame->returned.values[0] : frame->values->data;
     frame->is_returning_answer =
         !frame->caller && is_verdict(result) && !symbol->function->summary->is_machine_code;
+    if (!frame->caller && frame->run->activation->context.kind == ACTIVATION_HANDED &&
+        value_is_flags(result)) {
+        note_levels(frame->solver, result);
+    }
     if (symbol->mixes_answers && symbol->returns_pointer && has_unseen_pointer(result)) {
         frame->solver->round->picks_unseen_objects = true;
     }

@@ -1,7 +1,7 @@
 /* The instructions within a block. */
 #include "sema/solver/frame.h"
 
-enum { WIDEST_SCALABLE = 256, MOST_ALLOCATIONS = 4 };
+enum { WIDEST_SCALABLE = 256, MOST_ALLOCATIONS = 4, LEAST_SIZE = 8 };
 
 uint32_t size_in_memory(const Frame *frame, SsaType type) {
     if (type.is_scalable) {
@@ -85,6 +85,17 @@ static const Value *as_setting_on(Frame *frame, const Value *mask, const Value *
                : mask;
 }
 
+/* An unknown function's result is compared with a number that no test in the run gives, as when a
+ * virtual function's size is checked. A small one may be a level from outside the run. */
+static bool is_check_of_size(const Frame *frame, const Value *result, const Value *constant) {
+    uint64_t number = 0;
+    return frame->solver->slice.effort != EFFORT_NEAR &&
+           !frame->symbol->function->summary->is_machine_code &&
+           cause_kind_of(frame, result) == CAUSE_POINTER_RESULT &&
+           value_is_number(constant, &number) && number >= LEAST_SIZE && number < 64 &&
+           !(frame->solver->levels_by_pointer >> number & 1);
+}
+
 static bool doubt_guess(Atom *atom, const void *cause) {
     atom_taint(atom, ORIGIN_DOUBT, *(const CauseId *)cause);
     return true;
@@ -124,6 +135,10 @@ static const Value *compute(Frame *frame, const SsaInstruction *instruction) {
         right = file_compared(frame, right, left);
     }
     bool is_equality = instruction->opcode == SSA_EQUAL || instruction->opcode == SSA_UNEQUAL;
+    if (is_equality && ssa_at(frame->code->body, instruction->a)->opcode == SSA_CALL &&
+        is_check_of_size(frame, left, right)) {
+        left = value_truncate(frame->values, frame->values->data, computation.bits);
+    }
     bool is_turned = ssa_at(frame->code->body, instruction->a)->opcode == SSA_CONSTANT;
     const Value *result = is_equality ? model_compared(frame, &computation,
                                                        is_turned ? instruction->b : instruction->a,

@@ -54,7 +54,8 @@ static bool has_caller(const ProjectFunction *function) {
 
 static bool may_be_called(const Rooting *rooting, const ProjectFunction *function) {
     return !function->is_duplicate &&
-           (is_open_to_outside(&rooting->solver->slice, function) || function->summary->is_machine_code) &&
+           (is_open_to_outside(&rooting->solver->slice, function) ||
+            function->summary->is_machine_code) &&
            symbol_is_relevant(symbol_of(&rooting->solver->slice, function));
 }
 
@@ -197,9 +198,9 @@ bool roots_add_assumed(Rooting *rooting) {
     EACH (each, solver->slice.program->functions) {
         const FunctionSummary *summary = (*each)->summary;
         Symbol *symbol = symbol_of(&solver->slice, *each);
-        if (is_open_to_outside(&solver->slice, *each) && summary->kind != SUMMARY_CONSTANT && !(*each)->is_duplicate &&
-            !(*each)->is_dispatched && !rooting->is_root[(*each)->number] &&
-            has_dead_entry(solver, symbol)) {
+        if (is_open_to_outside(&solver->slice, *each) && summary->kind != SUMMARY_CONSTANT &&
+            !(*each)->is_duplicate && !(*each)->is_dispatched &&
+            !rooting->is_root[(*each)->number] && has_dead_entry(solver, symbol)) {
             add_root(rooting, symbol, GRADE_ASSUMED,
                      summary->kind == SUMMARY_FUNCTION ? CAUSE_NO_LIVE_CALLER
                                                        : CAUSE_UNSEEN_READER);

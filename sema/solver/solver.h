@@ -140,6 +140,8 @@ typedef struct {
     size_t round_bytes;
     bool is_exhausted;
     bool has_loose_answers; /* some are kept in memory that has no name */
+    /* A bit for each small number that a test may give when it is called through a pointer. */
+    uint64_t levels_by_pointer;
     unsigned pointer_size;
     LIST(RoundTrip) round_trips;
     bool has_used_round_trip;

@@ -115,6 +115,12 @@ READIED = {
     "void (*hook)(void); int run(void) { hook(); return DOT ? dot() : 0; }": UNREAD,
     "#include <sys/uio.h>\nint run(void) { int got = 0, has = DOT; struct iovec to = {&got, 4};"
     "  readv(0, &to, 1); return got && has ? dot() : 0; }": DECIDED,
+    "struct Cipher { int (*size)(void); };"
+    "int run(struct Cipher *it) { if (it->size() != 16) abort(); return DOT ? dot() : 0; }":
+        DECIDED,
+    "struct Cpu { int (*rows)(void); }; static int rows(void) { return DOT ? 16 : 8; }"
+    "void enrol(int (*)(void)); void start(void) { enrol(rows); }"
+    "int run(struct Cpu *it) { return it->rows() == 16 ? dot() : 0; }": UNREAD,
     "struct Net { int uses_dot; }; void load(struct Net *it) { if (!DOT) it->uses_dot = 0; }"
     "int run(struct Net *it) { return it->uses_dot ? dot() : 0; }": UNREAD,
 }
