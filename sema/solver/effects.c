@@ -74,7 +74,7 @@ static void note_levels(Solver *solver, const Value *result) {
             solver->levels_by_pointer |= (uint64_t)is_possible << level;
         }
     }
-    solver->round->is_unsure |= known != solver->levels_by_pointer;
+    solver->round->is_unsure |= (solver->levels_by_pointer & ~known & solver->taken_for_sizes) != 0;
 }
 
 void finish_return(Frame *frame) {

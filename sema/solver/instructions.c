@@ -137,6 +137,7 @@ static const Value *compute(Frame *frame, const SsaInstruction *instruction) {
     bool is_equality = instruction->opcode == SSA_EQUAL || instruction->opcode == SSA_UNEQUAL;
     if (is_equality && ssa_at(frame->code->body, instruction->a)->opcode == SSA_CALL &&
         is_check_of_size(frame, left, right)) {
+        frame->solver->taken_for_sizes |= (uint64_t)1 << (value_atom(right)->ones % 64);
         left = value_truncate(frame->values, frame->values->data, computation.bits);
     }
     bool is_turned = ssa_at(frame->code->body, instruction->a)->opcode == SSA_CONSTANT;

@@ -142,6 +142,8 @@ typedef struct {
     bool has_loose_answers; /* some are kept in memory that has no name */
     /* A bit for each small number that a test may give when it is called through a pointer. */
     uint64_t levels_by_pointer;
+    uint64_t
+        taken_for_sizes; /* likewise, those that were compared with before any test gave them */
     unsigned pointer_size;
     LIST(RoundTrip) round_trips;
     bool has_used_round_trip;
