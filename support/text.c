@@ -68,6 +68,10 @@ const char *after_prefix(const char *string, const char *prefix) {
     return strncmp(string, prefix, length) == 0 ? string + length : NULL;
 }
 
+bool starts_with(const char *string, const char *prefix) {
+    return (*string == *prefix || !*prefix) && after_prefix(string, prefix);
+}
+
 bool ends_with(const char *string, const char *suffix) {
     size_t length = strlen(string);
     size_t tail = strlen(suffix);

@@ -29,15 +29,10 @@ char *format_list(Arena *arena, const char *pattern, va_list arguments) PRINTF_L
 
 /* NULL equals only NULL. */
 bool equal(const char *left, const char *right);
+bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);
 /* What follows the prefix, or NULL if the string starts otherwise. */
 const char *after_prefix(const char *string, const char *prefix);
-
-/* Most strings differ in their first byte, where the library's functions would cost more to call
- * than to run. */
-static inline bool starts_with(const char *string, const char *prefix) {
-    return (*string == *prefix || !*prefix) && after_prefix(string, prefix);
-}
 
 static inline bool is_word_byte(char byte) {
     return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
