@@ -34,9 +34,7 @@ endif()
 if(NEONCHECK_SANITIZE)
     add_compile_definitions(NEONCHECK_SANITIZED)
     add_compile_options(-g -fsanitize=${NEONCHECK_SANITIZE} -fno-sanitize-recover=all)
-    # GCC's runtime is a shared library, which sees only exported options.
-    add_link_options(-fsanitize=${NEONCHECK_SANITIZE}
-        LINKER:--export-dynamic-symbol=__asan_default_options)
+    add_link_options(-fsanitize=${NEONCHECK_SANITIZE})
 endif()
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 configure_file(cmake/build_info.h.in generated/build_info.h)
