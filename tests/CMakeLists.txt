@@ -17,6 +17,8 @@ foreach(source ${unit_tests})
     # Otherwise our print_error would replace cmocka's own.
     target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL)
     add_test(NAME unit/${name} COMMAND ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    # That also hides from the leak check the option that sema/libclang/cpp_library.c gives it.
+    set_tests_properties(unit/${name} PROPERTIES ENVIRONMENT ASAN_OPTIONS=intercept_tls_get_addr=0)
 endforeach()
 
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
@@ -37,11 +39,3 @@ list(REMOVE_ITEM unit_tests unit/test_gcc)
 set(quick_cli_tests config entries fixtures manual options reports)
 list(TRANSFORM quick_cli_tests PREPEND cli/test_)
 set_tests_properties(${unit_tests} ${quick_cli_tests} PROPERTIES LABELS quick)
-
-# GCC 12's leak check misjudges where libclang-cpp's thread variables lie, and then crashes
-# (google/sanitizers, issue 1322). It still finds them, among the loader's allocations.
-if(NEONCHECK_SANITIZE)
-    get_property(all_tests DIRECTORY PROPERTY TESTS)
-    set_property(TEST ${all_tests} APPEND PROPERTY ENVIRONMENT
-        ASAN_OPTIONS=intercept_tls_get_addr=0)
-endif()

@@ -65,6 +65,15 @@ static const struct {
     {AT(has_no_assertions), "_ZN4llvm24DisableABIBreakingChecksE"},
 };
 
+#ifdef NEONCHECK_SANITIZED
+/* GCC 12's leak check misjudges where a loaded library's thread variables lie, and then crashes
+ * (google/sanitizers, issue 1322). It still finds them, among the loader's allocations. */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void) {
+    return "intercept_tls_get_addr=0";
+}
+#endif
+
 bool cpp_library_load(CppLibrary *library) {
     void *handle = *NEONCHECK_CLANG_CPP ? dlopen(NEONCHECK_CLANG_CPP, RTLD_LAZY) : NULL;
     for (size_t index = 0; handle && index < COUNT_OF(symbols); index++) {
