@@ -7,9 +7,9 @@ enum { MOST_ALWAYS_JOINED = 4 };
 typedef struct {
     size_t unit;
     bool is_needed; /* by a built library that refers to it */
-} Definition;
+} Provider;
 
-typedef LIST(Definition) DefinitionList;
+typedef LIST(Provider) ProviderList;
 
 static size_t leader_of(size_t *leaders, size_t unit) {
     while (leaders[unit] != unit) {
@@ -32,13 +32,13 @@ static bool is_kernel(const ProjectFunction *function) {
     return false;
 }
 
-static void define(Arena *arena, Map *definitions, const char *symbol, Definition definition) {
-    DefinitionList *list = map_get(definitions, symbol);
+static void define(Arena *arena, Map *definitions, const char *symbol, Provider provider) {
+    ProviderList *list = map_get(definitions, symbol);
     if (!list) {
-        list = NEW(arena, DefinitionList);
+        list = NEW(arena, ProviderList);
         map_put(arena, definitions, symbol, list);
     }
-    PUSH(arena, *list, definition);
+    PUSH(arena, *list, provider);
 }
 
 static Map list_definitions(Arena *arena, const Project *project, const bool *stands_apart) {
@@ -49,11 +49,11 @@ static Map list_definitions(Arena *arena, const Project *project, const bool *st
         if (!summary->is_shared) {
             continue;
         }
-        Definition definition = {unit, !stands_apart[unit] || summary->is_exported_test ||
-                                           is_kernel(*each)};
-        define(arena, &definitions, summary->symbol, definition);
+        Provider provider = {unit,
+                             !stands_apart[unit] || summary->is_exported_test || is_kernel(*each)};
+        define(arena, &definitions, summary->symbol, provider);
         EACH (alias, summary->aliases) {
-            define(arena, &definitions, *alias, definition);
+            define(arena, &definitions, *alias, provider);
         }
     }
     return definitions;
@@ -78,8 +78,8 @@ static void join_definers(const Project *project, const Map *definitions, size_t
     Map own = list_own_symbols(&scratch, unit);
     EACH (summary, unit->summaries) {
         EACH (reference, summary->references) {
-            const DefinitionList *found = map_get(definitions, reference->symbol);
-            EACH (each, found && !map_get(&own, reference->symbol) ? *found : (DefinitionList){0}) {
+            const ProviderList *found = map_get(definitions, reference->symbol);
+            EACH (each, found && !map_get(&own, reference->symbol) ? *found : (ProviderList){0}) {
                 if (each->is_needed || !stands_apart) {
                     join(leaders, index, each->unit);
                 }
