@@ -360,21 +360,52 @@ static bool may_unroll(const Frame *frame, uint32_t head) {
             (frame->symbol->test_distance <= 1 && graph->nodes[outer].outer_loop == NO_BLOCK));
 }
 
+/* What held at the head of an inner loop when it last settled. */
+struct Invariant {
+    Flow flow;
+    unsigned changes, era;
+};
+
+/* While the loops around it only widen, an inner loop goes on from where it settled. Starting afresh
+ * would cost a power of the depth. */
+static const Invariant *invariant_of(const Frame *frame, uint32_t head) {
+    const Invariant *known = frame->invariants[head];
+    return known && known->era == frame->era && is_reached(frame->pending[head]) ? known : NULL;
+}
+
+static void keep_invariant(Frame *frame, uint32_t head, Invariant settled) {
+    if (frame->code->graph.nodes[head].outer_loop == NO_BLOCK) {
+        return;
+    }
+    if (!frame->invariants[head]) {
+        frame->invariants[head] = NEW(scratch_of(frame), Invariant);
+        frame->run->heap.bytes += sizeof settled;
+    }
+    *frame->invariants[head] = settled;
+}
+
 static void run_loop(Frame *frame, uint32_t head) {
     const GraphNode *node = &frame->code->graph.nodes[head];
     if (!frame->pending[head]) {
         frame->pending[head] = NEW(scratch_of(frame), Flow);
     }
+    frame->era += node->outer_loop == NO_BLOCK;
+    const Invariant *known = invariant_of(frame, head);
     Flow entry = *frame->pending[head];
-    bool is_unrolling = may_unroll(frame, head), was_decided = frame->is_exit_decided;
+    bool is_unrolling = !known && may_unroll(frame, head), was_decided = frame->is_exit_decided;
     if (!is_unrolling && is_reached(&entry)) {
         widen_counters(frame, head, &entry);
+    }
+    if (known) {
+        join_at(frame, head, &entry, &known->flow, 0);
     }
     unsigned dull_turns =
         frame->solver->slice.effort == EFFORT_CLOSE || !frame->symbol->test_distance
             ? 0
             : MOST_DULL_TURNS;
-    for (unsigned turn = 0, changes = 0; !is_out_of_budget(frame->run); turn++) {
+    const unsigned era = frame->era;
+    unsigned changes = known && known->changes ? 1 : 0;
+    for (unsigned turn = 0; !is_out_of_budget(frame->run); turn++) {
         uint64_t ticks = frame->run->ticks;
         *frame->pending[head] = entry;
         frame->is_exit_decided = false;
@@ -392,9 +423,11 @@ static void run_loop(Frame *frame, uint32_t head) {
                         turn < MOST_TURNS && has_fuel(frame);
         changes += is_unrolling ? 0U : !changes && is_dull ? 2U : 1U;
         if (!join_at(frame, head, &joined, &back, is_unrolling ? 1 : changes)) {
+            keep_invariant(frame, head, (Invariant){entry, changes, era});
             break;
         }
         entry = is_unrolling ? back : joined;
+        frame->era += is_unrolling;
         frame->solver->is_exhausted |= changes > MOST_CHANGES;
     }
     frame->is_exit_decided = was_decided;
@@ -422,7 +455,8 @@ void run_body(Frame *frame) {
     frame->pending = NEW_ARRAY(arena, Flow *, body->blocks.count);
     frame->block_paths = NEW_ARRAY(arena, Cond *, body->blocks.count);
     frame->rejoined = NEW_ARRAY(arena, Cond *, body->blocks.count);
-    frame->run->heap.bytes += 9 * body->instructions.count + 24 * body->blocks.count + sizeof(Flow);
+    frame->invariants = NEW_ARRAY(arena, Invariant *, body->blocks.count);
+    frame->run->heap.bytes += 9 * body->instructions.count + 32 * body->blocks.count + sizeof(Flow);
     frame->values->work += body->instructions.count / 16;
     frame->pending[0] = NEW(arena, Flow);
     const Flow entry = frame->flow;

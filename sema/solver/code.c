@@ -22,10 +22,16 @@ static void note_use(Arena *arena, Code *code, uint32_t *outermost, SsaValue val
     }
 }
 
+/* Machine code counts in the low half of a register. */
+static SsaValue unconverted(const SsaBody *body, SsaValue value) {
+    const SsaInstruction *instruction = ssa_at(body, value);
+    return instruction->opcode == SSA_CONVERT ? instruction->a : value;
+}
+
 static bool is_step_of(const SsaBody *body, SsaValue step, SsaValue phi) {
-    const SsaInstruction *instruction = ssa_at(body, step);
+    const SsaInstruction *instruction = ssa_at(body, unconverted(body, step));
     return (instruction->opcode == SSA_ADD || instruction->opcode == SSA_SUBTRACT) &&
-           instruction->a == phi;
+           unconverted(body, instruction->a) == phi;
 }
 
 /* Of `*a = *a & mask | field`, the load; or 0. */
@@ -67,10 +73,7 @@ static void find_roles(Arena *arena, Code *code) {
 }
 
 static uint32_t parameter_bit(const SsaBody *body, SsaValue value) {
-    const SsaInstruction *instruction = ssa_at(body, value);
-    if (instruction->opcode == SSA_CONVERT) {
-        instruction = ssa_at(body, instruction->a);
-    }
+    const SsaInstruction *instruction = ssa_at(body, unconverted(body, value));
     return instruction->opcode == SSA_PARAMETER && instruction->type.kind == SSA_INTEGER &&
                    instruction->a < 32
                ? 1U << instruction->a

@@ -70,6 +70,7 @@ typedef struct {
 
 typedef struct Frame Frame;
 typedef struct Landing Landing;
+typedef struct Invariant Invariant;
 
 typedef struct {
     const Value *const *items;
@@ -105,6 +106,8 @@ struct Frame {
     Flow **pending;     /* by block */
     Cond **block_paths; /* by block: as it was last entered */
     Cond **rejoined;    /* by block: the paths of the doubted branches that meet there */
+    Invariant **invariants; /* by the head of a loop */
+    unsigned era;           /* within one, no loop has taken an unrolled turn */
     Cond rejoined_at_exit;
     Worlds stopped;
     Flow returned, unwound, thrown;
