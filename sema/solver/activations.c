@@ -39,9 +39,19 @@ void add_occurrence(Frame *frame, OccurrenceList *list, uint32_t index, const Co
     PUSH(&frame->solver->round->arena, *list, (Occurrence){*when, index});
 }
 
+static bool may_read_hot_memory(const Context *context) {
+    for (size_t index = 0; index < MOST_ARGUMENTS; index++) {
+        if (context->arguments[index] && context->arguments[index]->has_pointer) {
+            return true;
+        }
+    }
+    return symbol_asks(context->symbol);
+}
+
 static Context with_time(const Frame *frame, Context context) {
     context.is_early = context.kind != ACTIVATION_PLAIN &&
-                       (frame->run->is_starting || frame->run->activation->context.is_early);
+                       (frame->run->is_starting || frame->run->activation->context.is_early) &&
+                       may_read_hot_memory(&context);
     return context;
 }
 

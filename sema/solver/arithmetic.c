@@ -207,8 +207,20 @@ static const Value *as_mask_on(Values *values, const Value *mask, const Value *w
                : mask;
 }
 
-const Value *value_compute(Values *values, const Computation *computation, const Value *left,
-                           const Value *right) {
+static uint64_t packed(const Computation *computation) {
+    return (uint64_t)computation->stride << 32 | computation->opcode << 24 |
+           computation->bits << 16 | computation->result_bits << 8 |
+           (unsigned)computation->is_signed << 1 | computation->is_address;
+}
+
+static Computation unpacked(uint64_t word) {
+    return (Computation){(uint8_t)(word >> 24), (uint8_t)(word >> 16),  (uint8_t)(word >> 8),
+                         word >> 1 & 1,         (uint32_t)(word >> 32), word & 1};
+}
+
+static const void *compute(Values *values, const Question *question) {
+    const Computation whole = unpacked(question->operation), *computation = &whole;
+    const Value *left = question->left, *right = question->right;
     /* A caller's flags are masked, and only its lengths are divided. */
     if (computation->opcode == SSA_REMAINDER && left->origin) {
         left = value_change(values, left, take_for_data, NULL);
@@ -232,6 +244,11 @@ const Value *value_compute(Values *values, const Computation *computation, const
         }
     }
     return mix_finish(&mix);
+}
+
+const Value *value_compute(Values *values, const Computation *computation, const Value *left,
+                           const Value *right) {
+    return values_recall(values, (Question){left, right, packed(computation)}, compute);
 }
 
 const Value *value_apply(Values *values, SsaOpcode opcode, unsigned bits, const Value *left,

@@ -31,9 +31,12 @@
     CAUSE(FORCED, "it is chosen by what the user puts into @", CALL_THE_TEST)                      \
     CAUSE(NO_LIVE_CALLER, "no caller in this run gets there, but @ is exported",                   \
           "test the CPU in @, or make it static")                                                  \
-    CAUSE(NO_CALLER, "nothing was found that leads to @", "check a build that has its symbols")    \
+    CAUSE(NO_CALLER, "nothing was found that leads to its code",                                   \
+          "check a build that has its symbols")                                                    \
     CAUSE(UNLIFTED, "it depends on code that is too far from the CPU tests to be followed",        \
           "check the sources, or test the CPU nearer to the kernel")                               \
+    CAUSE(SECONDARY, "it was followed no further, since its file has an error for the same CPUs",  \
+          "mend the errors first; one flag of the compiler may be behind them all")                \
     CAUSE(NO_CODE, "@", "make Clang compile the file")                                             \
     CAUSE(UNSEEN_READER, "it is in @, whose readers are not in this run",                          \
           "add the files that read @")                                                             \

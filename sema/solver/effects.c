@@ -85,6 +85,7 @@ void finish_return(Frame *frame) {
                                 frame->run->activation->context.kind != ACTIVATION_CALLED;
     const Value *result =
         is_reached(&frame->returned) ? frame->returned.values[0] : frame->values->data;
+    symbol->gave_answer |= value_tells_of_cpu(result) || is_raw_answer(frame, result);
     frame->is_returning_answer =
         !frame->caller && is_verdict(result) && !symbol->function->summary->is_machine_code;
     if (!frame->caller && frame->run->activation->context.kind == ACTIVATION_HANDED &&

@@ -20,21 +20,13 @@ typedef struct {
     Map sites;
     LIST(EntrySite *) order;
     bool *is_judged, *is_unforced; /* by mention; the second, if no wish is needed to get there */
+    FailureList failures;
     Verdicts verdicts;
 } Judging;
 
-static CauseId cause_of(const Cond *cond) {
-    for (Grade grade = GRADE_SURE; grade-- > 0;) {
-        if (cond->at[grade] & ~cond->at[grade + 1]) {
-            return cond->why[grade];
-        }
-    }
-    return 0;
-}
-
 static void decide(const Judging *judging, Outcome *outcome) {
     const Cond *harm = &outcome->harm.by_flags;
-    outcome->cause = cause_of(harm);
+    outcome->cause = cond_cause(harm);
     if (sure_worlds(judging->graph, harm)) {
         outcome->verdict = ENTRY_UNGUARDED;
     } else if (harm->at[GRADE_DOUBTED]) {
@@ -49,55 +41,6 @@ static EntryVerdict verdict_at(const Judging *judging, const EntrySite *site,
                           !site->other.reached.at[GRADE_DOUBTED] &&
                           !(outcome->link && judging->is_unforced[outcome->link->mention]);
     return outcome->verdict == ENTRY_PROVED && is_only_wished ? ENTRY_UNVERIFIED : outcome->verdict;
-}
-
-static void add_lead(Judging *judging, RegionList *leads, Region *region) {
-    if (region && !region->is_hot) {
-        PUSH(judging->graph->arena, *leads, region);
-    }
-}
-
-static void add_tested(Judging *judging, const CallNode *node) {
-    const Code *code = node->symbol ? node->symbol->code : NULL;
-    for (size_t index = 0; code && index < code->cold_tested.count; index++) {
-        add_lead(judging, &judging->verdicts.leads.tested, code->cold_tested.items[index]);
-    }
-}
-
-/* What the run lacks, no further round can supply. */
-static bool is_beyond_help(const Judging *judging, const Cond *harm) {
-    CauseKind kind = cause_at(&judging->solver->causes, cause_of(harm))->kind;
-    return !harm->at[GRADE_EARLY] && harm->at[GRADE_DOUBTED] & WORLD_BEST &&
-           (kind == CAUSE_UNREADABLE || kind == CAUSE_NO_CODE);
-}
-
-static void add_leads(Judging *judging, const Outcome *outcome) {
-    const Cond *harm = &outcome->harm.by_flags;
-    Leads *leads = &judging->verdicts.leads;
-    bool is_in_open_table = outcome->node->is_root &&
-                            !symbol_is(outcome->node->symbol, SUMMARY_FUNCTION) &&
-                            !outcome->node->symbol->function->users.count;
-    if (is_in_open_table || is_beyond_help(judging, harm)) {
-        return;
-    }
-    leads->has_failures = true;
-    add_lead(judging, &leads->stored_in, outcome->link ? outcome->link->region : NULL);
-    leads->has_doubts |=
-        !harm->at[GRADE_SURE] || (outcome->link && outcome->link->kind == LINK_STORE);
-    if (harm->at[GRADE_SURE]) {
-        return;
-    }
-    for (Grade grade = 0; grade < GRADE_SURE; grade++) {
-        add_lead(judging, &leads->causes,
-                 cause_at(&judging->solver->causes, harm->why[grade])->region);
-    }
-    add_tested(judging, outcome->node);
-    if (outcome->link) {
-        add_tested(judging, outcome->link->to);
-    }
-    EACH (caller, outcome->node->callers) {
-        add_tested(judging, (*caller)->from);
-    }
 }
 
 static const char *site_key(Arena *arena, Span span, const char *callee, const Symbol *owner) {
@@ -203,7 +146,8 @@ static void judge_link(Judging *judging, const Link *link) {
     site->has_pointer_call |= link->kind == LINK_POINTER_CALL;
     note_outcome(judging, is_followed ? &site->stored : &site->other, outcome);
     if (outcome.verdict != ENTRY_PROVED && !is_chosen_wrongly(site)) {
-        add_leads(judging, &plain);
+        PUSH(graph->arena, judging->failures,
+             (Failure){link->from, link, plain.harm.by_flags, outcome.verdict == ENTRY_UNGUARDED});
     }
 }
 
@@ -264,7 +208,9 @@ static void judge_use(Judging *judging, const CallNode *node, const Occurrence *
     bool is_guarded_here = !(failing & (cond_worlds(&run->when) | ~node->entered));
     bool is_last_word = node->is_root && (!is_kernel(node) || outcome.verdict != ENTRY_PROVED);
     if (outcome.verdict != ENTRY_PROVED && (function->excess[run->index] || is_last_word)) {
-        add_leads(judging, &outcome);
+        PUSH(judging->graph->arena, judging->failures,
+             (Failure){node, NULL, outcome.harm.by_flags,
+                       outcome.verdict == ENTRY_UNGUARDED && function->excess[run->index]});
     }
     EntrySite *site =
         site_at(judging, use_key(judging, node->symbol, use), node->symbol, use->span);
@@ -357,6 +303,15 @@ static void judge_rest(Judging *judging, const Symbol *owner) {
     }
 }
 
+/* A file that is compiled for a feature throughout has one cause, and not hundreds. */
+static void put_down_to_errors(const Judging *judging, Outcome *outcome) {
+    Failure failure = {outcome->node, outcome->link, outcome->harm.by_flags};
+    if (outcome->verdict == ENTRY_UNVERIFIED &&
+        failure_is_secondary(judging->graph, &judging->verdicts.leads, &failure)) {
+        outcome->cause = solver_cause(judging->solver, CAUSE_SECONDARY, "", (Span){0});
+    }
+}
+
 static void judge_links(Judging *judging, bool are_stores) {
     EACH (node, judging->graph->nodes) {
         EACH (link, cond_worlds(&(*node)->reach) ? (*node)->links : (LinkList){0}) {
@@ -386,7 +341,10 @@ Verdicts entries_judge(CallGraph *graph, Arena *arena) {
             judge_unreadable(&judging, node);
         }
     }
+    judging.verdicts.leads = leads_find(graph, judging.failures);
     EACH (site, judging.order) {
+        put_down_to_errors(&judging, &(*site)->stored);
+        put_down_to_errors(&judging, &(*site)->other);
         if ((*site)->stored.node || (*site)->other.link) {
             add_link_entry(&judging, *site);
         } else if ((*site)->other.node) {

@@ -2,8 +2,7 @@
 #ifndef NEONCHECK_SEMA_SOLVER_ENTRIES_H
 #define NEONCHECK_SEMA_SOLVER_ENTRIES_H
 
-#include "sema/solver/needs.h"
-#include "sema/solver/plan.h"
+#include "sema/solver/leads.h"
 
 /* The verdict on one way to an entry. */
 typedef struct {

@@ -92,6 +92,19 @@ static bool want_all(Slice *slice, RegionList regions, bool only_variables) {
     return is_new;
 }
 
+/* Whether the round left out a function that may be given answers. */
+static bool has_far_answers(const Solver *solver) {
+    const Slice *slice = &solver->slice;
+    EACH (symbol, slice->symbols) {
+        EACH (user, (*symbol)->gave_answer ? (*symbol)->function->users : (FunctionList){0}) {
+            if (!symbol_of(slice, *user)->was_interpreted && !is_outlined((*user)->summary)) {
+                return true;
+            }
+        }
+    }
+    return solver->has_loose_answers;
+}
+
 void plan_widen(Solver *solver) {
     solver->slice.effort++;
     solver->has_loose_answers = false;
@@ -120,8 +133,11 @@ NextStep plan_next(Solver *solver, const Leads *leads, bool is_first) {
     }
     bool is_new = want_all(slice, leads->causes, false);
     is_new |= want_all(slice, leads->tested, is_near);
-    if (has_new_answers || is_new || solver->round->is_unsure) {
+    if (has_new_answers || is_new || (solver->round->is_unsure && leads->is_hopeful)) {
         return PLAN_FOLLOW_DOUBTS;
+    }
+    if (!leads->is_hopeful) {
+        return is_near && has_far_answers(solver) ? PLAN_WIDEN : PLAN_STOP;
     }
     /* Following a table of pointers is dear, so all else is tried first. */
     if (!is_near && want_all(slice, leads->stored_in, false)) {

@@ -2,18 +2,7 @@
 #ifndef NEONCHECK_SEMA_SOLVER_PLAN_H
 #define NEONCHECK_SEMA_SOLVER_PLAN_H
 
-#include "sema/solver/solver.h"
-
-typedef LIST(Region *) RegionList;
-
-/* What the entries that failed in a round may depend on, and it did not follow. */
-typedef struct {
-    RegionList causes;    /* that their conditions name */
-    RegionList tested;    /* by the branches near them */
-    RegionList stored_in; /* where the addresses of their kernels went */
-    bool has_failures;
-    bool has_doubts; /* some failure is not certain */
-} Leads;
+#include "sema/solver/leads.h"
 
 typedef enum {
     PLAN_FOLLOW_ANSWERS, /* after these two, the round's doubts stand */

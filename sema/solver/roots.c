@@ -23,9 +23,10 @@ static void add_root(Rooting *rooting, Symbol *symbol, Grade grade, CauseKind wh
     Round *round = rooting->solver->round;
     rooting->is_root[symbol->function->number] = true;
     mark_reached(rooting, symbol->function);
-    PUSH(&round->arena, round->roots,
-         (Root){symbol, grade,
-                grade == GRADE_SURE ? 0 : symbol_cause(rooting->solver, why, symbol)});
+    /* A stripped file may have hundreds of such functions, which are then one finding. */
+    CauseId cause = why == CAUSE_NO_CALLER ? solver_cause(rooting->solver, why, "", (Span){0})
+                                           : symbol_cause(rooting->solver, why, symbol);
+    PUSH(&round->arena, round->roots, (Root){symbol, grade, grade == GRADE_SURE ? 0 : cause});
 }
 
 static void add_open_root(Rooting *rooting, Symbol *symbol) {

@@ -2,6 +2,7 @@
 
 #include "sema/solver/explore.h"
 #include "sema/solver/missing.h"
+#include "sema/solver/plan.h"
 
 enum { MOST_ROUNDS = 32 };
 /* Rounds that change no verdict get this part of the budget, or so many times the last one's work.

@@ -149,6 +149,25 @@ static bool holds_cpu_file(const ProjectFunction *function) {
             memmem(bytes->items, bytes->count, AUXV_FILE, strlen(AUXV_FILE)));
 }
 
+/* Whether the reference is only called for what tells of no feature, as the size of a page. */
+static bool asks_idly(const FunctionSummary *summary, size_t reference) {
+    const SsaBody *body = &summary->body;
+    bool is_called = false;
+    EACH (call, body->instructions) {
+        uint32_t index = 0, number = 0;
+        const SsaInstruction *target = ssa_at(body, call->opcode == SSA_CALL ? call->a : 0);
+        if (target->opcode != SSA_ADDRESS || target->a != reference) {
+            continue;
+        }
+        if (!is_call_with_number(body, call, &index, &number) ||
+            !is_idle_question(summary->references.items[index].symbol, number)) {
+            return false;
+        }
+        is_called = true;
+    }
+    return is_called && summary->references.items[reference].kind != REFERENCE_ADDRESS;
+}
+
 static void scan_references(Slice *slice, Symbol *symbol) {
     const ProjectFunction *function = symbol->function;
     const FunctionSummary *summary = function->summary;
@@ -157,7 +176,7 @@ static void scan_references(Slice *slice, Symbol *symbol) {
         const Reference *reference = &summary->references.items[index];
         PUSH(slice->arena, slice->mentions, (Mention){symbol, reference});
         if (!function->targets[index]->count) {
-            symbol->is_prober |= asks_the_system(reference->symbol);
+            symbol->is_prober |= asks_the_system(reference->symbol) && !asks_idly(summary, index);
             symbol->calls_pointer |= reference->kind == REFERENCE_UNLIFTED;
             symbol->sets_jump |=
                 ends_with(reference->symbol, "setjmp") || equal(reference->symbol, "getcontext");
@@ -246,6 +265,19 @@ static bool spread_jumps(const Symbol *symbol, Symbol *user) {
     bool is_new = symbol->may_jump && !user->may_jump;
     user->may_jump |= is_new;
     return is_new;
+}
+
+static bool spread_answers(const Symbol *symbol, Symbol *user) {
+    bool is_new = symbol->may_see_answers && !user->may_see_answers;
+    user->may_see_answers |= is_new;
+    return is_new;
+}
+
+void slice_spread_answers(Slice *slice) {
+    EACH (symbol, slice->symbols) {
+        (*symbol)->may_see_answers |= (*symbol)->is_prober || (*symbol)->region.holds_flags;
+    }
+    spread_to_users(slice, spread_answers);
 }
 
 static bool spread_tests(const Symbol *symbol, Symbol *user) {

@@ -55,11 +55,13 @@ struct Symbol {
     bool may_jump;      /* it, or what it leads to, may call longjmp */
     bool mixes_answers; /* with something that is not followed, as some round has seen */
     bool was_interpreted, returns_answer; /* in some round */
-    bool is_picked;      /* a missing function in a row of a table that the CPU's answers select */
-    bool names_missing;  /* it is, or its unit leads from it to, a function that the run lacks */
-    uint32_t parameters; /* a bit for each of the first that its body reads */
-    Worlds wants;        /* the worlds that it, or what it leads to, may not run in */
-    VariableSet names;   /* that it may read or write; of a variable, also itself */
+    bool gave_answer;                     /* likewise, and its result was seen to be one */
+    bool may_see_answers; /* it leads to a test, or to a variable that got one's answer */
+    bool is_picked;       /* a missing function in a row of a table that the CPU's answers select */
+    bool names_missing;   /* it is, or its unit leads from it to, a function that the run lacks */
+    uint32_t parameters;  /* a bit for each of the first that its body reads */
+    Worlds wants;         /* the worlds that it, or what it leads to, may not run in */
+    VariableSet names;    /* that it may read or write; of a variable, also itself */
     VariableSet own;
     Region region;
     Code *code;
@@ -103,6 +105,8 @@ typedef struct {
 bool slice_open(Slice *slice, Arena *arena, const Project *project, const Program *program);
 /* Makes the wanted regions hot, and finds what is then to be interpreted. */
 void slice_update(Slice *slice);
+/* Sets `may_see_answers` by what the rounds have found so far. */
+void slice_spread_answers(Slice *slice);
 
 static inline Symbol *symbol_at(const Slice *slice, uint32_t object) {
     return slice->symbols.items[object - 1];

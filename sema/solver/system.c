@@ -131,20 +131,33 @@ static TestKind hwcap_kind(const System *system) {
     return system->arch->id == ARCH_AARCH64 ? TEST_HWCAP_AARCH64 : TEST_HWCAP_ARM32;
 }
 
-/* The keys of Linux's auxvec.h, and of FreeBSD's elf_common.h. */
-const Value *answer_in_auxv(System *system, uint64_t key, bool is_freebsd) {
-    static const char *const names[] = {"AT_HWCAP", "AT_HWCAP2", "AT_HWCAP3", "AT_HWCAP4"};
+/* The keys of Linux's auxvec.h, and of FreeBSD's elf_common.h. 0 unless it is a word of HWCAP. */
+static unsigned hwcap_word(uint64_t key, bool is_freebsd) {
     static const uint64_t keys[2][4] = {{LINUX_AT_HWCAP, LINUX_AT_HWCAP2, 29, 30},
                                         {FREEBSD_AT_HWCAP, 26, 38, 39}};
+    unsigned word = COUNT_OF(keys[0]);
+    while (word && keys[is_freebsd][word - 1] != key) {
+        word--;
+    }
+    return word;
+}
+
+bool is_idle_question(const char *function, uint64_t number) {
+    if (equal(function, "IsProcessorFeaturePresent")) {
+        const RuntimeTest *test = runtime_test_numbered(TEST_WINDOWS, 0, (unsigned)number);
+        return test && !*test->features;
+    }
+    return ends_with(function, "getauxval") && !hwcap_word(number, false);
+}
+
+const Value *answer_in_auxv(System *system, uint64_t key, bool is_freebsd) {
+    static const char *const names[] = {"AT_HWCAP", "AT_HWCAP2", "AT_HWCAP3", "AT_HWCAP4"};
     /* HWCAP_FP, and on 32-bit Arm HWCAP_HALF. */
     uint64_t always = hwcap_kind(system) == TEST_HWCAP_AARCH64 ? 1 : 2;
-    for (unsigned index = 0; index < COUNT_OF(names); index++) {
-        if (key == keys[is_freebsd][index]) {
-            return system_word(system, hwcap_kind(system), index + 1, names[index],
-                               index ? 0 : always);
-        }
-    }
-    return NULL;
+    unsigned word = hwcap_word(key, is_freebsd);
+    return word ? system_word(system, hwcap_kind(system), word, names[word - 1],
+                              word == 1 ? always : 0)
+                : NULL;
 }
 
 const Value *answer_of_android(System *system) {

@@ -20,6 +20,8 @@ typedef struct {
 /* Whether a call of this library function makes its caller worth following. */
 bool asks_the_system(const char *function);
 
+/* Whether that first argument makes it tell of no feature. */
+bool is_idle_question(const char *function, uint64_t number);
 /* The options of prctl that tell of the CPU, from Linux's prctl.h. */
 enum { SVE_SET_VL = 50, SVE_GET_VL = 51, SME_SET_VL = 63, SME_GET_VL = 64, GET_AUXV = 0x41555856 };
 /* The feature without which the option fails, or NULL. */

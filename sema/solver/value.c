@@ -3,7 +3,13 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { FIRST_CAPACITY = 1024, GENTLE_CHANGES = 2, FEW_CHANGES = 8, BITWISE_CHANGES = 20 };
+enum {
+    FIRST_CAPACITY = 1024,
+    MEMO_BITS = 12,
+    GENTLE_CHANGES = 2,
+    FEW_CHANGES = 8,
+    BITWISE_CHANGES = 20
+};
 
 /* The slot of that hash, or the free one where it belongs. `skip` counts collisions. */
 static size_t slot_for(const InternTable *table, uint64_t hash, size_t skip) {
@@ -85,27 +91,41 @@ const Value *value_of_atom(Values *values, Atom atom) {
 
 void values_open(Values *values, Arena *arena) {
     *values = (Values){arena};
+    values->memos = NEW_ARRAY(arena, Memo, 1 << MEMO_BITS);
     values->nothing = new_value(values, &(Part){0}, 0);
     values->zero = value_number(values, 0);
     values->one = value_number(values, 1);
     values->data = value_unknown(values, 64, ORIGIN_DATA, 0);
 }
 
-static void bag_add_set(Values *values, const Set *set) {
-    for (size_t index = 0; index < set->count; index++) {
-        bag_add(values, set->items[index]);
+const void *values_recall(Values *values, Question question, Answerer *answer) {
+    const uint64_t odd = 0x9E3779B97F4A7C15;
+    uint64_t hash = ((uintptr_t)question.left * odd + (uintptr_t)question.right) * odd;
+    Memo *memo = &values->memos[(hash + question.operation) * odd >> (64 - MEMO_BITS)];
+    if (memo->answer == answer && memo->blur == values->blur &&
+        !memcmp(&memo->question, &question, sizeof question)) {
+        values->work += memo->work;
+        return memo->result;
     }
+    uint64_t work = values->work;
+    const void *result = answer(values, &question);
+    *memo = (Memo){question, answer, values->blur, (uint32_t)(values->work - work), result};
+    return result;
 }
 
-static const Set *set_union(Values *values, const Set *left, const Set *right) {
-    if (left == right) {
-        return left;
-    }
+static const void *unite(Values *values, const Question *question) {
+    const Set *left = question->left, *right = question->right;
     for (size_t index = 0; index < left->count; index++) {
         PUSH(values->arena, values->bag, left->items[index]);
     }
-    bag_add_set(values, right);
+    for (size_t index = 0; index < right->count; index++) {
+        bag_add(values, right->items[index]);
+    }
     return bag_finish(values);
+}
+
+static const Set *set_union(Values *values, const Set *left, const Set *right) {
+    return left == right ? left : values_recall(values, (Question){left, right}, unite);
 }
 
 void mix_add_set(Mix *mix, Worlds worlds, const Set *set) {
@@ -132,13 +152,18 @@ void mix_add_value(Mix *mix, Worlds worlds, const Value *value) {
     }
 }
 
-static const Set *set_capped(Values *values, const Set *set, Grade grade, CauseId why) {
+static const void *cap(Values *values, const Question *question) {
+    const Set *set = question->left;
     for (size_t index = 0; index < set->count; index++) {
         Atom atom = set->items[index];
-        atom_cap_grade(&atom, grade, why);
+        atom_cap_grade(&atom, (Grade)(question->operation >> 32), (CauseId)question->operation);
         bag_add(values, atom);
     }
     return bag_finish(values);
+}
+
+static const Set *set_capped(Values *values, const Set *set, Grade grade, CauseId why) {
+    return values_recall(values, (Question){set, NULL, (uint64_t)grade << 32 | why}, cap);
 }
 
 void mix_add_when(Mix *mix, const Cond *when, const Value *value) {

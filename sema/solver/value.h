@@ -71,17 +71,39 @@ typedef struct {
     size_t count, capacity;
 } InternTable;
 
+/* An operation on interned operands. Most code repeats a few, on data of which nothing is known. */
 typedef struct {
+    const void *left, *right;
+    uint64_t operation;
+} Question;
+
+typedef struct Values Values;
+typedef const void *Answerer(Values *values, const Question *question);
+
+typedef struct {
+    Question question;
+    Answerer *answer;
+    CauseId blur;
+    uint32_t work;
+    const void *result;
+} Memo;
+
+struct Values {
     Arena *arena;
     InternTable sets, values;
+    Memo *memos;
     LIST(Atom) bag;
     CauseId blur;  /* for what is lost in the function that is running */
     uint64_t work; /* counts against the budget */
     size_t bytes;
     const Value *nothing, *zero, *one, *data;
-} Values;
+};
 
 void values_open(Values *values, Arena *arena);
+
+/* What `answer` gives. The work is counted as if it ran each time, so that no verdict depends on
+ * which results are remembered. */
+const void *values_recall(Values *values, Question question, Answerer *answer);
 
 static inline uint64_t mask_of(unsigned bits) {
     return bits >= 64 ? UINT64_MAX : ((uint64_t)1 << bits) - 1;

@@ -206,6 +206,15 @@ Cond cond_having_asked(const Cond *path) {
     return asked;
 }
 
+CauseId cond_cause(const Cond *cond) {
+    for (Grade grade = GRADE_SURE; grade-- > 0;) {
+        if (exactly(cond, grade)) {
+            return cond->why[grade];
+        }
+    }
+    return 0;
+}
+
 bool cond_equal(const Cond *left, const Cond *right) {
     return !memcmp(left->at, right->at, sizeof left->at);
 }

@@ -87,6 +87,8 @@ Cond cond_given(const Cond *cond, const Cond *base);
 Cond cond_trusted(const Cond *cond, Grade least);
 /* A path that asks the CPU does not rely on a variable's first value. */
 Cond cond_having_asked(const Cond *path);
+/* Why the most believed of its doubtful worlds are not sure, or 0. */
+CauseId cond_cause(const Cond *cond);
 bool cond_equal(const Cond *left, const Cond *right);
 
 #endif
