@@ -33,13 +33,18 @@ static uint64_t read_number(Codec *codec) {
 }
 
 static void write_number(Codec *codec, uint64_t value) {
+    Text *output = &codec->output;
+    if (value < 0x80 && output->size + 1 < output->capacity) {
+        output->bytes[output->size++] = (char)value; /* the room after a text is zeroed */
+        return;
+    }
     unsigned char bytes[10];
     size_t size = 0;
     for (; value >= 0x80; value >>= 7) {
         bytes[size++] = (unsigned char)(value | 0x80);
     }
     bytes[size++] = (unsigned char)value;
-    text_add_bytes(&codec->output, bytes, size);
+    text_add_bytes(output, bytes, size);
 }
 
 uint64_t code_number(Codec *codec, uint64_t value) {

@@ -9,6 +9,7 @@ typedef struct {
     ProcedureGraph *graph;
     const Image *image;
     uint64_t code_start, code_end;
+    uint8_t *entries; /* a bit for each word of the code, set where a function starts */
     ProcedureList pending;
     LIST(uint64_t) pages; /* of code, that the function which is being read names */
 } LiveSearch;
@@ -20,16 +21,13 @@ static void keep(LiveSearch *search, Procedure *procedure) {
     }
 }
 
-static Procedure *procedure_holding(const LiveSearch *search, uint64_t address) {
-    return address >= search->code_start && address < search->code_end && address % 4 == 0
-               ? procedure_around(search->graph, search->image,
-                                  (Spot){image_section_at(search->image, address), address})
-               : NULL;
-}
-
 static void keep_entry(LiveSearch *search, uint64_t address) {
-    Procedure *procedure = procedure_holding(search, address);
-    keep(search, procedure && procedure->entry == address ? procedure : NULL);
+    uint64_t word = (address - search->code_start) / 4;
+    if (address >= search->code_start && address < search->code_end && address % 4 == 0 &&
+        search->entries[word / 8] >> word % 8 & 1) {
+        keep(search, procedure_around(search->graph, search->image,
+                                      (Spot){image_section_at(search->image, address), address}));
+    }
 }
 
 static uint32_t word_at(const LiveSearch *search, const ImageSection *section, uint64_t address) {
@@ -151,6 +149,17 @@ static void prune(Procedure *procedure) {
     }
 }
 
+static void presume_dead(LiveSearch *search) {
+    const ProcedureGraph *graph = search->graph;
+    search->entries =
+        NEW_ARRAY(graph->arena, uint8_t, (search->code_end - search->code_start) / 32 + 1);
+    EACH (each, graph->procedures) {
+        (*each)->is_dead = *each == (*each)->whole;
+        uint64_t word = ((*each)->whole->entry - search->code_start) / 4;
+        search->entries[word / 8] |= (uint8_t)(1U << word % 8);
+    }
+}
+
 void dead_code_remove(ProcedureGraph *graph) {
     const Image *image = graph->image_list.items[0];
     if (image->is_object || image->is_at_fixed_address || image->word_size != 8 ||
@@ -160,12 +169,15 @@ void dead_code_remove(ProcedureGraph *graph) {
     LiveSearch search = {graph, image, UINT64_MAX};
     EACH (each, graph->procedures) {
         const ImageFunction *function = (*each)->function;
-        (*each)->is_dead = *each == (*each)->whole;
         search.code_start = function->section->address < search.code_start
                                 ? function->section->address
                                 : search.code_start;
         search.code_end = function->end > search.code_end ? function->end : search.code_end;
     }
+    if (search.code_end - search.code_start > INT32_MAX) {
+        return; /* no call spans that */
+    }
+    presume_dead(&search);
     keep_roots(&search);
     drain(&search);
     EACH (procedure, graph->procedures) {

@@ -193,19 +193,31 @@ static bool visit(Ops *ops, OpId id) {
            op->may_be_unset != before.may_be_unset;
 }
 
-void propagate(Ops *ops) {
-    EACH (op, ops->all) {
-        if (is_followed(op->opcode)) {
-            op->base = NO_OP;
-        }
+typedef LIST(OpId) OpIds;
+
+/* Only a phi can read what is visited after it. */
+static bool revisit(Ops *ops, OpIds phis) {
+    bool is_changed = false;
+    EACH (id, phis) {
+        is_changed |= visit(ops, *id);
     }
-    for (bool is_changed = true; is_changed;) {
-        is_changed = false;
+    return is_changed;
+}
+
+void propagate(Ops *ops) {
+    OpIds phis = {0};
+    EACH (op, ops->all) {
+        op->base = is_followed(op->opcode) ? NO_OP : op->base;
+    }
+    do {
+        phis.count = 0;
         EACH (number, ops->region.order) {
             EACH_OP (id, ops, *number) {
-                is_changed |= visit(ops, id);
+                visit(ops, id);
+                if (op_at(ops, id)->opcode == SSA_PHI && ops->region.has_loop) {
+                    PUSH(ops->arena, phis, id);
+                }
             }
         }
-        is_changed &= ops->region.has_loop;
-    }
+    } while (revisit(ops, phis));
 }

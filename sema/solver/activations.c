@@ -1,4 +1,6 @@
 #include "sema/solver/inlining.h"
+#include "sema/solver/neighbours.h"
+#include "sema/solver/regions.h"
 
 enum { DEEPEST_RUN = 12, CHANGES_BEFORE_WIDENING = 4 };
 
@@ -174,6 +176,14 @@ static int64_t offset_held(const FunctionSummary *summary, uint32_t reference) {
     return relocation && relocation->reference == reference ? relocation->addend : NO_END;
 }
 
+/* Whether the variable is handed on only by the address of another word than that pointer. */
+static bool is_kept_apart(Frame *frame, const Symbol *target, uint32_t reference) {
+    const SsaBody *body = &frame->symbol->function->summary->body;
+    return is_way_to_answers(frame->symbol, target) && reference < body->relocations.count &&
+           !region_is_lost_at(frame->solver, frame->run->activation, &frame->symbol->region,
+                              body->relocations.items[reference].offset);
+}
+
 static void run_plain(Frame *frame) {
     Symbol *symbol = frame->symbol;
     const ProjectFunction *function = symbol->function;
@@ -199,7 +209,7 @@ static void run_plain(Frame *frame) {
             if (!symbol_is_relevant(target) || target == symbol) {
                 continue;
             }
-            if (symbol_is(target, SUMMARY_VARIABLE)) {
+            if (symbol_is(target, SUMMARY_VARIABLE) && !is_kept_apart(frame, target, index)) {
                 region_lose(frame->solver, &target->region, offset_held(summary, index));
             }
             activate_open(frame, target, ACTIVATION_HANDED,

@@ -366,8 +366,8 @@ struct Invariant {
     unsigned changes, era;
 };
 
-/* While the loops around it only widen, an inner loop goes on from where it settled. Starting afresh
- * would cost a power of the depth. */
+/* While the loops around it only widen, an inner loop goes on from where it settled. Starting
+ * afresh would cost a power of the depth. */
 static const Invariant *invariant_of(const Frame *frame, uint32_t head) {
     const Invariant *known = frame->invariants[head];
     return known && known->era == frame->era && is_reached(frame->pending[head]) ? known : NULL;
@@ -392,12 +392,13 @@ static void run_loop(Frame *frame, uint32_t head) {
     frame->era += node->outer_loop == NO_BLOCK;
     const Invariant *known = invariant_of(frame, head);
     Flow entry = *frame->pending[head];
-    bool is_unrolling = !known && may_unroll(frame, head), was_decided = frame->is_exit_decided;
+    bool is_unrolling = may_unroll(frame, head), was_decided = frame->is_exit_decided;
     if (!is_unrolling && is_reached(&entry)) {
         widen_counters(frame, head, &entry);
     }
     if (known) {
         join_at(frame, head, &entry, &known->flow, 0);
+        is_unrolling = false;
     }
     unsigned dull_turns =
         frame->solver->slice.effort == EFFORT_CLOSE || !frame->symbol->test_distance

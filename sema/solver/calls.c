@@ -39,6 +39,7 @@ void run_frame(Frame *frame) {
     frame->values->blur = symbol->blur;
     frame->code = code_of(&solver->slice, symbol);
     frame->entered = cond_worlds(&frame->flow.path);
+    frame->is_close &= !is_bulk(symbol) || solver->slice.effort == EFFORT_CLOSE;
     frame->is_detecting = is_detection(solver, symbol) ||
                           (frame->caller && frame->caller->is_detecting && !symbol_leads(symbol));
     if (is_close(solver, symbol) && !frame->code->twins) {

@@ -17,6 +17,7 @@ static void drain(Solver *solver) {
 void round_run(Solver *solver, Round *round, bool is_blind) {
     Slice *slice = &solver->slice;
     *round = (Round){.is_blind = is_blind};
+    const uint64_t start = solver->values.work;
     solver->round = round;
     solver->round_bytes = 0;
     slice_update(slice);
@@ -35,6 +36,7 @@ void round_run(Solver *solver, Round *round, bool is_blind) {
         solver_enqueue(solver, round->start);
         drain(solver);
     } while (!solver->is_exhausted && roots_add_assumed(&rooting));
+    round->work = solver->values.work - start;
 }
 
 void round_close(Solver *solver) {

@@ -1,12 +1,18 @@
 #include "sema/solver/inlining.h"
 
 /* In instructions. */
-enum { TINY = 80, SMALL = 400, MEDIUM = 3000, LARGE = 20000 };
+enum { TINY = 80, SMALL = 400, BULK = 600, MEDIUM = 3000, LARGE = 20000 };
 enum { DEEPEST_IN_PLACE = 24, DEEPEST_HELPER = 6, NOTABLE_DEPTH = 2 };
-enum { FARTHEST_QUERY = 8, FARTHEST_DETECTION = 4, SHARE_IN_PLACE = 128 };
+enum { FARTHEST_QUERY = 8, FARTHEST_DETECTION = 4, SHARE_IN_PLACE = 128, LARGEST_SHARE = 16 };
 
 static size_t size_of(const Symbol *symbol) {
     return symbol->function->summary->body.instructions.count;
+}
+
+bool is_bulk(const Symbol *symbol) {
+    const FunctionSummary *summary = symbol->function->summary;
+    return summary->is_built && summary->has_loop &&
+           size_of(symbol) > (symbol->is_prober ? MEDIUM : BULK);
 }
 
 bool is_close(const Solver *solver, const Symbol *symbol) {
@@ -78,6 +84,10 @@ static size_t largest_in_place(const Frame *frame, const Symbol *callee, Given g
     /* A lazy detection is named at each test. An activation runs it once for them all. */
     if (callee->work_in_place > frame->solver->budget / SHARE_IN_PLACE && !given.has_private &&
         !given.is_notable && symbol_is_relevant(callee)) {
+        return 0;
+    }
+    if (callee->work_in_place > frame->solver->budget / LARGEST_SHARE && !is_query(callee) &&
+        callee->function->summary->has_loop) {
         return 0;
     }
     if (!has_fuel(frame)) {

@@ -18,6 +18,9 @@ static inline bool symbol_reads(const Symbol *callee, size_t argument) {
 
 /* To a test or a kernel, so that it is worth more work. */
 bool is_close(const Solver *solver, const Symbol *symbol);
+/* A long function of a built file with loops. A test in it is a small part, inlined among work on
+ * data, and is read well enough without unrolling or narrowing all the rest. */
+bool is_bulk(const Symbol *symbol);
 /* A small function that may return what a test said. */
 bool is_query(const Symbol *symbol);
 /* A small function near one that asks the system. */

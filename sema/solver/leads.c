@@ -101,6 +101,7 @@ static void add_leads(LeadFinder *finder, const Failure *failure) {
     Leads *leads = &finder->leads;
     finder->wants_only_answers = is_only_for_a_test(finder, failure);
     leads->has_failures = true;
+    leads->needs_data |= !finder->wants_only_answers;
     leads->is_hopeful |= !finder->wants_only_answers || is_near_answers(failure);
     leads->has_doubts |= !harm->at[GRADE_SURE] || is_store(failure);
     add_lead(finder, &leads->stored_in, failure->link ? failure->link->region : NULL);

@@ -22,6 +22,7 @@ typedef struct {
     bool has_failures;
     bool has_doubts; /* some failure is not certain */
     bool is_hopeful; /* reading the code near some failure more closely may change its verdict */
+    bool needs_data; /* some failure may turn on data, and not only on a test that was missed */
     const Worlds *failing; /* by unit: those in which a built file has an error */
 } Leads;
 

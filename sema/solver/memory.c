@@ -1,4 +1,5 @@
 /* Loads and stores through pointers. */
+#include "sema/solver/neighbours.h"
 #include "sema/solver/places.h"
 
 static Access strided(int64_t offset, int64_t start, int64_t end, uint32_t stride, uint32_t size) {
@@ -90,7 +91,10 @@ static const Value *load_strided(Frame *frame, const MemoryPlace *place) {
 static const Value *add_blind_stores(Frame *frame, const MemoryPlace *place, const Value *value) {
     Solver *solver = frame->solver;
     Region *region = &place->symbol->region;
-    if (!region_is_lost(solver, frame->run->activation, region, place->access)) {
+    const Atom *only = place->access.stride ? NULL : value_atom(value);
+    if (only && is_way_to_answers(place->symbol, atom_symbol(frame, only))
+            ? !region_is_lost_at(solver, frame->run->activation, region, place->access.offset)
+            : !region_is_lost(solver, frame->run->activation, region, place->access)) {
         return value;
     }
     return value_join(frame->values, value,

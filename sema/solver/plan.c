@@ -4,6 +4,9 @@
 
 #include "sema/solver/code.h"
 
+/* For rounds that look for a test where none has shown. */
+enum { MOST_IDLE_WORK = 1000000 };
+
 static bool lacks_functions(const Slice *slice) {
     EACH (symbol, slice->symbols) {
         if ((*symbol)->function && (*symbol)->names_missing) {
@@ -130,6 +133,10 @@ NextStep plan_next(Solver *solver, const Leads *leads, bool is_first) {
     }
     if (has_new_answers && !is_near) {
         return PLAN_FOLLOW_ANSWERS;
+    }
+    solver->idle_work += has_new_answers || leads->needs_data ? 0 : solver->round->work;
+    if (!has_new_answers && !leads->needs_data && solver->idle_work > MOST_IDLE_WORK) {
+        return PLAN_STOP;
     }
     bool is_new = want_all(slice, leads->causes, false);
     is_new |= want_all(slice, leads->tested, is_near);

@@ -417,7 +417,7 @@ void region_lose(Solver *solver, Region *region, int64_t offset) {
     RegionContents *contents = contents_of(solver, region);
     if (!is_lost_at(region, offset)) {
         PUSH(&solver->round->arena, contents->lost, offset);
-        if (!region->is_lost || is_answer_apart(region, access_at(offset, 1)) || offset == NO_END) {
+        if (!region->is_lost || is_built(region)) {
             wake_readers(solver, region);
         }
         region->is_lost = true;
@@ -428,4 +428,9 @@ bool region_is_lost(Solver *solver, Activation *reader, Region *region, Access a
     solver_depend(solver, &contents_of(solver, region)->readers, reader);
     return region->is_lost &&
            (!is_answer_apart(region, access) || is_lost_at(region, access.offset));
+}
+
+bool region_is_lost_at(Solver *solver, Activation *reader, Region *region, int64_t offset) {
+    solver_depend(solver, &contents_of(solver, region)->readers, reader);
+    return is_lost_at(region, offset);
 }

@@ -48,5 +48,7 @@ void region_start(Solver *solver, Region *region, Access access, const Value *va
 void region_lose(Solver *solver, Region *region, int64_t offset);
 /* Whether stores through unknown pointers may have changed the bytes. */
 bool region_is_lost(Solver *solver, Activation *reader, Region *region, Access access);
+/* Whether the address of that very byte was lost. */
+bool region_is_lost_at(Solver *solver, Activation *reader, Region *region, int64_t offset);
 
 #endif

@@ -103,7 +103,6 @@ Judgement rounds_run(Solver *solver, Arena *arena) {
     for (unsigned count = 0; next != PLAN_STOP && count < MOST_ROUNDS; count++) {
         Round round;
         Judgement judgement;
-        uint64_t start = solver->values.work;
         bool was_near = solver->slice.effort == EFFORT_NEAR;
         round_run(solver, &round, false);
         if (solver->is_exhausted) {
@@ -115,7 +114,7 @@ Judgement rounds_run(Solver *solver, Arena *arena) {
         if (was_near || next == PLAN_FOLLOW_ANSWERS) {
             solver->budget = budget;
         } else if (solver->budget == budget || is_progress(best.counts, counts)) {
-            uint64_t work = solver->values.work, patience = PATIENT_ROUNDS * (work - start);
+            uint64_t work = solver->values.work, patience = PATIENT_ROUNDS * round.work;
             patience = patience > budget / PATIENT_PART ? patience : budget / PATIENT_PART;
             solver->budget = work + patience < budget ? work + patience : budget;
         }

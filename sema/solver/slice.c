@@ -2,6 +2,7 @@
 
 #include "builtins/arch/arm/features.h"
 #include "builtins/arch/arm/runtime_tests.h"
+#include "sema/solver/neighbours.h"
 #include "sema/solver/system.h"
 #include "support/text.h"
 #include "support/words.h"
@@ -214,7 +215,7 @@ static bool is_chosen_by_loader(const Symbol *symbol) {
 }
 
 /* Returns whether it changed the user. */
-typedef bool Spread(const Symbol *symbol, Symbol *user);
+typedef bool Spread(const Slice *slice, const Symbol *symbol, Symbol *user);
 
 static void spread_to_users(const Slice *slice, Spread *spread) {
     Arena arena = {0};
@@ -230,7 +231,7 @@ static void spread_to_users(const Slice *slice, Spread *spread) {
         queued--;
         EACH (user, is_chosen_by_loader(symbol) ? (FunctionList){0} : symbol->function->users) {
             size_t number = (*user)->number;
-            if (spread(symbol, slice->symbols.items[number]) && !is_queued[number]) {
+            if (spread(slice, symbol, slice->symbols.items[number]) && !is_queued[number]) {
                 is_queued[number] = true;
                 queue[(head + 1 + queued++) % count] = number;
             }
@@ -248,26 +249,30 @@ static bool approach(const Symbol *symbol, uint8_t distance, uint8_t *known) {
     return is_nearer;
 }
 
-static bool spread_needs(const Symbol *symbol, Symbol *user) {
+static bool spread_needs(const Slice *slice, const Symbol *symbol, Symbol *user) {
+    (void)slice;
     bool is_changed = symbol->wants & ~user->wants;
     user->wants |= symbol->wants;
     return approach(symbol, symbol->kernel_distance, &user->kernel_distance) || is_changed;
 }
 
-static bool spread_missing(const Symbol *symbol, Symbol *user) {
+static bool spread_missing(const Slice *slice, const Symbol *symbol, Symbol *user) {
+    (void)slice;
     bool is_new = symbol->names_missing && !user->names_missing &&
                   symbol->function->unit == user->function->unit;
     user->names_missing |= is_new;
     return is_new;
 }
 
-static bool spread_jumps(const Symbol *symbol, Symbol *user) {
+static bool spread_jumps(const Slice *slice, const Symbol *symbol, Symbol *user) {
+    (void)slice;
     bool is_new = symbol->may_jump && !user->may_jump;
     user->may_jump |= is_new;
     return is_new;
 }
 
-static bool spread_answers(const Symbol *symbol, Symbol *user) {
+static bool spread_answers(const Slice *slice, const Symbol *symbol, Symbol *user) {
+    (void)slice;
     bool is_new = symbol->may_see_answers && !user->may_see_answers;
     user->may_see_answers |= is_new;
     return is_new;
@@ -280,20 +285,27 @@ void slice_spread_answers(Slice *slice) {
     spread_to_users(slice, spread_answers);
 }
 
-static bool spread_tests(const Symbol *symbol, Symbol *user) {
-    return approach(symbol, symbol->test_distance, &user->test_distance);
+static bool spread_tests(const Slice *slice, const Symbol *symbol, Symbol *user) {
+    enum { NOT_CLOSE = 2 };
+    uint8_t distance = symbol->test_distance;
+    Concern concern =
+        distance < user->test_distance ? concern_of(slice, user, symbol) : CONCERN_NONE;
+    distance = concern == CONCERN_NEIGHBOURS && distance < NOT_CLOSE ? NOT_CLOSE : distance;
+    return concern && approach(symbol, distance, &user->test_distance);
 }
 
 /* A function's result matters only to those of its callers that are interpreted anyway. */
-static bool spread_results(const Symbol *symbol, Symbol *user) {
-    return symbol_is_relevant(user) && spread_tests(symbol, user);
+static bool spread_results(const Slice *slice, const Symbol *symbol, Symbol *user) {
+    return symbol_is_relevant(user) && spread_tests(slice, symbol, user);
 }
 
-static bool spread_system(const Symbol *symbol, Symbol *user) {
+static bool spread_system(const Slice *slice, const Symbol *symbol, Symbol *user) {
+    (void)slice;
     return approach(symbol, symbol->system_distance, &user->system_distance);
 }
 
-static bool spread_names(const Symbol *symbol, Symbol *user) {
+static bool spread_names(const Slice *slice, const Symbol *symbol, Symbol *user) {
+    (void)slice;
     bool is_changed = symbol->names & ~user->names;
     user->names |= symbol->names;
     return is_changed;
@@ -451,6 +463,7 @@ bool slice_want(Slice *slice, Region *region) {
             region->holds_flags || (symbol ? symbol->function->users.count <= FEW_VARIABLE_USERS
                                            : region->users.count <= FEW_MEMBER_USERS);
     }
+    region->is_in_doubt = region->is_wanted && !region->holds_flags;
     return region->is_wanted;
 }
 

@@ -31,6 +31,7 @@ struct Region {
     SymbolList users; /* of a member, once one is hot */
     Region *untyped;  /* of a member: the same bytes of first values whose struct is not known */
     bool is_hot, is_wanted;
+    bool is_in_doubt;      /* it is wanted for what reads it, and not for the answers in it */
     LIST(Access) answers;  /* where what is stored in it depends on the CPU */
     LIST(Access) settings; /* the places that region_keep_apart was given */
     bool meets_answers;    /* as a mask does, or a word that overrides them */

@@ -124,6 +124,7 @@ typedef struct {
     Worlds probed_by_compiler;    /* these are told apart by catching SIGILL from compiled code */
     const Symbol *signal_blocker; /* a probe that may return with SIGILL blocked, or NULL */
     bool picks_unseen_objects;    /* the answers choose among pointers that are not followed */
+    uint64_t work;                /* that it took */
     unsigned depth;
     bool is_blind;  /* nothing is interpreted */
     bool is_unsure; /* it learnt too late that some hot region holds answers */
@@ -136,7 +137,8 @@ typedef struct {
     Causes causes;
     System system;
     Round *round;
-    uint64_t budget; /* of values.work */
+    uint64_t budget;    /* of values.work */
+    uint64_t idle_work; /* of rounds that found no new answers, and had no data to follow */
     size_t round_bytes;
     bool is_exhausted;
     bool has_loose_answers; /* some are kept in memory that has no name */

@@ -1,0 +1,20 @@
+/* A variable of a built file may be several that lie side by side. Most users of one that keeps
+ * answers then have to do only with their neighbours. */
+#ifndef NEONCHECK_SEMA_SOLVER_NEIGHBOURS_H
+#define NEONCHECK_SEMA_SOLVER_NEIGHBOURS_H
+
+#include "sema/solver/slice.h"
+
+typedef enum {
+    CONCERN_NONE,       /* it only reads integers beside the answers */
+    CONCERN_NEIGHBOURS, /* it may write there, or read a pointer */
+    CONCERN_ANSWERS
+} Concern;
+
+/* What one of the variable's users does with it. */
+Concern concern_of(const Slice *slice, const Symbol *user, const Symbol *variable);
+/* Like an answer, a pointer to one has a place of its own. Rust on Windows reads each cache so.
+ * `target` may be NULL. */
+bool is_way_to_answers(const Symbol *holder, const Symbol *target);
+
+#endif
