@@ -52,11 +52,12 @@ static SsaValue add_list(BodyWriter *writer, SsaOpcode opcode, SsaValue only) {
                            (SsaList){&only, only != 0});
 }
 
+static SsaValue add_unread(BodyWriter *writer, const char *what, const Instruction *at) {
+    return add_address(writer, (Reference){REFERENCE_UNREAD, what, NULL, span_of(writer, at)}, 0);
+}
+
 static SsaValue add_doubt(BodyWriter *writer, const Instruction *at) {
-    return add_address(writer,
-                       (Reference){REFERENCE_UNREAD, "where a jump in machine code goes", NULL,
-                                   span_of(writer, at)},
-                       0);
+    return add_unread(writer, "where a jump in machine code goes", at);
 }
 
 static SsaValue add_place(BodyWriter *writer, OpId id, const Instruction *at, bool is_called) {
@@ -190,7 +191,8 @@ static SsaValue add_call(BodyWriter *writer, OpId id) {
     SsaList arguments = values_of(writer, op_list(ops, id));
     Spot callee = op_spot(ops, op->a);
     if (arguments.count && equal(place_name(ops->image, callee), "__libc_start_main")) {
-        SsaValue data[] = {0, 0, 0};
+        SsaValue data[] = {0, 0,
+                           add_unread(writer, "the environment, behind which HWCAP lies", op->at)};
         return ssa_append_list(&writer->builder, SSA_CALL, word_type(writer), arguments.items[0],
                                (SsaList){data, COUNT_OF(data)});
     }

@@ -165,6 +165,31 @@ static bool copy(RegisterFile *file, const Semantics *row) {
     return give(file, is_whole ? op_add(file->ops, LIFT_MOVE, width(file), value, 0, 0) : value);
 }
 
+static bool copy_float(RegisterFile *file, const Semantics *row) {
+    const char *text = strchr(file->operands->text, '#');
+    if (!text) {
+        return copy(file, row);
+    }
+    union {
+        double number;
+        uint64_t bits;
+    } wide = {strtod(text + 1, NULL)};
+    union {
+        float number;
+        uint32_t bits;
+    } narrow = {(float)wide.number};
+    unsigned bits = width(file);
+    return !strstr(file->operands->text, " v") && (bits == 32 || bits == 64) &&
+           give(file, op_number(file->ops, bits, bits == 64 ? wide.bits : narrow.bits));
+}
+
+/* Its result is unknown, but an answer that was kept as a float must not turn into data. */
+static bool depend_on_floats(RegisterFile *file, const Semantics *row) {
+    (void)row;
+    file->scalar_cells |= file->traces_writes ? 0 : file->operands->read_vector;
+    return false;
+}
+
 static bool insert_half(RegisterFile *file, const Semantics *row) {
     (void)row;
     Ops *ops = file->ops;

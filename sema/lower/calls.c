@@ -104,7 +104,7 @@ static void lower_own_intrinsic(Lowering *lowering, LLVMValueRef call, const cha
         const char *read = register_name(lowering->arena, LLVMGetOperand(call, 0));
         use_system_register(lowering, read, false);
         ir_define_one(lowering, call, lower_system_register(lowering, read, type));
-    } else if (is_among(name, "llvm.is.constant.* llvm.objectsize.* llvm.eh.typeid.*")) {
+    } else if (is_among(name, "llvm.is.constant.* llvm.objectsize.*")) {
         ir_define_results(lowering, call, SSA_UNKNOWN, 0, (SsaList){0});
     } else if (is_among(name, "llvm.va_start* llvm.va_copy*")) {
         ir_define_results(lowering, call, SSA_CLOBBER, 0, arguments_of(lowering, call));
@@ -113,7 +113,7 @@ static void lower_own_intrinsic(Lowering *lowering, LLVMValueRef call, const cha
         ir_flagged(
             lowering,
             ir_define_results(lowering, call, SSA_INTRINSIC, index, arguments_of(lowering, call)),
-            takes_pointer(call) ? SSA_WRITES : 0);
+            takes_pointer(call) && !starts_with(name, "llvm.eh.") ? SSA_WRITES : 0);
     }
 }
 

@@ -97,6 +97,10 @@ static void add_results(Values *values, const Computation *computation, const At
             other->grade == GRADE_SURE && other->unknown) {
             result.grade = GRADE_SURE;
         }
+        /* Such as a flag in the low bit of a pointer. */
+        if (is_answer && !result.is_pointer && left->is_pointer != right->is_pointer) {
+            atom_taint(&result, ORIGIN_DOUBT, values->blur);
+        }
         bag_add(values, result);
         return;
     }

@@ -156,7 +156,10 @@ static void choose_case(Frame *frame, uint32_t block, const SsaInstruction *inst
         const Value *label = value_of(frame, cases.items[index]);
         frame->flow = before;
         const Value *matches = model_compared(frame, &test, instruction->a, label);
-        matches = matches ? matches : value_compute(values, &test, value, label);
+        matches = matches ? matches
+                          : value_compute(values, &test,
+                                          compared_with(frame, instruction->a, value, label, true),
+                                          label);
         Cond truth = value_truth(values, matches, 1, true);
         if (take_way(frame, &before, value, &truth, block, successors.items[index + 1])) {
             if (is_worth_narrowing(frame, value)) {
@@ -270,6 +273,9 @@ static void run_rest_of_block(Frame *frame, uint32_t block) {
     }
     if (last->opcode == SSA_INVOKED && is_reached(&frame->thrown)) {
         frame->flow = frame->thrown;
+        if (frame->symbol->function->summary->is_machine_code) {
+            doubt_landing(frame);
+        }
         follow_edge(frame, block, ssa_successors(body, block).items[1]);
     }
 }

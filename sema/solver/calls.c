@@ -51,7 +51,7 @@ void run_frame(Frame *frame) {
     /* What `...` is given is not followed. */
     for (size_t index = symbol->function->summary->body.parameter_count;
          symbol->function->summary->is_variadic && index < frame->arguments.count; index++) {
-        hand_on(frame, frame->arguments.items[index], (Handing){LINK_HANDED, .grade = GRADE_SURE});
+        publish_unnamed(frame, frame->arguments.items[index]);
     }
     run_body(frame);
     finish_return(frame);

@@ -25,6 +25,8 @@
           "add the files that call @, or test the CPU in it")                                      \
     CAUSE(CALLBACK_ARGUMENT, "it depends on an argument of @, which is called through a pointer",  \
           "test the CPU in @")                                                                     \
+    CAUSE(LEVEL, "it depends on a number that may have come from a test, by an unfollowed way",    \
+          CALL_THE_TEST)                                                                           \
     CAUSE(MEMBER, "it depends on @, which only code outside this run sets", CALL_THE_TEST)         \
     CAUSE(ENVIRONMENT, "it is chosen by the environment or an option, with no test of the CPU",    \
           CALL_THE_TEST)                                                                           \
@@ -65,6 +67,8 @@
     CAUSE(FAILURE, "it depends on what a variable holds if @ fails",                               \
           "set the variable to 0 before the call, or test the call's result")                      \
     CAUSE(JUMP, "it depends on a longjmp that may come back to @", CALL_THE_TEST)                  \
+    CAUSE(CATCH, "it depends on whether a handler in @ takes the exception of a failed test",      \
+          CALL_THE_TEST)                                                                           \
     CAUSE(SIGNAL, "it depends on a signal that @ catches", NAME_THE_TEST)                          \
     CAUSE(HANDLER, "it depends on a handler of SIGILL that is not followed",                       \
           "set the handler beside the sigsetjmp, and let it only call siglongjmp")                 \

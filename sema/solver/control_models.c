@@ -39,8 +39,30 @@ void model_throw(Frame *frame, const Symbol *symbol, Invocation call) {
     for (size_t index = 0; index < call.arguments.count; index++) {
         lose_track(frame, call.arguments.items[index]);
     }
+    const Value *type = argument_of(frame, call, 1), **thrown = &frame->run->thrown_type;
+    *thrown = !*thrown || *thrown == type ? type : frame->values->data;
     frame->thrown = frame->flow;
     model_exit(frame, symbol, call);
+}
+
+const Value *handler_selector(Frame *frame, const Value *type) {
+    bool tells_of_cpu = cond_worlds(&frame->flow.path) != frame->entered;
+    return tells_of_cpu && type != frame->run->thrown_type
+               ? doubted(frame, 32, symbol_cause(frame->solver, CAUSE_CATCH, frame->symbol))
+               : frame->values->data;
+}
+
+void doubt_landing(Frame *frame) {
+    Cond doubt = cond_graded(ALL_WORLDS, GRADE_DOUBTED,
+                             symbol_cause(frame->solver, CAUSE_CATCH, frame->symbol));
+    Flow passing = frame->flow;
+    passing.path = cond_and(&passing.path, &doubt);
+    if (frame->is_caught) {
+        flow_join(frame, &frame->unwound, &passing, &passing.path, 0, NULL, 0);
+    }
+    if (cond_worlds(&passing.path) != frame->entered) {
+        frame->flow.path = passing.path;
+    }
 }
 
 void model_once(Frame *frame, const Symbol *symbol, Invocation call) {

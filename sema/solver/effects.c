@@ -2,6 +2,8 @@
  * answers. A caller would else read all that a word ever holds, also the first value that the call
  * has just replaced. */
 #include "sema/solver/frame.h"
+#include "sema/solver/levels.h"
+#include "sema/solver/regions.h"
 
 enum { MOST_EFFECTS = 8 };
 
@@ -53,8 +55,31 @@ static bool may_answer(const Frame *frame) {
 }
 
 /* As a status does that says whether the CPU is fit, or an object that is null if it is not. */
-static bool is_verdict(const Value *result) {
+static bool is_verdict(const Frame *frame, const Value *result) {
+    /* Machine code that returns nothing may leave a word of flags in the register. */
+    EACH_ATOM(part, atom, result) {
+        if (frame->symbol->function->summary->is_machine_code && !atom_is_number(atom)) {
+            return false;
+        }
+    }
     return value_is_flags(result) || (result->has_pointer && value_tells_of_cpu(result));
+}
+
+/* An exported function leaves in other callers' structs what it left in this one's. */
+static void share_answers(Frame *frame, const Value *argument) {
+    const Atom *only = value_atom(argument);
+    if (!only || !is_private(only->object) || !object_at(frame, only->object)->holds_flags) {
+        return;
+    }
+    Cond when = cond_and(&frame->outer, &frame->returned.path);
+    TrieEntryList cells = cells_within(frame, &frame->returned.state, only->object, 0, NO_END);
+    EACH (cell, cells) {
+        const Slot *slot = cell->slot;
+        if (slot->member && !slot->is_pattern && value_is_flags(slot->value)) {
+            region_write(frame->solver, member_at(&frame->solver->slice, slot->member),
+                         access_at(slot->inner, slot->size), &when, slot->value, WRITE_USUAL);
+        }
+    }
 }
 
 static bool has_unseen_pointer(const Value *value) {
@@ -66,17 +91,6 @@ static bool has_unseen_pointer(const Value *value) {
     return false;
 }
 
-static void note_levels(Solver *solver, const Value *result) {
-    uint64_t known = solver->levels_by_pointer;
-    EACH_ATOM(part, atom, result) {
-        for (uint64_t level = 0; level < 64; level++) {
-            bool is_possible = !atom->is_pointer && (level & ~atom->unknown) == atom->ones;
-            solver->levels_by_pointer |= (uint64_t)is_possible << level;
-        }
-    }
-    solver->round->is_unsure |= (solver->levels_by_pointer & ~known & solver->taken_for_sizes) != 0;
-}
-
 void finish_return(Frame *frame) {
     Symbol *symbol = frame->symbol;
     symbol->was_interpreted = true;
@@ -86,14 +100,23 @@ void finish_return(Frame *frame) {
     const Value *result =
         is_reached(&frame->returned) ? frame->returned.values[0] : frame->values->data;
     symbol->gave_answer |= value_tells_of_cpu(result) || is_raw_answer(frame, result);
-    frame->is_returning_answer =
-        !frame->caller && is_verdict(result) && !symbol->function->summary->is_machine_code;
-    if (!frame->caller && frame->run->activation->context.kind == ACTIVATION_HANDED &&
-        value_is_flags(result)) {
-        note_levels(frame->solver, result);
+    frame->is_returning_answer = !frame->caller && is_verdict(frame, result);
+    ActivationKind kind = frame->caller ? ACTIVATION_CALLED : frame->run->activation->context.kind;
+    if (kind == ACTIVATION_HANDED && value_is_flags(result)) {
+        levels_note(frame->solver, LEVEL_BY_POINTER, result, ALL_WORLDS);
+    }
+    if (value_is_flags(result) && is_open_to_outside(&frame->solver->slice, symbol->function) &&
+        !symbol_leads(symbol)) {
+        levels_note(frame->solver, LEVEL_LOOSE, result, ALL_WORLDS);
     }
     if (symbol->mixes_answers && symbol->returns_pointer && has_unseen_pointer(result)) {
         frame->solver->round->picks_unseen_objects = true;
+    }
+    if (frame->caller && is_reached(&frame->returned) &&
+        is_open_to_outside(&frame->solver->slice, symbol->function)) {
+        EACH (argument, frame->arguments) {
+            share_answers(frame, *argument);
+        }
     }
     if (frame->landings.count && frame->returned.state.may_block_signal) {
         frame->solver->round->signal_blocker = symbol;

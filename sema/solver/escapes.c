@@ -1,4 +1,5 @@
-#include "sema/solver/frame.h"
+#include "sema/solver/inlining.h"
+#include "sema/solver/levels.h"
 
 enum { MOST_CELLS_SEARCHED = 64, MOST_POINTERS_FOLLOWED = 512 };
 
@@ -158,28 +159,53 @@ bool may_guard_others(const Frame *frame, const Value *value) {
     const Atom *atom = value->has_pointer ? value_atom(value) : NULL;
     const Symbol *symbol = atom ? atom_symbol(frame, atom) : NULL;
     if (symbol && symbol->function && symbol_is(symbol, SUMMARY_FUNCTION)) {
-        return symbol_may_test(symbol) && !symbol->function->summary->is_machine_code;
+        /* In machine code, most functions near a test are no part of it. */
+        return symbol_may_test(symbol) && (!symbol->function->summary->is_machine_code ||
+                                           symbol->is_prober || symbol->gave_answer);
     }
     return value_tells_of_cpu(value) && value_is_flags(value);
 }
 
+typedef struct {
+    const Value *whole;
+    CauseId cause;
+} Companions;
+
+/* A pointer that only some CPUs get was chosen by a test already. */
+static bool doubt_if_common(Atom *atom, const void *context) {
+    const Companions *companions = context;
+    Worlds having = 0;
+    EACH_ATOM(part, other, companions->whole) {
+        having |= other->object == atom->object ? part->worlds : 0;
+    }
+    if (having == value_worlds(companions->whole)) {
+        atom_cap_grade(atom, GRADE_DOUBTED, companions->cause);
+    }
+    return true;
+}
+
 const Value *beside_flags(Frame *frame, const Value *value) {
-    return value->has_pointer && !value_tells_of_cpu(value)
-               ? value_cap_grade(
-                     frame->values, value, GRADE_DOUBTED,
-                     symbol_cause(frame->solver, CAUSE_UNFOLLOWED_POINTER, frame->symbol))
-               : value;
+    if (!value->has_pointer) {
+        return value;
+    }
+    Companions companions = {value,
+                             symbol_cause(frame->solver, CAUSE_UNFOLLOWED_POINTER, frame->symbol)};
+    return value_change(frame->values, value, doubt_if_common, &companions);
 }
 
 void publish_unnamed(Frame *frame, const Value *value) {
     Solver *solver = frame->solver;
     bool is_answer =
         (value_tells_of_cpu(value) && value_is_flags(value)) || is_raw_answer(frame, value);
+    if (value_is_flags(value) || (!value->has_pointer && !value->origin && is_under_test(frame))) {
+        levels_note(solver, LEVEL_LOOSE, value, cond_worlds(&frame->flow.path));
+    }
     if (is_answer && !solver->has_loose_answers) {
         solver->has_loose_answers = true;
         solver->round->is_unsure = true;
     }
-    hand_on(frame, value, (Handing){LINK_HANDED, .grade = GRADE_SURE});
+    hand_on(frame, frame->is_returning_answer ? beside_flags(frame, value) : value,
+            (Handing){LINK_HANDED, .grade = GRADE_SURE});
 }
 
 static Access access_of(const Slot *slot, int64_t offset) {

@@ -62,10 +62,11 @@ typedef struct {
     uint64_t steps;        /* instructions, which use up its fuel */
     uint64_t ticks;        /* counts the instructions that give a new answer or relevant pointer */
     uint32_t error_number; /* the object that errno is, or 0 */
-    const Value *last_token; /* that strtok gave, or NULL */
-    bool is_starting;        /* the initialisers are running */
-    bool is_in_handler;      /* of SIGILL */
-    Worlds landed;           /* those that a longjmp has taken to a setjmp */
+    const Value *last_token;  /* that strtok gave, or NULL */
+    const Value *thrown_type; /* NULL until an exception is thrown, and data after several kinds */
+    bool is_starting;         /* the initialisers are running */
+    bool is_in_handler;       /* of SIGILL */
+    Worlds landed;            /* those that a longjmp has taken to a setjmp */
 } Execution;
 
 typedef struct Frame Frame;
@@ -103,9 +104,9 @@ struct Frame {
     SsaValue at;
     const Value **defined;
     bool *has_fact;
-    Flow **pending;     /* by block */
-    Cond **block_paths; /* by block: as it was last entered */
-    Cond **rejoined;    /* by block: the paths of the doubted branches that meet there */
+    Flow **pending;         /* by block */
+    Cond **block_paths;     /* by block: as it was last entered */
+    Cond **rejoined;        /* by block: the paths of the doubted branches that meet there */
     Invariant **invariants; /* by the head of a loop */
     unsigned era;           /* within one, no loop has taken an unrolled turn */
     Cond rejoined_at_exit;
@@ -278,6 +279,16 @@ const Value *allocate(Frame *frame, const Value *count, const Value *byte);
 /* Data, unless an input may tell of the CPU. */
 const Value *unknown_from(Frame *frame, Arguments inputs, unsigned bits, CauseId cause);
 
+const Value *compute_unknown(Frame *frame, const SsaInstruction *instruction);
+
+/* comparisons.c */
+
+/* For the opcodes from SSA_ADD to SSA_LEADING_ZEROS. */
+const Value *compute_scalar(Frame *frame, const SsaInstruction *instruction);
+/* How far the operand's value counts as data, in a comparison with `other`. */
+const Value *compared_with(Frame *frame, SsaValue operand, const Value *value, const Value *other,
+                           bool is_equality);
+
 /* blocks.c */
 /* Runs the frame's body from its flow, and leaves `returned` and `unwound`. */
 void run_body(Frame *frame);
@@ -350,6 +361,13 @@ void apply_effects(Frame *frame, const Activation *activation);
 /* start.c */
 void run_start(Frame *frame);
 void run_resolver(Frame *frame);
+
+/* control_models.c */
+/* What a catch of that type compares the exception with. Classes' bases are not known. */
+const Value *handler_selector(Frame *frame, const Value *type);
+/* In machine code, tables that are not read say which types a landing pad is for. The flow is that
+ * of an exception which has come to one. */
+void doubt_landing(Frame *frame);
 
 /* cpu_models.c */
 /* What is computed from MIDR_EL1 may no longer have its bits in their places. */

@@ -1,7 +1,7 @@
 /* The instructions within a block. */
 #include "sema/solver/frame.h"
 
-enum { WIDEST_SCALABLE = 256, MOST_ALLOCATIONS = 4, LEAST_SIZE = 8 };
+enum { WIDEST_SCALABLE = 256, MOST_ALLOCATIONS = 4 };
 
 uint32_t size_in_memory(const Frame *frame, SsaType type) {
     if (type.is_scalable) {
@@ -59,110 +59,12 @@ static Arguments operands_from(Frame *frame, const SsaInstruction *instruction, 
     return (Arguments){items, count};
 }
 
-static const Value *compute_unknown(Frame *frame, const SsaInstruction *instruction) {
+const Value *compute_unknown(Frame *frame, const SsaInstruction *instruction) {
     Arguments inputs = operands_from(frame, instruction, 0);
     for (size_t index = 0; index < inputs.count; index++) {
         lose_track(frame, inputs.items[index]);
     }
     return unknown_from(frame, inputs, width_of(frame, frame->at), frame->values->blur);
-}
-
-static bool trust_any_order(Atom *atom, const void *causes) {
-    if (atom->grade == GRADE_DOUBTED && cause_at(causes, atom->why)->kind == CAUSE_OVERWRITTEN) {
-        atom->grade = GRADE_SURE;
-    }
-    return true;
-}
-
-/* Whoever masks the answers with a setting does not count on that setting having been tested. */
-static const Value *as_setting_on(Frame *frame, const Value *mask, const Value *word) {
-    bool has_sure_bits = false;
-    EACH_ATOM(part, atom, value_is_flags(word) ? word : frame->values->nothing) {
-        has_sure_bits |= atom->grade == GRADE_SURE && (atom->ones | atom->unknown) > 1;
-    }
-    return has_sure_bits
-               ? value_change(frame->values, mask, trust_any_order, &frame->solver->causes)
-               : mask;
-}
-
-/* An unknown function's result is compared with a number that no test in the run gives, as when a
- * virtual function's size is checked. A small one may be a level from outside the run. */
-static bool is_check_of_size(const Frame *frame, const Value *result, const Value *constant) {
-    uint64_t number = 0;
-    return frame->solver->slice.effort != EFFORT_NEAR &&
-           !frame->symbol->function->summary->is_machine_code &&
-           cause_kind_of(frame, result) == CAUSE_POINTER_RESULT &&
-           value_is_number(constant, &number) && number >= LEAST_SIZE && number < 64 &&
-           !(frame->solver->levels_by_pointer >> number & 1);
-}
-
-static bool doubt_guess(Atom *atom, const void *cause) {
-    atom_taint(atom, ORIGIN_DOUBT, *(const CauseId *)cause);
-    return true;
-}
-
-/* Whether the value is some bits of the answers, and it was lost which. */
-static bool is_unknown_test(Frame *frame, SsaValue value) {
-    const SsaInstruction *masking = ssa_at(frame->code->body, value);
-    if (masking->opcode != SSA_AND) {
-        return false;
-    }
-    const Value *left = value_of(frame, masking->a), *right = value_of(frame, masking->b);
-    const Value *mask = value_tells_of_cpu(left) ? right : left;
-    return mask->origin == ORIGIN_BLURRED && !value_tells_of_cpu(mask) &&
-           value_is_flags(mask == left ? right : left);
-}
-
-static const Value *compute(Frame *frame, const SsaInstruction *instruction) {
-    if (!is_scalar(frame, instruction)) {
-        return compute_unknown(frame, instruction);
-    }
-    Computation computation = computation_of(frame, instruction);
-    const Value *left = value_of(frame, instruction->a);
-    const Value *right =
-        instruction->opcode <= SSA_AT_MOST ? value_of(frame, instruction->b) : frame->values->zero;
-    if ((left->has_pointer || right->has_pointer) && !keeps_pointers(&computation, right)) {
-        lose_track(frame, left);
-        lose_track(frame, right);
-    }
-    if (instruction->opcode == SSA_AND && value_tells_of_cpu(left) && value_tells_of_cpu(right)) {
-        const Value *given = left;
-        left = as_setting_on(frame, left, right);
-        right = left == given ? as_setting_on(frame, right, left) : right;
-    }
-    if (is_comparison(instruction->opcode)) {
-        left = file_compared(frame, left, right);
-        right = file_compared(frame, right, left);
-    }
-    bool is_equality = instruction->opcode == SSA_EQUAL || instruction->opcode == SSA_UNEQUAL;
-    if (is_equality && ssa_at(frame->code->body, instruction->a)->opcode == SSA_CALL &&
-        is_check_of_size(frame, left, right)) {
-        frame->solver->taken_for_sizes |= (uint64_t)1 << (value_atom(right)->ones % 64);
-        left = value_truncate(frame->values, frame->values->data, computation.bits);
-    }
-    bool is_turned = ssa_at(frame->code->body, instruction->a)->opcode == SSA_CONSTANT;
-    const Value *result = is_equality ? model_compared(frame, &computation,
-                                                       is_turned ? instruction->b : instruction->a,
-                                                       is_turned ? left : right)
-                                      : NULL;
-    result = result ? result : value_compute(frame->values, &computation, left, right);
-    if (is_equality && left->origin && is_unknown_test(frame, instruction->a)) {
-        result = value_change(frame->values, result, doubt_guess, &frame->values->blur);
-    }
-    frame->symbol->mixes_answers |= result->origin == ORIGIN_COLD && value_tells_of_cpu(result) &&
-                                    instruction->opcode >= SSA_AND &&
-                                    instruction->opcode <= SSA_XOR;
-    if (result->origin == ORIGIN_DOUBT) {
-        result = instruction->opcode == SSA_CONVERT ? result : forget_auxv_field(frame, result);
-        result = model_computed(frame, instruction, result);
-    }
-    const Value *agreed = is_comparison(instruction->opcode) ? twin_fact(frame, frame->at) : NULL;
-    if (agreed) {
-        const Value *both = value_narrow(frame->values, &(Computation){SSA_CONVERT, 1, 1}, result,
-                                         frame->values->zero, false, agreed);
-        return cond_worlds(&frame->flow.path) & ~value_worlds(both) ? result : both;
-    }
-    return result;
 }
 
 static bool drop_mention(Atom *atom, const void *context) {
@@ -180,7 +82,7 @@ static const Value *offset_unless_null(Frame *frame, const SsaInstruction *instr
             ? value_without_null(values, base)
             : base;
     if (objects == base || value_worlds(objects) != value_worlds(base)) {
-        return compute(frame, instruction);
+        return compute_scalar(frame, instruction);
     }
     Computation sum = computation_of(frame, instruction);
     return value_join(values, values->zero,
@@ -371,7 +273,11 @@ static const Value *intrinsic(Frame *frame, const SsaInstruction *instruction) {
         return clobber(frame, instruction);
     }
     Arguments inputs = operands_from(frame, instruction, 0);
-    give_results(frame, unknown_from(frame, inputs, 64, frame->values->blur));
+    bool selects_handler =
+        starts_with(frame->code->body->names.items[instruction->a], "llvm.eh.typeid");
+    give_results(frame, selects_handler && inputs.count
+                            ? handler_selector(frame, inputs.items[0])
+                            : unknown_from(frame, inputs, 64, frame->values->blur));
     return value_truncate(frame->values, frame->results[0], width_of(frame, frame->at));
 }
 
@@ -529,7 +435,7 @@ static const Value *evaluate(Frame *frame, const SsaInstruction *instruction) {
     case SSA_UNKNOWN:
         return compute_unknown(frame, instruction);
     default:
-        return compute(frame, instruction);
+        return compute_scalar(frame, instruction);
     }
 }
 

@@ -156,7 +156,7 @@ void call_library(Frame *frame, const Symbol *symbol, Invocation call) {
             ? value_number(values, (uint64_t)LINKS_OF_NODE * frame->solver->pointer_size)
             : NULL;
     bool keeps = starts_with(symbol->reference->symbol, "_Z");
-    if (keeps && is_under_test(frame)) {
+    if ((keeps || joins_texts || strstr(name, "cpy")) && is_under_test(frame)) {
         atom_taint(&result, ORIGIN_DOUBT, library_cause(frame, symbol));
     }
     const Value *byte = value_truncate(values, value_of_atom(values, result), 8);
@@ -307,7 +307,9 @@ static const LibraryFunction library[] = {
     {"__errno_location __errno __error", 0, locate_error_number},
     {"sscanf __isoc99_sscanf __isoc23_sscanf fscanf __isoc99_fscanf __isoc23_fscanf snprintf "
      "__snprintf_chk sprintf strcpy strncpy __strcpy_chk strcat strtok_r qsort "
-     "clock_gettime time",
+     "clock_gettime time getc fgetc getc_unlocked fgetc_unlocked _IO_getc getline getdelim "
+     "__getdelim "
+     "__strcat_chk __sprintf_chk strncat",
      4, call_library},
 };
 

@@ -290,13 +290,6 @@ static const Value *read_cells(Solver *solver, Region *region, Access access, Re
                : value;
 }
 
-static bool doubt_data(Atom *atom, const void *cause) {
-    if (!atom->is_pointer && atom->unknown && atom->origin <= ORIGIN_MERGED) {
-        atom_taint(atom, ORIGIN_DOUBT, *(const CauseId *)cause);
-    }
-    return true;
-}
-
 const Value *region_read(Solver *solver, Activation *reader, Region *region, Access access,
                          ReadKind kind) {
     if (!region->is_hot) {
@@ -310,7 +303,7 @@ const Value *region_read(Solver *solver, Activation *reader, Region *region, Acc
         return value;
     }
     CauseId cause = region_cause(solver, CAUSE_STATIC, region);
-    return value_change(&solver->values, value, doubt_data, &cause);
+    return value_doubt(&solver->values, value, ORIGIN_DATA, ORIGIN_MERGED, cause);
 }
 
 static void hold(Solver *solver, Region *region, Access access, HeldKind kind, const Value *value) {

@@ -65,13 +65,14 @@ static RoundTrip *word_accessed(const Frame *frame, const SsaInstruction *access
     return NULL;
 }
 
-/* As a size that suits a kernel does, or a buffer that only a kernel needs. */
+/* As a size or a kind that suits a kernel does, or a buffer that only a kernel needs. */
 static bool is_chosen_by_cpu(const Frame *frame, const Value *value) {
-    bool has_buffer = false;
+    uint64_t number = 0;
+    bool may_be_choice = value_is_number(value, &number) && number && number <= UINT8_MAX;
     EACH_ATOM(part, atom, value) {
-        has_buffer |= is_private(atom->object) || atom->unknown == UINT64_MAX;
+        may_be_choice |= is_private(atom->object) || atom->unknown == UINT64_MAX;
     }
-    return value_tells_of_cpu(value) || (has_buffer && is_under_test(frame));
+    return value_tells_of_cpu(value) || (may_be_choice && is_under_test(frame));
 }
 
 void round_trip_store(Frame *frame, const SsaInstruction *store, const Value *value) {
@@ -147,13 +148,6 @@ static bool is_followed(Atom *atom, const void *mask) {
     return atom->is_pointer || atom->unknown != *(const uint64_t *)mask || !atom->origin;
 }
 
-static bool doubt_unfollowed(Atom *atom, const void *cause) {
-    if (atom->origin && atom->unknown && atom->origin != ORIGIN_COLD) {
-        atom_taint(atom, ORIGIN_DOUBT, *(const CauseId *)cause);
-    }
-    return true;
-}
-
 const Value *round_trip_load(Frame *frame, const SsaInstruction *load, const Value *value) {
     const RoundTrip *word = value->origin ? word_accessed(frame, load) : NULL;
     if (!word || !frame->symbol->function->summary->is_built) {
@@ -165,7 +159,8 @@ const Value *round_trip_load(Frame *frame, const SsaInstruction *load, const Val
         frame->values->work += frame->code->body->instructions.count / 8;
     }
     if (!treatment.is_masked || treatment.is_computed_with) {
-        return value_change(frame->values, value, doubt_unfollowed, &frame->values->blur);
+        return value_doubt(frame->values, value, ORIGIN_BLURRED, ORIGIN_CALLBACK,
+                           frame->values->blur);
     }
     uint64_t mask = mask_of(word->bits);
     frame->solver->has_used_round_trip = true;

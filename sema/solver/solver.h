@@ -107,6 +107,18 @@ typedef struct {
     const Value *value; /* NULL unless they are flags, and the function is exported */
 } RoundTrip;
 
+typedef enum {
+    LEVEL_BY_POINTER, /* a test that is called through a pointer may give it */
+    LEVEL_LOOSE,      /* it was returned to outside code, or stored in memory that has no name */
+    LEVEL_KIND_COUNT
+} LevelKind;
+
+enum { MOST_LEVELS = 128 };
+
+typedef struct {
+    bool is_given, was_asked;
+} Level;
+
 /* One attempt, with one choice of hot regions. */
 typedef struct {
     Arena arena;
@@ -142,10 +154,7 @@ typedef struct {
     size_t round_bytes;
     bool is_exhausted;
     bool has_loose_answers; /* some are kept in memory that has no name */
-    /* A bit for each small number that a test may give when it is called through a pointer. */
-    uint64_t levels_by_pointer;
-    uint64_t
-        taken_for_sizes; /* likewise, those that were compared with before any test gave them */
+    Level levels[LEVEL_KIND_COUNT][MOST_LEVELS];
     unsigned pointer_size;
     LIST(RoundTrip) round_trips;
     bool has_used_round_trip;

@@ -204,12 +204,22 @@ void model_strcmp(Frame *frame, const Symbol *symbol, Invocation call) {
 }
 
 void model_strstr(Frame *frame, const Symbol *symbol, Invocation call) {
-    Atom source = source_of(frame, argument_of(frame, call, 0));
-    give_results(frame, kind_of(frame, &source) == CAUSE_CPUINFO
-                            ? cpuinfo_search(frame, argument_of(frame, call, 1))
-                        : is_cpu_file(frame, &source) ? value_of_atom(frame->values, source)
-                                                      : unknown_from(frame, call.arguments, 64,
-                                                                     library_cause(frame, symbol)));
+    const Value *text = argument_of(frame, call, 0);
+    Atom source = source_of(frame, text);
+    if (kind_of(frame, &source) == CAUSE_CPUINFO) {
+        give_results(frame, cpuinfo_search(frame, argument_of(frame, call, 1)));
+        return;
+    }
+    Atom found = *value_atom(unknown_from(frame, call.arguments, 64, library_cause(frame, symbol)));
+    EACH_ATOM(part, atom, text) {
+        if (atom->object && holds_answers(frame, atom)) {
+            atom_taint(&found, ORIGIN_DOUBT, library_cause(frame, symbol));
+        }
+    }
+    if (source.origin == ORIGIN_COLD || source.origin == ORIGIN_DOUBT) {
+        atom_taint(&found, source.origin, source.cause);
+    }
+    give_results(frame, value_of_atom(frame->values, is_cpu_file(frame, &source) ? source : found));
 }
 
 /* Of the handle of a file with that name, which may be a format or a command. Under /sys, that a

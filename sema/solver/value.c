@@ -308,6 +308,25 @@ const Value *value_cap_grade(Values *values, const Value *value, Grade grade, Ca
     return mix_finish_partial(&mix);
 }
 
+typedef struct {
+    Origin least, most;
+    CauseId cause;
+} Doubt;
+
+static bool doubt_atom(Atom *atom, const void *context) {
+    const Doubt *doubt = context;
+    if (atom->unknown && atom->origin >= doubt->least && atom->origin <= doubt->most &&
+        atom->origin != ORIGIN_COLD) {
+        atom_taint(atom, ORIGIN_DOUBT, doubt->cause);
+    }
+    return true;
+}
+
+const Value *value_doubt(Values *values, const Value *value, Origin least, Origin most,
+                         CauseId cause) {
+    return value_change(values, value, doubt_atom, &(Doubt){least, most, cause});
+}
+
 static bool is_not_null(Atom *atom, const void *context) {
     (void)context;
     return !atom_is_number(atom) || atom->ones;

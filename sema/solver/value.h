@@ -196,6 +196,10 @@ const Value *value_change(Values *values, const Value *value, AtomChange *change
                           const void *context);
 const Value *value_cap_grade(Values *values, const Value *value, Grade grade, CauseId why);
 
+/* Its unknown bits may tell of the CPU, where their origin is from `least` to `most`. Those that a
+ * further round can follow are left to that. */
+const Value *value_doubt(Values *values, const Value *value, Origin least, Origin most,
+                         CauseId cause);
 const Value *value_without_null(Values *values, const Value *value);
 
 const Value *value_join(Values *values, const Value *left, const Value *right);
