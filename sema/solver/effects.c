@@ -75,9 +75,14 @@ static void share_answers(Frame *frame, const Value *argument) {
     TrieEntryList cells = cells_within(frame, &frame->returned.state, only->object, 0, NO_END);
     EACH (cell, cells) {
         const Slot *slot = cell->slot;
-        if (slot->member && !slot->is_pattern && value_is_flags(slot->value)) {
+        if (slot->is_pattern || !value_is_flags(slot->value)) {
+            continue;
+        }
+        if (slot->member) {
             region_write(frame->solver, member_at(&frame->solver->slice, slot->member),
                          access_at(slot->inner, slot->size), &when, slot->value, WRITE_USUAL);
+        } else {
+            levels_note(frame->solver, LEVEL_LOOSE, slot->value, cond_worlds(&when));
         }
     }
 }

@@ -65,14 +65,13 @@ static RoundTrip *word_accessed(const Frame *frame, const SsaInstruction *access
     return NULL;
 }
 
-/* As a size or a kind that suits a kernel does, or a buffer that only a kernel needs. */
+/* As a size that suits a kernel does, or a buffer that only a kernel needs. */
 static bool is_chosen_by_cpu(const Frame *frame, const Value *value) {
-    uint64_t number = 0;
-    bool may_be_choice = value_is_number(value, &number) && number && number <= UINT8_MAX;
+    bool has_buffer = false;
     EACH_ATOM(part, atom, value) {
-        may_be_choice |= is_private(atom->object) || atom->unknown == UINT64_MAX;
+        has_buffer |= is_private(atom->object) || atom->unknown == UINT64_MAX;
     }
-    return value_tells_of_cpu(value) || (may_be_choice && is_under_test(frame));
+    return value_tells_of_cpu(value) || (has_buffer && is_under_test(frame));
 }
 
 void round_trip_store(Frame *frame, const SsaInstruction *store, const Value *value) {
