@@ -232,6 +232,7 @@ static void need_use(CallGraph *graph, const CallNode *node, const Occurrence *r
     FeatureSet excess = is_vouched || !may_fail ? 0 : use_lacks(use, given | needs->assured);
     function->tested |= excess ? worlds_affirm(&slice->worlds, reached.at[GRADE_DOUBTED]) : 0;
     function->excess[run->index] |= excess;
+    needs->own |= excess;
     if (!(failing & (cond_worlds(&run->when) | ~node->entered))) {
         return;
     }
@@ -262,7 +263,7 @@ static void need_own(CallGraph *graph, const CallNode *node) {
     EACH (run, node->uses) {
         need_use(graph, node, run);
     }
-    needs->own = features_required(function->unit->arch->features, needs->used);
+    needs->own = features_required(function->unit->arch->features, needs->used | needs->own);
     FeatureSet features = node->is_under_handler ? 0 : compiler_may_use(function);
     add_harm(needs, &(Harm){NEVER, cond_sure(worlds_lacking(&solver->slice.worlds, features))});
     add_reason(graph, needs, (Reason){features, true});

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     Harm harm;
     FeatureSet used, enabled; /* `enabled` includes `used` */
-    FeatureSet own;           /* what its own uses need, with all that builds up to that */
+    FeatureSet own; /* what its own uses need, reported or not, with all that builds up to that */
     bool is_unread;
     LIST(Reason) reasons;
     FeatureSet assured; /* by its function's ceiling, and by all its callers */
