@@ -114,6 +114,7 @@ STORED_ENUM(SummaryKind, SUMMARY_CONSTANT)
     FIELD(ONE, bool, runs_at_exit)                                                                 \
     FIELD(ONE, unsigned, start_order) /* among those of its unit that run at start */              \
     FIELD(ONE, FeatureSet, emittable) /* those enabled that its code gives a compiler cause for */ \
+    FIELD(ONE, uint64_t, address)     /* of a linked file's data, and else 0 */                    \
     FIELD(ONE, SsaBody, body)                                                                      \
     FIELD(ONE, bool, runs_at_start)                                                                \
     FIELD(MANY, FeatureUse, uses)                                                                  \

@@ -103,15 +103,24 @@ static int compare_cuts(const void *left, const void *right) {
                : (both[0]->symbol > both[1]->symbol) - (both[0]->symbol < both[1]->symbol);
 }
 
+/* Only what holds an address is put where the loader writes before it protects. */
+static bool is_whole_constant(const ImageSection *section, uint64_t start, uint64_t end) {
+    size_t first = image_first_relocation(section, start);
+    return section->is_constant &&
+           (!(section->flags & SHF_WRITE) || (first < section->relocations.count &&
+                                              section->relocations.items[first].address < end));
+}
+
 static void settle_cuts(DataSection *section) {
     SORT(section->objects, compare_cuts);
     size_t count = 1;
     EACH (cut, section->objects) {
         const DataObject *last = &section->objects.items[count - 1];
-        uint64_t least = last->symbol && last->symbol->size ? last->symbol->size
-                         : cut->is_sure || section->section->is_constant
-                             ? 1
-                             : SMALLEST_GUESSED_VARIABLE;
+        uint64_t least =
+            last->symbol && last->symbol->size ? last->symbol->size
+            : cut->is_sure || is_whole_constant(section->section, last->address, cut->address)
+                ? 1
+                : SMALLEST_GUESSED_VARIABLE;
         if (cut->address > last->address && cut->address - last->address >= least) {
             section->objects.items[count++] = *cut;
         }
@@ -231,6 +240,7 @@ static void add_summary(DataCutter *cutter, WantedObject wanted) {
         .name = symbol ? copy_string(code->arena, symbol->name)
                        : format(code->arena, "the data at 0x%" PRIx64, start),
         .span = code->locate(code->context, wanted.section->image, section, start),
+        .address = wanted.section->image->is_object ? 0 : start,
         .is_machine_code = true,
         .is_built = !code->is_source,
         .is_of_static_program = cutter->is_static_program,

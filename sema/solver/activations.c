@@ -209,7 +209,10 @@ static void run_plain(Frame *frame) {
             if (!symbol_is_relevant(target) || target == symbol) {
                 continue;
             }
-            if (symbol_is(target, SUMMARY_VARIABLE) && !is_kept_apart(frame, target, index)) {
+            if (target->function && has_known_touches(symbol, target)) {
+                lose_touched(frame->solver, symbol, target);
+            } else if (symbol_is(target, SUMMARY_VARIABLE) &&
+                       !is_kept_apart(frame, target, index)) {
                 region_lose(frame->solver, &target->region, offset_held(summary, index));
             }
             activate_open(frame, target, ACTIVATION_HANDED,

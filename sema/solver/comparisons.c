@@ -76,6 +76,34 @@ const Value *compared_with(Frame *frame, SsaValue operand, const Value *value, c
                : value;
 }
 
+static const FunctionSummary *linked_data_at(const Frame *frame, const Value *value) {
+    const Symbol *symbol = value->has_pointer ? atom_symbol(frame, value->items->set->items) : NULL;
+    return symbol && symbol->function && symbol->function->summary->address
+               ? symbol->function->summary
+               : NULL;
+}
+
+/* In a linked file, the end of a table is also the start of what follows it. */
+static const Value *as_end_of(Frame *frame, const Value *end, const Value *pointer) {
+    enum { LONGEST_TABLE = 1 << 20 };
+    const FunctionSummary *next = value_atom(end) ? linked_data_at(frame, end) : NULL;
+    const FunctionSummary *table = next ? linked_data_at(frame, pointer) : NULL;
+    if (!table || next->address <= table->address ||
+        next->address - table->address > LONGEST_TABLE ||
+        !equal(next->span.file, table->span.file)) {
+        return end;
+    }
+    Atom moved = *value_atom(end);
+    EACH_ATOM(part, atom, pointer) {
+        if (atom->object != pointer->items->set->items->object) {
+            return end;
+        }
+        moved.object = atom->object;
+    }
+    moved.offset += (int32_t)(next->address - table->address);
+    return value_of_atom(frame->values, moved);
+}
+
 /* Two comparisons of the same data agree. */
 static const Value *as_its_twin(Frame *frame, const Value *result) {
     const Value *agreed = twin_fact(frame, frame->at);
@@ -121,6 +149,10 @@ const Value *compute_scalar(Frame *frame, const SsaInstruction *instruction) {
         const Value *given = left;
         left = as_setting_on(frame, left, right);
         right = left == given ? as_setting_on(frame, right, left) : right;
+    }
+    if (is_comparison(opcode) || opcode == SSA_SUBTRACT) {
+        right = as_end_of(frame, right, left);
+        left = as_end_of(frame, left, right);
     }
     const Value *result = is_comparison(opcode)
                               ? compare(frame, instruction, &computation, left, right)

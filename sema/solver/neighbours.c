@@ -1,8 +1,10 @@
 #include "sema/solver/neighbours.h"
 
+#include "sema/solver/regions.h"
+
 typedef struct {
     int64_t offset, end; /* an address that is taken may lead to all that lies above it */
-    bool is_load;
+    bool is_load, is_passed;
 } Touch;
 
 /* Each operand that is the address of a place in the variable. */
@@ -29,8 +31,9 @@ static bool next_touch(TouchFinder *finder, Touch *touch) {
                 ssa_at(body, ssa_operand(body, reader, finder->operand++));
             if (is_address_in(finder, address)) {
                 int64_t offset = (int32_t)address->b;
-                *touch = (Touch){offset, is_access ? offset + reader->type.bits / 8 : INT32_MAX,
-                                 is_access && reader->opcode == SSA_LOAD};
+                *touch =
+                    (Touch){offset, is_access ? offset + reader->type.bits / 8 : INT32_MAX,
+                            is_access && reader->opcode == SSA_LOAD, reader->opcode == SSA_CALL};
                 return true;
             }
         }
@@ -73,10 +76,25 @@ static bool may_meet_answers(const Slice *slice, const Symbol *variable, Touch t
     return !region->answers.count && is_set_by_test(slice, variable, touch);
 }
 
-Concern concern_of(const Slice *slice, const Symbol *user, const Symbol *variable) {
+bool has_known_touches(const Symbol *user, const Symbol *variable) {
     const FunctionSummary *summary = variable->function->summary;
-    if (!summary->is_built || summary->kind != SUMMARY_VARIABLE || variable->region.is_in_doubt ||
-        !user->function->summary->body.blocks.count) {
+    return summary->is_built && summary->kind == SUMMARY_VARIABLE &&
+           user->function->summary->body.blocks.count;
+}
+
+void lose_touched(Solver *solver, const Symbol *user, Symbol *variable) {
+    TouchFinder finder = {user->function, variable->function};
+    for (Touch touch; variable->region.is_hot && next_touch(&finder, &touch);) {
+        Touch reach = {touch.offset, touch.is_passed ? touch.offset + 1 : touch.end};
+        if (!touch.is_load) {
+            region_lose(solver, &variable->region,
+                        may_meet_answers(&solver->slice, variable, reach) ? NO_END : touch.offset);
+        }
+    }
+}
+
+Concern concern_of(const Slice *slice, const Symbol *user, const Symbol *variable) {
+    if (!has_known_touches(user, variable) || variable->region.is_in_doubt) {
         return CONCERN_ANSWERS;
     }
     int64_t word = slice->program->arch->id == ARCH_ARM32 ? 4 : 8;

@@ -3,7 +3,7 @@
 #ifndef NEONCHECK_SEMA_SOLVER_NEIGHBOURS_H
 #define NEONCHECK_SEMA_SOLVER_NEIGHBOURS_H
 
-#include "sema/solver/slice.h"
+#include "sema/solver/solver.h"
 
 typedef enum {
     CONCERN_NONE,       /* it only reads integers beside the answers */
@@ -11,6 +11,10 @@ typedef enum {
     CONCERN_ANSWERS
 } Concern;
 
+/* Whether the user is lifted code, which says where in the variable it reaches. */
+bool has_known_touches(const Symbol *user, const Symbol *variable);
+/* Such a user is not followed, so it may have written wherever it stores or passes an address. */
+void lose_touched(Solver *solver, const Symbol *user, Symbol *variable);
 /* What one of the variable's users does with it. */
 Concern concern_of(const Slice *slice, const Symbol *user, const Symbol *variable);
 /* Like an answer, a pointer to one has a place of its own. Rust on Windows reads each cache so.

@@ -1,0 +1,139 @@
+"""Answers that take a long way to their kernel in a stripped file. With the right bit none may be
+accused, and with one that a Cortex-A72 has none may be proved. QEMU says that the latter die."""
+
+import unittest
+
+from harness import A64, CLANG
+from test_built_dispatch import PI, PRELUDE, BuiltProject
+
+HEADER = PRELUDE + """\
+#include <elf.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#define HAS ((getauxval(AT_HWCAP) & BIT) != 0)
+#define NAME (BIT == HWCAP_ASIMDDP ? "asimddp" : "crc32")
+KERNEL(fast)
+"""
+COMPILERS = ("aarch64-linux-gnu-g++",), (CLANG, "--driver-mode=g++", A64)
+# What the sound one and the broken one may get.
+DECIDED = ("proved",), ("fault",)
+PROVED = ("proved",), ("fault", "unverified")
+UNREAD = ("proved", "unverified"), ("fault", "unverified")
+RUN = "int main(int n, char **words) { detect(); return run(n); }"
+PROGRAMS = {
+    "static long cell; static uintptr_t tagged;"
+    "APART void detect(void) { tagged = (uintptr_t)&cell | HAS; }"
+    "APART int run(int) { return tagged & 1 ? fast(0) : 0; }" + RUN: UNREAD,
+    "static float speed; APART void detect(void) { speed = HAS ? 2.5f : 1.0f; }"
+    "APART int run(int) { return speed > 2 ? fast(0) : 0; }" + RUN: UNREAD,
+    'static char name[64]; APART void detect(void) { snprintf(name, 64, "%s", HAS ? "dot" : ""); }'
+    'APART int run(int) { return strstr(name, "dot") ? fast(0) : 0; }' + RUN: UNREAD,
+    "APART int pick(int n, ...) { va_list all; va_start(all, n); int has = va_arg(all, int);"
+    "  va_end(all); return has ? fast(0) : 0; } int main() { return pick(1, HAS); }": UNREAD,
+    "int main(int, char **, char **at) { while (*at++) {} long word = 0;"
+    "  for (auto *it = (Elf64_auxv_t *)at; it->a_type; it++)"
+    "    if (it->a_type == AT_HWCAP) word = it->a_un.a_val;"
+    "  return word & BIT ? fast(0) : 0; }": UNREAD,
+    "struct Way { int (*run)(int), (*works)(void); Way *next; }; static Way *ways;"
+    "static int always(void) { return 1; } static int has(void) { return HAS; }"
+    "APART void add(int (*run)(int), int (*works)(void)) {"
+    "  Way *it = (Way *)malloc(sizeof *it); *it = {run, works, ways}; ways = it; }"
+    "int main() { add(slow, always); add(fast, has);"
+    "  for (Way *it = ways; it; it = it->next) if (it->works()) return it->run(0); }": UNREAD,
+    "static int has; APART void detect(void) { has = HAS; } APART int run(int n) { int sum = 0;"
+    "  for (int a = 0; a < n; a++) for (int b = 0; b < n; b++) for (int c = 0; c < n; c++)"
+    "    for (int d = 0; d < n; d++) sum += has ? fast(0) : slow(0);"
+    "  return sum; }" + RUN: DECIDED,
+    # The inner handler is for another type.
+    "struct Lacks {}; struct Other {}; APART void need() { if (!HAS) throw Lacks(); }"
+    "APART int run() { try { need(); } catch (Other &) {} return fast(0); }"
+    "int main() { try { return run(); } catch (Lacks &) { return 0; } }": UNREAD,
+    # One walk of a table starts at a member, and the other ends where the next constant starts.
+    "struct Row { long bit; const char *name; long flag; }; static long flags;"
+    'static const Row rows[] = {{HWCAP_AES, "a", 1}, {BIT, "b", 2}, {HWCAP_SHA3, "c", 4}};'
+    "APART void show(const char *const *name) { __asm__(\"\" : \"+r\"(name)); if (!*name) abort(); }"
+    "APART void detect(void) { long word = getauxval(AT_HWCAP); show(&rows->name);\n"
+    "#pragma GCC unroll 1\n"
+    "  for (auto *it = rows; it != rows + 3; it++) if (word & it->bit) flags |= it->flag; }"
+    "APART int run(int) { return flags & 2 ? fast(0) : 0; }" + RUN: PROVED,
+}
+# QEMU shows the host's /proc/cpuinfo, and runs no library.
+NOT_RUN = {
+    'int run(void) { char text[4096]; FILE *file = fopen("/proc/cpuinfo", "r"); int n = 0;'
+    "  for (int c; (c = getc(file)) != EOF && n < 4095;) text[n++] = c;"
+    "  text[n] = 0; return strstr(text, NAME) ? fast(0) : 0; }": UNREAD,
+    "struct Codec { int (*run)(int); int size; };"
+    "int open(Codec *it) { it->run = fast; it->size = 3; return HAS ? 0 : -1; }"
+    "int run(Codec *it, int n) { return it->run(n); }": UNREAD,
+    "struct Codec { int sizes[5], level; };"
+    "Codec *open(void) { Codec *it = (Codec *)calloc(1, sizeof *it);"
+    "  if (it) it->level = HAS ? 2 : 1; return it; }"
+    "int run(Codec *it, int n) { return it->level >= 2 ? fast(n) : slow(n); }": UNREAD,
+    "struct Codec { int count; struct { int size, level; } lanes[4]; };"
+    "void open(Codec *it) { for (auto &lane : it->lanes) lane.level = HAS ? 2 : 1; }"
+    "int run(Codec *it, int n) { return it->lanes[n].level == 2 ? fast(n) : slow(n); }": UNREAD,
+    "int best(void) { return HAS ? 2 : 1; }"
+    "int run(int level, int n) { return level == 2 ? fast(n) : slow(n); }": UNREAD,
+}
+# The test is right, and the program dies all the same.
+DEFEATED = [
+    "static struct { int log, has, more; } state; APART void detect(void) { state.has = HAS; }"
+    "APART void force(int *to, int n) { to[n] = 1; }"
+    "APART int run(int n) { force(&state.log, n); return state.has ? fast(0) : 0; }" + RUN,
+    "static int has, forced = 1; static int *volatile where = &has;"
+    "APART void detect(void) { has = HAS; } APART void move(void) { where = &forced; }"
+    "APART int run(int) { move(); return *where ? fast(0) : 0; }" + RUN,
+    "static int has; APART void detect(void) { has = HAS; }"
+    "APART int run(int n) { int sum = 0, uses = has; for (int a = 0; a < n + 2; a++) {"
+    "  for (int b = 0; b < n; b++) for (int c = 0; c < n; c++) sum += uses ? fast(0) : slow(0);"
+    "  uses = a ? 1 : uses; } return sum; }" + RUN,
+    "struct Lacks {}; struct Other {}; APART void need() { if (!HAS) throw Lacks(); }"
+    "APART int run() { try { need(); } catch (Other &) { return 1; } return slow(0); }"
+    "int main() { try { return run(); } catch (Lacks &) { return fast(0); } }",
+]
+
+
+class BuiltAnswers(BuiltProject):
+    def builds(self, text, bit, *flags):
+        self.write("main.cpp", HEADER.replace("noipa", "noinline") + text)
+        for compiler in COMPILERS:
+            self.execute(*compiler, "-O2", "-s", "-w", f"-DBIT=HWCAP_{bit}", "main.cpp", "-o",
+                         "built", *flags)
+            yield compiler[0]
+
+    def test_programs(self):
+        for text, expected in PROGRAMS.items():
+            for bit, verdicts in zip(("ASIMDDP", "CRC32"), expected):
+                for compiler in self.builds(text, bit):
+                    with self.subTest(text, bit=bit, compiler=compiler):
+                        self.run_on_the_baseline("built", bit == "CRC32")
+                        self.assertIn(self.verdict("built"), verdicts)
+
+    def test_libraries(self):
+        for text, expected in NOT_RUN.items():
+            for bit, verdicts in zip(("ASIMDDP", "CRC32"), expected):
+                for compiler in self.builds(text, bit, "-shared", "-fPIC"):
+                    with self.subTest(text, bit=bit, compiler=compiler):
+                        self.assertIn(self.verdict("built"), verdicts)
+
+    def test_a_right_test_that_is_defeated_proves_nothing(self):
+        for text in DEFEATED:
+            for compiler in self.builds(text, "ASIMDDP"):
+                with self.subTest(text, compiler=compiler):
+                    self.run_on_the_baseline("built", True)
+                    self.assertIn(self.verdict("built"), ("fault", "unverified"))
+
+    def test_the_calls_of_a_function_with_an_error_are_no_entries(self):
+        self.link('KERNEL(fast) int open(int n) { __asm__ volatile(".inst 0x6e829420" ::: "v0");'
+                  "return fast(n) + 1; }", "a.so", "-shared", "-fPIC")
+        report = self.report("a.so", PI, status=1)
+        self.assertEqual([each["rule"] for each in report["diagnostics"]
+                          if each["function"] == "open"], ["above-baseline"])
+        self.assertEqual(report["summary"]["dispatch"]["unverified"], 0)
+
+
+if __name__ == "__main__":
+    unittest.main()
