@@ -13,6 +13,7 @@ HEADER = PRELUDE + """\
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #define HAS ((getauxval(AT_HWCAP) & BIT) != 0)
 #define NAME (BIT == HWCAP_ASIMDDP ? "asimddp" : "crc32")
 KERNEL(fast)
@@ -51,14 +52,17 @@ PROGRAMS = {
     "struct Lacks {}; struct Other {}; APART void need() { if (!HAS) throw Lacks(); }"
     "APART int run() { try { need(); } catch (Other &) {} return fast(0); }"
     "int main() { try { return run(); } catch (Lacks &) { return 0; } }": UNREAD,
-    # One walk of a table starts at a member, and the other ends where the next constant starts.
+    # Code names a member of the table, and the walk ends where the next constant starts.
     "struct Row { long bit; const char *name; long flag; }; static long flags;"
     'static const Row rows[] = {{HWCAP_AES, "a", 1}, {BIT, "b", 2}, {HWCAP_SHA3, "c", 4}};'
-    "APART void show(const char *const *name) { __asm__(\"\" : \"+r\"(name)); if (!*name) abort(); }"
-    "APART void detect(void) { long word = getauxval(AT_HWCAP); show(&rows->name);\n"
-    "#pragma GCC unroll 1\n"
-    "  for (auto *it = rows; it != rows + 3; it++) if (word & it->bit) flags |= it->flag; }"
+    "APART void detect(void) { long word = getauxval(AT_HWCAP); write(-1, &rows->name, 0);"
+    '  const Row *end = rows + 3; __asm__("" : "+r"(end));'
+    "  for (auto *it = rows; it != end; it++) if (word & it->bit) flags |= it->flag; }"
     "APART int run(int) { return flags & 2 ? fast(0) : 0; }" + RUN: PROVED,
+    # The function that is not followed names only a neighbour of the answer.
+    "static int has, calls; APART void detect(void) { has = HAS; }"
+    "APART void count(int n) { calls += n; } APART int run(int n) { count(n);"
+    "  return has ? fast(0) : calls < 0; }" + RUN: DECIDED,
 }
 # QEMU shows the host's /proc/cpuinfo, and runs no library.
 NOT_RUN = {
