@@ -11,7 +11,7 @@
 enum { FEWEST_FOR_A_FLOOR = 40, SHARE_FOR_A_FLOOR = 8 };
 
 /* In instructions. Kernels have a share of their own, and so has the code near a test. */
-enum { ALWAYS_LIFTED = 16000, LARGE_FUNCTION = 1500 };
+enum { ALWAYS_LIFTED = 16000, LARGE_FUNCTION = 1500, LARGEST_COUNTED = 1000000 };
 enum { LEAST_LIFTED = 4000, SHARE_LIFTED = 128, LEAST_NEAR = 16000, SHARE_NEAR = 32 };
 
 /* In functions, besides the kernels. */
@@ -202,8 +202,14 @@ static bool is_told_by_outline(const Selector *selector, const Procedure *kernel
     return !kernel->has_unknown_words && !(kernel->features & FEATURE_BIT(SME));
 }
 
+/* A file's dispatch does not grow with the rest of it for ever. */
+static size_t counted_size(const Selector *selector) {
+    size_t instructions = selector->linkage->graph.instructions;
+    return instructions < LARGEST_COUNTED ? instructions : LARGEST_COUNTED;
+}
+
 static void lift_kernels(Selector *selector) {
-    size_t budget = LEAST_NEAR + selector->linkage->graph.instructions / SHARE_NEAR;
+    size_t budget = LEAST_NEAR + counted_size(selector) / SHARE_NEAR;
     for (size_t index = 0; index < selector->kernel_count; index++) {
         Procedure *kernel = selector->leading.items[index];
         if (role_of(selector->linkage, kernel) || is_told_by_outline(selector, kernel)) {
@@ -215,7 +221,7 @@ static void lift_kernels(Selector *selector) {
 }
 
 static void lift_nearest(Selector *selector) {
-    size_t instructions = selector->linkage->graph.instructions;
+    size_t instructions = counted_size(selector);
     size_t near_budget = LEAST_NEAR + instructions / SHARE_NEAR;
     size_t budget = LEAST_LIFTED + instructions / SHARE_LIFTED;
     while (selector->distance < FARTHEST) {

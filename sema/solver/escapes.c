@@ -86,11 +86,12 @@ void hand_on(Frame *frame, const Value *value, Handing handing) {
             continue;
         }
         if (symbol_is(symbol, SUMMARY_VARIABLE)) {
-            if (is_followed) {
+            /* Not every reader of a followed place is followed, so a table is judged here. */
+            if (is_followed && !symbol_leads(symbol)) {
                 continue;
             }
             /* What the root returns goes to code that writes none of our variables. */
-            if (handing.kind != LINK_ROOT) {
+            if (!is_followed && handing.kind != LINK_ROOT) {
                 region_lose(frame->solver, &symbol->region, atom->offset);
             }
         }

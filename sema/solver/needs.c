@@ -122,12 +122,13 @@ static const Worlds *find_guarded_calls(const CallGraph *graph) {
 /* An object may be made on every CPU, and be used only under a test. The entries see to that for
  * the address of a kernel, but not for a table, nor for a function that calls a kernel. */
 static Cond when_stored_for_use(const CallGraph *graph, const Link *link, Worlds guarded) {
-    bool is_table = symbol_is(link->to->symbol, SUMMARY_CONSTANT);
+    bool is_table = !symbol_is(link->to->symbol, SUMMARY_FUNCTION);
     Worlds spared = is_table && graph->solver->round->picks_unseen_objects ? ALL_WORLDS : guarded;
     if (link->kind != LINK_STORE || !spared || (!is_table && is_kernel(link->to))) {
         return link->when;
     }
-    bool are_calls_seen = !is_table && link->region->is_hot && !link->region->is_lost;
+    bool are_calls_seen = !symbol_is(link->to->symbol, SUMMARY_CONSTANT) && link->region->is_hot &&
+                          !link->region->is_lost;
     Cond doubt =
         cond_graded(are_calls_seen ? 0 : ALL_WORLDS, GRADE_DOUBTED,
                     symbol_cause(graph->solver, CAUSE_UNFOLLOWED_POINTER, link->from->symbol));
@@ -136,11 +137,22 @@ static Cond when_stored_for_use(const CallGraph *graph, const Link *link, Worlds
     return cond_and(&link->when, &doubt);
 }
 
+/* What is read from a constant bears the mention of that, and what a variable holds its own. */
+static Worlds guarded_through(const Link *link, const Worlds *guarded) {
+    const Symbol *to = link->to->symbol;
+    Worlds worlds = guarded[link->mention];
+    bool is_variable = link->kind == LINK_STORE && symbol_is(to, SUMMARY_VARIABLE);
+    for (size_t own = 0; is_variable && own < to->function->summary->references.count; own++) {
+        worlds |= guarded[to->first_mention + own];
+    }
+    return worlds;
+}
+
 static void doubt_stores(const CallGraph *graph) {
     const Worlds *guarded = find_guarded_calls(graph);
     EACH (node, graph->nodes) {
         EACH (link, (*node)->links) {
-            (*link)->when = when_stored_for_use(graph, *link, guarded[(*link)->mention]);
+            (*link)->when = when_stored_for_use(graph, *link, guarded_through(*link, guarded));
         }
     }
 }

@@ -86,10 +86,11 @@ void lose_touched(Solver *solver, const Symbol *user, Symbol *variable) {
     TouchFinder finder = {user->function, variable->function};
     for (Touch touch; variable->region.is_hot && next_touch(&finder, &touch);) {
         Touch reach = {touch.offset, touch.is_passed ? touch.offset + 1 : touch.end};
-        if (!touch.is_load) {
-            region_lose(solver, &variable->region,
-                        may_meet_answers(&solver->slice, variable, reach) ? NO_END : touch.offset);
+        if (touch.is_load && touch.end - touch.offset < solver->pointer_size) {
+            continue;
         }
+        bool may_hit = !touch.is_load && may_meet_answers(&solver->slice, variable, reach);
+        region_lose(solver, &variable->region, may_hit ? NO_END : touch.offset);
     }
 }
 

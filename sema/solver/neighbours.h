@@ -13,7 +13,7 @@ typedef enum {
 
 /* Whether the user is lifted code, which says where in the variable it reaches. */
 bool has_known_touches(const Symbol *user, const Symbol *variable);
-/* Such a user is not followed, so it may have written wherever it stores or passes an address. */
+/* Such a user is not followed. It loses the places that it may write, or read a pointer from. */
 void lose_touched(Solver *solver, const Symbol *user, Symbol *variable);
 /* What one of the variable's users does with it. */
 Concern concern_of(const Slice *slice, const Symbol *user, const Symbol *variable);

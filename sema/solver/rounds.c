@@ -121,6 +121,8 @@ Judgement rounds_run(Solver *solver, Arena *arena) {
         if (!is_setback(best.counts, counts)) {
             keep_round(solver, arena, &best, judgement);
         }
+        /* The next follows more, and one that is cut short counts for nothing. */
+        next = solver->values.work + round.work * 3 / 4 > solver->budget ? PLAN_STOP : next;
         round_close(solver);
     }
     if (!best.functions) {
