@@ -187,9 +187,15 @@ static OpId add_folded(Ops *ops, Op op) {
     return id;
 }
 
+/* A page becomes an address when its low bits are added, even if those are zero. */
+static bool may_be_page(const Ops *ops, OpId id) {
+    const Op *op = op_at(ops, op_source(ops, id));
+    return op->bits == 64 && (op->opcode == SSA_PHI || (op->opcode == SSA_ADDRESS && op->b));
+}
+
 OpId op_binary(Ops *ops, SsaOpcode opcode, OpId a, OpId b, bool is_signed) {
     bool is_comparison = opcode >= SSA_EQUAL && opcode <= SSA_AT_MOST;
-    bool ignores_zero = opcode == SSA_ADD || opcode == SSA_SUBTRACT ||
+    bool ignores_zero = (opcode == SSA_ADD && !may_be_page(ops, a)) || opcode == SSA_SUBTRACT ||
                         (opcode >= SSA_OR && opcode <= SSA_SHIFT_RIGHT);
     if (ignores_zero && op_at(ops, b)->opcode == SSA_CONSTANT && !op_at(ops, b)->offset) {
         return a;

@@ -236,6 +236,12 @@ static void lift_nearest(Selector *selector) {
     }
 }
 
+/* Its answer may reach a kernel through a struct or through the user, which the scan cannot see. */
+static bool may_give_answers(const Linkage *linkage, const Procedure *procedure) {
+    return procedure->asks_cpu ||
+           (procedure->is_exported && role_of(linkage, procedure) >= TEST_RETURNED);
+}
+
 static void outline_nearest(Selector *selector) {
     Linkage *linkage = selector->linkage;
     size_t count = selector->kernel_count + LEAST_OUTLINED +
@@ -254,6 +260,8 @@ static void outline_nearest(Selector *selector) {
         if (link_of(selector->linkage, *each)->is_offered ||
             ((*each)->size <= SMALL_FUNCTION && names_outside_test(linkage, *each))) {
             offer(selector, *each, 0);
+        } else if (selector->kernel_count && may_give_answers(linkage, *each)) {
+            offer(selector, *each, FARTHEST - 1);
         }
     }
 }

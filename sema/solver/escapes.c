@@ -74,6 +74,8 @@ void hand_on(Frame *frame, const Value *value, Handing handing) {
     }
     Cond cap = cond_graded(ALL_WORLDS, handing.grade, handing.why);
     bool is_followed = handing.region && handing.region->is_hot;
+    /* What gets a struct under a test may be there to note the answer, in any of its words. */
+    bool is_to_record = frame->entered & ~cond_worlds(&frame->flow.path) & WORLD_MUTE;
     EACH_ATOM(part, atom, value) {
         Symbol *symbol = atom_symbol(frame, atom);
         if (!atom->is_pointer || !(part->worlds & cond_worlds(&frame->flow.path))) {
@@ -92,7 +94,7 @@ void hand_on(Frame *frame, const Value *value, Handing handing) {
             }
             /* What the root returns goes to code that writes none of our variables. */
             if (!is_followed && handing.kind != LINK_ROOT) {
-                region_lose(frame->solver, &symbol->region, atom->offset);
+                region_lose(frame->solver, &symbol->region, is_to_record ? NO_END : atom->offset);
             }
         }
         Cond when = when_atom(frame, part, atom);

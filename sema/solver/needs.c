@@ -148,11 +148,23 @@ static Worlds guarded_through(const Link *link, const Worlds *guarded) {
     return worlds;
 }
 
+/* Calls through a lost table may be missed, so it is no fault to set it on every CPU. */
+static Cond when_table_is_set(const CallGraph *graph, const Link *link) {
+    if (link->kind != LINK_STORE || !symbol_is(link->to->symbol, SUMMARY_VARIABLE) ||
+        !link->to->symbol->region.is_lost || link->when.at[GRADE_SURE] != ALL_WORLDS) {
+        return link->when;
+    }
+    Cond doubt = cond_graded(ALL_WORLDS, GRADE_DOUBTED,
+                             symbol_cause(graph->solver, CAUSE_ESCAPED, link->to->symbol));
+    return cond_and(&link->when, &doubt);
+}
+
 static void doubt_stores(const CallGraph *graph) {
     const Worlds *guarded = find_guarded_calls(graph);
     EACH (node, graph->nodes) {
         EACH (link, (*node)->links) {
             (*link)->when = when_stored_for_use(graph, *link, guarded_through(*link, guarded));
+            (*link)->when = when_table_is_set(graph, *link);
         }
     }
 }

@@ -2,6 +2,7 @@
 accused, and with one that a Cortex-A72 has none may be proved. QEMU says that the latter die."""
 
 import unittest
+from itertools import product
 
 from harness import A64, CLANG
 from test_built_dispatch import PI, PRELUDE, BuiltProject
@@ -16,6 +17,7 @@ HEADER = PRELUDE + """\
 #include <unistd.h>
 #define HAS ((getauxval(AT_HWCAP) & BIT) != 0)
 #define NAME (BIT == HWCAP_ASIMDDP ? "asimddp" : "crc32")
+#define PAGED __attribute__((aligned(4096)))
 KERNEL(fast)
 """
 COMPILERS = ("aarch64-linux-gnu-g++",), (CLANG, "--driver-mode=g++", A64)
@@ -23,6 +25,7 @@ COMPILERS = ("aarch64-linux-gnu-g++",), (CLANG, "--driver-mode=g++", A64)
 DECIDED = ("proved",), ("fault",)
 PROVED = ("proved",), ("fault", "unverified")
 UNREAD = ("proved", "unverified"), ("fault", "unverified")
+OPS = "static struct Ops { int (*run)(int); int size; } quick = {fast}, plain = {slow}, *ops;"
 RUN = "int main(int n, char **words) { detect(); return run(n); }"
 PROGRAMS = {
     "static long cell; static uintptr_t tagged;"
@@ -59,6 +62,25 @@ PROGRAMS = {
     '  const Row *end = rows + 3; __asm__("" : "+r"(end));'
     "  for (auto *it = rows; it != end; it++) if (word & it->bit) flags |= it->flag; }"
     "APART int run(int) { return flags & 2 ? fast(0) : 0; }" + RUN: PROVED,
+    # A table that can be written is chosen, and code that is not followed calls through it.
+    OPS + "APART void detect(void) { ops = HAS ? &quick : &plain; }"
+    "APART int far(int n) { LONG; return ops->run(n) - 1; }"
+    "APART int run(int n) { quick.size = plain.size = n; return far(ops->size); }" + RUN: UNREAD,
+    OPS + "APART void detect(void) { ops = HAS ? &quick : &plain; }"
+    "static int use(const void *key, const void *) { return (*(Ops **)key)->run(0); }"
+    "APART int run(int n) { quick.size = plain.size = n;"
+    "  return !bsearch(&ops, &n, ops->size, 1, use); }" + RUN: DECIDED,
+    # Code that is not lifted notes the answer in a struct.
+    "static struct Cpu { long cores, has; } cpu; APART void note(Cpu *it) { LONG; it->has = 1; }"
+    "APART void detect(void) { if (getauxval(AT_HWCAP) & HWCAP_CRC32) cpu.has = 0;"
+    "  if (HAS) note(&cpu); }"
+    "APART int run(int) { return cpu.has ? fast(0) : 0; }" + RUN: UNREAD,
+    # At the start of a page, nothing is added to what adrp gives.
+    "PAGED KERNEL(first) static int (*volatile chosen)(int);"
+    "int main() { if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) first(0);"
+    "  chosen = HAS ? first : slow; return chosen(0); }": DECIDED,
+    "PAGED static int has; APART void detect(void) { has = HAS; }"
+    "APART int run(int) { return has ? fast(0) : 0; }" + RUN: DECIDED,
     # The function that is not followed names only a neighbour of the answer.
     "static int has, calls; APART void detect(void) { has = HAS; }"
     "APART void count(int n) { calls += n; } APART int run(int n) { count(n);"
@@ -117,10 +139,10 @@ class BuiltAnswers(BuiltProject):
                         self.assertIn(self.verdict("built"), verdicts)
 
     def test_libraries(self):
-        for text, expected in NOT_RUN.items():
+        for (text, expected), bulk in product(NOT_RUN.items(), ("", "void bulk() { LONG; }")):
             for bit, verdicts in zip(("ASIMDDP", "CRC32"), expected):
-                for compiler in self.builds(text, bit, "-shared", "-fPIC"):
-                    with self.subTest(text, bit=bit, compiler=compiler):
+                for compiler in self.builds(text + bulk, bit, "-shared", "-fPIC"):
+                    with self.subTest(text + bulk, bit=bit, compiler=compiler):
                         self.assertIn(self.verdict("built"), verdicts)
 
     def test_a_right_test_that_is_defeated_proves_nothing(self):

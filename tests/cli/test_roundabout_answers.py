@@ -90,6 +90,12 @@ LIBRARIES = [
     "static int ask(int *flag) { if (!is_done) detect(); return *flag; }"
     "int other(void) { return getauxval(AT_HWCAP) & HWCAP_SHA2 && ask(&has_aes); }"
     "int run(void) { return ask(&has) ? dot() : 0; }",
+] + [
+    # A table that can be written is chosen, and only code outside the run calls through it.
+    "static struct Ops { int (*run)(void); int size; } quick = {dot}, plain = {rand};"
+    f"{storage} struct Ops *ops; void use(struct Ops **); int start(int size) {{"
+    f"  ops = DOT ? &quick : &plain; quick.size = plain.size = size; {use} return ops->size; }}"
+    for storage, use in (("static", "use(&ops);"), ("", ""))
 ]
 # A kernel is made ready on every CPU, and only its use is tested. None of these may be accused.
 WRAP = "static int wrap(void) { return dot() + 1; }"
