@@ -201,7 +201,10 @@ static bool insert_half(RegisterFile *file, const Semantics *row) {
     OpId field =
         op_number(ops, width(file), (uint64_t)item(file, 1)->number >> (is_a64 ? first : 0));
     OpId value = inserted(ops, operand_read(file, item(file, 0), width(file)), field, first, 16);
-    return give(file, is_a64 ? value : op_add(ops, SSA_CONVERT, ops->word_bits, value, true, 0));
+    /* The large code model spells an address from either end. */
+    bool may_end_address = !is_a64 || (width(file) == 64 && (first == 0 || first == 48));
+    return give(file, !may_end_address ? value
+                                       : op_add(ops, SSA_CONVERT, ops->word_bits, value, true, 0));
 }
 
 static bool address(RegisterFile *file, const Semantics *row) {

@@ -65,13 +65,19 @@ static RoundTrip *word_accessed(const Frame *frame, const SsaInstruction *access
     return NULL;
 }
 
-/* As a size that suits a kernel does, or a buffer that only a kernel needs. */
-static bool is_chosen_by_cpu(const Frame *frame, const Value *value) {
+/* As a size that suits a kernel does, a flag that a test sets, or a buffer that only a
+ * kernel needs. */
+static bool is_chosen_by_cpu(const Frame *frame, const Value *pointer, const Value *value) {
     bool has_buffer = false;
     EACH_ATOM(part, atom, value) {
         has_buffer |= is_private(atom->object) || atom->unknown == UINT64_MAX;
     }
-    return value_tells_of_cpu(value) || (has_buffer && is_under_test(frame));
+    uint64_t number = 0;
+    bool is_flag = value_is_number(value, &number) && number && frame->symbol->is_prober;
+    EACH_ATOM(part, atom, pointer) {
+        is_flag &= !atom_symbol(frame, atom);
+    }
+    return value_tells_of_cpu(value) || ((has_buffer || is_flag) && is_under_test(frame));
 }
 
 void round_trip_store(Frame *frame, const SsaInstruction *store, const Value *value) {
@@ -81,7 +87,7 @@ void round_trip_store(Frame *frame, const SsaInstruction *store, const Value *va
     SsaOpcode base =
         summary->is_built ? base_of(frame->code->body, store->a, &offset)->opcode : SSA_STACK;
     if (base == SSA_ADDRESS || base == SSA_STACK || base == SSA_ADD ||
-        !is_chosen_by_cpu(frame, value)) {
+        !is_chosen_by_cpu(frame, value_of(frame, store->a), value)) {
         return;
     }
     RoundTrip *word = word_accessed(frame, store);

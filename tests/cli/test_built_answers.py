@@ -26,6 +26,9 @@ DECIDED = ("proved",), ("fault",)
 PROVED = ("proved",), ("fault", "unverified")
 UNREAD = ("proved", "unverified"), ("fault", "unverified")
 OPS = "static struct Ops { int (*run)(int); int size; } quick = {fast}, plain = {slow}, *ops;"
+CALLED_AND_CHOSEN = ("KERNEL(first) static int (*volatile chosen)(int);"
+                     "int main() { if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) first(0);"
+                     "  chosen = HAS ? first : slow; return chosen(0); }")
 RUN = "int main(int n, char **words) { detect(); return run(n); }"
 PROGRAMS = {
     "static long cell; static uintptr_t tagged;"
@@ -76,9 +79,7 @@ PROGRAMS = {
     "  if (HAS) note(&cpu); }"
     "APART int run(int) { return cpu.has ? fast(0) : 0; }" + RUN: UNREAD,
     # At the start of a page, nothing is added to what adrp gives.
-    "PAGED KERNEL(first) static int (*volatile chosen)(int);"
-    "int main() { if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) first(0);"
-    "  chosen = HAS ? first : slow; return chosen(0); }": DECIDED,
+    "PAGED " + CALLED_AND_CHOSEN: DECIDED,
     "PAGED static int has; APART void detect(void) { has = HAS; }"
     "APART int run(int) { return has ? fast(0) : 0; }" + RUN: DECIDED,
     # The function that is not followed names only a neighbour of the answer.
@@ -130,13 +131,25 @@ class BuiltAnswers(BuiltProject):
                          "built", *flags)
             yield compiler[0]
 
+    def check(self, text, expected, *flags):
+        for bit, verdicts in zip(("ASIMDDP", "CRC32"), expected):
+            for compiler in self.builds(text, bit, *flags):
+                with self.subTest(text, bit=bit, compiler=compiler):
+                    self.run_on_the_baseline("built", bit == "CRC32")
+                    self.assertIn(self.verdict("built"), verdicts)
+
     def test_programs(self):
         for text, expected in PROGRAMS.items():
-            for bit, verdicts in zip(("ASIMDDP", "CRC32"), expected):
-                for compiler in self.builds(text, bit):
-                    with self.subTest(text, bit=bit, compiler=compiler):
-                        self.run_on_the_baseline("built", bit == "CRC32")
-                        self.assertIn(self.verdict("built"), verdicts)
+            self.check(text, expected)
+
+    def test_the_large_code_model(self):
+        self.check(CALLED_AND_CHOSEN, DECIDED, "-mcmodel=large", "-fno-pie", "-no-pie")
+
+    def test_a_flag_on_the_heap(self):
+        self.check("static int *flags; APART void detect(void) { if (HAS) flags[1] = 1; }"
+                   "APART int run(void) { return flags[1] ? fast(0) : 0; }"
+                   "int main() { flags = (int *)calloc(4, 4); detect(); return run(); }",
+                   UNREAD, "-O1", "-fstack-protector-all")
 
     def test_libraries(self):
         for (text, expected), bulk in product(NOT_RUN.items(), ("", "void bulk() { LONG; }")):
