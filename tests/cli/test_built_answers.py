@@ -143,7 +143,7 @@ class BuiltAnswers(BuiltProject):
             self.check(text, expected)
 
     def test_the_large_code_model(self):
-        self.check(CALLED_AND_CHOSEN, DECIDED, "-mcmodel=large", "-fno-pie", "-no-pie")
+        self.check(CALLED_AND_CHOSEN, PROVED, "-mcmodel=large", "-fno-pie", "-no-pie")
 
     def test_a_flag_on_the_heap(self):
         self.check("static int *flags; APART void detect(void) { if (HAS) flags[1] = 1; }"
