@@ -17,7 +17,7 @@ typedef struct {
     LIST(OpId) pending;
     bool is_saved[VARIABLE_COUNT];
     bool is_stashed[VARIABLE_COUNT]; /* saved elsewhere than in a slot of its own frame */
-    bool has_flag;                   /* it branches on a choice among constants */
+    bool has_flag;                   /* it branches on a choice among constants, or by a guess */
 } FateReader;
 
 bool is_callee_saved(const Abi *abi, unsigned variable) {
@@ -185,6 +185,7 @@ static void note_merged_save(FateReader *reader, OpId value) {
 /* Code that is shared by way of a flag returns to where it came from. The graph has paths on which
  * it does not, and those may miss a save or a restore. */
 static void note_flags(FateReader *reader) {
+    reader->has_flag = reader->lifted->has_guessed;
     EACH (op, reader->ops->all) {
         reader->has_flag = reader->has_flag || (op->opcode == SSA_BRANCH && is_flag(reader, op->a));
     }

@@ -98,7 +98,10 @@ static bool is_instruction(const Listing *listing, Spot place) {
 static JumpTable row_of_branches(Ops *ops, const RegionBlock *block, uint64_t bound) {
     Indexed row = indexed(ops, block->destination);
     JumpTable table = {.selector = row.index, .step = 4};
-    for (; row.index && table.targets.count < bound; row.start.offset += 4) {
+    const Op *scaled = op_at(ops, op_source(ops, row.index));
+    bool counts_words = row.index && scaled->opcode == SSA_SHIFT_LEFT &&
+                        op_is_number(ops, scaled->b) && op_at(ops, scaled->b)->offset == 2;
+    for (; counts_words && table.targets.count < bound; row.start.offset += 4) {
         Spot target = code_at(ops, row.start);
         if (!is_instruction(block->listing, target)) {
             break;

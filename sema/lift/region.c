@@ -184,6 +184,16 @@ static bool needs_own_block(const Instruction *instruction) {
            operands->access.stores;
 }
 
+/* poplo and then blo: both run or neither, so they share a block. */
+static bool has_own_branch(const Listing *listing, const Instruction *access) {
+    const Instruction *next = access + 1;
+    return access != &LAST(listing->instructions) && access->decoded->flow.kind == FLOW_NEXT &&
+           next->address == instruction_end(access) && next->is_conditional &&
+           next->decoded->flow.kind == FLOW_JUMP && !operands_of(next->decoded)->written_general &&
+           *operands_of(next->decoded)->condition &&
+           equal(operands_of(next->decoded)->condition, operands_of(access->decoded)->condition);
+}
+
 static void end_with_test(RegionFinder *finder, uint32_t number, const Instruction *instruction) {
     const Listing *listing = block_at(finder, number)->listing;
     block_at(finder, number)->end = END_TEST;
@@ -193,7 +203,14 @@ static void end_with_test(RegionFinder *finder, uint32_t number, const Instructi
             ? block_for(finder, listing, instruction, listing_mention(listing, instruction)->place)
             : add_block(finder, (RegionBlock){listing, instruction, .cause = instruction,
                                               .is_guarded = true}));
-    go_on(finder, number, instruction);
+    go_on(finder, number, instruction + has_own_branch(listing, instruction));
+}
+
+static bool is_last_of_run(const RegionFinder *finder, const Listing *listing,
+                           const Instruction *instruction) {
+    return instruction == &LAST(listing->instructions) || instruction[1].is_label ||
+           instruction[1].address != instruction_end(instruction) ||
+           instruction[1].address == finder->plan->end;
 }
 
 /* Returns whether the instruction ends the block. */
@@ -225,9 +242,8 @@ static bool take(RegionFinder *finder, uint32_t number, const Instruction *instr
         block->end = END_STOP;
     } else if (is_final || handler) {
         end_with_call(finder, number, instruction, is_final, handler);
-    } else if (block->is_guarded || instruction == &LAST(listing->instructions) ||
-               instruction[1].is_label || instruction[1].address != instruction_end(instruction) ||
-               instruction[1].address == finder->plan->end) {
+    } else if (block->is_guarded ? !has_own_branch(listing, instruction)
+                                 : is_last_of_run(finder, listing, instruction)) {
         go_on(finder, number, instruction);
     } else {
         return false;

@@ -31,7 +31,7 @@ typedef struct {
     uint32_t count;
     BlockEnd end;
     const Instruction *cause;
-    bool is_guarded; /* it is one conditional instruction, whose condition holds */
+    bool is_guarded; /* its instructions are conditional, and their condition holds */
     bool is_landing; /* the unwinder enters it, with the exception in the first two registers */
     Spot target;
     ComputedJump *jump;

@@ -209,8 +209,12 @@ static void run_plain(Frame *frame) {
             if (!symbol_is_relevant(target) || target == symbol) {
                 continue;
             }
-            if (target->function && has_known_touches(symbol, target)) {
-                lose_touched(frame->solver, symbol, target);
+            if (has_known_touches(symbol, target)) {
+                OffsetList places =
+                    places_exposed(scratch_of(frame), &frame->solver->slice, symbol, target);
+                EACH (place, places) {
+                    region_lose(frame->solver, &target->region, *place);
+                }
             } else if (symbol_is(target, SUMMARY_VARIABLE) &&
                        !is_kept_apart(frame, target, index)) {
                 region_lose(frame->solver, &target->region, offset_held(summary, index));

@@ -222,7 +222,7 @@ static Computation unpacked(uint64_t word) {
                          word >> 1 & 1,         (uint32_t)(word >> 32), word & 1};
 }
 
-static const void *compute(Values *values, const Question *question) {
+static const void *compute(Values *values, const ValueQuery *question) {
     const Computation whole = unpacked(question->operation), *computation = &whole;
     const Value *left = question->left, *right = question->right;
     /* A caller's flags are masked, and only its lengths are divided. */
@@ -252,7 +252,7 @@ static const void *compute(Values *values, const Question *question) {
 
 const Value *value_compute(Values *values, const Computation *computation, const Value *left,
                            const Value *right) {
-    return values_recall(values, (Question){left, right, packed(computation)}, compute);
+    return values_recall(values, (ValueQuery){left, right, packed(computation)}, compute);
 }
 
 const Value *value_apply(Values *values, SsaOpcode opcode, unsigned bits, const Value *left,

@@ -15,7 +15,7 @@ static bool may_be(const Value *value, Worlds worlds, uint64_t number, bool is_e
 void levels_note(Solver *solver, LevelKind kind, const Value *value, Worlds worlds) {
     bool is_loose = kind == LEVEL_LOOSE;
     for (uint64_t number = 0; number < MOST_LEVELS; number++) {
-        Level *level = &solver->levels[kind][number];
+        LevelUse *level = &solver->levels[kind][number];
         if (!level->is_given && may_be(value, worlds, number, is_loose) &&
             !(is_loose && may_be(value, worlds & WORLD_MUTE, number, false))) {
             level->is_given = true;

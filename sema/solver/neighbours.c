@@ -76,36 +76,42 @@ static bool may_meet_answers(const Slice *slice, const Symbol *variable, Touch t
     return !region->answers.count && is_set_by_test(slice, variable, touch);
 }
 
+static bool is_narrow_load(const Slice *slice, Touch touch) {
+    return touch.is_load &&
+           touch.end - touch.offset < (slice->program->arch->id == ARCH_ARM32 ? 4 : 8);
+}
+
 bool has_known_touches(const Symbol *user, const Symbol *variable) {
     const FunctionSummary *summary = variable->function->summary;
     return summary->is_built && summary->kind == SUMMARY_VARIABLE &&
            user->function->summary->body.blocks.count;
 }
 
-void lose_touched(Solver *solver, const Symbol *user, Symbol *variable) {
+OffsetList places_exposed(Arena *arena, const Slice *slice, const Symbol *user,
+                          const Symbol *variable) {
+    OffsetList places = {0};
     TouchFinder finder = {user->function, variable->function};
     for (Touch touch; variable->region.is_hot && next_touch(&finder, &touch);) {
         Touch reach = {touch.offset, touch.is_passed ? touch.offset + 1 : touch.end};
-        if (touch.is_load && touch.end - touch.offset < solver->pointer_size) {
-            continue;
+        if (!is_narrow_load(slice, touch)) {
+            bool may_hit = !touch.is_load && may_meet_answers(slice, variable, reach);
+            PUSH(arena, places, may_hit ? NO_END : touch.offset);
         }
-        bool may_hit = !touch.is_load && may_meet_answers(&solver->slice, variable, reach);
-        region_lose(solver, &variable->region, may_hit ? NO_END : touch.offset);
     }
+    return places;
 }
 
 Concern concern_of(const Slice *slice, const Symbol *user, const Symbol *variable) {
     if (!has_known_touches(user, variable) || variable->region.is_in_doubt) {
         return CONCERN_ANSWERS;
     }
-    int64_t word = slice->program->arch->id == ARCH_ARM32 ? 4 : 8;
     Concern concern = CONCERN_NONE;
     TouchFinder finder = {user->function, variable->function};
     for (Touch touch; next_touch(&finder, &touch);) {
         if (may_meet_answers(slice, variable, touch)) {
             return CONCERN_ANSWERS;
         }
-        concern = touch.is_load && touch.end - touch.offset < word ? concern : CONCERN_NEIGHBOURS;
+        concern = is_narrow_load(slice, touch) ? concern : CONCERN_NEIGHBOURS;
     }
     return concern;
 }

@@ -3,7 +3,9 @@
 #ifndef NEONCHECK_SEMA_SOLVER_NEIGHBOURS_H
 #define NEONCHECK_SEMA_SOLVER_NEIGHBOURS_H
 
-#include "sema/solver/solver.h"
+#include "sema/solver/slice.h"
+
+typedef LIST(int64_t) OffsetList;
 
 typedef enum {
     CONCERN_NONE,       /* it only reads integers beside the answers */
@@ -13,8 +15,9 @@ typedef enum {
 
 /* Whether the user is lifted code, which says where in the variable it reaches. */
 bool has_known_touches(const Symbol *user, const Symbol *variable);
-/* Such a user is not followed. It loses the places that it may write, or read a pointer from. */
-void lose_touched(Solver *solver, const Symbol *user, Symbol *variable);
+/* Where such a user may write, or read a pointer from. NO_END stands for all places. */
+OffsetList places_exposed(Arena *arena, const Slice *slice, const Symbol *user,
+                          const Symbol *variable);
 /* What one of the variable's users does with it. */
 Concern concern_of(const Slice *slice, const Symbol *user, const Symbol *variable);
 /* Like an answer, a pointer to one has a place of its own. Rust on Windows reads each cache so.

@@ -117,7 +117,7 @@ enum { MOST_LEVELS = 128 };
 
 typedef struct {
     bool is_given, was_asked;
-} Level;
+} LevelUse;
 
 /* One attempt, with one choice of hot regions. */
 typedef struct {
@@ -154,7 +154,7 @@ typedef struct {
     size_t round_bytes;
     bool is_exhausted;
     bool has_loose_answers; /* some are kept in memory that has no name */
-    Level levels[LEVEL_KIND_COUNT][MOST_LEVELS];
+    LevelUse levels[LEVEL_KIND_COUNT][MOST_LEVELS];
     unsigned pointer_size;
     LIST(RoundTrip) round_trips;
     bool has_used_round_trip;

@@ -98,7 +98,7 @@ void values_open(Values *values, Arena *arena) {
     values->data = value_unknown(values, 64, ORIGIN_DATA, 0);
 }
 
-const void *values_recall(Values *values, Question question, Answerer *answer) {
+const void *values_recall(Values *values, ValueQuery question, Answerer *answer) {
     const uint64_t odd = 0x9E3779B97F4A7C15;
     uint64_t hash = ((uintptr_t)question.left * odd + (uintptr_t)question.right) * odd;
     Memo *memo = &values->memos[(hash + question.operation) * odd >> (64 - MEMO_BITS)];
@@ -113,7 +113,7 @@ const void *values_recall(Values *values, Question question, Answerer *answer) {
     return result;
 }
 
-static const void *unite(Values *values, const Question *question) {
+static const void *unite(Values *values, const ValueQuery *question) {
     const Set *left = question->left, *right = question->right;
     for (size_t index = 0; index < left->count; index++) {
         PUSH(values->arena, values->bag, left->items[index]);
@@ -125,7 +125,7 @@ static const void *unite(Values *values, const Question *question) {
 }
 
 static const Set *set_union(Values *values, const Set *left, const Set *right) {
-    return left == right ? left : values_recall(values, (Question){left, right}, unite);
+    return left == right ? left : values_recall(values, (ValueQuery){left, right}, unite);
 }
 
 void mix_add_set(Mix *mix, Worlds worlds, const Set *set) {
@@ -152,7 +152,7 @@ void mix_add_value(Mix *mix, Worlds worlds, const Value *value) {
     }
 }
 
-static const void *cap(Values *values, const Question *question) {
+static const void *cap(Values *values, const ValueQuery *question) {
     const Set *set = question->left;
     for (size_t index = 0; index < set->count; index++) {
         Atom atom = set->items[index];
@@ -163,7 +163,7 @@ static const void *cap(Values *values, const Question *question) {
 }
 
 static const Set *set_capped(Values *values, const Set *set, Grade grade, CauseId why) {
-    return values_recall(values, (Question){set, NULL, (uint64_t)grade << 32 | why}, cap);
+    return values_recall(values, (ValueQuery){set, NULL, (uint64_t)grade << 32 | why}, cap);
 }
 
 void mix_add_when(Mix *mix, const Cond *when, const Value *value) {

@@ -75,13 +75,13 @@ typedef struct {
 typedef struct {
     const void *left, *right;
     uint64_t operation;
-} Question;
+} ValueQuery;
 
 typedef struct Values Values;
-typedef const void *Answerer(Values *values, const Question *question);
+typedef const void *Answerer(Values *values, const ValueQuery *question);
 
 typedef struct {
-    Question question;
+    ValueQuery question;
     Answerer *answer;
     CauseId blur;
     uint32_t work;
@@ -103,7 +103,7 @@ void values_open(Values *values, Arena *arena);
 
 /* What `answer` gives. The work is counted as if it ran each time, so that no verdict depends on
  * which results are remembered. */
-const void *values_recall(Values *values, Question question, Answerer *answer);
+const void *values_recall(Values *values, ValueQuery question, Answerer *answer);
 
 static inline uint64_t mask_of(unsigned bits) {
     return bits >= 64 ? UINT64_MAX : ((uint64_t)1 << bits) - 1;

@@ -240,6 +240,18 @@ class BuiltFiles(ProjectTest):
                    GCC, "-shared", "-nostdlib", "-s", "-o", "a.so")
         self.assertEqual(self.faults("a.so"), [("calling-convention", "loses")])
 
+    def test_a_pop_and_a_branch_with_one_condition_run_together(self):
+        text = (".globl {0}; {0}: push {{r8}}; subs r8, r2, #64; poplo {{r8}}; b{1} 1f\n"
+                "pop {{r8}}; 1: bx lr\n")
+        self.build("a.S", ".syntax unified\n" + text.format("keeps", "lo") +
+                   text.format("loses", "eq"), GCC32, "-marm", "-c")
+        report = self.report("a.o")
+        self.assertNotIn("keeps", str(report))
+        self.assertIn("loses", str(report))
+
+    def test_glibcs_memcpy_with_its_computed_jumps_is_not_accused(self):
+        self.assertEqual(self.faults("/usr/arm-linux-gnueabihf/lib/libc.so.6"), [])
+
     def test_a_convention_that_cannot_be_followed_is_noted(self):
         bodies = {"moves": "str x19, [sp, #-16]!; mov x19, x0; sub sp, sp, x0; add sp, sp, x0;"
                            "ldr x19, [sp], #16; ret",
