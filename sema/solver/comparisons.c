@@ -132,6 +132,16 @@ static const Value *compare(Frame *frame, const SsaInstruction *instruction,
                : result;
 }
 
+static bool may_be_function(const Frame *frame, const Value *value) {
+    EACH_ATOM(part, atom, value) {
+        const Symbol *symbol = atom_symbol(frame, atom);
+        if (symbol && symbol_is(symbol, SUMMARY_FUNCTION)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const Value *compute_scalar(Frame *frame, const SsaInstruction *instruction) {
     if (!is_scalar(frame, instruction)) {
         return compute_unknown(frame, instruction);
@@ -141,7 +151,9 @@ const Value *compute_scalar(Frame *frame, const SsaInstruction *instruction) {
     const Value *left = value_of(frame, instruction->a);
     const Value *right =
         opcode <= SSA_AT_MOST ? value_of(frame, instruction->b) : frame->values->zero;
-    if ((left->has_pointer || right->has_pointer) && !keeps_pointers(&computation, right)) {
+    bool is_distance = opcode == SSA_SUBTRACT && right->has_pointer && may_be_function(frame, left);
+    if (is_distance ||
+        ((left->has_pointer || right->has_pointer) && !keeps_pointers(&computation, right))) {
         lose_track(frame, left);
         lose_track(frame, right);
     }

@@ -37,6 +37,7 @@ void memory_expose(Frame *frame, const Value *pointer, int64_t size, Grade grade
         frame->flow.path = when_atom(frame, part, atom);
         if (place.symbol && symbol_is_relevant(place.symbol) && is_reached(&frame->flow)) {
             flush_variables(frame, 0);
+            place.symbol->region.is_exposed = true;
             Link link = {cond_graded(ALL_WORLDS, grade, handing.why), .kind = LINK_HANDED,
                          .mention = atom->mention};
             link.when = cond_and(&frame->flow.path, &link.when);

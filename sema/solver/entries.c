@@ -142,7 +142,7 @@ static void judge_link(Judging *judging, const Link *link) {
         site->fails_for_callers = true;
         return;
     }
-    bool is_followed = link->kind == LINK_STORE && link->region->is_hot && !link->region->is_lost;
+    bool is_followed = link->kind == LINK_STORE && has_only_seen_readers(link->region);
     site->has_pointer_call |= link->kind == LINK_POINTER_CALL;
     note_outcome(judging, is_followed ? &site->stored : &site->other, outcome);
     if (outcome.verdict != ENTRY_PROVED && !is_chosen_wrongly(site)) {

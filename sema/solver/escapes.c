@@ -101,6 +101,12 @@ void hand_on(Frame *frame, const Value *value, Handing handing) {
         if (hand_on_row(frame, value, atom, &when, handing)) {
             continue;
         }
+        if (symbol->is_being_handed) {
+            /* One of its rows points to another, which may be a variable of its own. */
+            Cond doubt = cond_graded(ALL_WORLDS, GRADE_DOUBTED,
+                                     symbol_cause(frame->solver, CAUSE_OTHER_ROW, symbol));
+            when = cond_and(&when, &doubt);
+        }
         activate_open(frame, symbol, ACTIVATION_HANDED,
                       (Link){cond_and(&when, &cap),
                              .kind = handing.kind == LINK_ROOT ? LINK_HANDED : handing.kind,

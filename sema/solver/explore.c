@@ -24,7 +24,7 @@ void round_run(Solver *solver, Round *round, bool is_blind) {
     EACH (symbol, slice->symbols) {
         (*symbol)->context_count = 0;
         (*symbol)->work_in_place = 0;
-        (*symbol)->is_activated = (*symbol)->region.is_lost = false;
+        (*symbol)->is_activated = (*symbol)->region.is_lost = (*symbol)->region.is_exposed = false;
     }
     solver->values.work += slice->mentions.count / 8;
     round->is_mentioned = NEW_ARRAY(&round->arena, bool, slice->mentions.count + 1);

@@ -119,7 +119,19 @@ static bool is_long_table(const MemoryPlace *place) {
            (end - place->access.offset) / place->access.stride > MOST_POINTERS_CHOSEN;
 }
 
+/* The end of a table is taken for the start of the next, so a walk back from there strays. */
+static void lose_neighbour(Frame *frame, const Atom *pointer) {
+    int32_t offset = pointer->offset;
+    const Slice *slice = &frame->solver->slice;
+    const Symbol *neighbour = neighbour_at(slice, atom_symbol(frame, pointer), &offset);
+    if (neighbour) {
+        frame->values->work += slice->symbols.count / 16;
+        lose_track(frame, value_of_atom(frame->values, atom_pointer(neighbour->object, offset)));
+    }
+}
+
 static const Value *load_atom(Frame *frame, const Atom *atom, uint32_t size) {
+    lose_neighbour(frame, atom);
     MemoryPlace place = place_of(frame, atom, size);
     if (place_is_constant(&place) && is_long_table(&place)) {
         lose_track(frame, value_of_atom(frame->values, *atom));
@@ -397,6 +409,7 @@ void memory_store(Frame *frame, const Value *pointer, const Value *value, uint32
         Cond when =
             is_only ? cond_within(&frame->flow.path, part->worlds) : when_atom(frame, part, atom);
         if (cond_worlds(&when) && !is_skipped_null(part, atom) && !place_is_constant(&place)) {
+            lose_neighbour(frame, atom);
             store_atom(frame, &place, &when, is_only, value);
         }
     }

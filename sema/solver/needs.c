@@ -119,22 +119,28 @@ static const Worlds *find_guarded_calls(const CallGraph *graph) {
     return spared;
 }
 
+/* In the spared worlds the link is in doubt, and is gone unless they are among `kept`. */
+static Cond doubted_in(const CallGraph *graph, const Link *link, Worlds spared, Worlds kept) {
+    Cond doubt =
+        cond_graded(kept, GRADE_DOUBTED,
+                    symbol_cause(graph->solver, CAUSE_UNFOLLOWED_POINTER, link->from->symbol));
+    Cond rest = cond_sure(~spared);
+    doubt = cond_or(&doubt, &rest);
+    return cond_and(&link->when, &doubt);
+}
+
 /* An object may be made on every CPU, and be used only under a test. The entries see to that for
  * the address of a kernel, but not for a table, nor for a function that calls a kernel. */
 static Cond when_stored_for_use(const CallGraph *graph, const Link *link, Worlds guarded) {
     bool is_table = !symbol_is(link->to->symbol, SUMMARY_FUNCTION);
     Worlds spared = is_table && graph->solver->round->picks_unseen_objects ? ALL_WORLDS : guarded;
-    if (link->kind != LINK_STORE || !spared || (!is_table && is_kernel(link->to))) {
+    if (link->kind != LINK_STORE || !spared ||
+        (!is_table && is_kernel(link->to) && !link->region->is_exposed)) {
         return link->when;
     }
-    bool are_calls_seen = !symbol_is(link->to->symbol, SUMMARY_CONSTANT) && link->region->is_hot &&
-                          !link->region->is_lost;
-    Cond doubt =
-        cond_graded(are_calls_seen ? 0 : ALL_WORLDS, GRADE_DOUBTED,
-                    symbol_cause(graph->solver, CAUSE_UNFOLLOWED_POINTER, link->from->symbol));
-    Cond rest = cond_sure(~spared);
-    doubt = cond_or(&doubt, &rest);
-    return cond_and(&link->when, &doubt);
+    bool are_calls_seen =
+        !symbol_is(link->to->symbol, SUMMARY_CONSTANT) && has_only_seen_readers(link->region);
+    return doubted_in(graph, link, spared, are_calls_seen ? 0 : ALL_WORLDS);
 }
 
 /* What is read from a constant bears the mention of that, and what a variable holds its own. */
@@ -148,15 +154,20 @@ static Worlds guarded_through(const Link *link, const Worlds *guarded) {
     return worlds;
 }
 
-/* Calls through a lost table may be missed, so it is no fault to set it on every CPU. */
-static Cond when_table_is_set(const CallGraph *graph, const Link *link) {
-    if (link->kind != LINK_STORE || !symbol_is(link->to->symbol, SUMMARY_VARIABLE) ||
-        !link->to->symbol->region.is_lost || link->when.at[GRADE_SURE] != ALL_WORLDS) {
-        return link->when;
+/* The worlds in which a call that was missed may excuse an address that is set on every CPU. Calls
+ * through a lost table are easily missed, and machine code's through any struct. */
+static Worlds excused_by_missed_calls(const CallGraph *graph, const Link *link) {
+    const Symbol *to = link->to->symbol;
+    if (link->when.at[GRADE_SURE] != ALL_WORLDS) {
+        return 0;
     }
-    Cond doubt = cond_graded(ALL_WORLDS, GRADE_DOUBTED,
-                             symbol_cause(graph->solver, CAUSE_ESCAPED, link->to->symbol));
-    return cond_and(&link->when, &doubt);
+    if (link->kind == LINK_STORE) {
+        return symbol_is(to, SUMMARY_VARIABLE) && to->region.is_lost ? ALL_WORLDS : 0;
+    }
+    bool is_kept = link->kind == LINK_HANDED && symbol_is(to, SUMMARY_FUNCTION) &&
+                   to->function->summary->is_built &&
+                   symbol_is(link->from->symbol, SUMMARY_FUNCTION);
+    return is_kept ? graph->solver->round->guarded_pointer_calls : 0;
 }
 
 static void doubt_stores(const CallGraph *graph) {
@@ -164,7 +175,10 @@ static void doubt_stores(const CallGraph *graph) {
     EACH (node, graph->nodes) {
         EACH (link, (*node)->links) {
             (*link)->when = when_stored_for_use(graph, *link, guarded_through(*link, guarded));
-            (*link)->when = when_table_is_set(graph, *link);
+            Worlds excused = (*node)->symbol ? excused_by_missed_calls(graph, *link) : 0;
+            if (excused) {
+                (*link)->when = doubted_in(graph, *link, excused, ALL_WORLDS);
+            }
         }
     }
 }

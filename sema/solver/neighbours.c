@@ -116,6 +116,23 @@ Concern concern_of(const Slice *slice, const Symbol *user, const Symbol *variabl
     return concern;
 }
 
+Symbol *neighbour_at(const Slice *slice, const Symbol *from, int32_t *offset) {
+    const FunctionSummary *own = from && from->function ? from->function->summary : NULL;
+    if (!own || !own->address || (*offset >= 0 && (uint32_t)*offset < own->body.size)) {
+        return NULL;
+    }
+    uint64_t address = own->address + (uint64_t)(int64_t)*offset;
+    EACH (symbol, slice->symbols) {
+        const FunctionSummary *other = (*symbol)->function ? (*symbol)->function->summary : NULL;
+        if (other && other->address && address - other->address < other->body.size &&
+            equal(other->span.file, own->span.file)) {
+            *offset = (int32_t)(address - other->address);
+            return *symbol;
+        }
+    }
+    return NULL;
+}
+
 bool is_way_to_answers(const Symbol *holder, const Symbol *target) {
     return target && target->region.holds_flags && holder->function &&
            holder->function->summary->is_built && holder->region.is_hot &&

@@ -20,6 +20,9 @@ OffsetList places_exposed(Arena *arena, const Slice *slice, const Symbol *user,
                           const Symbol *variable);
 /* What one of the variable's users does with it. */
 Concern concern_of(const Slice *slice, const Symbol *user, const Symbol *variable);
+/* The data of a linked file that an offset outside `from` lies in, or NULL. The offset is made
+ * relative to that. `from` may be NULL. */
+Symbol *neighbour_at(const Slice *slice, const Symbol *from, int32_t *offset);
 /* Like an answer, a pointer to one has a place of its own. Rust on Windows reads each cache so.
  * `target` may be NULL. */
 bool is_way_to_answers(const Symbol *holder, const Symbol *target);

@@ -38,9 +38,14 @@ struct Region {
     bool holds_flags;      /* some of that is integers */
     bool is_of_library;    /* va_start or the compiled part of the C++ library also writes it */
     bool is_lost;          /* its address went where it is not followed */
+    bool is_exposed;       /* it was copied, or read by such code */
     CauseId cold;
     RegionContents *contents; /* in this round */
 };
+
+static inline bool has_only_seen_readers(const Region *region) {
+    return region->is_hot && !region->is_lost && !region->is_exposed;
+}
 
 enum { FAR = UINT8_MAX };
 

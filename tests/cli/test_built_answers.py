@@ -27,7 +27,7 @@ PROVED = ("proved",), ("fault", "unverified")
 UNREAD = ("proved", "unverified"), ("fault", "unverified")
 OPS = "static struct Ops { int (*run)(int); int size; } quick = {fast}, plain = {slow}, *ops;"
 CALLED_AND_CHOSEN = ("KERNEL(first) static int (*volatile chosen)(int);"
-                     "int main() { if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) first(0);"
+                     "int main() { if (HAS_DOT) first(0);"
                      "  chosen = HAS ? first : slow; return chosen(0); }")
 RUN = "int main(int n, char **words) { detect(); return run(n); }"
 PROGRAMS = {
@@ -78,6 +78,13 @@ PROGRAMS = {
     "APART void detect(void) { if (getauxval(AT_HWCAP) & HWCAP_CRC32) cpu.has = 0;"
     "  if (HAS) note(&cpu); }"
     "APART int run(int) { return cpu.has ? fast(0) : 0; }" + RUN: UNREAD,
+    # Its pointer is copied with a size that is not known.
+    OPS + "static Ops *copy[2]; APART void detect(void) { ops = HAS ? &quick : &plain; }"
+    "APART int run(int n) { quick.size = plain.size = n; if (HAS_DOT) ops->run(1);"
+    "  memcpy(copy, &ops, 8 * n); return copy[0]->run(0); }" + RUN: UNREAD,
+    "static volatile long way; APART void detect(void) { way = HAS * ((long)fast - (long)slow); }"
+    "APART int run(int) { if (HAS_DOT) fast(1); return ((int (*)(int))((char *)slow + way))(0); }"
+    + RUN: UNREAD,
     # At the start of a page, nothing is added to what adrp gives.
     "PAGED " + CALLED_AND_CHOSEN: DECIDED,
     "PAGED static int has; APART void detect(void) { has = HAS; }"
@@ -102,6 +109,9 @@ NOT_RUN = {
     "struct Codec { int count; struct { int size, level; } lanes[4]; };"
     "void open(Codec *it) { for (auto &lane : it->lanes) lane.level = HAS ? 2 : 1; }"
     "int run(Codec *it, int n) { return it->lanes[n].level == 2 ? fast(n) : slow(n); }": UNREAD,
+    "struct Codec { int (*quick)(int), (*plain)(int); };"
+    "void open(Codec *it) { it->quick = fast; it->plain = slow; }"
+    "int run(Codec *it, int n) { return HAS ? it->quick(n) + 1 : it->plain(n); }": UNREAD,
     "int best(void) { return HAS ? 2 : 1; }"
     "int run(int level, int n) { return level == 2 ? fast(n) : slow(n); }": UNREAD,
 }
@@ -144,6 +154,14 @@ class BuiltAnswers(BuiltProject):
 
     def test_the_large_code_model(self):
         self.check(CALLED_AND_CHOSEN, PROVED, "-mcmodel=large", "-fno-pie", "-no-pie")
+
+    def test_a_walk_back_from_the_end_of_a_table(self):
+        self.check("static const struct Row { int (*run)(int); long need; }"
+                   "    rows[] = {{slow, 0}, {slow, HWCAP_AES}, {fast, BIT}}, next[] = {{slow, 0}};"
+                   "APART int run(long has) { for (const Row *it = rows + 3; it-- != rows;)"
+                   "  if ((it->need & has) == it->need) return it->run(0); return next->run(1); }"
+                   "int main() { if (HAS_DOT) fast(1); return run(getauxval(AT_HWCAP)); }",
+                   UNREAD, "-O0")
 
     def test_a_flag_on_the_heap(self):
         self.check("static int *flags; APART void detect(void) { if (HAS) flags[1] = 1; }"
