@@ -96,8 +96,8 @@ static void trim_call(Trimmer trimmer, Op *call) {
             break;
         }
         trimmer.spares_data |= !index;
-        if (op_source(ops, arguments[index]) == op_source(ops, call->a) ||
-            is_leftover(&trimmer, arguments[index], DEEPEST_MERGE)) {
+        if (index < registers && (op_source(ops, arguments[index]) == op_source(ops, call->a) ||
+                                  is_leftover(&trimmer, arguments[index], DEEPEST_MERGE))) {
             arguments[index] = OP_ID_DATA;
         }
     }

@@ -163,6 +163,12 @@ class BuiltAnswers(BuiltProject):
                    "int main() { if (HAS_DOT) fast(1); return run(getauxval(AT_HWCAP)); }",
                    UNREAD, "-O0")
 
+    def test_a_kernel_that_is_passed_on_the_stack(self):
+        self.check(f"APART int run({'long, ' * 10}int (*chosen)(int)) {{ return chosen(0); }}"
+                   f"int main() {{ if (HAS_DOT) fast(1);"
+                   f"  return run({'0, ' * 10}HAS ? fast : slow); }}",
+                   PROVED, "-O0")
+
     def test_a_flag_on_the_heap(self):
         self.check("static int *flags; APART void detect(void) { if (HAS) flags[1] = 1; }"
                    "APART int run(void) { return flags[1] ? fast(0) : 0; }"
