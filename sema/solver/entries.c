@@ -89,10 +89,7 @@ static void doubt_handing(const Judging *judging, Outcome *outcome, bool is_trus
         spared = ALL_WORLDS;
     }
     if (spared) {
-        Cond cap = cond_graded(ALL_WORLDS, GRADE_DOUBTED,
-                               symbol_cause(solver, CAUSE_UNFOLLOWED_POINTER, link->from->symbol));
-        Cond rest = cond_sure(~spared);
-        cap = cond_or(&cap, &rest);
+        Cond cap = doubt_of_pointer(judging->graph, link, spared, ALL_WORLDS);
         outcome->harm = harm_when(&outcome->harm, &cap);
     }
 }

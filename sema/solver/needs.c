@@ -119,14 +119,12 @@ static const Worlds *find_guarded_calls(const CallGraph *graph) {
     return spared;
 }
 
-/* In the spared worlds the link is in doubt, and is gone unless they are among `kept`. */
-static Cond doubted_in(const CallGraph *graph, const Link *link, Worlds spared, Worlds kept) {
+Cond doubt_of_pointer(const CallGraph *graph, const Link *link, Worlds spared, Worlds kept) {
     Cond doubt =
         cond_graded(kept, GRADE_DOUBTED,
                     symbol_cause(graph->solver, CAUSE_UNFOLLOWED_POINTER, link->from->symbol));
     Cond rest = cond_sure(~spared);
-    doubt = cond_or(&doubt, &rest);
-    return cond_and(&link->when, &doubt);
+    return cond_or(&doubt, &rest);
 }
 
 /* An object may be made on every CPU, and be used only under a test. The entries see to that for
@@ -140,7 +138,8 @@ static Cond when_stored_for_use(const CallGraph *graph, const Link *link, Worlds
     }
     bool are_calls_seen =
         !symbol_is(link->to->symbol, SUMMARY_CONSTANT) && has_only_seen_readers(link->region);
-    return doubted_in(graph, link, spared, are_calls_seen ? 0 : ALL_WORLDS);
+    Cond cap = doubt_of_pointer(graph, link, spared, are_calls_seen ? 0 : ALL_WORLDS);
+    return cond_and(&link->when, &cap);
 }
 
 /* What is read from a constant bears the mention of that, and what a variable holds its own. */
@@ -177,7 +176,8 @@ static void doubt_stores(const CallGraph *graph) {
             (*link)->when = when_stored_for_use(graph, *link, guarded_through(*link, guarded));
             Worlds excused = (*node)->symbol ? excused_by_missed_calls(graph, *link) : 0;
             if (excused) {
-                (*link)->when = doubted_in(graph, *link, excused, ALL_WORLDS);
+                Cond cap = doubt_of_pointer(graph, *link, excused, ALL_WORLDS);
+                (*link)->when = cond_and(&(*link)->when, &cap);
             }
         }
     }

@@ -56,4 +56,7 @@ Worlds sure_worlds(const CallGraph *graph, const Cond *cond);
 /* Whether its callers answer for all that it does. */
 bool is_kernel(const CallNode *node);
 
+/* A cap for the link: in doubt in the spared worlds, and never there unless they are `kept`. */
+Cond doubt_of_pointer(const CallGraph *graph, const Link *link, Worlds spared, Worlds kept);
+
 #endif

@@ -32,7 +32,7 @@ static bool next_touch(TouchFinder *finder, Touch *touch) {
             if (is_address_in(finder, address)) {
                 int64_t offset = (int32_t)address->b;
                 *touch =
-                    (Touch){offset, is_access ? offset + reader->type.bits / 8 : INT32_MAX,
+                    (Touch){offset, is_access ? offset + reader->type.bits / 8 : NO_END,
                             is_access && reader->opcode == SSA_LOAD, reader->opcode == SSA_CALL};
                 return true;
             }
