@@ -93,4 +93,32 @@ static inline bool bits_add_number(uint32_t bits, uint64_t *number) {
     return (bits & 0xFFC00000) == 0x91000000;
 }
 
+/* `count` registers of `size` bytes each, at an offset from a register. */
+typedef struct {
+    int32_t offset;
+    unsigned size, count;
+} PlainStore;
+
+/* str, stur or stp of general registers that are not all the zero register. Its count is 0 for any
+ * other instruction, and for a store to the stack. */
+static inline PlainStore bits_store_plainly(uint32_t bits) {
+    enum { ZERO_OR_STACK = 31 };
+    bool is_zero = (bits & 31) == ZERO_OR_STACK;
+    unsigned size = 1U << (bits >> 30);
+    if ((bits >> 5 & 31) == ZERO_OR_STACK) {
+        return (PlainStore){0};
+    }
+    if ((bits & 0x7F400000) == 0x29000000) {
+        size = bits >> 31 ? 8 : 4;
+        is_zero &= (bits >> 10 & 31) == ZERO_OR_STACK;
+        return (PlainStore){((int32_t)((bits >> 15 & 127) ^ 64) - 64) * (int32_t)size, size,
+                            is_zero ? 0 : 2};
+    }
+    if ((bits & 0x3FE00C00) == 0x38000000 || (bits & 0x3FE00C00) == 0x38000C00) {
+        return (PlainStore){(int32_t)((bits >> 12 & 511) ^ 256) - 256, size, !is_zero};
+    }
+    return (PlainStore){(int32_t)((bits >> 10 & 4095) * size), size,
+                        (bits & 0x3FC00000) == 0x39000000 && !is_zero};
+}
+
 #endif

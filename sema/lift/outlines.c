@@ -180,3 +180,17 @@ void outline_accesses(Linkage *linkage, bool are_loads, FunctionSummary *summary
     end_if(&outline, after);
     outline_close(&outline, 0);
 }
+
+void outline_struct_stores(Linkage *linkage, StructWords words, FunctionSummary *summary) {
+    Arena scratch = {0};
+    BodySketch outline = outline_open(linkage, &scratch, summary);
+    SsaBuilder *builder = &outline.builder;
+    SsaValue object = ssa_add_parameter(builder, outline.word, 0);
+    builder->body.parameter_count = 1;
+    EACH (word, words) {
+        SsaValue offset = ssa_add_constant(builder, outline.word, (uint64_t)word->offset);
+        ssa_append(builder, SSA_STORE, ssa_integer_type(word->bits),
+                   ssa_append(builder, SSA_ADD, outline.word, object, offset, 0), 0, 0);
+    }
+    outline_close(&outline, 0);
+}

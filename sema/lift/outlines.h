@@ -2,7 +2,7 @@
 #ifndef NEONCHECK_SEMA_LIFT_OUTLINES_H
 #define NEONCHECK_SEMA_LIFT_OUTLINES_H
 
-#include "sema/lift/linkage.h"
+#include "sema/lift/struct_stores.h"
 
 /* No body: the first instruction with each need, and the functions on the way to a kernel that it
  * names. Its tables are added when the data has been cut. */
@@ -16,5 +16,7 @@ void outline_resolver(Linkage *linkage, const Procedure *resolver, FunctionSumma
 /* Stands for the loads of all the code that is not lifted, or else for its stores and the addresses
  * that it takes. It stores anything, and on any CPU. */
 void outline_accesses(Linkage *linkage, bool are_loads, FunctionSummary *summary);
+/* Stores anything in each of those words of its argument. */
+void outline_struct_stores(Linkage *linkage, StructWords words, FunctionSummary *summary);
 
 #endif

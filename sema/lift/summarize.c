@@ -209,6 +209,17 @@ static void add_unlifted_accesses(Linkage *linkage) {
     }
 }
 
+/* Nothing calls it. The solver reads it for the words that are set without a test. */
+static void add_unlifted_struct_stores(Linkage *linkage, size_t first) {
+    StructWords words = struct_stores_unlifted(linkage, first);
+    if (words.count) {
+        FunctionSummary summary = unlifted_head(linkage, "(unlifted stores to structs)");
+        summary.is_exported = false;
+        outline_struct_stores(linkage, words, &summary);
+        PUSH(linkage->code->arena, *linkage->summaries, summary);
+    }
+}
+
 static void mark_exported_tests(Linkage *linkage) {
     EACH (procedure, linkage->graph.procedures) {
         const ProcedureLink *link = &linkage->links[(*procedure)->number];
@@ -300,6 +311,7 @@ size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
         add_parts(&linkage, conventions);
         data_summarize(&linkage, first);
         add_unlifted_accesses(&linkage);
+        add_unlifted_struct_stores(&linkage, first);
     }
     add_parts(&linkage, conventions);
     mark_exported_tests(&linkage);

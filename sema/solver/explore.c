@@ -29,6 +29,7 @@ void round_run(Solver *solver, Round *round, bool is_blind) {
     solver->values.work += slice->mentions.count / 8;
     round->is_mentioned = NEW_ARRAY(&round->arena, bool, slice->mentions.count + 1);
     round->is_looked_up = NEW_ARRAY(&round->arena, bool, slice->mentions.count + 1);
+    round_trips_renew(solver);
     Rooting rooting = roots_find(solver);
     round->start = NEW(&round->arena, Activation);
     round->start->reach = cond_sure(ALL_WORLDS);

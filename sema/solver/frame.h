@@ -19,7 +19,7 @@ typedef struct {
     bool is_frame;    /* of machine code, so that it holds many variables */
     Origin origin;    /* of what it holds besides its members, once it has escaped */
     CauseId cause;
-    int32_t auxv_start;  /* where /proc/self/auxv was read to */
+    Access buffer;       /* that a file of the CPU's was read to; a frame does not say so itself */
     const Value *thread; /* the function of a thread that has its address, or NULL */
     Worlds made_in;      /* of one on the heap; it no longer grows once the object has escaped */
 } HeapObject;
@@ -126,6 +126,15 @@ static inline bool is_private(uint32_t object) {
 
 static inline HeapObject *object_at(const Frame *frame, uint32_t object) {
     return &frame->run->objects.items[object - FIRST_PRIVATE];
+}
+
+/* The buffer of a frame that the pointer moves within, or NULL. */
+static inline const Access *buffer_around(const Frame *frame, const Atom *atom) {
+    const HeapObject *own = is_private(atom->object) ? object_at(frame, atom->object) : NULL;
+    return own && own->is_frame && own->buffer.offset <= atom->offset &&
+                   atom->offset < own->buffer.end
+               ? &own->buffer
+               : NULL;
 }
 
 /* NULL unless it points to a function or a variable. */
@@ -244,6 +253,7 @@ bool hand_on_row(Frame *frame, const Value *value, const Atom *row, const Cond *
                  Handing handing);
 
 /* round_trips.c: answers that a built library leaves in its caller's struct. */
+void round_trips_renew(Solver *solver); /* as a round begins */
 void round_trip_store(Frame *frame, const SsaInstruction *store, const Value *value);
 /* `value` is what memory gave. */
 const Value *round_trip_load(Frame *frame, const SsaInstruction *load, const Value *value);

@@ -22,7 +22,10 @@ MemoryPlace place_of(Frame *frame, const Atom *atom, uint32_t size) {
         place.member = initial_member(frame->solver, place.symbol, atom->offset, &into);
         place.in_member = access_at(into, size);
     }
-    if (atom->stride) {
+    const Access *buffer = atom->stride ? buffer_around(frame, atom) : NULL;
+    if (buffer) {
+        place.access = strided(atom->offset, buffer->offset, buffer->end, atom->stride, size);
+    } else if (atom->stride) {
         bool is_bounded = is_within && !atom->is_spread && extent != NO_END;
         place.access = strided(atom->offset, is_bounded ? atom->start : 0,
                                is_bounded ? atom->start + extent : NO_END, atom->stride, size);

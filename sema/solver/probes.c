@@ -139,7 +139,7 @@ const Value *file_field(Frame *frame, const Value *value, const Atom *pointer, u
     }
     const HeapObject *buffer =
         is_private(pointer->object) ? object_at(frame, pointer->object) : NULL;
-    int64_t offset = (int64_t)pointer->offset - (buffer ? buffer->auxv_start : 0);
+    int64_t offset = (int64_t)pointer->offset - (buffer ? buffer->buffer.offset : 0);
     if (!buffer || pointer->stride % (2 * word) || offset % word) {
         return value;
     }

@@ -100,12 +100,7 @@ typedef struct {
     CauseId why;
 } Root;
 
-/* A word of a caller's struct in which a function of a built file leaves answers. */
-typedef struct {
-    int64_t offset;
-    unsigned bits;
-    const Value *value; /* NULL unless they are flags, and the function is exported */
-} RoundTrip;
+typedef struct RoundTrip RoundTrip;
 
 typedef enum {
     LEVEL_BY_POINTER, /* a test that is called through a pointer may give it */
@@ -156,7 +151,7 @@ typedef struct {
     bool has_loose_answers; /* some are kept in memory that has no name */
     LevelUse levels[LEVEL_KIND_COUNT][MOST_LEVELS];
     unsigned pointer_size;
-    LIST(RoundTrip) round_trips;
+    LIST(RoundTrip *) round_trips;
     bool has_used_round_trip;
 } Solver;
 

@@ -264,11 +264,15 @@ void model_open(Frame *frame, const Symbol *symbol, Invocation call) {
     give_results(frame, value_of_atom(frame->values, handle));
 }
 
-static bool to_start(Atom *atom, const void *context) {
-    (void)context;
-    /* A read that goes on where the last one stopped fills the same buffer. */
+/* A read that goes on where the last one stopped fills the same buffer. */
+static bool to_start(Atom *atom, const void *frame) {
+    const Access *buffer = buffer_around(frame, atom);
     if (atom->stride || atom->offset % 4) {
-        atom->offset = atom->member && !atom->is_spread ? atom->start : 0;
+        bool is_in_frame = is_private(atom->object) && object_at(frame, atom->object)->is_frame;
+        atom->offset = buffer                             ? (int32_t)buffer->offset
+                       : is_in_frame                      ? atom->offset
+                       : atom->member && !atom->is_spread ? atom->start
+                                                          : 0;
         atom->stride = 0;
     }
     return true;
@@ -296,14 +300,20 @@ static void taint_pointer(Frame *frame, size_t argument, const Atom *source) {
 
 void fill_from_file(Frame *frame, const Value *buffer, const Value *count, Atom source) {
     if (is_cpu_file(frame, &source)) {
-        buffer = value_change(frame->values, buffer, to_start, NULL);
+        buffer = value_change(frame->values, buffer, to_start, frame);
     }
     const Atom *place = value_atom(buffer);
     HeapObject *object =
         place && is_private(place->object) ? object_at(frame, place->object) : NULL;
     bool is_in_frame = object && object->is_frame;
     if (object && kind_of(frame, &source) == CAUSE_AUXV) {
-        object->auxv_start = place->offset;
+        uint64_t size = 0;
+        if (value_is_number(count, &size) && size < NO_END / 2) {
+            object->buffer = access_at(place->offset, (uint32_t)size);
+        } else if (object->buffer.offset != place->offset) {
+            object->buffer = access_at(place->offset, 0);
+        }
+        count = object->buffer.size ? value_number(frame->values, object->buffer.size) : count;
         frame->flow.state.auxv_key = 0;
     }
     /* It is still that text to a function that does not run in place. */

@@ -9,6 +9,7 @@ from test_built_dispatch import PI, PRELUDE, BuiltProject
 
 HEADER = PRELUDE + """\
 #include <elf.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -168,6 +169,16 @@ class BuiltAnswers(BuiltProject):
                    f"int main() {{ if (HAS_DOT) fast(1);"
                    f"  return run({'0, ' * 10}HAS ? fast : slow); }}",
                    PROVED, "-O0")
+
+    def test_the_auxiliary_vector_in_a_frame_with_other_variables(self):
+        self.check("APART void scan(long *word) { long all[32]; volatile long before[4] = {16, -1};"
+                   '  int file = open("/proc/self/auxv", O_RDONLY), filled = 0, count;'
+                   "  while ((count = read(file, (char *)all + filled, sizeof all - filled)) > 0) {"
+                   "    long *it = all; for (filled += count; filled >= 16; filled -= 16, it += 2)"
+                   "      if (it[0] == AT_HWCAP) *word = it[1];"
+                   "    memmove(all, it, filled); } }"
+                   "int main() { long word = 0; scan(&word); return word & BIT ? fast(0) : 0; }",
+                   PROVED, "-fstack-protector-all")
 
     def test_a_flag_on_the_heap(self):
         self.check("static int *flags; APART void detect(void) { if (HAS) flags[1] = 1; }"

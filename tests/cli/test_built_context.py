@@ -2,6 +2,7 @@
 and its caller's structs. QEMU says which of the programs die."""
 
 import unittest
+from itertools import product
 from pathlib import Path
 
 from harness import CLANG
@@ -202,6 +203,45 @@ class CallersStruct(BuiltProject):
                      "void tune(struct options *o) { o->flags |= 4; }\n"
                      "int run(struct options *o) { return choose(o->flags); }"):
             self.assertIn(self.judged(text), ("unverified", "fault"), text)
+
+
+class Contexts(BuiltProject):
+    """A library keeps the answer in a struct of its own, which only its caller holds."""
+    HEAD = ("KERNEL(fast) struct context { long key[40]; unsigned plain : 1, quick : 1;"
+            "  long gap; unsigned char level; };\n"
+            "#define HAS ((getauxval(AT_HWCAP) & BIT) != 0)\n")
+    FIELD = "int run(struct context *it, int n) { return it->quick ? fast(n) : slow(n); }\n"
+    LEVEL = "int run(struct context *it, int n) { return it->level == 3 ? fast(n) : slow(n); }\n"
+    STARTS = {"void start(struct context *it) { it->plain = 1; it->quick = HAS; }\n": FIELD,
+              "void start(struct context *it) { if (HAS) it->quick = 1; }\n": FIELD,
+              "void start(struct context *it) { it->level = HAS ? 3 : 1; }\n": LEVEL}
+    BULK = "void bulk(void) { LONG; }\n"
+
+    def check(self, text, bit, dies, verdicts, call=""):
+        with self.subTest(text, bit=bit):
+            self.link(self.HEAD + text, "libk.so", f"-DBIT=HWCAP_{bit}", *SHARED)
+            self.link(f"long it[64]; int main(void) {{ start(it); {call} return run(it, 0); }}",
+                      "program", "-w", "-L.", "-lk", "-Wl,-rpath,$ORIGIN")
+            self.run_on_the_baseline("program", dies)
+            self.assertIn(self.verdict("libk.so"), verdicts)
+
+    def test_a_bit_field_or_a_level_is_followed(self):
+        for start, run in self.STARTS.items():
+            for bulk in "", self.BULK:
+                self.check(start + run + bulk, "ASIMDDP", False, ("proved",))
+                self.check(start + run + bulk, "CRC32", True, ("fault", "unverified"))
+
+    def test_another_store_defeats_the_test(self):
+        stores = ("it->quick = 1; it->level = 3;", "it->quick = n; it->level = 3 * n;",
+                  "if (getauxval(AT_HWCAP) & HWCAP_CRC32) it->quick = 1, it->level = 3;")
+        for (start, run), store, bulk in product(self.STARTS.items(), stores, ("", "LONG;")):
+            self.check(f"{start}{run}void restart(struct context *it, int n) {{ {bulk} {store} }}",
+                       "ASIMDDP", True, ("fault", "unverified"), "restart(it, 1);")
+
+    def test_the_bit_beside_the_answer_proves_nothing(self):
+        start = next(iter(self.STARTS))
+        self.check(start + self.FIELD.replace("quick", "plain"), "ASIMDDP", True,
+                   ("fault", "unverified"))
 
 
 if __name__ == "__main__":
