@@ -269,10 +269,20 @@ static bool learn(RegionPlan *plan, Lifted *lifted) {
         const RegionBlock *block = &ops->region.blocks.items[*number];
         if (block->end == END_COMPUTED) {
             has_learnt |= learn_jump(plan, ops, *number);
-        } else if (block->end == END_LEAVE && !plan->end && stays_in_frame(ops, block)) {
+        } else if (block->end == END_LEAVE && !plan->end && !plan->enters_parts &&
+                   stays_in_frame(ops, block)) {
             has_learnt |= region_join(plan, block->target);
         }
         lifted->has_guessed |= block->jump && block->jump->is_guessed;
+    }
+    if (plan->enters_parts) {
+        plan->enters_parts = has_learnt;
+        return true;
+    }
+    /* The orphans may be the cases of a function that has no symbol, and lies behind this one. */
+    if (!has_learnt && ops->region.orphans.count && ops->region.has_unread_jump &&
+        !plan->has_entered_parts) {
+        return plan->enters_parts = plan->has_entered_parts = true;
     }
     if (has_learnt || !ops->region.orphans.count || lifted->has_guessed || plan->adopts_orphans) {
         return has_learnt;
@@ -290,6 +300,7 @@ static bool learn(RegionPlan *plan, Lifted *lifted) {
 Lifted *lift(RegionPlan *plan, const RegisterTracer *tracer) {
     for (unsigned round = 1;; round++) {
         plan->adopts_orphans |= round == MOST_ROUNDS && !tracer;
+        plan->enters_parts &= round < MOST_ROUNDS;
         Lifted *lifted = lift_once(plan, tracer);
         if (!learn(plan, lifted) || round == MOST_ROUNDS) {
             return lifted;

@@ -5,6 +5,7 @@
 
 /* A label that so many functions jump to is lifted once, as a function, and not with each. */
 enum { MANY_JUMPS = 16 };
+enum { ENTRY, ORPHANS }; /* the first two blocks */
 
 typedef struct {
     Arena *arena;
@@ -287,9 +288,17 @@ static void find_orphans(RegionFinder *finder, const Procedure *whole) {
     const Listing *own = finder->plan->listing;
     const ImageSection *section = own->function->section;
     EACH (part, whole->parts) {
-        block_for(finder, own, NULL, (Spot){section, (*part)->entry});
+        uint32_t number = block_for(finder, own, NULL, (Spot){section, (*part)->entry});
+        if (finder->plan->enters_parts) {
+            add_edge(finder, ENTRY, number);
+        }
     }
+    size_t first = finder->finished;
     finish_blocks(finder);
+    for (uint32_t number = (uint32_t)first; number < finder->finished; number++) {
+        const ComputedJump *jump = block_at(finder, number)->jump;
+        finder->region.has_unread_jump |= jump && !jump->is_return && !jump->targets.count;
+    }
     EACH (instruction, own->instructions) {
         if (!finder->is_covered[instruction - own->instructions.items] &&
             !is_filler(instruction->decoded) && instruction->decoded->flow.kind != FLOW_TRAP) {
@@ -376,7 +385,6 @@ static bool has_call(const Listing *listing) {
 /* Orphans in compiled code are taken to handle exceptions that no table tells of, and others to be
  * entered somehow. */
 CodeRegion region_find(Arena *arena, RegionPlan *plan) {
-    enum { ENTRY, ORPHANS };
     const Listing *own = plan->listing;
     Spot entry = {own->function->section, plan->entry};
     const Procedure *whole = plan->end ? NULL : procedure_around(plan->graph, own->image, entry);

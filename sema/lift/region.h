@@ -51,6 +51,7 @@ typedef struct {
     Map jumps;    /* by instruction */
     Map joined;   /* places in other functions that run in this frame */
     bool is_for_solver, adopts_orphans;
+    bool enters_parts, has_entered_parts; /* for some rounds, only to learn their jumps */
 } RegionPlan;
 
 typedef struct {
@@ -59,6 +60,7 @@ typedef struct {
     BlockNumbers orphans;     /* where code of the function starts that nothing leads to */
     size_t instruction_count;
     bool has_loop;
+    bool has_unread_jump; /* in the code that only the function's parts lead to */
 } CodeRegion;
 
 CodeRegion region_find(Arena *arena, RegionPlan *plan);

@@ -71,6 +71,18 @@ class BuiltDispatch(BuiltProject):
         ):
             self.check(True, ("fault", "unverified"), text)
 
+    def test_the_cases_of_a_nameless_function_are_not_its_neighbours(self):
+        text = ('__asm__(".text; plain: mov w0, 0; ret;'
+                "  cases: adrp x1, 3f; add x1, x1, :lo12:3f; and w0, w0, 1;"
+                "  ldrsw x2, [x1, w0, uxtw 2]; add x1, x1, x2; br x1;"
+                "  1: .inst 0x6e829420; 2: mov w0, 0; ret;"
+                "  .section .rodata; .balign 4; 3: .word 1b - 3b, 2b - 3b, 0;"
+                "  .text; .cfi_startproc; quick: cbz w0, cases; ret;"
+                '  .cfi_endproc"); int plain(int), quick(int);'
+                "int main(void) { return %s ? quick(0) : plain(0); }")
+        self.check(False, ("proved",), text % "HAS_DOT")
+        self.check(True, ("fault",), text % "getauxval(AT_HWCAP) & HWCAP_CRC32")
+
     def test_what_is_not_lifted_is_counted(self):
         main = "int main(int n, char **words) { return HAS_DOT ? fast(n) : far(n); }"
         for body, count in (("LONG;", 1), ("", 0)):
