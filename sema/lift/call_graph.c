@@ -124,6 +124,12 @@ bool runs_into_next(const ProcedureGraph *graph, const Listing *listing) {
            (!is_padding(decoded) || (count == 1 && function->symbols.count));
 }
 
+/* It has no labels to take the address of. What it takes within itself is glibc's way to main. */
+static bool is_program_entry(const Procedure *procedure) {
+    uint64_t entry = procedure->image->entry;
+    return entry && (entry & ~(uint64_t)1) == procedure->entry;
+}
+
 static void enter(ProcedureGraph *graph, Procedure *procedure) {
     procedure->number = graph->procedures.count;
     PUSH(graph->arena, graph->procedures, procedure);
@@ -150,7 +156,7 @@ static ImageProcedures *add_image(ProcedureGraph *graph, const Image *image) {
         Procedure *procedure = &own->procedures[function - image->functions.items];
         *procedure = (Procedure){image, function, function->start, .whole = procedure};
         enter(graph, procedure);
-        procedure->is_exported = image->entry && (image->entry & ~(uint64_t)1) == function->start;
+        procedure->is_exported = is_program_entry(procedure);
         EACH (each, function->symbols) {
             const ImageSymbol *symbol = *each;
             bool is_hidden = symbol->visibility == STV_HIDDEN || symbol->visibility == STV_INTERNAL;
@@ -186,7 +192,8 @@ static Procedure *procedure_entered(ProcedureScanner *scanner, Spot place, bool 
 
 static Procedure *add_edge(ProcedureScanner *scanner, Procedure *from, Spot place, bool is_branch) {
     ProcedureGraph *graph = scanner->graph;
-    Procedure *to = procedure_entered(scanner, place, is_branch || graph->is_source);
+    Procedure *to =
+        procedure_entered(scanner, place, is_branch || graph->is_source || is_program_entry(from));
     if (to && (!to->callers.count || LAST(to->callers) != from)) {
         PUSH(graph->arena, to->callers, from);
         PUSH(graph->arena, from->callees, to);
@@ -274,7 +281,8 @@ static void scan_instruction(ProcedureScanner *scanner, Procedure *procedure,
         procedure->open_end = compares_sizes(procedure, instruction) ? procedure->open_end : end;
     }
     if (mention->kind && (mention->kind < MENTION_LOAD || !mention->place.section) &&
-        (!is_inside || kind == FLOW_CALL)) {
+        (!is_inside || kind == FLOW_CALL ||
+         (mention->kind == MENTION_ADDRESS && is_program_entry(procedure)))) {
         Procedure *to =
             add_edge(scanner, procedure, mention->place, mention->kind == MENTION_BRANCH);
         if (ends_open_run && !instruction->is_conditional && mention->kind == MENTION_BRANCH) {
