@@ -260,9 +260,10 @@ static const LibraryFunction library[] = {
     {"close fclose pthread_mutex_* pthread_detach "
      "__cxa_begin_catch "
      "__cxa_end_catch __cxa_guard_abort __cxa_free_exception __cxa_finalize puts "
-     "fputs putchar fputc printf fprintf __printf_chk __fprintf_chk fflush fwrite write perror "
+     "fputs putchar fputc printf fprintf __printf_chk __fprintf_chk fflush perror "
      "cpuinfo_initialize android_getCpuFamily android_getCpuCount sysconf getpagesize",
      0, do_nothing},
+    {"write fwrite", 3, model_write},
     {"strlen", 1, model_strlen},
     {"strnlen abs labs toupper tolower feof ferror", 1, only_read},
     {"exit _exit _Exit abort quick_exit __assert_fail __assert_rtn __stack_chk_fail "

@@ -11,8 +11,7 @@ static inline CauseId library_cause(Frame *frame, const Symbol *symbol) {
 }
 
 /* text_models.c */
-Model model_getenv, model_parse, model_strcmp, model_strstr, model_strlen, model_strtok, model_open,
-    model_read;
+Model model_parse, model_strcmp, model_strstr, model_strlen, model_strtok, model_open, model_read;
 Atom source_of(Frame *frame, const Value *value);
 /* Makes it the text of /proc/cpuinfo, if the value points to the name of such a file. */
 void taint_by_name(Frame *frame, const Value *value, Atom *result);
@@ -20,6 +19,9 @@ void taint_by_name(Frame *frame, const Value *value, Atom *result);
 void fill_from_file(Frame *frame, const Value *buffer, const Value *count, Atom source);
 bool is_given(const Atom *source);
 bool is_cpu_file(const Frame *frame, const Atom *source);
+
+/* channels.c */
+Model model_getenv, model_write;
 
 /* control_models.c */
 Model model_exit, model_throw, model_once, model_once_proxy, model_guard_acquire,

@@ -149,6 +149,9 @@ typedef struct {
     size_t round_bytes;
     bool is_exhausted;
     bool has_loose_answers; /* some are kept in memory that has no name */
+    bool has_sent_answers;  /* some were written to a file, which may be a pipe */
+    Map own_environment;    /* the names of the variables that the program may set itself */
+    bool knows_own_environment;
     LevelUse levels[LEVEL_KIND_COUNT][MOST_LEVELS];
     unsigned pointer_size;
     LIST(RoundTrip *) round_trips;

@@ -1,4 +1,4 @@
-/* The C library's functions on text, files and the environment. */
+/* The C library's functions on text and files. */
 #include "sema/solver/models.h"
 #include "support/text.h"
 #include "support/words.h"
@@ -50,16 +50,6 @@ bool is_given(const Atom *source) {
 bool is_cpu_file(const Frame *frame, const Atom *source) {
     CauseKind kind = kind_of(frame, source);
     return kind == CAUSE_CPUINFO || kind == CAUSE_CPUINFO_MIXED || kind == CAUSE_AUXV;
-}
-
-void model_getenv(Frame *frame, const Symbol *symbol, Invocation call) {
-    (void)symbol, (void)call;
-    CauseId cause = solver_cause(frame->solver, CAUSE_ENVIRONMENT, "", (Span){0});
-    Atom text = atom_pointer(0, 0);
-    atom_taint(&text, ORIGIN_OUTSIDE, cause);
-    atom_cap_grade(&text, GRADE_ASSUMED, cause);
-    give_results(
-        frame, value_join(frame->values, frame->values->zero, value_of_atom(frame->values, text)));
 }
 
 /* A number, or a piece of text, that comes from wherever its text does. */
@@ -335,7 +325,10 @@ void model_read(Frame *frame, const Symbol *symbol, Invocation call) {
                              ? value_apply(frame->values, SSA_MULTIPLY, 64,
                                            argument_of(frame, call, 1), argument_of(frame, call, 2))
                              : argument_of(frame, call, is_stream ? 1 : 2);
-    fill_from_file(frame, argument_of(frame, call, !is_stream), count, source);
+    bool may_be_answer = frame->solver->has_sent_answers && !source.origin;
+    fill_from_file(frame, argument_of(frame, call, !is_stream), count,
+                   may_be_answer ? atom_unknown(64, ORIGIN_DOUBT, library_cause(frame, symbol))
+                                 : source);
     if (kind_of(frame, &source) == CAUSE_CPUINFO) {
         taint_pointer(frame, !is_stream, &source);
     }

@@ -49,6 +49,13 @@ C = {
     "static pthread_key_t key; pthread_setspecific(key, (void *)(long)DOT);"
     "return pthread_getspecific(key) ? dot() : 0;": UNREAD,
     "int status; if (!fork()) _exit(!DOT); wait(&status); return status ? 0 : dot();": UNREAD,
+    "int ends[2]; char sent = DOT, got; pipe(ends); write(ends[1], &sent, 1);"
+    "read(ends[0], &got, 1); return got ? dot() : 0;": UNREAD,
+    'if (DOT) setenv("QUICK", "1", 1);'
+    'return getauxval(AT_HWCAP) & HWCAP_ASIMDDP || getenv("QUICK") ? dot() : 0;': UNREAD,
+    'putenv("LANG=C"); return DOT || getenv("QUICK") ? dot() : 0;': DECIDED,
+    "int has = DOT; write(1, &seed, 1); read(0, &seed, 1); return has && seed ? dot() : 0;":
+        DECIDED,
 }
 CPP = {
     "std::set<int> has; if (DOT) has.insert(3); return has.count(3) ? dot() : 0;": PROVED,
@@ -223,6 +230,12 @@ int main(void) { fill(options); return has ? dot() : 0; }
                 entries = self.report("--baseline=armv8-a", "a.c", "--",
                                       "-DBIT=HWCAP_ASIMDDP")["entries"]
                 self.assertNotEqual({each["verdict"] for each in entries} - {"proved"}, set())
+
+    def test_a_kernel_that_is_written_to_a_pipe_is_not_dead(self):
+        self.write("a.c", PRELUDE + "int run(int *ends) { int (*sent)(void) = dot, (*got)(void);"
+                   "write(ends[1], &sent, 8); read(ends[0], &got, 8); return got(); }")
+        [entry] = self.report("--baseline=armv8-a", "a.c")["entries"]
+        self.assertEqual(entry["verdict"], "unverified")
 
     def test_a_default_that_a_test_may_replace_is_not_accused(self):
         self.write("a.c", PRELUDE + "struct Hash { int has; };"
