@@ -3,6 +3,8 @@
  * not cut close to its start. */
 #include "sema/lift/data.h"
 
+#include "sema/lift/table_rows.h"
+
 #include "sema/disassembly/relocations.h"
 
 #include <inttypes.h>
@@ -13,7 +15,10 @@ typedef struct {
     uint64_t address;
     const ImageSymbol *symbol; /* that starts there, or NULL */
     bool is_sure;
+    bool is_indexed;  /* by lifted code */
+    bool is_searched; /* for a table that it may be a row of */
     const char *name; /* of its summary, once it is wanted */
+    StringList rows;  /* the objects behind it that may be rows of it, and that lead to a kernel */
 } DataObject;
 
 typedef struct {
@@ -259,6 +264,10 @@ static void add_summary(DataCutter *cutter, WantedObject wanted) {
         summary.body.lacks_bytes = count < end - start;
     }
     add_pointers(cutter, wanted.section, start, end, &summary);
+    EACH (row, wanted.object->rows) {
+        PUSH(code->arena, summary.references,
+             (Reference){REFERENCE_VARIABLE, *row, NULL, summary.span});
+    }
     PUSH(code->arena, *cutter->linkage->summaries, summary);
 }
 
@@ -270,8 +279,11 @@ static void complete_references(DataCutter *cutter) {
         size_t number = all[next].summary;
         FunctionSummary *summary = &linkage->summaries->items[number];
         uint32_t *addends = NEW_ARRAY(linkage->arena, uint32_t, summary->references.count);
+        const bool *is_indexed =
+            addresses_indexed(linkage->arena, &summary->body, summary->references.count);
         for (; next < linkage->data_references.count && all[next].summary == number; next++) {
-            const DataObject *object = object_at(cutter, all[next].image, all[next].place);
+            DataObject *object = object_at(cutter, all[next].image, all[next].place);
+            object->is_indexed |= is_indexed[all[next].reference];
             summary->references.items[all[next].reference].symbol = object->name;
             addends[all[next].reference] = (uint32_t)(all[next].place.address - object->address);
         }
@@ -304,6 +316,25 @@ static void want_holders(DataCutter *cutter, const Image *image, Spot table, uns
     }
 }
 
+/* The object with a kernel in that slot may be rows of a table that starts before it. A run of
+ * mere pointers is as likely a struct of operations, unless code indexes it. */
+static void want_whole_table(DataCutter *cutter, const Image *image, Spot slot) {
+    enum { MOST_NAMED_ROWS = 16 };
+    DataObject *rows = object_at(cutter, image, slot);
+    bool is_new = !rows->is_searched && !rows->is_indexed;
+    rows->is_searched = true;
+    for (DataObject *cut = rows; is_new && !cut->is_sure && rows - cut < MOST_NAMED_ROWS; cut--) {
+        DataObject *table = cut - 1;
+        uint64_t size = size_of_rows(image, slot.section, table->address, cut->address,
+                                     slot.address + image->word_size);
+        if (size > (table->is_indexed ? 0 : image->word_size)) {
+            object_at(cutter, image, (Spot){slot.section, table->address});
+            PUSH(cutter->linkage->arena, table->rows, rows->name);
+        }
+        is_new = !table->is_indexed;
+    }
+}
+
 /* Code that we do not see may read these. */
 static void want_entrances(DataCutter *cutter, const Image *image) {
     Linkage *linkage = cutter->linkage;
@@ -318,6 +349,9 @@ static void want_entrances(DataCutter *cutter, const Image *image) {
             pointer->from.section->role == SECTION_PLAIN) {
             object_at(cutter, image, pointer->from);
             want_holders(cutter, image, pointer->from, 1);
+            if (procedure) {
+                want_whole_table(cutter, image, pointer->from);
+            }
         }
     }
     EACH (symbol, image->symbols) {

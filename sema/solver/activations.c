@@ -199,6 +199,7 @@ static void run_plain(Frame *frame) {
         PUSH(&frame->solver->round->arena, node_of(frame)->uses,
              (Occurrence){summary->uses.items[index].is_certain ? always : when, index});
     }
+    lose_rows_behind(frame, symbol);
     for (uint32_t index = 0; index < summary->references.count; index++) {
         frame->solver->round->is_mentioned[symbol->first_mention + index] = true;
         EACH (each, *function->targets[index]) {
@@ -207,6 +208,9 @@ static void run_plain(Frame *frame) {
             bool is_sure =
                 summary->references.items[index].is_certain || (is_certain && is_certain[index]);
             if (!symbol_is_relevant(target) || target == symbol) {
+                continue;
+            }
+            if (is_row_behind(symbol, index)) {
                 continue;
             }
             if (has_known_touches(symbol, target)) {

@@ -44,6 +44,8 @@
           "add the files that read @")                                                             \
     CAUSE(OTHER_ROW, "it is in @, of which another row is given to code that is not followed",     \
           "give that code a copy of the row")                                                      \
+    CAUSE(RUN_ON, "it may be in a row of @, whose end a stripped file does not tell",              \
+          "check a build that has its symbols")                                                    \
     CAUSE(EARLY, "@ may be read before the CPU's answer is stored in it",                          \
           "give @ a first value that chooses the baseline's code")                                 \
     CAUSE(OVERWRITTEN, "@ is also set without a test, and the order of the stores is not known",   \

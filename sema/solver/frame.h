@@ -248,6 +248,8 @@ void allow_later_stores(Frame *frame, const Trie *before);
 /* tables.c: tables of functions that leave the run. */
 /* One that also holds a test, or flags, may say for itself which of its functions can run. */
 bool table_has_tests(const Solver *solver, const Symbol *table);
+/* An index that is not known may lead past the end that a stripped file's table is given. */
+void lose_rows_behind(Frame *frame, const Symbol *table);
 /* `row` is an atom of `value`. Returns false, having done nothing, unless it points to a row. */
 bool hand_on_row(Frame *frame, const Value *value, const Atom *row, const Cond *when,
                  Handing handing);

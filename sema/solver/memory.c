@@ -126,7 +126,11 @@ static bool is_long_table(const MemoryPlace *place) {
 static void lose_neighbour(Frame *frame, const Atom *pointer) {
     int32_t offset = pointer->offset;
     const Slice *slice = &frame->solver->slice;
-    const Symbol *neighbour = neighbour_at(slice, atom_symbol(frame, pointer), &offset);
+    const Symbol *table = atom_symbol(frame, pointer);
+    const Symbol *neighbour = neighbour_at(slice, table, &offset);
+    if (pointer->stride && table && table->function) {
+        lose_rows_behind(frame, table);
+    }
     if (neighbour) {
         frame->values->work += slice->symbols.count / 16;
         lose_track(frame, value_of_atom(frame->values, atom_pointer(neighbour->object, offset)));

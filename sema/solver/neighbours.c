@@ -133,6 +133,12 @@ Symbol *neighbour_at(const Slice *slice, const Symbol *from, int32_t *offset) {
     return NULL;
 }
 
+bool is_row_behind(const Symbol *table, size_t reference) {
+    const FunctionSummary *summary = table->function->summary;
+    return summary->is_built && summary->kind != SUMMARY_FUNCTION &&
+           reference >= summary->body.relocations.count;
+}
+
 bool is_way_to_answers(const Symbol *holder, const Symbol *target) {
     return target && target->region.holds_flags && holder->function &&
            holder->function->summary->is_built && holder->region.is_hot &&

@@ -23,6 +23,9 @@ Concern concern_of(const Slice *slice, const Symbol *user, const Symbol *variabl
 /* The data of a linked file that an offset outside `from` lies in, or NULL. The offset is made
  * relative to that. `from` may be NULL. */
 Symbol *neighbour_at(const Slice *slice, const Symbol *from, int32_t *offset);
+/* Whether the reference of a built table is to data behind it that may be more of its rows. */
+bool is_row_behind(const Symbol *table, size_t reference);
+
 /* Like an answer, a pointer to one has a place of its own. Rust on Windows reads each cache so.
  * `target` may be NULL. */
 bool is_way_to_answers(const Symbol *holder, const Symbol *target);

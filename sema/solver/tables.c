@@ -2,6 +2,7 @@
  * is taken not to, if the row was picked for it. */
 #include "sema/solver/atoms.h"
 #include "sema/solver/frame.h"
+#include "sema/solver/neighbours.h"
 
 #include <stdlib.h>
 
@@ -41,6 +42,19 @@ static Cond when_in_own_row(const Atom *row) {
     return cond_graded(ALL_WORLDS, grade, row->cause);
 }
 
+void lose_rows_behind(Frame *frame, const Symbol *table) {
+    const ProjectFunction *function = table->function;
+    for (size_t index = function->summary->references.count;
+         index-- > 0 && is_row_behind(table, index);) {
+        EACH (rows, *function->targets[index]) {
+            Atom start = atom_pointer(symbol_of(&frame->solver->slice, *rows)->object, 0);
+            hand_on(frame, value_of_atom(frame->values, start),
+                    (Handing){LINK_HANDED, .grade = GRADE_DOUBTED,
+                              .why = symbol_cause(frame->solver, CAUSE_RUN_ON, table)});
+        }
+    }
+}
+
 bool hand_on_row(Frame *frame, const Value *value, const Atom *row, const Cond *when,
                  Handing handing) {
     Solver *solver = frame->solver;
@@ -63,6 +77,10 @@ bool hand_on_row(Frame *frame, const Value *value, const Atom *row, const Cond *
     const Cond path = frame->flow.path, in_own = when_in_own_row(row);
     const Cond in_other = cond_graded(ALL_WORLDS, is_picked ? GRADE_ASSUMED : GRADE_DOUBTED,
                                       symbol_cause(solver, CAUSE_OTHER_ROW, table));
+    if (row->stride) {
+        frame->flow.path = *when;
+        lose_rows_behind(frame, table);
+    }
     table->is_being_handed = true;
     EACH (item, body->relocations) {
         bool is_own = row->stride || (own.offset <= item->offset && item->offset < own.end);

@@ -156,6 +156,9 @@ class BuiltAnswers(BuiltProject):
     def test_the_large_code_model(self):
         self.check(CALLED_AND_CHOSEN, PROVED, "-mcmodel=large", "-fno-pie", "-no-pie")
 
+    def test_a_program_at_a_fixed_address(self):
+        self.check("int main() { return HAS ? fast(0) : slow(0); }", DECIDED, "-fno-pie", "-no-pie")
+
     def test_a_walk_back_from_the_end_of_a_table(self):
         self.check("static const struct Row { int (*run)(int); long need; }"
                    "    rows[] = {{slow, 0}, {slow, HWCAP_AES}, {fast, BIT}}, next[] = {{slow, 0}};"
@@ -163,6 +166,30 @@ class BuiltAnswers(BuiltProject):
                    "  if ((it->need & has) == it->need) return it->run(0); return next->run(1); }"
                    "int main() { if (HAS_DOT) fast(1); return run(getauxval(AT_HWCAP)); }",
                    UNREAD, "-O0")
+
+    def test_an_index_may_reach_a_row_that_is_also_named_by_itself(self):
+        start = ("static const struct Row { long size; int (*run)(int); }"
+                 "    rows[] = {{1, slow}, {2, slow}, {3, fast}, {}};"
+                 "static int (*const plain[])(int) = {slow, slow, fast};"
+                 "APART int use(int (*const *it)(int)) { return (*it)(0); }")
+        for named, reader in (
+            ("rows[2].run", "return rows[n].run(0);"),
+            ("rows[2].run", "LONG; return rows[n].run(0);"),
+            ("rows[2].run", "for (auto *it = rows; it->size; it++) it->run(0); return 0;"),
+            ("plain[2]", "return plain[n](0);"),
+        ):
+            text = (f"{start}APART int run(int n) {{ {reader} }}"
+                    f"int main(int n, char **) {{ return HAS ? use(&{named}) : run(n + 1); }}")
+            for compiler in self.builds(text, "ASIMDDP", "-O0"):
+                with self.subTest(reader, compiler=compiler):
+                    self.run_on_the_baseline("built", True)
+                    self.assertIn(self.verdict("built"), ("fault", "unverified"))
+
+    def test_a_struct_of_operations_is_no_row_of_the_one_before_it(self):
+        self.check("static const struct Ops { int (*open)(int), (*run)(int); }"
+                   "    plain = {slow, slow}, quick = {slow, fast};"
+                   "APART int use(const Ops *it) { return it->open(0) + it->run(0); }"
+                   "int main() { return use(HAS ? &quick : &plain); }", DECIDED, "-O0")
 
     def test_a_kernel_that_is_passed_on_the_stack(self):
         self.check(f"APART int run({'long, ' * 10}int (*chosen)(int)) {{ return chosen(0); }}"
