@@ -92,6 +92,9 @@ static CrossReference learn(AddressTracker *tracker, unsigned cell, RegisterValu
     if (!image->is_object && !known.place.symbol) {
         known.place.section = image_section_at(image, known.place.address);
     }
+    if (is_offset_table(known.place.section) && !known.place.symbol) {
+        tracker->offset_table = known.place;
+    }
     return (CrossReference){
         known.place.section || known.place.symbol ? MENTION_ADDRESS : MENTION_NONE, known.place};
 }
@@ -113,7 +116,8 @@ static CrossReference load(AddressTracker *tracker, unsigned cell, RegisterValue
         uint64_t number =
             image_number(image, place.section, place.address, abi_of(image)->word_size);
         number = image->word_size == 8 ? number : (uint64_t)(int32_t)number;
-        CrossReference mention = learn(tracker, cell, (RegisterValue){{.address = number}, true});
+        CrossReference mention =
+            learn(tracker, cell, (RegisterValue){{.address = number}, true, .is_literal = true});
         return mention.kind ? mention : (CrossReference){MENTION_LOAD, place};
     }
     RegisterValue known = {place_stored(image, place.section, place.address, relocation)};
@@ -162,13 +166,32 @@ static bool value_of(const AddressTracker *tracker, uint32_t live, const Instruc
     return is_known;
 }
 
+/* 32-bit code adds a literal to the address of the global offset table, and may keep that address
+ * on its stack. */
+static CrossReference load_by_spilled_table(AddressTracker *tracker, uint32_t live,
+                                            const Operands *operands) {
+    unsigned index = operands->access.index;
+    Spot slot = tracker->offset_table;
+    if (!slot.section || operands->set == SET_A64 || !operands->access.loads ||
+        operands->is_shifted || index >= GENERAL_CELLS || !(live >> index & 1) ||
+        !tracker->registers[index].is_literal) {
+        return (CrossReference){0};
+    }
+    slot.address += tracker->registers[index].place.address;
+    slot.section =
+        image_section_at(tracker->image, slot.address & abi_of(tracker->image)->address_mask);
+    return is_offset_table(slot.section)
+               ? load(tracker, loaded_cell(operands), (RegisterValue){slot})
+               : (CrossReference){0};
+}
+
 static CrossReference step_access(AddressTracker *tracker, uint32_t live,
                                   const Instruction *instruction, const Operands *operands) {
     const MemoryOperand *access = &operands->access;
     RegisterValue from;
     RegisterValue index;
     if (!value_of(tracker, live, instruction, access->base, &from)) {
-        return (CrossReference){0};
+        return load_by_spilled_table(tracker, live, operands);
     }
     if (access->index != NO_CELL &&
         (!value_of(tracker, live, instruction, access->index, &index) || operands->is_shifted)) {

@@ -35,6 +35,7 @@ typedef struct {
     bool is_number;   /* it does not come from the program counter or a relocation */
     bool is_distance; /* it becomes the place's address when the program counter is added */
     bool is_slot;     /* it is where the global offset table keeps the place's address */
+    bool is_literal;  /* it was loaded from among the code */
 } RegisterValue;
 
 /* Start from {image, wants_data}. */
@@ -43,6 +44,7 @@ typedef struct {
     bool wants_data; /* without it, places outside the code may be missed, which is much faster */
     uint32_t live;   /* the registers that are known */
     RegisterValue registers[GENERAL_CELLS];
+    Spot offset_table; /* the global one, once its address has been formed */
 } AddressTracker;
 
 CrossReference tracker_step(AddressTracker *tracker, const Instruction *instruction);

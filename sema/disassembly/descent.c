@@ -114,6 +114,17 @@ static void follow_word_table(Descent *descent, const Instruction *jump) {
     note_literal(descent, table, at - table);
 }
 
+/* GCC's A32 adds the index to the program counter, which then is at a row of branches. */
+static void follow_row_of_branches(Descent *descent, const Instruction *jump) {
+    enum { BRANCH = 0xEA };
+    for (uint64_t at = jump->address + 8;
+         at + 4 <= end_of(descent) && at - jump->address < (uint64_t)MOST_TABLE_ENTRIES * 4 &&
+         image_number(descent->image, descent->section, at, 4) >> OFFSET_BITS == BRANCH;
+         at += 4) {
+        PUSH(descent->arena, descent->branches, (CodeCandidate){at});
+    }
+}
+
 /* False if it names a place that code would not. */
 static bool follow_mention(Descent *descent, const Instruction *instruction,
                            CrossReference mention) {
@@ -127,7 +138,11 @@ static bool follow_mention(Descent *descent, const Instruction *instruction,
                      instruction->relocation ? 0 : operands->access.size * operands->count);
     } else if (decoded->flow.kind == FLOW_JUMP_INDIRECT && decoded->word.set != SET_A64) {
         bool is_table_branch = starts_with(decoded->text, "tb") && strstr(decoded->text, "[pc");
-        (is_table_branch ? follow_table : follow_word_table)(descent, instruction);
+        bool adds_index =
+            !is_thumb && starts_with(decoded->text, "add") && strstr(decoded->text, " pc, pc,");
+        (is_table_branch ? follow_table
+         : adds_index    ? follow_row_of_branches
+                         : follow_word_table)(descent, instruction);
     }
     if (mention.place.section != descent->section) {
         return mention.kind != MENTION_BRANCH || mention.place.symbol ||
@@ -223,15 +238,17 @@ static bool run(Descent *descent, CodeCandidate from, bool is_guess) {
     tracker.image = descent->image;
     tracker.wants_data = false;
     tracker.live = 0;
+    tracker.offset_table = (Spot){0};
     bool follows_call = from.follows_call;
     unsigned left_in_it_block = 0;
-    uint64_t start = descent->run_start = address & ~(uint64_t)1;
-    for (address = start; section_holds(descent->section, address); address += word_size(word)) {
+    /* Only nops lead from where a run starts into another function. */
+    uint64_t nops_end = descent->run_start = address & ~(uint64_t)1;
+    for (address = nops_end; section_holds(descent->section, address); address += word_size(word)) {
         uint8_t marks = *mark_at(descent, address);
         if (marks & MARK_CODE ||
             !word_read(descent->image, descent->section, address, end_of(descent), &word)) {
             return marks & MARK_CODE && !(marks & MARK_REST) &&
-                   !(marks & MARK_START && address != start && !follows_call);
+                   !(marks & MARK_START && address != nops_end && !follows_call);
         }
         if (!follows_call && !(marks & MARK_LITERAL) &&
             may_pass_over(descent, &tracker, word, is_guess, marks)) {
@@ -265,6 +282,7 @@ static bool run(Descent *descent, CodeCandidate from, bool is_guess) {
             (is_call && puts_off_rest(descent, &instruction, mention.place))) {
             return true;
         }
+        nops_end += address == nops_end && word.bits && is_padding(decoded) ? word_size(word) : 0;
         follows_call = is_call || (follows_call && is_padding(decoded));
     }
     return follows_call;

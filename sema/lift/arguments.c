@@ -115,8 +115,28 @@ static void trim_return(Trimmer trimmer, const Op *op) {
     }
 }
 
+/* The address of the global offset table serves only to load from it. */
+static void drop_offset_table(Ops *ops) {
+    bool *is_base = NEW_ARRAY(ops->arena, bool, ops->all.count);
+    for (OpId id = 0; id < ops->all.count; id++) {
+        const Op *op = op_at(ops, id);
+        if (op->base == id && (op->opcode == SSA_ADD || op->opcode == SSA_LOAD)) {
+            is_base[op_source(ops, op->a)] = true;
+            is_base[op_source(ops, op->opcode == SSA_ADD ? op->b : op->a)] = true;
+        }
+    }
+    for (OpId id = 0; id < ops->all.count; id++) {
+        if (!is_base[id] && op_at(ops, id)->opcode != LIFT_ANCHOR && op_is_at_slots(ops, id)) {
+            op_replace(ops, id, OP_ID_DATA);
+        }
+    }
+}
+
 void arguments_trim(Ops *ops, const ProcedureGraph *graph) {
     Trimmer trimmer = {ops, graph, .phis = NEW_ARRAY(ops->arena, PhiAnswers, ops->all.count)};
+    if (ops->abi->set != SET_A64) {
+        drop_offset_table(ops);
+    }
     spread_reads(ops);
     EACH (op, ops->all) {
         if (op->opcode == SSA_CALL) {

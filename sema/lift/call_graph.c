@@ -245,7 +245,8 @@ static void add_data(ProcedureGraph *graph, Procedure *procedure, CrossReference
         mention.place = place_of_symbol(defined->symbol, (int64_t)mention.place.address);
     }
     procedure->asks_cpu |= mention.kind == MENTION_ADDRESS && is_cpu_file(mention.place);
-    if (may_lead_on(procedure->image, mention.place.section)) {
+    if (may_lead_on(procedure->image, mention.place.section) &&
+        (mention.kind != MENTION_ADDRESS || mention.place.section->role != SECTION_SLOTS)) {
         PUSH(graph->arena, procedure->data, mention);
     }
 }
@@ -333,6 +334,15 @@ static void add_first(ProcedureGraph *graph, Procedure *procedure, Instruction f
     }
 }
 
+static uint64_t start_of_filler(const Listing *listing) {
+    InstructionList list = listing->instructions;
+    uint64_t start = listing->function->end;
+    while (list.count && instruction_end(&LAST(list)) == start && is_filler(LAST(list).decoded)) {
+        start = list.items[--list.count].address;
+    }
+    return start;
+}
+
 static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
     ProcedureGraph *graph = scanner->graph;
     Listing *listing = &graph->listing;
@@ -342,7 +352,6 @@ static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
     procedure->size = (uint32_t)listing->instructions.count;
     graph->instructions += procedure->size;
     procedure->never_returns = procedure->size > 0;
-    procedure->is_filler = true;
     procedure->callees = scanner->spare.callees;
     procedure->data = scanner->spare.data;
     procedure->firsts = scanner->spare.firsts;
@@ -352,11 +361,11 @@ static void scan_procedure(ProcedureScanner *scanner, Procedure *procedure) {
         if (adds_features(procedure, instruction)) {
             add_first(graph, procedure, *instruction);
         }
-        procedure->is_filler = procedure->is_filler && is_filler(instruction->decoded);
         if (!instruction->is_skimmed || instruction->mention) {
             scan_instruction(scanner, procedure, instruction);
         }
     }
+    procedure->filler_start = start_of_filler(listing);
     if (runs_into_next(graph, listing)) {
         add_edge(scanner, procedure, (Spot){function->section, function->end}, true);
         procedure->never_returns = false;
@@ -411,6 +420,19 @@ static void scan_pointers(ProcedureScanner *scanner) {
     }
 }
 
+/* -fpatchable-function-entry starts a function with nops that its unwinding entry leaves out. */
+static void join_sled(ProcedureScanner *scanner, const Procedure *entered) {
+    Procedure *whole = entered->whole;
+    bool is_used = entered->callers.count || entered->slots.count || entered->is_exported ||
+                   entered->start_order || entered->runs_at_exit || entered->is_resolver;
+    if (is_used && whole->image == scanner->own->image && !whole->has_sled &&
+        entered->entry >= whole->filler_start && whole->filler_start < whole->function->end) {
+        whole->has_sled = true;
+        whole->never_returns = false;
+        add_edge(scanner, whole, (Spot){whole->function->section, whole->function->end}, true);
+    }
+}
+
 ProcedureGraph call_graph_make(Arena *arena, Decoder *decoder, ImageList images, bool is_source) {
     ProcedureGraph graph = {arena, {arena, decoder}, is_source, images};
     LIST(ProcedureScanner) scanners = {0};
@@ -427,6 +449,10 @@ ProcedureGraph call_graph_make(Arena *arena, Decoder *decoder, ImageList images,
             }
         }
         scan_pointers(scanner);
+        for (size_t index = 0; !scanner->own->image->is_object && index < graph.procedures.count;
+             index++) {
+            join_sled(scanner, graph.procedures.items[index]);
+        }
     }
     return graph;
 }

@@ -29,6 +29,7 @@ struct Procedure {
     FeatureSet features;
     uint64_t straight_end; /* the address of its first branch or call */
     uint64_t open_end;     /* likewise, but past branches that compare the sizes of its arguments */
+    uint64_t filler_start; /* from there to its end, it has nothing else */
     Procedure *first_callee; /* if that leads to another function */
     uint32_t size;           /* in instructions */
     uint32_t written;        /* for registers_written */
@@ -37,7 +38,8 @@ struct Procedure {
     bool is_written_known;
     bool never_returns, has_unknown_words, is_toolchain, is_resolver;
     bool calls_unseen; /* through a pointer, or in another file */
-    bool asks_cpu, is_filler;
+    bool asks_cpu;
+    bool has_sled;              /* its last nops are entered, and so lead into the next function */
     bool saves_link;            /* it makes a call, and so must have a frame */
     bool is_dead, is_near_jump; /* dead_code.c sets these */
     bool is_taken, is_exported, runs_at_exit;

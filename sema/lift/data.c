@@ -167,7 +167,8 @@ static void add_pointer(DataCutter *cutter, const Image *image, FunctionSummary 
     Procedure *procedure = procedure_at(&linkage->graph, image, target);
     Reference reference = {REFERENCE_VARIABLE, .span = summary->span};
     uint64_t addend = 0;
-    if (procedure && procedure->whole->size) {
+    bool is_label = procedure && procedure != procedure->whole && !procedure->slots.count;
+    if (procedure && procedure->whole->size && !is_label) {
         reference = procedure_reference(linkage, procedure, REFERENCE_ADDRESS, summary->span);
     } else if (is_data(target.section)) {
         const DataObject *object = object_at(cutter, image, target);

@@ -10,7 +10,8 @@ typedef struct {
     int64_t offset;
     unsigned size;
     bool is_loaded;
-    bool is_spill; /* it holds a saved register or a page, which no variable of C does */
+    bool
+        is_spill; /* it holds a saved register, a page or the offset table; no variable of C does */
     bool is_promoted;
 } FrameSlot;
 
@@ -42,7 +43,7 @@ static bool is_spill(const Ops *ops, OpId value) {
                             : ops->abi->kept_vectors;
         return kept >> (op->a < GENERAL_CELLS ? op->a : op->a - GENERAL_CELLS) & 1;
     }
-    return op->opcode == SSA_ADDRESS && op->b;
+    return (op->opcode == SSA_ADDRESS && op->b) || op_is_at_slots(ops, value);
 }
 
 static void note_uses(StackFrame *frame, OpId id) {

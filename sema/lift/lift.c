@@ -189,6 +189,9 @@ static void fill(Lifter *lifter, RegionBlock *block) {
     for (uint32_t index = 0; index < block->count; index++) {
         const Instruction *instruction = &block->first[index];
         begin(lifter, instruction);
+        if (block->is_guarded && !index) {
+            lifter->file->guard = instruction_predicate(lifter->file);
+        }
         const Need *need = instruction->decoded->need;
         bool is_in_mode = lifter->file->is_written[VARIABLE_STREAMING];
         if (!lifter->tracer && need && need->alternatives[0] && (need != previous || is_in_mode)) {
@@ -198,6 +201,7 @@ static void fill(Lifter *lifter, RegionBlock *block) {
         (lifter->tracer ? run_traced : run)(lifter, block, instruction);
     }
     block->last = end(lifter, block);
+    lifter->file->guard = (Predication){0};
 }
 
 static void list_variables(Lifter *lifter, OpId exit) {

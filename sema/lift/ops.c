@@ -311,6 +311,11 @@ Spot spot_from(const Ops *ops, const AddressBase *anchor, int64_t offset) {
     return (Spot){image_section_at(ops->image, address), address};
 }
 
+bool op_is_at_slots(const Ops *ops, OpId id) {
+    const ImageSection *section = op_spot(ops, id).section;
+    return section && section->role == SECTION_SLOTS;
+}
+
 Spot op_spot(const Ops *ops, OpId id) {
     return spot_from(ops, op_anchor(ops, id), op_at(ops, id)->offset);
 }

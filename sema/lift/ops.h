@@ -123,6 +123,8 @@ bool op_is_in_frame(const Ops *ops, OpId id);
 const AddressBase *op_anchor(const Ops *ops, OpId id); /* or NULL */
 /* Nowhere unless it is a known address. */
 Spot op_spot(const Ops *ops, OpId id);
+/* Whether it is an address in the global offset table. */
+bool op_is_at_slots(const Ops *ops, OpId id);
 OpId anchor_id(Ops *ops, AddressBase anchor);
 AddressBase anchor_of(const Ops *ops, Spot place);
 Spot spot_from(const Ops *ops, const AddressBase *anchor, int64_t offset);

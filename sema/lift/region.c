@@ -97,11 +97,19 @@ static uint32_t block_for(RegionFinder *finder, const Listing *from, const Instr
     return number;
 }
 
+static bool is_in_sled(const RegionFinder *finder, const Listing *listing,
+                       const Instruction *last) {
+    const Procedure *whole =
+        procedure_around(finder->plan->graph, listing->image, (Spot){last->section, last->address});
+    return whole && whole->has_sled;
+}
+
 static void go_on(RegionFinder *finder, uint32_t number, const Instruction *last) {
     const Listing *listing = block_at(finder, number)->listing;
     Spot next = {last->section, instruction_end(last)};
     bool is_lost = next.address == listing->function->end && !finder->plan->end &&
-                   !runs_into_next(finder->plan->graph, listing);
+                   !runs_into_next(finder->plan->graph, listing) &&
+                   !is_in_sled(finder, listing, last);
     add_edge(finder, number,
              is_lost ? add_block(finder, (RegionBlock){listing, .end = END_STOP, .cause = last})
                      : block_for(finder, listing, last, next));

@@ -2,6 +2,19 @@
 
 #include <string.h>
 
+/* What an earlier instruction wrote under the same condition is known under it. */
+static OpId under_condition(const Ops *ops, Predication predicate, OpId value) {
+    const Op *now = op_at(ops, predicate.value);
+    while (now->opcode == LIFT_CONDITION && op_at(ops, value)->opcode == SSA_SELECT) {
+        const Op *choice = op_at(ops, value), *then = op_at(ops, choice->a);
+        if (then->opcode != LIFT_CONDITION || then->a != now->a || then->b != now->b) {
+            break;
+        }
+        value = predicate.is_negated ? choice->c : choice->b;
+    }
+    return value;
+}
+
 OpId register_read(RegisterFile *file, unsigned variable) {
     Ops *ops = file->ops;
     if (variable == ARM32_PC && ops->abi->set != SET_A64) {
@@ -15,7 +28,8 @@ OpId register_read(RegisterFile *file, unsigned variable) {
 }
 
 OpId register_peek(RegisterFile *file, unsigned variable) {
-    return variable_read(&file->variables, file->ops->block, variable);
+    OpId value = variable_read(&file->variables, file->ops->block, variable);
+    return under_condition(file->ops, file->predicate.value ? file->predicate : file->guard, value);
 }
 
 void register_write(RegisterFile *file, unsigned variable, OpId value) {

@@ -30,6 +30,7 @@ typedef struct {
     const Operands *operands;
     OpId address;          /* that it accesses, once it is lifted */
     Predication predicate; /* under which its writes take effect */
+    Predication guard;     /* that holds in this block, which has a conditional instruction */
     /* The vector cells that this block made of single numbers, as when a compiler sets several
      * flags at once. Arithmetic on all other vectors gives data. */
     uint64_t scalar_cells;

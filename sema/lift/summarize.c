@@ -62,7 +62,7 @@ static void add_procedure(Linkage *linkage, Conventions *conventions, Procedure 
     Detail detail = detail_of(linkage, procedure);
     bool is_checked = !linkage->code->asked.count && convention_applies(conventions, procedure);
     bool is_padding = !procedure->function->symbols.count && !procedure->callers.count &&
-                      !procedure->features && procedure->is_filler;
+                      !procedure->features && procedure->filler_start == procedure->entry;
     if (is_padding || (!detail && !is_checked && !(procedure->features & ~linkage->code->floor))) {
         return;
     }
@@ -109,6 +109,15 @@ static void add_with_callees(Linkage *linkage, Conventions *conventions, Procedu
         add_with_callees(linkage, conventions, procedure->callees.items[index], depth + 1);
     }
     add_procedure(linkage, conventions, procedure);
+}
+
+/* Data that points to a part is summarised too late for that to be lifted. */
+static void refer_to_held_parts(Linkage *linkage) {
+    EACH (each, linkage->graph.procedures) {
+        if (*each != (*each)->whole && (*each)->slots.count) {
+            procedure_reference(linkage, *each, REFERENCE_ADDRESS, (Span){0});
+        }
+    }
 }
 
 static void add_parts(Linkage *linkage, Conventions *conventions) {
@@ -308,6 +317,7 @@ size_t machine_summarize(const MachineCode *code, SummaryList *summaries) {
         add_unlifted_calls(&linkage);
     }
     if (lifts) {
+        refer_to_held_parts(&linkage);
         add_parts(&linkage, conventions);
         data_summarize(&linkage, first);
         add_unlifted_accesses(&linkage);

@@ -159,6 +159,10 @@ class BuiltAnswers(BuiltProject):
     def test_a_program_at_a_fixed_address(self):
         self.check("int main() { return HAS ? fast(0) : slow(0); }", DECIDED, "-fno-pie", "-no-pie")
 
+    def test_nops_before_the_unwinding_entry_lead_into_it(self):
+        for nops in "2", "4,2":
+            self.check(CALLED_AND_CHOSEN, DECIDED, f"-fpatchable-function-entry={nops}")
+
     def test_a_walk_back_from_the_end_of_a_table(self):
         self.check("static const struct Row { int (*run)(int); long need; }"
                    "    rows[] = {{slow, 0}, {slow, HWCAP_AES}, {fast, BIT}}, next[] = {{slow, 0}};"
