@@ -177,6 +177,17 @@ static OpId end(Lifter *lifter, RegionBlock *block) {
     }
 }
 
+static void assume_way_in(Lifter *lifter, const RegionBlock *block) {
+    const RegionBlock *blocks = lifter->ops->region.blocks.items;
+    const RegionBlock *from =
+        block->predecessors.count == 1 ? &blocks[block->predecessors.items[0]] : NULL;
+    if (from && from->end == END_TEST && from->has_selection) {
+        const Op *branch = op_at(lifter->ops, from->last);
+        bool is_taken = &blocks[from->successors.items[0]] == block;
+        registers_assume(lifter->file, (Predication){branch->a, (branch->b != 0) == is_taken});
+    }
+}
+
 static void fill(Lifter *lifter, RegionBlock *block) {
     Ops *ops = lifter->ops;
     ops_place_after(ops, block->head);
@@ -185,13 +196,11 @@ static void fill(Lifter *lifter, RegionBlock *block) {
     for (unsigned cell = 0; block->is_landing && cell < 2; cell++) {
         register_write(lifter->file, cell, op_unknown(ops, ops->word_bits, 0, 0));
     }
+    assume_way_in(lifter, block);
     const Need *previous = NULL;
     for (uint32_t index = 0; index < block->count; index++) {
         const Instruction *instruction = &block->first[index];
         begin(lifter, instruction);
-        if (block->is_guarded && !index) {
-            lifter->file->guard = instruction_predicate(lifter->file);
-        }
         const Need *need = instruction->decoded->need;
         bool is_in_mode = lifter->file->is_written[VARIABLE_STREAMING];
         if (!lifter->tracer && need && need->alternatives[0] && (need != previous || is_in_mode)) {
@@ -201,7 +210,6 @@ static void fill(Lifter *lifter, RegionBlock *block) {
         (lifter->tracer ? run_traced : run)(lifter, block, instruction);
     }
     block->last = end(lifter, block);
-    lifter->file->guard = (Predication){0};
 }
 
 static void list_variables(Lifter *lifter, OpId exit) {

@@ -193,14 +193,37 @@ static bool needs_own_block(const Instruction *instruction) {
            operands->access.stores;
 }
 
-/* poplo and then blo: both run or neither, so they share a block. */
-static bool has_own_branch(const Listing *listing, const Instruction *access) {
-    const Instruction *next = access + 1;
-    return access != &LAST(listing->instructions) && access->decoded->flow.kind == FLOW_NEXT &&
-           next->address == instruction_end(access) && next->is_conditional &&
-           next->decoded->flow.kind == FLOW_JUMP && !operands_of(next->decoded)->written_general &&
-           *operands_of(next->decoded)->condition &&
-           equal(operands_of(next->decoded)->condition, operands_of(access->decoded)->condition);
+static bool have_one_condition(const Instruction *first, const Instruction *second) {
+    const char *condition = operands_of(second->decoded)->condition;
+    return first->is_in_it_block || second->is_in_it_block
+               ? first->is_in_it_block && second->is_in_it_block &&
+                     first->it_condition == second->it_condition
+               : *condition && equal(condition, operands_of(first->decoded)->condition);
+}
+
+/* As with poplo and then blo, both run or neither, so they share a block. */
+static bool shares_guard(const Listing *listing, const Instruction *instruction) {
+    const Instruction *next = instruction + 1;
+    if (instruction == &LAST(listing->instructions) ||
+        next->address != instruction_end(instruction) ||
+        instruction->decoded->flow.kind != FLOW_NEXT ||
+        operands_of(instruction->decoded)->sets_flags) {
+        return false;
+    }
+    FlowKind kind = next->decoded->flow.kind;
+    return next->is_conditional && have_one_condition(instruction, next) &&
+           (kind == FLOW_NEXT ||
+            (kind == FLOW_JUMP && !operands_of(next->decoded)->written_general));
+}
+
+/* A way that is a block of its own can know what the selections before the test chose. */
+static void part_ways(RegionFinder *finder, uint32_t number) {
+    for (size_t way = 0; way < 2; way++) {
+        RegionBlock test = *block_at(finder, number);
+        uint32_t between = add_block(finder, (RegionBlock){test.listing, .cause = test.cause});
+        add_edge(finder, between, test.successors.items[way]);
+        test.successors.items[way] = between;
+    }
 }
 
 static void end_with_test(RegionFinder *finder, uint32_t number, const Instruction *instruction) {
@@ -212,7 +235,11 @@ static void end_with_test(RegionFinder *finder, uint32_t number, const Instructi
             ? block_for(finder, listing, instruction, listing_mention(listing, instruction)->place)
             : add_block(finder, (RegionBlock){listing, instruction, .cause = instruction,
                                               .is_guarded = true}));
-    go_on(finder, number, instruction + has_own_branch(listing, instruction));
+    while (instruction_end(instruction) != finder->plan->end &&
+           shares_guard(listing, instruction)) {
+        instruction++;
+    }
+    go_on(finder, number, instruction);
 }
 
 static bool is_last_of_run(const RegionFinder *finder, const Listing *listing,
@@ -236,6 +263,7 @@ static bool take(RegionFinder *finder, uint32_t number, const Instruction *instr
         return true;
     }
     block->count++;
+    block->has_selection |= instruction->is_conditional && !block->is_guarded;
     bool is_final = kind == FLOW_CALL && never_returns(finder, listing, instruction);
     uint32_t handler = kind == FLOW_CALL || kind == FLOW_CALL_INDIRECT
                            ? handler_for(finder, listing, instruction)
@@ -251,7 +279,8 @@ static bool take(RegionFinder *finder, uint32_t number, const Instruction *instr
         block->end = END_STOP;
     } else if (is_final || handler) {
         end_with_call(finder, number, instruction, is_final, handler);
-    } else if (block->is_guarded ? !has_own_branch(listing, instruction)
+    } else if (block->is_guarded ? instruction_end(instruction) == finder->plan->end ||
+                                       !shares_guard(listing, instruction)
                                  : is_last_of_run(finder, listing, instruction)) {
         go_on(finder, number, instruction);
     } else {
@@ -426,6 +455,13 @@ CodeRegion region_find(Arena *arena, RegionPlan *plan) {
         add_edge(&finder, gate, add_block(&finder, (RegionBlock){.end = END_STOP}));
     }
     skip_stack_checks(&finder);
+    for (uint32_t number = 0, count = (uint32_t)finder.region.blocks.count; number < count;
+         number++) {
+        if (block_at(&finder, number)->end == END_TEST &&
+            block_at(&finder, number)->has_selection) {
+            part_ways(&finder, number);
+        }
+    }
     put_in_order(&finder);
     return finder.region;
 }

@@ -31,8 +31,9 @@ typedef struct {
     uint32_t count;
     BlockEnd end;
     const Instruction *cause;
-    bool is_guarded; /* its instructions are conditional, and their condition holds */
-    bool is_landing; /* the unwinder enters it, with the exception in the first two registers */
+    bool is_guarded;    /* its instructions are conditional, and their condition holds */
+    bool has_selection; /* some of its instructions are conditional by themselves */
+    bool is_landing;    /* the unwinder enters it, with the exception in the first two registers */
     Spot target;
     ComputedJump *jump;
     BlockNumbers successors, predecessors;

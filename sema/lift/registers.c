@@ -29,7 +29,15 @@ OpId register_read(RegisterFile *file, unsigned variable) {
 
 OpId register_peek(RegisterFile *file, unsigned variable) {
     OpId value = variable_read(&file->variables, file->ops->block, variable);
-    return under_condition(file->ops, file->predicate.value ? file->predicate : file->guard, value);
+    return under_condition(file->ops, file->predicate, value);
+}
+
+void registers_assume(RegisterFile *file, Predication known) {
+    for (unsigned cell = 0; cell < ARM32_PC; cell++) {
+        OpId value = variable_read(&file->variables, file->ops->block, cell);
+        variable_write(&file->variables, file->ops->block, cell,
+                       under_condition(file->ops, known, value));
+    }
 }
 
 void register_write(RegisterFile *file, unsigned variable, OpId value) {

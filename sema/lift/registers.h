@@ -30,7 +30,6 @@ typedef struct {
     const Operands *operands;
     OpId address;          /* that it accesses, once it is lifted */
     Predication predicate; /* under which its writes take effect */
-    Predication guard;     /* that holds in this block, which has a conditional instruction */
     /* The vector cells that this block made of single numbers, as when a compiler sets several
      * flags at once. Arithmetic on all other vectors gives data. */
     uint64_t scalar_cells;
@@ -41,6 +40,8 @@ OpId register_read(RegisterFile *file, unsigned variable);
 /* For what a call or a return may pass on. */
 OpId register_peek(RegisterFile *file, unsigned variable);
 void register_write(RegisterFile *file, unsigned variable, OpId value);
+/* Settles what 32-bit Arm's conditional instructions wrote, on a path where the condition holds. */
+void registers_assume(RegisterFile *file, Predication known);
 
 /* A number, a register or a lane, cut or extended to `bits`. */
 OpId operand_read(RegisterFile *file, const Operand *operand, unsigned bits);
