@@ -136,6 +136,9 @@ static bool follow_mention(Descent *descent, const Instruction *instruction,
         const Operands *operands = operands_of(decoded);
         note_literal(descent, instruction_target(instruction),
                      instruction->relocation ? 0 : operands->access.size * operands->count);
+    } else if (is_thumb && equal(decoded->text, "bx pc")) { /* a linker's way into A32 */
+        PUSH(descent->arena, descent->branches,
+             (CodeCandidate){(instruction->address + 4) & ~(uint64_t)3});
     } else if (decoded->flow.kind == FLOW_JUMP_INDIRECT && decoded->word.set != SET_A64) {
         bool is_table_branch = starts_with(decoded->text, "tb") && strstr(decoded->text, "[pc");
         bool adds_index =
@@ -148,7 +151,11 @@ static bool follow_mention(Descent *descent, const Instruction *instruction,
         return mention.kind != MENTION_BRANCH || mention.place.symbol ||
                section_is_code(mention.place.section);
     }
-    if (mention.kind == MENTION_ADDRESS) {
+    if (mention.kind == MENTION_LOAD && decoded->word.set != SET_A64 &&
+        !decoded->flow.is_relative) {
+        const Operands *operands = operands_of(decoded);
+        note_literal(descent, address, (uint64_t)operands->access.size * operands->count);
+    } else if (mention.kind == MENTION_ADDRESS) {
         PUSH(descent->arena, descent->found, (CodeCandidate){address, true, true});
     } else if (mention.kind == MENTION_BRANCH && decoded->flow.kind == FLOW_CALL) {
         bool switches = starts_with(decoded->text, "blx");
@@ -334,4 +341,13 @@ void descent_run(Descent *descent) {
         CodeCandidates *leads = descent->sure.count ? &descent->sure : &descent->guessed;
         follow(descent, leads->items[--leads->count]);
     }
+}
+
+void descent_retry(Descent *descent, CodeCandidate lead) {
+    for (uint64_t at = lead.address & ~(uint64_t)1;
+         section_holds(descent->section, at) && *mark_at(descent, at) & MARK_TRIED; at += 2) {
+        *mark_at(descent, at) &= (uint8_t)~MARK_TRIED;
+    }
+    descent_add(descent, lead);
+    descent_run(descent);
 }

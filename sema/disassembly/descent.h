@@ -53,5 +53,7 @@ bool is_in_offset(const Descent *descent, uint64_t address);
 void descent_add(Descent *descent, CodeCandidate lead);
 /* Follows the leads, and all that they lead to. */
 void descent_run(Descent *descent);
+/* Follows a guess at a place where one in the other instruction set may have failed. */
+void descent_retry(Descent *descent, CodeCandidate lead);
 
 #endif

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { FARTHEST_LABEL = 256 }; /* from the code before it */
+
 typedef LIST(ImageFunction) RecoveredFunctions;
 
 static uint64_t section_end(const Descent *descent) {
@@ -52,6 +54,44 @@ static void add_leads(Descent *descent, RecoveredFunctions named, Pointers point
         if (pointer->to.section == descent->section) {
             descent_add(descent,
                         (CodeCandidate){pointer->to.address, pointer->kind == POINTER_PLAIN, true});
+        }
+    }
+}
+
+/* A handler is in the instruction set of its calls. Returns whether one was new. */
+static bool follow_pads(Descent *descent) {
+    bool is_new = false;
+    EACH (site, descent->image->pads) {
+        if (section_holds(descent->section, site->start) &&
+            section_holds(descent->section, site->pad) &&
+            *mark_at(descent, site->start) & MARK_CODE &&
+            !(*mark_at(descent, site->pad) & MARK_CODE)) {
+            bool is_thumb = *mark_at(descent, site->start) & MARK_THUMB;
+            descent_add(descent, (CodeCandidate){site->pad | is_thumb});
+            descent_run(descent);
+            is_new = true;
+        }
+    }
+    return is_new;
+}
+
+/* The address of a label, as for a computed goto, lacks Thumb's bit. */
+static void follow_labels(Descent *descent, Pointers pointers) {
+    EACH (pointer, pointers) {
+        uint64_t label = pointer->to.address;
+        if (pointer->to.section != descent->section || label % 2 ||
+            !section_holds(descent->section, label - 2) ||
+            !section_holds(descent->section, label) ||
+            *mark_at(descent, label) & (MARK_CODE | MARK_LITERAL)) {
+            continue;
+        }
+        uint64_t before = label - 2;
+        while (before > descent->section->address && label - before < FARTHEST_LABEL &&
+               !(*mark_at(descent, before) & MARK_CODE)) {
+            before -= 2;
+        }
+        if (*mark_at(descent, before) & MARK_THUMB) {
+            descent_retry(descent, (CodeCandidate){label | 1, true, true});
         }
     }
 }
@@ -218,7 +258,14 @@ Recovery image_recover(Arena *arena, Decoder *decoder, Image *image) {
                            NEW_ARRAY(&scratch, uint8_t, section->size / 2 + 2)};
         add_leads(&descent, named, pointers);
         descent_run(&descent);
+        follow_pads(&descent);
+        if (image->arch->objects->has_thumb) {
+            follow_labels(&descent, pointers);
+        }
         uint64_t unread_bytes = try_the_rest(&descent);
+        if (follow_pads(&descent)) {
+            unread_bytes = try_the_rest(&descent);
+        }
         if (unread_bytes) {
             gaps_read(arena, &descent, &recovery.needs);
         }

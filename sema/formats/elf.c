@@ -1,6 +1,7 @@
 /* ELF, as the System V gABI and Arm's AAELF32 and AAELF64 lay it down. */
 #include "sema/formats/elf_packed.h"
 #include "sema/formats/elf_segments.h"
+#include "sema/formats/exceptions.h"
 #include "sema/formats/stubs.h"
 #include "support/words.h"
 
@@ -352,6 +353,10 @@ static Defect finish(ElfReader *reader) {
     image->is_hand_written =
         image->is_object && image->has_symbol_table && !is_signed_by_compiler(image);
     Defect defect = image_finish(&reader->builder);
+    if (!defect.kind && image->arch->objects->has_thumb && !image->is_object &&
+        !image->is_big_endian) {
+        landing_pads_index(reader->builder.arena, image);
+    }
     EACH (section, image->sections) {
         if (image->is_object && !defect.kind &&
             (equal(section->name, ".eh_frame") || starts_with(section->name, ".ARM.exidx"))) {

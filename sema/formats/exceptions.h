@@ -4,14 +4,10 @@
 
 #include "sema/formats/image.h"
 
-/* The calls from `start` up to `end` go on at `pad` if they throw. */
-typedef struct {
-    uint64_t start, end, pad;
-} LandingPad;
-
-typedef LIST(LandingPad) LandingPads;
-
-/* False unless the file tells all the pads of the function that starts there. */
-bool landing_pads_read(Arena *arena, const Image *image, uint64_t function, LandingPads *pads);
+/* Sets the `pads` of a linked file for 32-bit Arm, whose index covers all its functions. */
+void landing_pads_index(Arena *arena, Image *image);
+/* False unless the file tells all the function's pads. */
+bool landing_pads_read(Arena *arena, const Image *image, const ImageFunction *function,
+                       LandingPads *pads);
 
 #endif

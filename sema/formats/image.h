@@ -81,6 +81,13 @@ typedef struct {
     uint64_t augmentation; /* where its entry in .eh_frame has that, or 0 */
 } FunctionStart;
 
+/* The calls from `start` up to `end` go on at `pad` if they throw. */
+typedef struct {
+    uint64_t start, end, pad;
+} LandingPad;
+
+typedef LIST(LandingPad) LandingPads;
+
 typedef struct {
     const Arch *arch; /* NULL in an image that could not be read */
     Platform platform;
@@ -90,6 +97,7 @@ typedef struct {
     LIST(ImageSection) sections;   /* by index */
     LIST(ImageSymbol) symbols;     /* those that are global and not hidden are exported */
     LIST(ImageFunction) functions; /* by section and address */
+    LandingPads pads;              /* by address, if one index tells of them all */
     bool is_at_fixed_address;      /* so its pointers have no relocations */
     bool is_hand_written;          /* an object with symbols, which no compiler has signed */
     bool has_frames; /* an object whose compiler gives each function an unwinding entry */

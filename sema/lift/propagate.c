@@ -89,6 +89,13 @@ static Sum added(Ops *ops, Sum a, Sum b) {
         return b.base == OP_ID_NUMBER ? moved(ops, a, (uint64_t)b.offset)
                                       : moved(ops, b, (uint64_t)a.offset);
     }
+    /* There, a distance may look like an address. */
+    if (left && right && ops->image->is_at_fixed_address) {
+        Spot first = spot_from(ops, left, a.offset), second = spot_from(ops, right, b.offset);
+        return first.section && second.section
+                   ? number_or_place(ops, (first.address + second.address) & ops->abi->address_mask)
+                   : unknown;
+    }
     if (!left || !right || left->is_distance == right->is_distance) {
         return unknown;
     }

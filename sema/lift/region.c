@@ -83,7 +83,12 @@ static uint32_t block_for(RegionFinder *finder, const Listing *from, const Instr
     }
     Instruction *first = instruction_of(listing, place.address);
     if (!first) {
-        return add_block(finder, (RegionBlock){from, .end = END_STOP, .cause = cause});
+        /* After a call, data shows that it does not return. A jump there goes to unread code. */
+        bool is_jump = cause && instruction_end(cause) != place.address && !finder->plan->end &&
+                       finder->plan->is_for_solver && cause->decoded->flow.kind != FLOW_CALL &&
+                       cause->decoded->flow.kind != FLOW_CALL_INDIRECT;
+        return add_block(
+            finder, (RegionBlock){from, .end = is_jump ? END_LEAVE : END_STOP, .cause = cause});
     }
     uintptr_t key = (uintptr_t)first;
     const uint32_t *known = map_get_bytes(&finder->by_instruction, &key, sizeof key);
@@ -127,8 +132,7 @@ static void read_pads(RegionFinder *finder, const Listing *listing) {
     finder->tabled = listing;
     finder->pads.count = 0;
     if (finder->plan->is_for_solver &&
-        !landing_pads_read(finder->arena, listing->image, listing->function->start,
-                           &finder->pads)) {
+        !landing_pads_read(finder->arena, listing->image, listing->function, &finder->pads)) {
         finder->pads.count = 0;
     }
 }
