@@ -372,8 +372,9 @@ static void skip_stack_checks(RegionFinder *finder) {
     EACH (block, finder->region.blocks) {
         for (size_t way = 0; block->end == END_TEST && way < 2; way++) {
             const RegionBlock *next = block_at(finder, block->successors.items[way]);
-            const CrossReference *mention =
-                next->count ? listing_mention(next->listing, next->cause) : NULL;
+            const CrossReference *mention = next->count && next->end != END_TEST
+                                                ? listing_mention(next->listing, next->cause)
+                                                : NULL;
             if (mention && mention->kind == MENTION_BRANCH &&
                 equal(place_name(next->listing->image, mention->place), "__stack_chk_fail")) {
                 block->end = END_JUMP;

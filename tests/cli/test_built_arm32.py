@@ -14,7 +14,9 @@ PRELUDE = """\
 #define APART __attribute__((noinline)) static
 #define HAS (getauxval(AT_HWCAP) & BIT)
 #define USE if (HAS) seed = fast(seed)
-#define LONG __asm__ volatile(".rept 20000; add r3, r3, #1; .endr" ::: "r3")
+/* A file with this is not lifted whole. */
+#define BULK __asm__(".pushsection .text.bulk, \\"ax\\"; .globl bulk; .type bulk, %function;" \\
+    "bulk: .rept 20000; nop; .endr; bx lr; .popsection");
 /* The right test leads to the kernel too, so that a way which is missed shows as a proof. */
 #define MAIN int main(int, char **) { if (getauxval(AT_HWCAP) & HWCAP_ARM_NEON) seed = fast(3);
 static volatile int seed = 3;
@@ -84,9 +86,9 @@ class BuiltArm32(ProjectTest):
         start = ("int quick(int n) { return fast(n) - n; } int count;"
                  "static int (*volatile chosen)(int) = slow;"
                  "APART void choose() { if (HAS) chosen = quick; }")
-        flags = ["-fPIC", "-fstack-protector-all", "-Wl,--no-relax"]
-        for bulk in "", "void bulk() { LONG; }":
-            self.check(f'{start}{bulk} APART void work() {{ printf("%d", count); }}'
+        flags = ["-fPIC", "-fstack-protector-all", "-rdynamic"]
+        for bulk in "", "BULK":
+            self.check(f'{start} {bulk} APART void work() {{ printf("%d", count); }}'
                        "MAIN work(); choose(); return chosen(0); }", NO_PROOF, flags=flags)
 
     def test_a_linkers_way_from_thumb_into_the_other_set(self):
@@ -98,8 +100,8 @@ class BuiltArm32(ProjectTest):
 
     def test_constants_that_adr_names_are_no_code(self):
         self.check('__asm__(".syntax unified; .text; .thumb; .balign 8; .thumb_func;'
-                   "  first: push {lr}; adr r2, 1f; ldrd r2, r3, [r2]; cbz r0, 2f; pop {pc};"
-                   '  2: bl fail; .balign 8; 1: .word 0x0800ef20, 0x47704770");'
+                   "  first: push {lr}; adr r2, 1f; ldrd r2, r3, [r2]; cbz r0, 2f; pop {pc}; .balign 4;"
+                   '  2: bl fail; 1: .short 0x4611, 0xef20, 0x0840, 0x4770");'
                    'extern "C" { void first(int); void fail() { seed = 0; } } '
                    'MAIN first(seed); USE; }',
                    builds=[(*GCC, "-mthumb")])
