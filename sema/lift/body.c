@@ -415,9 +415,13 @@ void body_lift(Linkage *linkage, Procedure *procedure, FunctionSummary *summary)
     Arena arena = {0};
     ProcedureGraph *graph = &linkage->graph;
     const Listing *listing = procedure_listing_for_now(graph, procedure);
-    Ops *ops =
-        &lift(&(RegionPlan){&arena, graph, listing, procedure->entry, .is_for_solver = true}, NULL)
-             ->ops;
+    Lifted *lifted =
+        lift(&(RegionPlan){&arena, graph, listing, procedure->entry, .is_for_solver = true}, NULL);
+    Ops *ops = &lifted->ops;
+    EACH (fragment, lifted->fragments) {
+        Spot start = {(*fragment)->section, (*fragment)->start};
+        linkage->links[procedure_around(graph, procedure->image, start)->number].is_joined = true;
+    }
     find_switches(ops, graph);
     conditions_fold(ops);
     arguments_trim(ops, graph);

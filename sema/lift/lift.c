@@ -1,6 +1,7 @@
 #include "sema/lift/lift.h"
 
 #include "sema/disassembly/toolchain.h"
+#include "sema/lift/fragments.h"
 #include "sema/lift/frame.h"
 #include "sema/lift/jump_tables.h"
 #include "sema/lift/memory.h"
@@ -17,6 +18,7 @@ typedef struct {
     Ops *ops;
     RegisterFile *file;
     OpId last_call;
+    const Need *last_need; /* that was marked in this block */
     bool calls_setjmp;
 } Lifter;
 
@@ -177,6 +179,32 @@ static OpId end(Lifter *lifter, RegionBlock *block) {
     }
 }
 
+static void begin_with_use(Lifter *lifter, const Instruction *instruction) {
+    begin(lifter, instruction);
+    const Need *need = instruction->decoded->need;
+    bool is_in_mode = lifter->file->is_written[VARIABLE_STREAMING];
+    if (!lifter->tracer && need && need->alternatives[0] &&
+        (need != lifter->last_need || is_in_mode)) {
+        op_add(lifter->ops, SSA_USE, 0, register_read(lifter->file, VARIABLE_STREAMING), 0, 0);
+        lifter->last_need = need;
+    }
+}
+
+static void run_fragment(Lifter *lifter, const Listing *fragment) {
+    RegionBlock own = {fragment};
+    size_t count = fragment_length(fragment);
+    register_write(lifter->file, link_cell(lifter->ops->abi->set), OP_ID_DATA);
+    for (size_t index = 0; index < count; index++) {
+        begin_with_use(lifter, &fragment->instructions.items[index]);
+        run(lifter, &own, &fragment->instructions.items[index]);
+    }
+    const Instruction *last = &fragment->instructions.items[count - 1];
+    if (last->decoded->flow.kind != FLOW_RETURN) {
+        call(lifter, listing_mention(fragment, last)->place, own.destination, false);
+    }
+    PUSH(lifter->ops->arena, lifter->lifted->fragments, fragment->function);
+}
+
 static void assume_way_in(Lifter *lifter, const RegionBlock *block) {
     const RegionBlock *blocks = lifter->ops->region.blocks.items;
     const RegionBlock *from =
@@ -197,17 +225,20 @@ static void fill(Lifter *lifter, RegionBlock *block) {
         register_write(lifter->file, cell, op_unknown(ops, ops->word_bits, 0, 0));
     }
     assume_way_in(lifter, block);
-    const Need *previous = NULL;
+    lifter->last_need = NULL;
     for (uint32_t index = 0; index < block->count; index++) {
         const Instruction *instruction = &block->first[index];
-        begin(lifter, instruction);
-        const Need *need = instruction->decoded->need;
-        bool is_in_mode = lifter->file->is_written[VARIABLE_STREAMING];
-        if (!lifter->tracer && need && need->alternatives[0] && (need != previous || is_in_mode)) {
-            op_add(ops, SSA_USE, 0, register_read(lifter->file, VARIABLE_STREAMING), 0, 0);
-            previous = need;
+        begin_with_use(lifter, instruction);
+        const Listing *fragment =
+            lifter->plan->is_for_solver && instruction->decoded->flow.kind == FLOW_CALL
+                ? fragment_called(lifter->plan->graph, block->listing,
+                                  listing_mention(block->listing, instruction)->place)
+                : NULL;
+        if (fragment) {
+            run_fragment(lifter, fragment);
+        } else {
+            (lifter->tracer ? run_traced : run)(lifter, block, instruction);
         }
-        (lifter->tracer ? run_traced : run)(lifter, block, instruction);
     }
     block->last = end(lifter, block);
 }

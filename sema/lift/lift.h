@@ -25,6 +25,7 @@ typedef struct {
     LIST(OpId) exits; /* with a tracer, each lists all variables, with 0 for one never written */
     LIST(StackStep) steps; /* with a tracer */
     bool has_guessed;
+    LIST(const ImageFunction *) fragments; /* that it lifted in place of their calls */
 } Lifted;
 
 /* The plan starts from {arena, graph, listing, entry, end}. `tracer` may be NULL. */

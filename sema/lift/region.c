@@ -2,6 +2,7 @@
 
 #include "sema/disassembly/toolchain.h"
 #include "sema/formats/exceptions.h"
+#include "sema/lift/fragments.h"
 
 /* A label that so many functions jump to is lifted once, as a function, and not with each. */
 enum { MANY_JUMPS = 16 };
@@ -141,7 +142,11 @@ static void read_pads(RegionFinder *finder, const Listing *listing) {
 static uint32_t handler_for(RegionFinder *finder, const Listing *listing, const Instruction *call) {
     const Procedure *known =
         procedure_at(finder->plan->graph, listing->image, listing_mention(listing, call)->place);
-    if (known && known->atomic) {
+    const Listing *fragment =
+        finder->plan->is_for_solver
+            ? fragment_called(finder->plan->graph, listing, listing_mention(listing, call)->place)
+            : NULL;
+    if ((known && known->atomic) || (fragment && !fragment_calls(fragment))) {
         return 0;
     }
     if (finder->tabled != listing) {

@@ -8,6 +8,15 @@ typedef struct {
     unsigned changes;
 } Meeting;
 
+/* A loop that asks the system may set some bits of a word before it meets an answer. A counter's
+ * upper bits are therefore given up later there. */
+static bool may_gather_flags(const Meeting *meeting) {
+    enum { GATHERING_CHANGES = 6 };
+    const Symbol *symbol = meeting->frame->symbol;
+    return symbol && (symbol->is_prober || symbol->reads_cpu_file) &&
+           meeting->changes < GATHERING_CHANGES;
+}
+
 static const Value *meet(const Meeting *meeting, const Value *old, const Value *more,
                          unsigned bits) {
     Values *values = meeting->frame->values;
@@ -66,7 +75,10 @@ static void meet_piece(const Meeting *meeting, State *into, uint64_t key, uint32
     }
     const Value *old = side_value(meeting, 0, slots[0], key, met);
     const Value *more = side_value(meeting, 1, slots[1], key, met);
-    met.value = meet(meeting, old ? old : more, more ? more : old, met.is_pattern ? 8 : 8 * size);
+    met.value = meet(meeting, old ? old : more, more ? more : old,
+                     met.is_pattern                                     ? 8
+                     : may_gather_flags(meeting) && size >= sizeof(int) ? 0
+                                                                        : 8 * size);
     cells_write(frame, into, (uint32_t)(key >> 32), key_offset(key), met);
 }
 
@@ -172,6 +184,11 @@ bool flow_join(Frame *frame, Flow *into, const Flow *more, const Cond *base, siz
     met.facts = meet_facts(&meeting);
     for (size_t index = 0; index < count; index++) {
         unsigned bits = phis && phis[index].type.kind == SSA_INTEGER ? phis[index].type.bits : 64;
+        if (phis && may_gather_flags(&meeting) &&
+            !(frame->code->roles[&phis[index] - frame->code->body->instructions.items] &
+              ROLE_COUNTER)) {
+            bits = 0;
+        }
         const Value *value = meet(&meeting, old.values[index], more->values[index], bits);
         if (value != old.values[index] && met.values == old.values) {
             met.values = (const Value **)arena_copy(scratch_of(frame), (const void *)old.values,

@@ -135,7 +135,8 @@ NextStep plan_next(Solver *solver, const Leads *leads, bool is_first) {
         return PLAN_FOLLOW_ANSWERS;
     }
     solver->idle_work += has_new_answers || leads->needs_data ? 0 : solver->round->work;
-    if (!has_new_answers && !leads->needs_data && solver->idle_work > MOST_IDLE_WORK) {
+    if (!has_new_answers && !leads->needs_data && !solver->round->has_new_flags &&
+        solver->idle_work > MOST_IDLE_WORK) {
         return PLAN_STOP;
     }
     bool is_new = want_all(slice, leads->causes, false);

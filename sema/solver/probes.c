@@ -134,14 +134,23 @@ const Value *file_field(Frame *frame, const Value *value, const Atom *pointer, u
     if (cause_kind_of(frame, value) == CAUSE_CPUINFO_HANDLE && !pointer->object) {
         return doubted(frame, 8 * size, solver_cause(frame->solver, CAUSE_CPUINFO, "", (Span){0}));
     }
-    if (cause_kind_of(frame, value) != CAUSE_AUXV || size != word) {
+    if (cause_kind_of(frame, value) != CAUSE_AUXV || size > word) {
         return value;
     }
     const HeapObject *buffer =
         is_private(pointer->object) ? object_at(frame, pointer->object) : NULL;
     int64_t offset = (int64_t)pointer->offset - (buffer ? buffer->buffer.offset : 0);
-    if (!buffer || pointer->stride % (2 * word) || offset % word) {
+    uint32_t skipped = (uint32_t)(offset % word);
+    if (!buffer || pointer->stride % (2 * word) || offset < 0 || skipped + size > word) {
         return value;
+    }
+    /* A compiler may load only the byte that is tested. */
+    if (size < word) {
+        const Value *whole =
+            offset / word % 2 && frame->flow.state.auxv_key
+                ? answer_in_auxv(&frame->solver->system, frame->flow.state.auxv_key, false)
+                : NULL;
+        return whole ? value_extract(frame->values, whole, word, skipped, size) : value;
     }
     CauseKind kind = offset / word % 2 ? CAUSE_AUXV_VALUE : CAUSE_AUXV_KEY;
     return doubted(frame, 8 * size, solver_cause(frame->solver, kind, "", (Span){0}));

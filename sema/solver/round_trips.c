@@ -144,6 +144,7 @@ void round_trip_store(Frame *frame, const SsaInstruction *store, const Value *va
         PUSH(solver->arena, trip->stores, (TestedStore){store, frame->values->zero});
         note_bits(frame, trip, &LAST(trip->stores), value);
         solver->round->is_unsure = true;
+        solver->round->has_new_flags |= value_tells_of_cpu(LAST(trip->stores).bits);
     }
 }
 

@@ -133,8 +133,9 @@ typedef struct {
     bool picks_unseen_objects;    /* the answers choose among pointers that are not followed */
     uint64_t work;                /* that it took */
     unsigned depth;
-    bool is_blind;  /* nothing is interpreted */
-    bool is_unsure; /* it learnt too late that some hot region holds answers */
+    bool has_new_flags; /* it found some in a struct of a built file, which the next can use */
+    bool is_blind;      /* nothing is interpreted */
+    bool is_unsure;     /* it learnt too late that some hot region holds answers */
 } Round;
 
 typedef struct {

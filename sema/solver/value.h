@@ -206,7 +206,8 @@ const Value *value_join(Values *values, const Value *left, const Value *right);
 /* Where two paths meet. */
 const Value *value_choose(Values *values, const Cond *left_when, const Value *left,
                           const Cond *right_when, const Value *right);
-/* `joined` includes `old`. The more often it has changed, the more is forgotten. */
+/* `joined` includes `old`. The more often it has changed, the more is forgotten. Of `bits`, those
+ * above one that changed may be forgotten too. */
 const Value *value_widen(Values *values, const Value *old, const Value *joined, unsigned bits,
                          unsigned changes);
 
