@@ -247,7 +247,9 @@ static SsaValue add_op(BodyWriter *writer, OpId id) {
                           ssa_add_name(&writer->builder, identification_register(op->at->decoded)),
                           0, 0);
     case LIFT_DOUBT:
-        return add_doubt(writer, op->at);
+        return op->a ? add_unread(writer, "what a helper leaves in its caller's registers or frame",
+                                  op->at)
+                     : add_doubt(writer, op->at);
     default:
         return add_plain(writer, id);
     }
@@ -263,9 +265,11 @@ static void add_lost_address(BodyWriter *writer, OpId id) {
         is_formed && op_anchor(writer->ops, id)
             ? procedure_at(&writer->linkage->graph, writer->ops->image, op_spot(writer->ops, id))
             : NULL;
+    bool is_unread = op->opcode != SSA_LOAD && !op->is_read;
     if (procedure && procedure->whole != writer->procedure->whole &&
         writer->linkage->links[procedure->whole->number].leads_to_extension &&
-        !map_get_bytes(&writer->named, &procedure->number, sizeof procedure->number)) {
+        (is_unread ||
+         !map_get_bytes(&writer->named, &procedure->number, sizeof procedure->number))) {
         writer->builder.block = writer->numbers[op->block];
         add_list(writer, SSA_CLOBBER, add_place(writer, id, op->at, false));
     }

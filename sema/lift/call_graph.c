@@ -47,6 +47,12 @@ bool procedure_is_hand_written(const ProcedureGraph *graph, const Procedure *pro
     return graph->is_source || image_function_is_assembly(procedure->image, procedure->function);
 }
 
+bool procedure_lacks_unwinding(const Procedure *procedure) {
+    const Image *image = procedure->image;
+    return image->starts.count * 4 > image->functions.count && image->starts.items->augmentation &&
+           !image_start_at(image, procedure->function->start);
+}
+
 const Listing *procedure_listing(ProcedureGraph *graph, Procedure *procedure) {
     procedure = procedure->whole;
     if (!procedure->listing) {

@@ -9,6 +9,12 @@
 typedef struct Procedure Procedure;
 typedef LIST(Procedure *) ProcedureList;
 
+/* helpers.c fills this in. */
+typedef struct {
+    uint32_t changed;
+    bool is_known, has_frame, may_write_stack;
+} HelperEffects;
+
 /* A function, or the part of one that is entered at a label. */
 struct Procedure {
     const Image *image;
@@ -35,6 +41,7 @@ struct Procedure {
     uint32_t written;        /* for registers_written */
     uint32_t ignored;        /* the registers of arguments that lifting showed it not to read */
     unsigned start_order;    /* from 1, if it runs at the start */
+    HelperEffects as_helper;
     bool is_written_known;
     bool never_returns, has_unknown_words, is_toolchain, is_resolver;
     bool calls_unseen; /* through a pointer, or in another file */
@@ -96,6 +103,8 @@ static inline bool openly_runs(const Procedure *procedure, uint64_t address) {
 }
 
 bool procedure_is_hand_written(const ProcedureGraph *graph, const Procedure *procedure);
+/* In a linked ELF file, the compiler has given each of its functions an entry. */
+bool procedure_lacks_unwinding(const Procedure *procedure);
 
 /* It lives as long as the graph. */
 const Listing *procedure_listing(ProcedureGraph *graph, Procedure *procedure);

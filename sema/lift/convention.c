@@ -1,6 +1,7 @@
 #include "sema/lift/convention.h"
 
 #include "sema/lift/clobbers.h"
+#include "sema/lift/helpers.h"
 #include "sema/lift/widths.h"
 
 #include <inttypes.h>
@@ -54,26 +55,14 @@ static bool saves_as_compiled(Conventions *conventions, Procedure *procedure) {
     }
     const Abi *abi = conventions->abi;
     uint32_t stack = 1U << stack_cell(abi->set);
-    WrittenCells unsaved = {abi->kept_general & ~stack, abi->kept_vectors}, written = {0};
     Listing *listing = &conventions->graph->listing;
     instructions_skim(listing->arena, listing->decoder, procedure->image, procedure->function,
                       &listing->instructions);
-    EACH (instruction, listing->instructions) {
-        WrittenCells cells = instruction_writes(listing->decoder, instruction);
-        written = (WrittenCells){written.general | cells.general, written.vector | cells.vector};
-        if (operands_of(instruction->decoded)->access.stores &&
-            (!instruction->is_skimmed ||
-             word_may_name((Word){abi->set, instruction->bits}, stack))) {
-            instruction_unskim(listing->decoder, instruction);
-            const Operands *store = operands_of(instruction->decoded);
-            bool saves = store->access.base == stack_cell(abi->set);
-            unsaved.general &= saves ? ~store->read_general : UINT32_MAX;
-            unsaved.vector &= saves ? ~store->read_vector : UINT64_MAX;
-            written.general |= saves ? stack : 0;
-        }
-    }
-    return !(written.general & unsaved.general) && !(written.vector & unsaved.vector) &&
-           (!(written.general & stack) || image_start_at(procedure->image, procedure->entry));
+    RegisterSaves saves = register_saves_in(listing->decoder, abi, listing->instructions);
+    bool uses_stack = saves.stores_on_stack || saves.written.general & stack;
+    return !(saves.written.general & abi->kept_general & ~stack & ~saves.stored.general) &&
+           !(saves.written.vector & abi->kept_vectors & ~saves.stored.vector) &&
+           (!uses_stack || image_start_at(procedure->image, procedure->entry));
 }
 
 /* A linked file does not say what was written by hand. A function that makes calls and has no

@@ -93,11 +93,15 @@ static void choose_slots(StackFrame *frame, Promotion promotion) {
     }
 }
 
-static FrameSlot *slot_at(const StackFrame *frame, int64_t offset, unsigned size) {
+static FrameSlot *any_slot_at(const StackFrame *frame, int64_t offset, unsigned size) {
     FrameSlot key = {offset, size};
-    FrameSlot *slot = frame->slots.count ? bsearch(&key, frame->slots.items, frame->slots.count,
-                                                   sizeof key, compare_slots)
-                                         : NULL;
+    return frame->slots.count
+               ? bsearch(&key, frame->slots.items, frame->slots.count, sizeof key, compare_slots)
+               : NULL;
+}
+
+static FrameSlot *slot_at(const StackFrame *frame, int64_t offset, unsigned size) {
+    FrameSlot *slot = any_slot_at(frame, offset, size);
     return slot && slot->is_promoted ? slot : NULL;
 }
 
@@ -165,12 +169,33 @@ static void rewrite(StackFrame *frame, OpId id, Promotion promotion) {
     }
 }
 
+/* A helper may have written there. The clobber keeps a stored pointer from being forgotten. */
+static void doubt_loads(StackFrame *frame) {
+    Ops *ops = frame->ops;
+    for (OpId id = 0, count = (OpId)ops->all.count; id < count; id++) {
+        Op op = *op_at(ops, id);
+        if (op.opcode != SSA_LOAD || !is_access(ops, &op)) {
+            continue;
+        }
+        const FrameSlot *slot = any_slot_at(frame, op_at(ops, op.a)->offset, op.bits / 8U);
+        if (!slot || !slot->is_spill) {
+            ops_place_after(ops, id);
+            OpId loaded = op_add(ops, SSA_LOAD, op.bits, op.a, op.b, op.c);
+            OpId inputs[] = {loaded, op_add(ops, LIFT_DOUBT, op.bits, true, 0, 0)};
+            op_replace(ops, id, op_add_list(ops, SSA_CLOBBER, op.bits, 0, (OpList){inputs, 2}));
+        }
+    }
+}
+
 void frame_promote(Ops *ops, Promotion promotion) {
     StackFrame frame = {ops, .escape = INT64_MAX};
     for (OpId id = 0; id < ops->all.count; id++) {
         note_uses(&frame, id);
     }
     choose_slots(&frame, promotion);
+    if (ops->shares_frame) {
+        doubt_loads(&frame);
+    }
     OpId *initial = NEW_ARRAY(ops->arena, OpId, frame.slots.count);
     EACH (slot, frame.slots) {
         int64_t word = ops->abi->word_size;

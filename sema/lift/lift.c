@@ -3,6 +3,7 @@
 #include "sema/disassembly/toolchain.h"
 #include "sema/lift/fragments.h"
 #include "sema/lift/frame.h"
+#include "sema/lift/helpers.h"
 #include "sema/lift/jump_tables.h"
 #include "sema/lift/memory.h"
 #include "sema/lift/propagate.h"
@@ -50,6 +51,19 @@ static void give_results(Lifter *lifter, OpId call, Procedure *callee) {
     register_write(lifter->file, VARIABLE_FLAGS, call);
 }
 
+/* What a helper leaves in its caller's frame or callee-saved registers is not followed. */
+static void doubt_helper(Lifter *lifter, Procedure *callee) {
+    Ops *ops = lifter->ops;
+    ProcedureGraph *graph = lifter->plan->graph;
+    const ImageFunction *own = lifter->plan->listing->function;
+    ops->shares_frame |= helper_shares_frame(
+        graph, callee, procedure_around(graph, ops->image, (Spot){own->section, own->start}));
+    for (uint32_t rest = helper_changes(graph, callee); rest; rest &= rest - 1) {
+        register_write(lifter->file, (unsigned)__builtin_ctz(rest),
+                       op_add(ops, LIFT_DOUBT, ops->word_bits, true, 0, 0));
+    }
+}
+
 /* `address` is 0 for a direct call. */
 static void call(Lifter *lifter, Spot callee, OpId address, bool is_jump) {
     Ops *ops = lifter->ops;
@@ -74,6 +88,9 @@ static void call(Lifter *lifter, Spot callee, OpId address, bool is_jump) {
     lifter->last_call =
         op_add_list(ops, SSA_CALL, ops->word_bits, address, (OpList){arguments, count});
     give_results(lifter, lifter->last_call, procedure);
+    if (procedure && !is_jump && lifter->plan->is_for_solver) {
+        doubt_helper(lifter, procedure);
+    }
 }
 
 static void begin(Lifter *lifter, const Instruction *instruction) {

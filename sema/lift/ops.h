@@ -22,7 +22,7 @@ enum {
     LIFT_TEST,                    /* the flags of the result a; c if carry and overflow are clear */
     LIFT_CONDITION,               /* whether the flags a meet the even condition b */
     LIFT_ANCHOR,                  /* anchors[a], as a base of addresses */
-    LIFT_DOUBT                    /* a value that may depend on the CPU in any way */
+    LIFT_DOUBT                    /* it may depend on the CPU in any way; a if a helper left it */
 };
 
 /* The variables, after the cells of operands.h. */
@@ -65,6 +65,7 @@ typedef struct {
     LIST(AddressBase) anchors;
     Map anchor_ids;
     OpId parameters[VARIABLE_COUNT];
+    bool shares_frame; /* with a helper that it calls */
     /* Where the next op goes, and the instruction that it comes from. */
     uint32_t block;
     OpId after;

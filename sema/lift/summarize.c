@@ -51,13 +51,6 @@ static void split_off_ifunc(Linkage *linkage, FunctionSummary *resolver) {
     PUSH(arena, *linkage->summaries, ifunc);
 }
 
-/* In a linked ELF file, the compiler has given each of its functions an entry. */
-static bool lacks_unwinding(const Procedure *procedure) {
-    const Image *image = procedure->image;
-    return image->starts.count * 4 > image->functions.count && image->starts.items->augmentation &&
-           !image_start_at(image, procedure->function->start);
-}
-
 static void add_procedure(Linkage *linkage, Conventions *conventions, Procedure *procedure) {
     Detail detail = detail_of(linkage, procedure);
     bool is_checked = !linkage->code->asked.count && convention_applies(conventions, procedure);
@@ -70,7 +63,7 @@ static void add_procedure(Linkage *linkage, Conventions *conventions, Procedure 
     if (is_checked) {
         convention_check(conventions, procedure, &summary);
     }
-    summary.is_hand_written |= lacks_unwinding(procedure);
+    summary.is_hand_written |= procedure_lacks_unwinding(procedure);
     if (detail && procedure->is_resolver) {
         split_off_ifunc(linkage, &summary);
     }

@@ -1,5 +1,5 @@
-"""Runs of instructions that Clang's -Oz moves out of their functions. They work on the caller's
-registers, flags and frame. QEMU says which of the programs die."""
+"""Runs of instructions that Clang's -Oz moves out of their functions, and hand-written helpers.
+Both work on the caller's registers, flags and frame. QEMU says which of the programs die."""
 
 import unittest
 from itertools import product
@@ -27,6 +27,7 @@ WAYS = (
     ("tst x19, 1 << BIT; ret", "cmp x19, x19; bl fragment; b.eq 9f; bl fast"),
     ("str x19, [sp, 32]; ret",
      "str xzr, [sp, 32]; bl fragment; ldr x8, [sp, 32]; tbz x8, BIT, 9f; bl fast"),
+    ("str x19, [sp, 32]; ret", "bl fragment; ldr x8, [sp, 32]; tbz x8, BIT, 9f; bl fast"),
     ("ubfx x20, x19, BIT, 1; ret",
      "str x20, [sp, 24]; mov x20, 0; bl fragment; mov x8, x20; ldr x20, [sp, 24]; cbz x8, 9f;"
      "bl fast"),
@@ -36,13 +37,23 @@ DOT_PRODUCT, NEON = 20, 1
 
 
 class Fragments(BuiltProject):
+    def judge(self, fragment, caller, bit, *flags):
+        self.write("main.S", PROGRAM.format(fragment=fragment, caller=caller))
+        self.execute(GCC, f"-DBIT={bit}", "main.S", "-o", "program", *flags)
+        self.run_on_the_baseline("program", bit == NEON)
+        return self.verdict("program")
+
     def test_a_fragment_works_on_its_callers_state(self):
         for (fragment, caller), bit, flags in product(WAYS, (DOT_PRODUCT, NEON), ([], ["-s"])):
             with self.subTest(fragment, bit=bit, flags=flags):
-                self.write("main.S", PROGRAM.format(fragment=fragment, caller=caller))
-                self.execute(GCC, f"-DBIT={bit}", "main.S", "-o", "program", *flags)
-                self.run_on_the_baseline("program", bit == NEON)
-                self.assertEqual(self.verdict("program"), "fault" if bit == NEON else "proved")
+                self.assertEqual(self.judge(fragment, caller, bit, *flags),
+                                 "fault" if bit == NEON else "proved")
+
+    def test_a_helper_with_branches_neither_proves_nor_accuses_wrongly(self):
+        for (fragment, caller), bit, flags in product(WAYS, (DOT_PRODUCT, NEON), ([], ["-s"])):
+            with self.subTest(fragment, bit=bit, flags=flags):
+                verdict = self.judge(f"cbnz x30, 3f; nop; 3: {fragment}", caller, bit, *flags)
+                self.assertIn(verdict, ("unverified", "fault" if bit == NEON else "proved"))
 
 
 if __name__ == "__main__":
