@@ -44,9 +44,9 @@ static Cond when_in_own_row(const Atom *row) {
 
 void lose_rows_behind(Frame *frame, const Symbol *table) {
     const ProjectFunction *function = table->function;
-    for (size_t index = function->summary->references.count;
-         index-- > 0 && is_row_behind(table, index);) {
-        EACH (rows, *function->targets[index]) {
+    for (size_t end = function->summary->references.count; end && is_row_behind(table, end - 1);
+         end--) {
+        EACH (rows, *function->targets[end - 1]) {
             Atom start = atom_pointer(symbol_of(&frame->solver->slice, *rows)->object, 0);
             hand_on(frame, value_of_atom(frame->values, start),
                     (Handing){LINK_HANDED, .grade = GRADE_DOUBTED,

@@ -69,7 +69,8 @@ class BuiltArm32(ProjectTest):
 
     def test_an_address_that_is_formed_under_a_condition(self):
         text = ("static int (*volatile chosen)(int) = slow;"
-                "APART void choose() { if (HAS) chosen = fast; } MAIN choose(); return chosen(0); }")
+                "APART void choose() { if (HAS) chosen = fast; }"
+                "MAIN choose(); return chosen(0); }")
         self.check(text)
         self.check(text, flags=FIXED)
         self.check(text, builds=[LLVM], flags=[*FIXED, "-fuse-ld=lld"])
@@ -100,8 +101,8 @@ class BuiltArm32(ProjectTest):
 
     def test_constants_that_adr_names_are_no_code(self):
         self.check('__asm__(".syntax unified; .text; .thumb; .balign 8; .thumb_func;'
-                   "  first: push {lr}; adr r2, 1f; ldrd r2, r3, [r2]; cbz r0, 2f; pop {pc}; .balign 4;"
-                   '  2: bl fail; 1: .short 0x4611, 0xef20, 0x0840, 0x4770");'
+                   "  first: push {lr}; adr r2, 1f; ldrd r2, r3, [r2]; cbz r0, 2f; pop {pc};"
+                   '  .balign 4; 2: bl fail; 1: .short 0x4611, 0xef20, 0x0840, 0x4770");'
                    'extern "C" { void first(int); void fail() { seed = 0; } } '
                    'MAIN first(seed); USE; }',
                    builds=[(*GCC, "-mthumb")])
