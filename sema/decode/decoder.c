@@ -249,17 +249,26 @@ static bool decode_armv8_1m(Decoder *decoder, Decoded *decoded, char text[LONGES
     return true;
 }
 
-static const Decoded *decode_anew(Decoder *decoder, Word word) {
+/* Finding what a wide word of 32-bit Arm's needs costs twice as much as its text. */
+static bool has_text_of_kind(Decoder *decoder, Word word, char text[LONGEST_INSTRUCTION]) {
+    return word.set != SET_A64 && word_size(word) == 4 && !decoder->is_for_m_profile &&
+           disassemble(disassembler_for_everything(&decoder->disassemblers, word.set), word, text);
+}
+
+static const Decoded *decode_anew(Decoder *decoder, Word word, const Decoded *kind) {
     char text[LONGEST_INSTRUCTION];
     Decoded *decoded = NEW(&decoder->arena, Decoded);
     decoded->word = word;
     decoded->mnemonics = &decoder->mnemonics;
-    if ((decoder->is_for_m_profile && word.set == SET_T32 &&
-         decode_armv8_1m(decoder, decoded, text)) ||
-        (word.set == SET_A64 && decode_usual(decoder, decoded, text)) ||
-        (word_size(word) == 2 && decode_oldest(decoder, decoded, text)) ||
-        decode_unusual(decoder, decoded, text) ||
-        decode_without_spare_fields(decoder, decoded, text)) {
+    if (kind && kind->need && has_text_of_kind(decoder, word, text)) {
+        *decoded = (Decoded){word, copy_string(&decoder->arena, text), kind->need, kind->flow,
+                             &decoder->mnemonics};
+    } else if ((decoder->is_for_m_profile && word.set == SET_T32 &&
+                decode_armv8_1m(decoder, decoded, text)) ||
+               (word.set == SET_A64 && decode_usual(decoder, decoded, text)) ||
+               (word_size(word) == 2 && decode_oldest(decoder, decoded, text)) ||
+               decode_unusual(decoder, decoded, text) ||
+               decode_without_spare_fields(decoder, decoded, text)) {
         decoded->text = copy_string(&decoder->arena, text);
         decoded->flow = flow_of(word, text);
     }
@@ -299,22 +308,23 @@ static void grow(Decoder *decoder) {
     free(old);
 }
 
-__attribute__((noinline)) static DecodedWord look_up(Decoder *decoder, Word word) {
+__attribute__((noinline)) static DecodedWord look_up(Decoder *decoder, Word word,
+                                                     const Decoded *kind) {
     if (decoder->count * 2 >= decoder->capacity) {
         grow(decoder);
     }
     DecodedWord *slot = slot_of(decoder, word);
     if (!slot->decoded) {
-        *slot = (DecodedWord){word, decode_anew(decoder, word)};
+        *slot = (DecodedWord){word, decode_anew(decoder, word, kind)};
         decoder->count++;
     }
     return *slot;
 }
 
-const Decoded *decode(Decoder *decoder, Word word) {
+const Decoded *decode_of_kind(Decoder *decoder, Word word, const Decoded *kind) {
     DecodedWord *recent = &decoder->recent[hash_of(word) >> (32 - RECENT_BITS)];
     if (!holds(recent, word) || !recent->decoded) {
-        *recent = look_up(decoder, word);
+        *recent = look_up(decoder, word, kind);
     }
     return recent->decoded;
 }

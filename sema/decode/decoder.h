@@ -30,7 +30,12 @@ void decoder_close(Decoder *decoder);
 Decoder *decoder_for(Decoder *decoder, const Target *target);
 Decoder *decoder_for_m_profile(Decoder *decoder);
 
-/* The answer lives as long as the decoder. */
-const Decoded *decode(Decoder *decoder, Word word);
+/* The answer lives as long as the decoder. `kind` is NULL, or an instruction that has the same need
+ * and flow if the word is one at all. */
+const Decoded *decode_of_kind(Decoder *decoder, Word word, const Decoded *kind);
+
+static inline const Decoded *decode(Decoder *decoder, Word word) {
+    return decode_of_kind(decoder, word, NULL);
+}
 
 #endif

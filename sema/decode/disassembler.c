@@ -36,15 +36,11 @@ Disassembler *disassembler_for(Disassemblers *all, InstructionSet set, FeatureSe
 }
 
 Disassembler *disassembler_for_everything(Disassemblers *all, InstructionSet set) {
-    if (set != SET_A64) {
-        return disassembler_for(all, set, ~(FeatureSet)0, 0);
+    if (!all->for_everything[set]) {
+        all->for_everything[set] = set == SET_A64 ? open_once(all, set, "+all")
+                                                  : disassembler_for(all, set, ~(FeatureSet)0, 0);
     }
-    Disassembler *found = map_get(&all->by_features, "all");
-    if (!found) {
-        found = open_once(all, set, "+all");
-        map_put(all->arena, &all->by_features, "all", found);
-    }
-    return found;
+    return all->for_everything[set];
 }
 
 Disassembler *disassembler_for_m_profile(Disassemblers *all, FeatureSet helium) {
@@ -77,8 +73,9 @@ static size_t print(Disassembler *disassembler, Word word, char text[LONGEST_INS
 bool disassemble(Disassembler *disassembler, Word word, char text[LONGEST_INSTRUCTION]) {
     char printed[LONGEST_INSTRUCTION];
     size_t size = print(disassembler, word, printed);
+    const char *start = size ? printed + strspn(printed, "\t ") : "";
     /* After `it` or `vpt`, LLVM would give its conditions to whichever words it is shown next. */
-    bool is_vpt = size && (strstr(printed, "vpt") || strstr(printed, "vpst"));
+    bool is_vpt = starts_with(start, "vpt") || starts_with(start, "vpst");
     if (word.set == SET_T32 && ((word.bits >> 8 == 0xBF && word.bits & 0xF) || is_vpt)) {
         for (int count = 0; count < LONGEST_IT_BLOCK; count++) {
             print(disassembler, (Word){SET_T32, THUMB_NOP}, text);
@@ -87,7 +84,6 @@ bool disassemble(Disassembler *disassembler, Word word, char text[LONGEST_INSTRU
     if (size != word_size(word)) {
         return false;
     }
-    const char *start = printed + strspn(printed, "\t ");
     size_t length = strcspn(start, "\n");
     memcpy(text, start, length);
     text[length] = '\0';

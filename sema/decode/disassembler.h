@@ -13,14 +13,15 @@ typedef struct {
     uint32_t bits;
 } Word;
 
+typedef struct Disassembler Disassembler;
+
 /* Start from {.arena = arena}. */
 typedef struct {
     Arena *arena;
     Map by_features;
+    Disassembler *for_everything[SET_COUNT];
     LIST(void *) contexts;
 } Disassemblers;
-
-typedef struct Disassembler Disassembler;
 
 /* One that knows `with`, less `without` and all that builds on those. */
 Disassembler *disassembler_for(Disassemblers *all, InstructionSet set, FeatureSet with,

@@ -72,8 +72,13 @@ FeatureSet instructions_certain_features(InstructionList list) {
 }
 
 void instruction_decode(Decoder *decoder, const Image *image, Word word, Instruction *instruction) {
-    instruction->decoded = decode(
-        decoder, image->is_object ? word : word_without_distance(word, &instruction->distance));
+    if (image->is_object) {
+        instruction->decoded = decode(decoder, word);
+    } else if (word.set != SET_A64 && word_size(word) == 4 && word_is_plain(word)) {
+        instruction->decoded = decode_of_kind(decoder, word, decode(decoder, word_skimmed(word)));
+    } else {
+        instruction->decoded = decode(decoder, word_without_distance(word, &instruction->distance));
+    }
     instruction->is_conditional = instruction->decoded->flow.is_conditional;
 }
 
@@ -103,8 +108,9 @@ static bool skim(InstructionReader *reader, Word word, Instruction *instruction)
 
 void instruction_unskim(Decoder *decoder, Instruction *instruction) {
     if (instruction->is_skimmed) {
+        const Decoded *kind = instruction->decoded;
         instruction->decoded =
-            decode(decoder, (Word){instruction->decoded->word.set, instruction->bits});
+            decode_of_kind(decoder, (Word){kind->word.set, instruction->bits}, kind);
         instruction->is_skimmed = false;
     }
 }

@@ -167,6 +167,38 @@ TEST(skimming_32_bit_code_keeps_its_features_and_hides_no_branch) {
     decoder_close(decoder);
 }
 
+static bool are_alike(const Decoded *left, const Decoded *right) {
+    if (!left->text || !right->text) {
+        return left->text == right->text && !left->need && !right->need;
+    }
+    return equal(left->text, right->text) && left->flow.kind == right->flow.kind &&
+           left->flow.opens_address == right->flow.opens_address &&
+           left->flow.is_conditional == right->flow.is_conditional &&
+           (strstr(left->text, "sp, ") || needs_are_equal(left->need, right->need));
+}
+
+TEST(a_word_decoded_by_its_kind_reads_as_it_does_alone) {
+    enum { TRIES = 60 * 1000 };
+    Decoder *alone = decoder_open(), *by_kind = decoder_open();
+    size_t compared = 0;
+    for (uint32_t count = 0; count < TRIES; count++) {
+        uint32_t bits = count * 0x9E3779B1;
+        const Word words[] = {{SET_A32, 0xE0000000 | bits >> 5}, {SET_T32, bits | 0xE8000000}};
+        for (size_t index = 0; index < COUNT_OF(words); index++) {
+            Word word = words[index];
+            const Decoded *kind = word_is_plain(word) ? decode(by_kind, word_skimmed(word)) : NULL;
+            if (kind && kind->need &&
+                !are_alike(decode(alone, word), decode_of_kind(by_kind, word, kind))) {
+                fail_msg("%08x is '%s'", word.bits, decode(alone, word)->text);
+            }
+            compared += kind && kind->need;
+        }
+    }
+    assert_true(compared > TRIES / 4);
+    decoder_close(alone);
+    decoder_close(by_kind);
+}
+
 TEST(a_distance_that_is_taken_out_is_the_one_that_llvm_reads) {
     enum { TRIES = 40 * 1000, FIRST_WIDE = 0xE800 };
     Decoder *decoder = decoder_open();
@@ -219,6 +251,7 @@ int main(void) {
         cmocka_unit_test(skimming_hides_no_feature),
         cmocka_unit_test(a_distance_that_is_taken_out_is_the_one_that_llvm_reads),
         cmocka_unit_test(skimming_32_bit_code_keeps_its_features_and_hides_no_branch),
+        cmocka_unit_test(a_word_decoded_by_its_kind_reads_as_it_does_alone),
         cmocka_unit_test(a_skimmed_instruction_writes_what_the_whole_one_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
