@@ -72,12 +72,13 @@ static void guard_stack(void) {
 
 /* Clang fills and frees the same memory for each unit, and reaches all over it. So the heap is kept
  * between units, and its start is in huge pages where the system has them on request. Beyond
- * what most units use, clearing those costs more than they save. */
-void isolation_tune_heap(void) {
+ * what most sources use, clearing those costs more than they save. A large built file's tables are
+ * looked into at random, so they gain throughout. */
+void isolation_tune_heap(bool is_for_built_files) {
     enum {
         RESERVE = 256 * 1024 * 1024,
         LARGEST_PIECE = 16 * 1024 * 1024,
-        IN_HUGE_PAGES = RESERVE / 4
+        USED_BY_SOURCES = RESERVE / 4
     };
     if (is_sanitized) {
         return;
@@ -89,7 +90,7 @@ void isolation_tune_heap(void) {
     mallopt(M_TOP_PAD, RESERVE);
     void *volatile piece = malloc(LARGEST_PIECE); /* makes the heap grow */
     free(piece);
-    madvise(start, IN_HUGE_PAGES, MADV_HUGEPAGE);
+    madvise(start, is_for_built_files ? RESERVE : USED_BY_SOURCES, MADV_HUGEPAGE);
 }
 
 /* SIGTERM, unlike SIGKILL, can wait until a cache entry is whole. */

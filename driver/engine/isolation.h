@@ -2,6 +2,7 @@
 #ifndef NEONCHECK_DRIVER_ENGINE_ISOLATION_H
 #define NEONCHECK_DRIVER_ENGINE_ISOLATION_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 enum { STATUS_STACK_OVERFLOW = 86 };
@@ -14,7 +15,7 @@ void isolation_close_log(int log);
 int isolation_enter(pid_t parent, int socket, int log);
 /* In any process: spares it the destructors of LLVM's globals, and flushes nothing. */
 _Noreturn void isolation_exit(int status);
-/* Suits the allocator to parsing. */
-void isolation_tune_heap(void);
+/* Suits the allocator to parsing, or to reading machine code. */
+void isolation_tune_heap(bool is_for_built_files);
 
 #endif

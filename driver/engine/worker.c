@@ -4,6 +4,7 @@
 #include "driver/engine/cache.h"
 #include "driver/engine/isolation.h"
 #include "driver/inputs/system_headers.h"
+#include "sema/built/built.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -89,7 +90,7 @@ static Checked check_unit(Workshop *shop, Arena *arena, Request *request) {
         return stored;
     }
     if (!shop->analyzer) {
-        isolation_tune_heap();
+        isolation_tune_heap(is_built_unit(&request->unit));
         shop->analyzer = analyzer_open();
     }
     /* The cache will answer for as many of the units to come as it did of those before. */
