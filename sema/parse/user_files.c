@@ -22,7 +22,7 @@ typedef struct {
     Place latest_include; /* in a file of the user's */
     Map included;
     LIST(Source *) reread; /* files of the prefix */
-} Census;
+} InclusionWalk;
 
 static Tally *tally_of(Parsed *parsed, const char *path) {
     Tally *tally = map_get(&parsed->tallies, path);
@@ -92,22 +92,22 @@ bool is_user_location(Parsed *parsed, CXSourceLocation location) {
     return source != NULL;
 }
 
-static void note_source(Census *census, Source *source) {
-    if (source && (!census->sources.count || LAST(census->sources) != source)) {
-        PUSH(census->parsed->arena, census->sources, source);
+static void note_source(InclusionWalk *walk, Source *source) {
+    if (source && (!walk->sources.count || LAST(walk->sources) != source)) {
+        PUSH(walk->parsed->arena, walk->sources, source);
     }
 }
 
-static void note_inclusion(Census *census, CXCursor directive) {
-    Parsed *parsed = census->parsed;
+static void note_inclusion(InclusionWalk *walk, CXCursor directive) {
+    Parsed *parsed = walk->parsed;
     CXFile file = clang_getIncludedFile(directive);
     const char *name = file ? take_string(parsed->arena, clang_getFileName(file)) : NULL;
     CXSourceLocation location = clang_getCursorLocation(directive);
     if (!name) {
         return;
     }
-    if (!map_get(&census->included, name)) {
-        map_put(parsed->arena, &census->included, name, name);
+    if (!map_get(&walk->included, name)) {
+        map_put(parsed->arena, &walk->included, name, name);
         PUSH(parsed->arena, parsed->included, name);
         const char *spelling = cursor_name(parsed->arena, directive);
         const Prefix *library = parsed->pass->library;
@@ -119,36 +119,36 @@ static void note_inclusion(Census *census, CXCursor directive) {
     parsed->system_inclusions += clang_Location_isInSystemHeader(location) != 0;
     if (!clang_Location_isInSystemHeader(location) || parsed->pass->checks->in_system_headers) {
         Place place = place_at(parsed->places, location);
-        census->latest_include = place.source ? place : census->latest_include;
-        note_source(census, user_source(parsed, location));
+        walk->latest_include = place.source ? place : walk->latest_include;
+        note_source(walk, user_source(parsed, location));
         Tally *tally = tally_of(parsed, places_path(parsed->places, name));
         tally->inclusions++;
         if (tally->is_listed && !clang_isFileMultipleIncludeGuarded(parsed->places->unit, file)) {
-            PUSH(parsed->arena, census->reread, places_source(parsed->places, file));
+            PUSH(parsed->arena, walk->reread, places_source(parsed->places, file));
         }
     }
     parsed->has_unjudged_header |= unjudged_header(name) != NULL;
     const Header *header = header_at(name);
     if (header && !inclusion_of(parsed->inclusions, header).source) {
-        PUSH(parsed->arena, parsed->inclusions, (Inclusion){header, census->latest_include});
+        PUSH(parsed->arena, parsed->inclusions, (Inclusion){header, walk->latest_include});
     }
 }
 
 static enum CXChildVisitResult visit_directive(CXCursor cursor, CXCursor parent,
                                                CXClientData data) {
     (void)parent;
-    Census *census = data;
+    InclusionWalk *walk = data;
     if (cursor.kind == CXCursor_InclusionDirective) {
-        note_inclusion(census, cursor);
+        note_inclusion(walk, cursor);
     } else if (cursor.kind == CXCursor_MacroDefinition) {
-        note_source(census, user_source(census->parsed, clang_getCursorLocation(cursor)));
+        note_source(walk, user_source(walk->parsed, clang_getCursorLocation(cursor)));
     }
     /* The preprocessing record comes before all declarations. */
     return clang_isPreprocessing(cursor.kind) ? CXChildVisit_Continue : CXChildVisit_Break;
 }
 
-static void count_skipped(Census *census, CXSourceRange range) {
-    Parsed *parsed = census->parsed;
+static void count_skipped(InclusionWalk *walk, CXSourceRange range) {
+    Parsed *parsed = walk->parsed;
     Source *source = user_source(parsed, clang_getRangeStart(range));
     Place end = source ? place_at(parsed->places, clang_getRangeEnd(range)) : (Place){0};
     if (!source || source != end.source) {
@@ -161,7 +161,7 @@ static void count_skipped(Census *census, CXSourceRange range) {
     }
     tally->skip_changes[first]++;
     tally->skip_changes[place_line(end)]--;
-    note_source(census, source);
+    note_source(walk, source);
 }
 
 static void inherit_files(Parsed *parsed, const Prefix *prefix, Place start) {
@@ -209,23 +209,23 @@ void user_files_read(Parsed *parsed) {
     CXTranslationUnit unit = parsed->places->unit;
     Source *main_file =
         places_source(parsed->places, clang_getFile(unit, parsed->pass->unit->file));
-    Census census = {parsed, .latest_include = {main_file}};
+    InclusionWalk walk = {parsed, .latest_include = {main_file}};
     if (parsed->pass->prefix) {
-        inherit_files(parsed, parsed->pass->prefix, census.latest_include);
+        inherit_files(parsed, parsed->pass->prefix, walk.latest_include);
     }
-    note_source(&census, parsed->pass->is_prefix ? NULL : main_file);
-    clang_visitChildren(clang_getTranslationUnitCursor(unit), visit_directive, &census);
+    note_source(&walk, parsed->pass->is_prefix ? NULL : main_file);
+    clang_visitChildren(clang_getTranslationUnitCursor(unit), visit_directive, &walk);
     CXSourceRangeList *skipped = clang_getAllSkippedRanges(unit);
     for (unsigned index = 0; index < skipped->count; index++) {
         if (!is_precompiled(clang_getRangeStart(skipped->ranges[index]))) {
-            count_skipped(&census, skipped->ranges[index]);
+            count_skipped(&walk, skipped->ranges[index]);
         }
     }
     clang_disposeSourceRangeList(skipped);
-    EACH (source, census.reread) {
+    EACH (source, walk.reread) {
         parsed->rereads_prefix |= !reads_as_before(parsed, *source);
     }
-    EACH (source, census.sources) {
+    EACH (source, walk.sources) {
         list_file(parsed, *source);
     }
 }
