@@ -261,8 +261,9 @@ static const Decoded *decode_anew(Decoder *decoder, Word word, const Decoded *ki
     decoded->word = word;
     decoded->mnemonics = &decoder->mnemonics;
     if (kind && kind->need && has_text_of_kind(decoder, word, text)) {
-        *decoded = (Decoded){word, copy_string(&decoder->arena, text), kind->need, kind->flow,
-                             &decoder->mnemonics};
+        decoded->text = copy_string(&decoder->arena, text);
+        decoded->need = kind->need;
+        decoded->flow = kind->flow;
     } else if ((decoder->is_for_m_profile && word.set == SET_T32 &&
                 decode_armv8_1m(decoder, decoded, text)) ||
                (word.set == SET_A64 && decode_usual(decoder, decoded, text)) ||
